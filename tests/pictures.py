@@ -6,10 +6,14 @@ import time
 from pathlib import Path
 
 from imgui_bundle import imgui
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
+from tests.rotate.samples import FROG, SAMPLE, SHIP, SWORD, sprite_of
 from tests.ui.driver import drive
 from workbench.resources import asset
+from workbench.rotate import turn_frames
+from workbench.rotate.methods import METHODS
+from workbench.rotate.sprite import rgba_of
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 SIZE = 1280, 800
@@ -60,6 +64,28 @@ def photograph_debugger(ui):
     save(ui, "debugger")
 
 
+def draw_methods():
+    """The sample sheet's sprites, and below each, how three methods turn it."""
+    font, zoom, side = ImageFont.load_default(17), 4, 28
+    picture = Image.new("RGBA", (130 + 12 * side * zoom, 4 * side * zoom), "#8494ad")
+    sprites = [
+        rgba_of(each.colours, each.palette) for each in (FROG, SWORD, sprite_of(SAMPLE, SHIP))
+    ]
+    for row, key in enumerate((None, "rotsprite", "cleanedge", "redraw")):
+        title = METHODS[key].title if key else "As drawn"
+        ImageDraw.Draw(picture).text((12, (row + 0.5) * side * zoom), title, "#101116", font, "lm")
+        angles = [step / 18 for step in range(1, 5)] if key else [0]
+        for number, sprite in enumerate(sprites):
+            turned = turn_frames(sprite, angles, method=key or "redraw")
+            for column, (frame,) in enumerate(turned.frames, 4 * number):
+                x, y = (round((side / 2 - each) * zoom) for each in turned.pivot)
+                enlarged = Image.fromarray(frame.repeat(zoom, 0).repeat(zoom, 1))
+                picture.alpha_composite(
+                    enlarged, (130 + column * side * zoom + x, row * side * zoom + y)
+                )
+    picture.convert("RGB").save(FOLDER / "methods.png", optimize=True)
+
+
 def script(ui):
     ui.screenshot()
     animate(ui)
@@ -81,5 +107,6 @@ def script(ui):
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
+    draw_methods()
     with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:
         drive(script, size=SIZE)

@@ -38,6 +38,7 @@ def folder(tmp_path):
     shutil.copytree(asset("rif"), tmp_path / "art")
     shutil.copy(asset("rif/lighthouse.rif"), tmp_path / "ship.rif")
     shutil.copy(asset("sun_skimmer.p8"), tmp_path / "game.p8")
+    Image.open(asset("rotation/sheet.png")).crop((8, 0, 32, 24)).save(tmp_path / "ship.png")
     Image.radial_gradient("L").save(tmp_path / "photo.png")
     return tmp_path
 

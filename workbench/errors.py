@@ -20,6 +20,8 @@ def about(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise WorkbenchError(f"{path}: {error.strerror or error}") from error
+    except UnicodeEncodeError as error:
+        raise WorkbenchError(f"{str(path)!a}: it holds text that is not valid Unicode") from error
     except WorkbenchError as error:
         if not str(error).startswith((f"{path}:", f"{path.name}:")):
             error.args = (f"{path}: {error}",)

@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import stat
+from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, about
@@ -22,32 +23,65 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return path.read_bytes()
 
 
-def write_atomic(path: Path, data: bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old contents whole.
+def holds(path: Path, data: bytes) -> bool:
+    with about(path):
+        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
-    A symbolic link is followed, and an existing file keeps its permissions.
-    """
+
+def check_writable(path: Path) -> None:
     with about(path):
         target = Path(os.path.realpath(path))
+        if not target.parent.is_dir():
+            raise WorkbenchError(f"there is no folder {path.parent}")
         if target.exists() and not target.is_file():
             raise WorkbenchError("expected a file to write, found a folder or a device")
         if target.exists() and not os.access(target, os.W_OK):
             raise WorkbenchError("the file is read-only")
-        draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
-            with draft.open("xb") as stream:
+        if not os.access(target.parent, os.W_OK):
+            raise WorkbenchError("its folder is read-only")
+
+
+def write_atomic(path: Path, data: bytes, like: Path | None = None) -> None:
+    """Replace one of the workbench's own files. A user's goes through `formats.outputs`."""
+    write_all({path: data}, like)
+
+
+def write_all(files: Mapping[Path, bytes], like: Path | None = None) -> None:
+    """Write drafts of all the files, then rename them, so that a full disk replaces none.
+
+    A symbolic link is followed. A file keeps its permissions, or gets those of `like`.
+    """
+    drafts: list[tuple[Path, Path, Path]] = []
+    try:
+        for path, data in files.items():
+            check_writable(path)
+            target = Path(os.path.realpath(path))
+            drafts.append((path, target.with_name(f".{secrets.token_hex(8)}.tmp"), target))
+            with about(path), drafts[-1][1].open("xb") as stream:
+                if (like or target).exists():
+                    shutil.copymode(like or target, stream.name)
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
+        for path, draft, target in drafts:
+            with about(path):
+                draft.replace(target)
+    finally:
+        for _, draft, _ in drafts:
             draft.unlink(missing_ok=True)
 
 
+def identity(path: Path) -> tuple[int, int] | None:
+    """Return a value that all names of one file share, or None if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def same_file(first: Path, second: Path) -> bool:
-    return first.exists() and second.exists() and first.samefile(second)
+    return identity(first) == identity(second) is not None
 
 
 def relative(path: Path, folder: Path) -> str:

@@ -8,3 +8,8 @@ Report = Callable[[int, int], None]
 
 def unreported(_done: int, _total: int) -> None:
     """The Report for callers who are not watching."""
+
+
+def part_of(report: Report, number: int, count: int) -> Report:
+    """Return the Report for one of `count` equal parts of some work, counted from 0."""
+    return lambda done, total: report(number * total + done, count * total)

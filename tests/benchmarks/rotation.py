@@ -1,27 +1,27 @@
-"""Rotation's speed targets. It opens a window: run it under `xvfb-run` if there is no display."""
+"""Rotation's speed. It opens a window: run it under `xvfb-run` if there is no display.
+
+python -m tests.benchmarks.rotation [ANIMATION] also bakes 32 directions of that file.
+"""
 
 import itertools
+import resource
 import statistics
+import sys
 import time
-from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from imgui_bundle import ImVec2
 
+from tests.rotate.samples import NOISE, NOISE_PIXELS, SAMPLE, baked, in_tiles
 from tests.ui.driver import drive
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import PICO8
+from workbench.pixels.animation import Animation
 from workbench.rotate import spr_r
-from workbench.rotate.costs import compare_costs
-from workbench.rotate.methods import METHODS
-from workbench.rotate.setups import Setup
-from workbench.rotate.sheet import Sheet
+from workbench.rotate.opening import first_setup, whole_setup
+from workbench.rotate.pico8.costs import compare_costs
+from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.runner.trials import printouts
 from workbench.ui.panels.rotation import PANEL
-
-PIXELS = np.random.default_rng(0).integers(0, 16, (128, 128), np.uint8)
-SHEET = Sheet(IndexedImage(PIXELS, PICO8), "noise")
-SETUP = Setup((1, 1), (4, 4), (16, 16))
 
 
 def milliseconds(work, *arguments):
@@ -31,85 +31,79 @@ def milliseconds(work, *arguments):
     return (time.thread_time() - start) * 1000
 
 
+def busy_picture(side):
+    """The sample sheet's sprites, side by side: far more detail than a sprite of this size has."""
+    tiled = np.tile(SAMPLE.animation.rgba(0)[:24, 8:120], (side // 24 + 1, side // 112 + 1, 1))
+    return Sheet(Animation(tiled[np.newaxis, :side, :side]), f"{side}.png")
+
+
 def spr_r_time():
     screen = np.zeros((128, 128), np.uint8)
-    arguments = screen, PIXELS, 1, 1, 64, 64, 4, 4, False, False, 16, 16
+    arguments = screen, NOISE_PIXELS, 1, 1, 64, 64, 4, 4, False, False, 16, 16
     return statistics.median(milliseconds(spr_r, *arguments, n / 500, 0) for n in range(500))
 
 
-def rotsprite_time():
-    """A bake would rotate only a quarter of these. The sprite is new, so nothing is cached."""
-    sprite = SHEET.cut(SETUP)
-    poses = [replace(SETUP.pose, angle=(n + 0.5) / 64) for n in range(64)]
-    return milliseconds(lambda: [METHODS["rotsprite"].draw(sprite, pose) for pose in poses])
+def bake_seconds(sheet, setup, directions):
+    return milliseconds(lambda: baked(sheet, setup, directions=directions)) / 1000
 
 
-def window_times():
-    """Return the panel's time for each frame of a drag, by slider, and while costs are measured."""
-    drawn, results = [], {}
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def drag_times():
+    """Return the panel's CPU time for each frame of a drag of the angle, by view."""
+    drawn, results, sheet = [], {}, busy_picture(64)
 
     class Timed(PANEL):
         def draw(self):
             # The sliders are drawn last, so pictures follow the setup that a frame starts with.
-            setup, start = self.lab.setup, time.perf_counter()
-            spent = milliseconds(super().draw)
-            drawn.append((setup, spent, (time.perf_counter() - start) * 1000))
+            drawn.append((self.lab.setup, milliseconds(super().draw)))
 
     def script(driver):
         panel, ctx = driver.panel("rotation"), driver.ctx
-        panel.lab.load(SHEET, SETUP)
-        panel.show("Compare")
-        driver.frames(5)
-        drawn.clear()
-        driver.until(lambda: not panel.compare.costs.stale)
-        results["measuring"] = [elapsed for _, _, elapsed in drawn]
-        driver.panel("rotation")
-        ctx.set_ref(ctx.window_info("sidebar").window)
-        for slider in "Angle", "Pivot x":
-            ctx.mouse_move(f"##{slider}")
-            middle = ctx.item_info(f"##{slider}").rect_full.get_center()
+        panel.lab.load(sheet, whole_setup(sheet))
+        for view in "Turn", "Compare":
+            panel.show(view)
+            driver.frames(5)
+            driver.until(lambda: not driver.workspace.jobs)
+            driver.panel("rotation")
+            ctx.set_ref(ctx.window_info("sidebar").window)
+            ctx.mouse_move("##Angle")
+            middle = ctx.item_info("##Angle").rect_full.get_center()
             ctx.mouse_down(0)
             drawn.clear()
-            for step in range(80):
-                ctx.mouse_teleport_to_pos(middle + ImVec2(abs(step % 40 - 20) - 10, 0))
+            for step in range(160):
+                ctx.mouse_teleport_to_pos(middle + ImVec2(abs(step - 80) - 40, 0))
             moved = itertools.pairwise(drawn)
-            results[slider] = [now[1] for before, now in moved if now[0] != before[0]]
+            results[view] = [now[1] for before, now in moved if now[0] != before[0]]
             ctx.mouse_up(0)
-            driver.until(lambda: not driver.workspace.jobs)
 
-    drive(script, panels=[Timed], size=(1440, 900))
+    drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
     return results
 
 
 def main():
+    def show(what, figure):
+        print(f"| {what} | {figure} |", flush=True)
+
+    small = busy_picture(32)
+    bake_seconds(small, whole_setup(small), 8)
+    show("`spr_r`, 32x32", f"{spr_r_time():.2f} ms")
+    show("16 directions of 32x32", f"{bake_seconds(small, whole_setup(small), 16):.2f} s")
+    for sheet in map(load_sheet, map(Path, sys.argv[1:])):
+        seconds = bake_seconds(sheet, first_setup(sheet, playground=False), 32)
+        show(f"32 directions of {sheet.name}", f"{seconds:.1f} s, {peak_megabytes():.0f} MB")
+    for sheet in map(busy_picture, (256, 512, 1024)):
+        seconds = bake_seconds(sheet, whole_setup(sheet), 8)
+        show(f"8 directions of {sheet.name}", f"{seconds:.1f} s, {peak_megabytes():.0f} MB")
+    for view, times in drag_times().items():
+        figures = f"{statistics.mean(times):.1f} ms, {np.percentile(times, 99):.1f} ms"
+        show(f"Dragging the angle on 64x64 in {view}, mean and p99", figures)
     with printouts() as run:
-        costs = compare_costs(run, SHEET, Setup((1, 1), (2, 2), (0, 0)))
-    window = window_times()
-    rows = [
-        ("`spr_r`, 32x32", f"{spr_r_time():.2f} ms", "0.3 ms"),
-        ("64 RotSprite frames, 32x32", f"{rotsprite_time():.0f} ms", "1000 ms"),
-        *(
-            (
-                f"Dragging {slider} with every method shown, 32x32, CPU a frame",
-                f"{statistics.mean(window[slider]):.1f} ms",
-                "8 ms",
-            )
-            for slider in ("Angle", "Pivot x")
-        ),
-        (
-            "The panel's slowest frame while costs are measured",
-            f"{max(window['measuring']):.1f} ms",
-            "no stall",
-        ),
-        (
-            "Cycles of `spr_r` over the fast one's, 16x16, corner pivot",
-            f"{costs['spr_r'].share / costs['spr_r_fast'].share:.1f}x",
-            "2x or more",
-        ),
-    ]
-    print("| What | Measured | Target |\n|---|---|---|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |")
+        costs = compare_costs(run, NOISE, in_tiles((1, 1), (2, 2), (0, 0)))
+    ratio = costs["spr_r"].share / costs["spr_r_fast"].share
+    show("Cycles of `spr_r` over the fast one's, 16x16, corner pivot", f"{ratio:.1f}x")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,23 @@
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.ImageSequence import Iterator as Frames
 from typer.testing import CliRunner
 
-from tests.rotate.samples import SAMPLE, ship_cart
+from tests.rotate.samples import (
+    SAMPLE,
+    in_tiles,
+    ship_cart,
+)
 from workbench.cli.rotate import app
 from workbench.errors import WorkbenchError
 from workbench.formats.p8 import read_p8
 from workbench.rotate.methods import METHODS
-from workbench.rotate.setups import Setup, encode_setup
+from workbench.rotate.setup_files import encode_setup
 
 
 @pytest.fixture
@@ -30,7 +37,7 @@ def rotate(tmp_path, monkeypatch):
 def test_a_quarter_turn_of_an_odd_selection_is_exact(rotate, method):
     rotate(f"game.p8 --tile 1,1 --span 2.125,0.875 --method {method} --angle 0.25 -o out.png")
     source, turned = (
-        SAMPLE.image.crop(8, 8, 17, 7),
+        SAMPLE.animation.picture(0).crop(8, 8, 17, 7),
         np.asarray(Image.open("out.png").convert("RGBA")),
     )
     assert np.array_equal(turned[..., :3], np.rot90(source.rgba()[..., :3]))
@@ -53,7 +60,7 @@ def test_doubtful_tiles_are_taken_only_on_request(rotate, tmp_path):
 
 
 def test_a_saved_setup_can_be_baked(rotate, tmp_path):
-    setup = Setup((1, 0), (3, 3), (4, 5), reuse="none")
+    setup = in_tiles((1, 0), (3, 3), (4, 5), reuse="none")
     (tmp_path / "a.rotation").write_bytes(encode_setup(setup, tmp_path / "game.p8", tmp_path))
     rotate("a.rotation --bake 4 -o out.png")
     meta = json.loads((tmp_path / "out.json").read_text())["meta"]
@@ -80,12 +87,21 @@ def test_compare_lists_every_method(rotate):
     [
         ("--angle 0", "expected --angle A or --bake N with -o"),
         ("--angle 0 --bake 8 -o a.png", "found both"),
-        ("--tile 1 --angle 0 -o a.png", "two numbers for --tile"),
+        ("--tile 1 --angle 0 -o a.png", "--tile: expected numbers"),
         ("--tile 9,9 --angle 0 -o a.png", "is empty"),
-        ("--pivot 300,0 --angle 0 -o a.png", "overflow"),
+        ("--pivot 300,0 --angle 0 -o a.lua", "overflow"),
+        ("--pivot 1e200,0 --angle 0 -o a.png", "the limit is 2048"),
+        ("--angle 30 -o a.png", "for degrees, write 30deg"),
+        ("--angle nan -o a.png", "such as 30deg"),
+        ("--scale 1/0 --angle 0 -o a.png", "such as 2, 0.75"),
+        ("--span 0.3,1 --angle 0 -o a.png", "steps of 0.125"),
+        ("--rect -1,0,8,8 --angle 0 -o a.png", "runs off the sheet"),
+        ("--tile 1,0 --rect 0,0,8,8 --compare", "found both"),
+        ("--cell 8x8 --frames 256 --compare", "there is no cell 256"),
+        ("--tag run --compare", "it has no tags"),
         ("--bake 0 -o a.png", "4 to 64"),
         ("--angle 0 -o a.txt", "a name that ends in"),
-        ("--angle 0 -o game.p8", "would replace this cart"),
+        ("--angle 0 -o game.p8", "this job reads the file"),
         ("--method rotsprite --angle 0 -o a.lua", "does not run in a cart"),
     ],
 )
@@ -99,3 +115,103 @@ def test_an_error_is_one_line_and_status_1(rotate, workbench):
     done = workbench("rotate", "game.p8", "--tile", "15,0", "--span", "2,1", "--compare")
     assert done.returncode == 1 and done.stderr.count("\n") == 1
     assert done.stderr.startswith("game.p8: the selection")
+
+
+def read_export(name):
+    """Return the JSON, and each frame that it lists as RGBA."""
+    layout = json.loads(Path(name).with_suffix(".json").read_text())
+    sheet = np.asarray(Image.open(name).convert("RGBA"))
+    boxes = (entry["frame"].values() for entry in layout["frames"])
+    return layout, [sheet[y : y + h, x : x + w] for x, y, w, h in boxes]
+
+
+def trimmed(rgba):
+    picture = Image.fromarray(rgba * (rgba[..., 3:] > 0))
+    return np.asarray(picture.crop(picture.getbbox()))
+
+
+def test_a_picture_is_taken_whole_with_every_colour_and_alpha(rotate):
+    art = np.random.default_rng(0).integers(1, 256, (45, 146, 4), np.uint8)
+    Image.fromarray(art).save("art.png")
+    rotate("art.png --bake 8 -o out.png")
+    layout, frames = read_export("out.png")
+    assert len(frames) == len(layout["meta"]["directions"]) == 8
+    for quarters in range(4):
+        assert np.array_equal(trimmed(frames[2 * quarters]), np.rot90(art, quarters))
+    own = {*map(bytes, art.reshape(-1, 4)), bytes(4)}
+    assert {*map(bytes, frames[1].reshape(-1, 4))} <= own
+
+
+def test_an_animation_is_listed_by_direction_and_then_by_frame(rotate):
+    pages = [SAMPLE.animation.rgba(0)[:16, x : x + 16] for x in (64, 80, 96)]
+    first, *rest = map(Image.fromarray, pages)
+    first.save("walk.png", save_all=True, append_images=rest, duration=[70, 130, 250])
+    rotate("walk.png --transparent -1 --bake 4 -o out.png")
+    layout, frames = read_export("out.png")
+    assert [each["duration"] for each in layout["frames"]] == [70, 130, 250] * 4
+    tags = [(each["name"], each["from"], each["to"]) for each in layout["meta"]["frameTags"]]
+    assert tags == [("0", 0, 2), ("90", 3, 5), ("180", 6, 8), ("270", 9, 11)]
+    assert [each["frame"] for each in layout["meta"]["directions"]] == [0, 3, 6, 9]
+    assert np.array_equal(frames[5], np.rot90(pages[2]))
+
+    rotate("walk.png --transparent -1 --frames 2,0 --angle 90deg --zoom 3 -o out.gif")
+    with Image.open("out.gif") as gif:
+        shown = [(each.info["duration"], each.convert("RGBA")) for each in Frames(gif)]
+    assert [duration for duration, _ in shown] == [250, 70]
+    assert np.array_equal(shown[1][1], np.rot90(pages[0]).repeat(3, 0).repeat(3, 1))
+
+    rotate("out.png --transparent -1 --tag 90 --angle -90deg --separate -o again.png")
+    assert np.array_equal(Image.open("again_02.png").convert("RGBA"), pages[2])
+
+
+def test_cells_become_frames(rotate):
+    cells = np.random.default_rng(0).integers(1, 256, (2, 3, 9, 11, 4), np.uint8)
+    spaced = np.pad(cells, ((0, 0), (0, 0), (0, 2), (0, 2), (0, 0))).swapaxes(1, 2)
+    sheet = np.pad(spaced.reshape(22, 39, 4)[:-2, :-2], ((3, 3), (3, 3), (0, 0)))
+    Image.fromarray(sheet).save("sheet.png")
+    rotate("sheet.png --cell 11x9 --margin 3 --spacing 2 --frames 2-4 --angle 0 -o out.png")
+    assert np.array_equal(read_export("out.png")[1], cells.reshape(6, 9, 11, 4)[2:5])
+    rotate("sheet.png --rect 16,14,11,9 --angle 0 -o one.png")
+    assert np.array_equal(Image.open("one.png"), cells[1, 1])
+    assert "took the first sprite" in rotate("sheet.png --angle 0 -o first.png")
+    assert np.array_equal(Image.open("first.png"), cells[0, 0])
+
+
+def test_enlarged_art_is_recognised_and_its_true_size_is_exact(rotate):
+    art = SAMPLE.animation.rgba(0)[:24, 8:32]
+    Image.fromarray(art.repeat(3, 0).repeat(3, 1)).save("big.png")
+    Image.fromarray(art).save("small.png")
+    assert "--scale 1/3" in rotate("big.png --angle 0 -o a.png")
+    rotate("big.png --scale 1/3 --angle 30deg -o b.png")
+    rotate("small.png --angle 30deg -o c.png")
+    assert np.array_equal(Image.open("b.png"), Image.open("c.png"))
+    rotate("small.png --scale 3 --angle 0 -o d.png")
+    assert np.array_equal(Image.open("a.png"), Image.open("d.png"))
+
+
+def test_a_sprite_past_the_limit_is_refused_with_the_reason(rotate):
+    Image.new("RGBA", (1025, 30), "red").save("long.png")
+    with pytest.raises(WorkbenchError, match="1025x30, and the limit is 1024"):
+        rotate("long.png --bake 8 -o out.png")
+    assert "1024x30" in rotate("long.png --rect 0,0,1024,30 --angle 0 -o out.png")
+
+
+def test_compare_counts_flaws_for_a_picture(rotate):
+    Image.fromarray(SAMPLE.animation.rgba(0)[:24, 8:32]).save("ship.png")
+    head, *rows, _ = (line.split() for line in rotate("ship.png --compare").splitlines())
+    totals = {name: sum(map(float, counts)) for name, *counts in rows}
+    assert head[1:] == ["gaps", "bumps", "breaks", "lost"]
+    assert totals["redraw"] < totals["rotsprite"] < totals["spr_r"]
+
+
+def test_every_real_sprite_opens_on_its_first_cell_with_all_its_frames(rotate, shared):
+    for path in (shared / "sprites/as-saved").iterdir():
+        rotate(f"{path} --bake 4 -o {path.stem}.png")
+        _, frames = read_export(f"{path.stem}.png")
+        named = re.search(r"(\d+)x(\d+)", path.name)
+        with Image.open(path) as source:
+            box = (0, 0, *(map(int, named.groups()) if named else source.size))
+            pages = [np.asarray(each.convert("RGBA").crop(box)) for each in Frames(source)]
+        assert len(frames) == 4 * len(pages), path
+        for page, frame in zip(pages, frames[len(pages) :], strict=False):
+            assert np.array_equal(trimmed(frame), np.rot90(trimmed(page))), path

@@ -4,17 +4,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.rotate.samples import GAME, SAMPLE, SHIP, on_screen, ship_cart
+from tests.rotate.samples import (
+    GAME,
+    SAMPLE,
+    SHIP,
+    baked,
+    on_screen,
+    ship_cart,
+)
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import sheet_of
 from workbench.formats.p8 import read_p8, replace_bytes, replace_sheet
 from workbench.machines.pico8.machine import Pico8
-from workbench.rotate.bake import bake
-from workbench.rotate.cart_write import DoubtfulRoom, plan_write
+from workbench.rotate.pico8.cart_write import DoubtfulRoom, plan_write
 from workbench.rotate.sheet import load_sheet
 from workbench.runner.trials import rehearsals
 
+FRAMES = [frames[0] for frames in baked(SAMPLE, SHIP).pictures]
 TOP_HALF_FULL = b"\x11" * 0x1000
 
 
@@ -33,8 +40,9 @@ def rehearse():
 
 def plan(path, name="", turning=False, any_blank=False, rehearse=lambda _: [], **changes):
     setup = replace(SHIP, **changes)
-    baked = bake(SAMPLE.cut(setup), setup)
-    return plan_write(path, baked, load_sheet(path), rehearse, name, turning, any_blank)
+    return plan_write(
+        path, baked(SAMPLE, setup), load_sheet(path), rehearse, name, turning, any_blank
+    )
 
 
 def screens(path, frames=40):
@@ -54,8 +62,8 @@ def test_the_ship_turns_in_the_cart_and_a_backup_is_kept(cart):
     before = cart.read_bytes()
     assert plan(cart, turning=True).commit().read_bytes() == before
     machine = Pico8(Launch(cart))
-    pictures = bake(SAMPLE.cut(SHIP), SHIP).pictures
-    seen = {machine.step(Inputs()).pixels.astype(np.int16).tobytes() for _ in range(128)}
+    pictures = FRAMES
+    seen = {machine.step(Inputs()).pixels.astype(np.int32).tobytes() for _ in range(128)}
     assert seen == {on_screen(each, (64, 64), 3).tobytes() for each in pictures}
 
 
@@ -160,7 +168,7 @@ def test_a_cart_that_replaces_built_in_functions_still_gets_its_ship(cart):
     plan(cart, "ship").commit()
     cart.write_bytes(cart.read_bytes().replace(b"-->8", own))
     plan(cart, "ship").commit()
-    expected = on_screen(bake(SAMPLE.cut(SHIP), SHIP).pictures[6], (64, 64), 3)
+    expected = on_screen(FRAMES[6], (64, 64), 3)
     assert np.array_equal(Pico8(Launch(cart)).step(Inputs()).pixels, expected)
     assert plan(cart, "ship").after == cart.read_bytes()
 
@@ -168,7 +176,7 @@ def test_a_cart_that_replaces_built_in_functions_still_gets_its_ship(cart):
 def test_the_turning_sprite_needs_none_of_the_games_names(cart):
     cart.write_bytes(ship_cart(b"camera(9,-30) t,time,camera=0 function _draw() cls(3) end"))
     plan(cart, turning=True).commit()
-    expected = on_screen(bake(SAMPLE.cut(SHIP), SHIP).pictures[0], (64, 64), 3)
+    expected = on_screen(FRAMES[0], (64, 64), 3)
     assert np.array_equal(Pico8(Launch(cart)).step(Inputs()).pixels, expected)
 
 
@@ -240,5 +248,5 @@ def test_a_cart_with_its_own_loop_can_call_the_function(cart):
     cart.write_bytes(ship_cart(b"-- title\n-- author\n::a:: cls(3) ship(64,64,.5) flip() goto a"))
     plan(cart, "ship").commit()
     assert read_p8(cart.read_bytes()).code.startswith(b"-- title\n-- author\n")
-    expected = on_screen(bake(SAMPLE.cut(SHIP), SHIP).pictures[8], (64, 64), 3)
+    expected = on_screen(FRAMES[8], (64, 64), 3)
     assert np.array_equal(Pico8(Launch(cart)).step(Inputs()).pixels, expected)

@@ -7,30 +7,41 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.rotate.samples import FLIPS, NOISE, SAMPLE, SHIP, on_screen
+from tests.rotate.samples import (
+    FLIPS,
+    NOISE,
+    NOISE_PIXELS,
+    SAMPLE,
+    SHIP,
+    baked,
+    in_tiles,
+    on_screen,
+    sprite_of,
+)
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.machines.pico8.machine import Pico8
 from workbench.p8lua import fixed
 from workbench.p8lua.lexer import number_value
+from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
-from workbench.rotate.bake import bake
-from workbench.rotate.baked_lua import baked_routine
-from workbench.rotate.costs import BAKED, compare_costs, measure, pivot_costs
-from workbench.rotate.lua import Routine, literal, live_routine
 from workbench.rotate.methods import METHODS
-from workbench.rotate.setups import REUSES, Setup
-from workbench.rotate.sheet import Sheet, sheet_from
+from workbench.rotate.opening import first_setup
+from workbench.rotate.pico8.baked_lua import baked_routine
+from workbench.rotate.pico8.costs import BAKED, compare_costs, measure, pivot_costs
+from workbench.rotate.pico8.lua import Routine, literal, live_routine
+from workbench.rotate.setups import REUSES
+from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, Patch
 
 BACKGROUND = 3
 LIVE = [key for key, method in METHODS.items() if method.function]
 SETUPS = [
-    Setup((2, 1), (2, 2), (8, 8)),
-    Setup((5, 2), (2, 1), (-1.5, 6.25), (120.5, 3.25), transparent=14),
-    Setup((0, 0), (0.875, 1.625), (7, 0), (40.75, 60), transparent=CLEAR),
-    Setup((9, 3), (1, 1.5), (-20, 33), (64, 64), transparent=5),
+    in_tiles((2, 1), (2, 2), (8, 8)),
+    in_tiles((5, 2), (2, 1), (-1.5, 6.25), (120.5, 3.25), transparent=14),
+    in_tiles((0, 0), (0.875, 1.625), (7, 0), (40.75, 60), transparent=CLEAR),
+    in_tiles((9, 3), (1, 1.5), (-20, 33), (64, 64), transparent=5),
 ]
 
 
@@ -73,9 +84,9 @@ def test_the_console_draws_the_preview_at_64_angles_and_all_flips(key, screens):
     angles = [step / 64 for step in range(64)] + [0.013, -0.3, 1.777, 0.2501, 0.9999]
     for setup, (flip_x, flip_y) in itertools.product(SETUPS, FLIPS):
         setup = replace(setup, method=METHODS[key], flip_x=flip_x, flip_y=flip_y)
-        sprite = NOISE.cut(setup)
+        sprite = sprite_of(NOISE, setup)
         # The whole sheet goes in, so that a stray sample would show a neighbour's pixel.
-        shown = screens(live_routine(NOISE, setup), angles, NOISE.image.pixels)
+        shown = screens(live_routine(NOISE, setup), angles, NOISE_PIXELS)
         for angle, screen in zip(angles, shown, strict=True):
             preview = setup.method.draw(sprite, replace(setup.pose, angle=angle))
             expected = on_screen(preview, setup.position, BACKGROUND)
@@ -84,23 +95,23 @@ def test_the_console_draws_the_preview_at_64_angles_and_all_flips(key, screens):
 
 @pytest.mark.parametrize("reuse", REUSES)
 def test_baked_frames_are_drawn_right_facing_either_way(reuse, screens):
-    lopsided = Setup((2, 1), (1.5, 0.875), (2, 5), (60.5, 70.25), transparent=14, directions=12)
+    lopsided = in_tiles((2, 1), (1.5, 0.875), (2, 5), (60.5, 70.25), transparent=14, directions=12)
     for sheet, setup in (NOISE, lopsided), (SAMPLE, replace(SHIP, pivot=(5, 12))):
-        baked = bake(sheet.cut(setup), replace(setup, reuse=reuse, method=METHODS["rotsprite"]))
-        routine, count = baked_routine(baked), setup.directions
+        result = baked(sheet, setup, reuse=reuse)
+        routine, count = baked_routine(result), setup.directions
         angles = [(step - 0.3) / count for step in range(count)]
         left = replace(routine, draw=(routine.draw[0].replace(")", ",true)"),))
         right_screens = list(screens(routine, angles))
         for step, screen in enumerate(screens(left, angles)):
-            expected = on_screen(baked.pictures[step], setup.position, BACKGROUND)
+            expected = on_screen(result.pictures[step][0], setup.position, BACKGROUND)
             assert np.array_equal(right_screens[step], expected)
-            other = baked.pictures[-step]
+            other = result.pictures[-step][0]
             mirrored = Patch(other.cells[:, ::-1], -other.bounds[2], other.top)
             assert np.array_equal(screen, on_screen(mirrored, setup.position, BACKGROUND))
 
 
 def test_the_baked_function_leaves_the_games_transparency_alone(screens):
-    routine = baked_routine(bake(SAMPLE.cut(SHIP), SHIP))
+    routine = baked_routine(baked(SAMPLE, SHIP))
     game = replace(routine, draw=("palt(0,false)", *routine.draw, "spr(255,0,0)"))
     assert not next(screens(game, [0]))[:8, :8].any()
 
@@ -108,8 +119,8 @@ def test_the_baked_function_leaves_the_games_transparency_alone(screens):
 def test_a_picture_with_real_transparency_keeps_its_black(screens):
     colours = np.array([[0, 0, 0], [250, 0, 70]], np.uint8)
     pixels = np.tile(np.array([0, 1], np.uint8), (8, 4))
-    sheet = sheet_from(IndexedImage(pixels, colours, np.tri(8, dtype=bool)), "mine")
-    setup = replace(sheet.first_setup(), position=(4, 4))
+    sheet = Sheet(still(IndexedImage(pixels, colours, np.tri(8, dtype=bool))), "mine")
+    setup = replace(first_setup(sheet, playground=True), position=(4, 4))
     (screen,) = screens(live_routine(sheet, setup), [0])
     assert np.array_equal(screen[:8, :8], np.where(np.tri(8), BACKGROUND, pixels * 8))
 
@@ -120,7 +131,7 @@ def test_the_demo_starts_at_the_setups_angle_and_then_turns(tmp_path):
     path.write_bytes(live_routine(SAMPLE, setup).demo(setup.angle))
     machine = Pico8(Launch(path))
     first, *_, last = (machine.step(Inputs()).pixels[:120] for _ in range(8))
-    preview = setup.method.draw(SAMPLE.cut(setup), setup.pose)
+    preview = setup.method.draw(sprite_of(SAMPLE, setup), setup.pose)
     assert np.array_equal(first, on_screen(preview, (64, 64), first[0, 0])[:120])
     assert not np.array_equal(first, last)
 
@@ -131,10 +142,10 @@ def test_tline_takes_map_cells_that_the_cart_leaves_empty():
     for row in range(16):
         rom[0x2000 + row * 128 + 16 : 0x2000 + row * 128 + 47] = bytes(31)
     setup = replace(SHIP, method=METHODS["tline"])
-    routine = live_routine(Sheet(SAMPLE.image, "", rom=bytes(rom)), setup)
+    routine = live_routine(Sheet(SAMPLE.animation, "", rom=bytes(rom)), setup)
     assert "keep the 7x7 cells from 25,9 free" in routine.definition
     with pytest.raises(WorkbenchError, match="an empty screen"):
-        live_routine(Sheet(SAMPLE.image, "", rom=b"\1" * 0x4300), setup)
+        live_routine(Sheet(SAMPLE.animation, "", rom=b"\1" * 0x4300), setup)
 
 
 def test_literals_read_back_as_the_same_number():
@@ -147,13 +158,13 @@ def test_literals_read_back_as_the_same_number():
 
 def test_measuring_reports_known_work():
     # memset is 2 cycles a byte, and a 60 fps frame has 139,810.
-    routine = Routine("", ("memset(0x6000,0,0x2000)",), NOISE.image.pixels, 0)
+    routine = Routine("", ("memset(0x6000,0,0x2000)",), NOISE_PIXELS, 0)
     assert measure(run_cart, routine, [0]) == pytest.approx(0x4000 / 139810, abs=0.001)
 
 
 def test_the_fast_spr_r_is_twice_as_cheap_with_a_corner_pivot():
     costs = compare_costs(
-        run_cart, replace(NOISE, rom=b"\1" * 0x4300), Setup((1, 1), (2, 2), (0, 0))
+        run_cart, replace(NOISE, rom=b"\1" * 0x4300), in_tiles((1, 1), (2, 2), (0, 0))
     )
     assert costs["spr_r"].share > 2 * costs["spr_r_fast"].share > 2 * costs["tline"].share > 0
     # The original has 198 tokens.
@@ -162,7 +173,7 @@ def test_the_fast_spr_r_is_twice_as_cheap_with_a_corner_pivot():
 
 
 def test_the_fast_spr_r_is_twice_as_cheap_as_the_original(shared):
-    setup = Setup((1, 1), (2, 2), (0, 0), method=METHODS["spr_r_fast"])
+    setup = in_tiles((1, 1), (2, 2), (0, 0), method=METHODS["spr_r_fast"])
     fast = live_routine(NOISE, setup)
     source = re.sub(r"\.\s*$", "", (shared / "originals/sprite.lua").read_text())
     original = replace(fast, definition=f"tile_size=8\n{source}\n")
@@ -170,5 +181,5 @@ def test_the_fast_spr_r_is_twice_as_cheap_as_the_original(shared):
 
 
 def test_spr_r_costs_least_about_the_middle():
-    shares = pivot_costs(run_cart, NOISE, Setup((1, 1), (1, 1), (0, 0)))
+    shares = pivot_costs(run_cart, NOISE, in_tiles((1, 1), (1, 1), (0, 0)))
     assert shares[4, 4] == shares.min() < shares[0, 0] / 2

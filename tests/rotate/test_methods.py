@@ -1,19 +1,26 @@
 import hashlib
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from tests.rotate.samples import FLIPS, NOISE, SAMPLE, SHIP, drawn, on_screen
-from workbench.errors import WorkbenchError
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import PICO8
+from tests.rotate.samples import (
+    COLOURS,
+    FLIPS,
+    NOISE,
+    NOISE_PIXELS,
+    SAMPLE,
+    SAMPLE_PIXELS,
+    SHIP,
+    drawn,
+    in_tiles,
+    on_screen,
+    sprite_of,
+)
 from workbench.rotate import spr_r
 from workbench.rotate.artefacts import find_artefacts, survey
 from workbench.rotate.methods import METHODS
-from workbench.rotate.setups import Setup
-from workbench.rotate.sheet import Sheet
+from workbench.rotate.pico8.tiles import drawing_at
 from workbench.rotate.smoothing import scale2x
 from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite
 
@@ -51,7 +58,7 @@ def checksum(arguments):
 
 
 def solid(side):
-    return Sprite(np.full((side, side), 7, np.int16), PICO8)
+    return Sprite(np.full((side, side), 7, np.int32), COLOURS)
 
 
 def test_spr_r_matches_recordings_of_the_original():
@@ -71,17 +78,17 @@ def test_spr_r_reads_colour_0_off_the_sheet():
 
 
 def test_the_preview_is_what_spr_r_draws():
-    setup = Setup((2, 3), (1.5, 2), (-2, 5.5), (60.5, 70.25), 0.37, True, False, 4)
+    setup = in_tiles((2, 3), (1.5, 2), (-2, 5.5), (60.5, 70.25), 0.37, True, False, transparent=4)
     screen = np.full((128, 128), 99, np.uint8)
-    spr_r(screen, NOISE.image.pixels, 2, 3, 60.5, 70.25, 1.5, 2, True, False, -2, 5.5, 0.37, 4)
-    preview = setup.method.draw(NOISE.cut(setup), setup.pose)
+    spr_r(screen, NOISE_PIXELS, 2, 3, 60.5, 70.25, 1.5, 2, True, False, -2, 5.5, 0.37, 4)
+    preview = setup.method.draw(sprite_of(NOISE, setup), setup.pose)
     assert np.array_equal(on_screen(preview, setup.position, 99), screen)
 
 
 @pytest.mark.parametrize("key", METHODS)
 def test_quarter_turns_and_flips_are_exact_for_odd_and_even_sizes(key):
     for width, height in (8, 8), (7, 5), (16, 9), (1, 1), (2, 13):
-        sprite = Sprite(NOISE.image.pixels[:height, :width].astype(np.int16), PICO8)
+        sprite = Sprite(NOISE_PIXELS[:height, :width].astype(np.int32), COLOURS)
         for pivot in (width // 2, height // 2), (0, 0), (width + 2, -3):
             # In a square with the pivot in its middle, numpy's turns and flips are about it.
             square = -24, -24, 24, 24
@@ -95,7 +102,7 @@ def test_quarter_turns_and_flips_are_exact_for_odd_and_even_sizes(key):
 
 @pytest.mark.parametrize("key", [key for key, method in METHODS.items() if not method.has_disc])
 def test_quarter_turns_are_exact_about_the_middle_of_a_pixel(key):
-    sprite = Sprite(NOISE.image.pixels[:5, :7].astype(np.int16), PICO8)
+    sprite = Sprite(NOISE_PIXELS[:5, :7].astype(np.int32), COLOURS)
     for quarters in range(4):
         turned = METHODS[key].draw(sprite, Pose((3.5, 2.5), quarters / 4)).cropped()
         assert np.array_equal(turned.cells, np.rot90(sprite.colours, quarters))
@@ -103,7 +110,7 @@ def test_quarter_turns_are_exact_about_the_middle_of_a_pixel(key):
 
 @pytest.mark.parametrize("key", [key for key in METHODS if key != "quarter"])
 def test_every_pixel_lands_near_where_geometry_puts_it(key):
-    sprite = SAMPLE.cut(SHIP)
+    sprite = sprite_of(SAMPLE, SHIP)
     for step in range(1, 24):
         flip_x, flip_y = FLIPS[step % 4]
         turned = METHODS[key].turn(sprite, Pose((5, 9), step / 24, flip_x, flip_y))
@@ -111,7 +118,9 @@ def test_every_pixel_lands_near_where_geometry_puts_it(key):
         y, x = np.divmod(turned.cells[rows, columns], sprite.width)
         offsets = (x + 0.5 - 5) * (-1) ** flip_x + 1j * (y + 0.5 - 9) * (-1) ** flip_y
         landed = columns + turned.left + 0.5 + 1j * (rows + turned.top + 0.5)
-        assert abs(landed - offsets * np.exp(-2j * np.pi * step / 24)).max() < 1.6
+        # Redraw may move a symmetric sprite by a third of a pixel, to keep it symmetric.
+        limit = 1.96 if key == "redraw" else 1.6
+        assert abs(landed - offsets * np.exp(-2j * np.pi * step / 24)).max() < limit
         assert len(rows) == pytest.approx((sprite.colours != CLEAR).sum(), rel=0.08)
 
 
@@ -121,7 +130,7 @@ def test_shears_lose_and_double_nothing():
 
 
 def test_scale2x_rounds_a_diagonal():
-    sources = np.arange(4, dtype=np.int16).reshape(2, 2)
+    sources = np.arange(4, dtype=np.int32).reshape(2, 2)
     lookup = drawn("7. .7").lookup
     expected = drawn("77.. 777. .777 ..77").colours
     assert np.array_equal(lookup[scale2x(sources, lookup)], expected)
@@ -129,9 +138,9 @@ def test_scale2x_rounds_a_diagonal():
 
 @pytest.mark.parametrize("key", ["rotsprite", "cleanedge"])
 def test_smoothing_keeps_lone_pixels_that_sampling_drops(key):
-    colours = np.full((16, 16), 1, np.int16)
+    colours = np.full((16, 16), 1, np.int32)
     colours[1::3, 1::3] = 7
-    sprite, pose = Sprite(colours, PICO8), Pose((8, 8), 0.125)
+    sprite, pose = Sprite(colours, COLOURS), Pose((8, 8), 0.125)
 
     def dots_shown(key):
         return len(
@@ -143,7 +152,7 @@ def test_smoothing_keeps_lone_pixels_that_sampling_drops(key):
 
 @pytest.mark.parametrize("key", ["rotsprite", "cleanedge"])
 def test_smoothing_turns_a_staircase_into_an_unbroken_line(key):
-    sprite = Sprite(np.where(np.eye(16), 7, CLEAR).astype(np.int16), PICO8)
+    sprite = Sprite(np.where(np.eye(16), 7, CLEAR).astype(np.int32), COLOURS)
 
     def gaps(method):
         line = method.draw(sprite, Pose((8, 8.5), 0.125)).cropped().cells
@@ -173,48 +182,37 @@ def test_wobble_is_the_distance_from_a_perfect_turn():
     assert survey(solid(8), Pose((4, 4)), METHODS["spr_r"]).largest_wobble < 0.1
 
 
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        ({"tile": (14, 0)}, "runs off the sheet"),
-        ({"tile": (-1, 0)}, "runs off the sheet"),
-        ({"tile": (0, 0), "span": (1, 1)}, "is empty"),
-        ({"pivot": (-160, 0)}, "numbers overflow"),
-        ({"pivot": (1e200, 0)}, "numbers overflow"),
-        ({"angle": float("nan")}, "numbers overflow"),
-        ({"span": (0.3, 1)}, "steps of 0.125"),
-        ({"directions": 65}, "4 to 64"),
-    ],
-)
-def test_impossible_setups_say_why(changes, message):
-    with pytest.raises(WorkbenchError, match=message):
-        SAMPLE.cut(replace(SHIP, **changes))
-
-
 def test_a_click_on_any_tile_finds_the_whole_drawing():
-    assert (SHIP.tile, SHIP.span, SHIP.pivot) == ((1, 0), (3, 3), (12, 12))
-    assert SAMPLE.drawing_at((3, 1), 0) == (1, 0, 3, 3)
-    assert SAMPLE.drawing_at((5, 3), 0) == (5, 3, 1, 1)
+    assert (SHIP.selection.tile, SHIP.selection.span, SHIP.pivot) == ((1, 0), (3, 3), (12, 12))
+    assert drawing_at(SAMPLE_PIXELS, (3, 1)) == (1, 0, 3, 3)
+    assert drawing_at(SAMPLE_PIXELS, (5, 3)) == (5, 3, 1, 1)
 
 
 def test_a_click_among_sprites_that_touch_takes_one_tile():
     pixels = np.zeros((128, 128), np.uint8)
     pixels[:8, 8:32] = pixels[32:96, 32:96] = 8
     pixels[112:120, :8], pixels[120:, :8] = 8, 9
-    sheet = Sheet(IndexedImage(pixels, PICO8), "")
-    assert sheet.drawing_at((0, 14), 0) == (0, 14, 1, 1)
-    assert sheet.drawing_at((2, 0), 0) == (2, 0, 1, 1)
-    assert sheet.drawing_at((4, 4), 0) == (4, 4, 1, 1)
+    assert drawing_at(pixels, (0, 14)) == (0, 14, 1, 1)
+    assert drawing_at(pixels, (2, 0)) == (2, 0, 1, 1)
+    assert drawing_at(pixels, (4, 4)) == (4, 4, 1, 1)
 
 
 @pytest.mark.parametrize("key", ["rotsprite", "cleanedge"])
+def test_smoothing_in_bands_gives_the_same_pixels(key, monkeypatch):
+    whole = METHODS[key].turn(sprite_of(SAMPLE, SHIP), Pose((12, 12), 0.1))
+    monkeypatch.setattr("workbench.rotate.smoothing.BAND", 5)
+    banded = METHODS[key].turn(sprite_of(SAMPLE, SHIP), Pose((12, 12), 0.1))
+    assert np.array_equal(banded.cells, whole.cells)
+
+
+@pytest.mark.parametrize("key", ["redraw", "rotsprite", "cleanedge"])
 def test_smoothing_comes_closer_than_sampling_to_the_shape_that_was_drawn(key):
     def shape(x, y):
         inner, diamond = np.hypot(x - 1, y) < 4.2, abs(x) + 2 * abs(y) < 15
         return np.select([inner, diamond, np.hypot(x, y) < 11.3], [7, 8, 12], CLEAR)
 
     y, x = np.indices((32, 32)) - 15.5
-    sprite = Sprite(shape(x, y).astype(np.int16), PICO8)
+    sprite = Sprite(shape(x, y).astype(np.int32), COLOURS)
 
     def wrong_pixels(method):
         poses = [Pose((16, 16), step / 100) for step in range(1, 25)]

@@ -235,8 +235,8 @@ def test_a_picture_goes_round_the_real_panels(window, tmp_path):
         }
         workspace.open(art)
         driver.command("Send to Rotation")
-        sheet = workspace.panels["rotation"].lab.sheet.image
-        assert np.array_equal(sheet.rgba()[:7, :10], ART.rgba())
+        sheet = workspace.panels["rotation"].lab.sheet.animation
+        assert np.array_equal(sheet.rgba(0)[:7, :10], ART.rgba())
         assert not workspace.errors
 
     window(script, panels=["rif", "rotation", "console"], panel="rif", files=[art], size=(900, 500))

@@ -1,24 +1,34 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 from PIL import Image
 
-from tests.rotate.samples import SAMPLE, SHIP, on_screen, ship_cart
+from tests.rotate.samples import (
+    FROG,
+    SAMPLE,
+    SHIP,
+    baked,
+    on_screen,
+    ship_cart,
+    sprite_of,
+)
 from workbench.formats.cart import sheet_of
 from workbench.formats.p8 import read_p8, replace_sheet
+from workbench.pixels.animation import opaque
 from workbench.pixels.palettes import PICO8
-from workbench.rotate import spr_r
-from workbench.rotate.bake import bake
+from workbench.rotate import spr_r, turn_frames
 from workbench.rotate.methods import METHODS
-from workbench.rotate.sprite import CLEAR
+from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
 from workbench.ui.panel import Claim
-from workbench.ui.panels.rotation.pictures import GROUND
+from workbench.ui.panels.rotation.lab import GROUNDS
 
 # A software OpenGL driver's time goes by the pixel.
 SMALL = 900, 560
 CTRL = imgui.Key.mod_ctrl
+GROUND = np.array([list(GROUNDS["Slate"].to_bytes(4, "little")[:3])], np.uint8)
 # The last entry is what CLEAR, which is -1, looks like.
 COLOURS = np.concatenate([PICO8, GROUND])
 
@@ -43,7 +53,7 @@ def assert_stage_shows_the_call(driver, panel):
     words = imgui.get_clipboard_text().removeprefix("spr_r(").removesuffix(")").split(",")
     arguments = [word == "true" if word.isalpha() else float(word) for word in words]
     screen = np.full((128, 128), len(PICO8), np.uint8)
-    spr_r(screen, panel.lab.sheet.image.pixels, *arguments)
+    spr_r(screen, panel.lab.sheet.animation.frames[0], *arguments)
     shown = driver.canvas_pixels(panel.stage.canvas)
     left, top, right, bottom = panel.stage.canvas.last_view.visible
     assert (screen != len(PICO8)).sum() > 20
@@ -82,7 +92,11 @@ def test_the_playground(window):
         assert_stage_shows_the_call(driver, panel)
 
         driver.drag(panel.sidebar.picker.canvas, (66, 2), (78, 14))
-        assert (lab.setup.tile, lab.setup.span, lab.setup.pivot) == ((8, 0), (2, 2), (8, 8))
+        assert (lab.setup.selection.tile, lab.setup.selection.span, lab.setup.pivot) == (
+            (8, 0),
+            (2, 2),
+            (8, 8),
+        )
         for slider in "Angle", "Pivot x", "Position y":
             before = lab.setup
             ctx.item_drag_with_delta(item(driver, f"sidebar/##{slider}"), ImVec2(-14, 0))
@@ -91,7 +105,11 @@ def test_the_playground(window):
         click(driver, "sidebar/x##flip")
         click(driver, "sidebar/##transparent")
         ctx.item_click("//$FOCUSED/##6")
-        assert (lab.setup.span, lab.setup.flip_x, lab.setup.transparent) == ((1.625, 2), True, 6)
+        assert (lab.setup.selection.span, lab.setup.flip_x, lab.setup.selection.transparent) == (
+            (1.625, 2),
+            True,
+            6,
+        )
         assert_stage_shows_the_call(driver, panel)
 
         angle = lab.setup.angle
@@ -101,7 +119,7 @@ def test_the_playground(window):
         driver.frames()
         assert not driver.workspace.animating
 
-        lab.change(tile=(0, 0), span=(1, 1), transparent=0)
+        lab.select(corners=((0, 0),), size=(8, 8), transparent=0)
         for view in "Compare", "Artefacts", "Bake", "Lua":
             click(driver, view)
         assert "is empty" in lab.problem and not driver.workspace.errors
@@ -110,34 +128,37 @@ def test_the_playground(window):
 
 
 def test_comparing_methods_and_their_artefacts(window, monkeypatch):
-    monkeypatch.setattr("workbench.rotate.costs.PIVOT_MAP_SIDE", 3)
+    monkeypatch.setattr("workbench.rotate.pico8.costs.PIVOT_MAP_SIDE", 3)
 
     def script(driver):
         panel = driver.panel("rotation")
         lab = panel.lab
-        lab.select((5, 3), (1, 1))
+        lab.take(((40, 24),), (8, 8))
         click(driver, "Compare")
         assert driver.workspace.layout == "rotation"
         driver.ctx.item_input_value(item(driver, "sidebar/##Angle"), 0.3)
         driver.until(lambda: not panel.compare.costs.stale)
         costs = panel.compare.costs.value
         assert costs["spr_r"].share > costs["tline"].share > 0
-        screenshot = driver.screenshot()
+        driver.until(lambda: not driver.workspace.jobs)
         for key, method in METHODS.items():
-            corner, zoom = panel.compare.places[key]
-            shown = screenshot[round(corner.y) :: zoom, round(corner.x) :: zoom][:12, :12]
+            shown = driver.canvas_pixels(panel.compare.cards[key].canvas)
             expected = method.draw(lab.sprite, lab.setup.pose).within((-6, -6, 6, 6))
-            assert np.array_equal(shown, COLOURS[expected]), key
+            assert np.array_equal(shown[:10, :10], COLOURS[expected][:10, :10]), key
         click(driver, "view/spr_r_fast")
         assert lab.setup.method.key == "spr_r_fast"
 
         lab.stop_at(0)
         click(driver, "Artefacts")
-        driver.until(lambda: not lab.survey().stale and not panel.artefacts.pivot_costs.stale)
+        driver.until(
+            lambda: (
+                lab.survey.value and not lab.survey.stale and not panel.artefacts.pivot_costs.stale
+            )
+        )
         click(driver, "view/###Worst angle")
         worst = sum(mask.sum() for mask in lab.artefacts.values())
-        assert worst == lab.survey().value.total.max() > 0
-        driver.ctx.mouse_move_to_pos(ImVec2(640, 620))
+        assert worst == lab.survey.value.total.max() > 0
+        driver.ctx.mouse_move_to_pos(ImVec2(600, 620))
         driver.ctx.mouse_click(0)
         assert 0.5 < lab.setup.angle < 0.75
         assert sum(mask.sum() for mask in lab.artefacts.values()) == worst
@@ -159,10 +180,12 @@ def test_retouching_saving_and_reloading(window, tmp_path):
         assert claims == [Claim.PREFERS, Claim.CAN, Claim.CAN, Claim.NO]
 
         def stroke():
+            driver.until(lambda: lab.ready_bake)
             driver.frames(1)
             return driver.canvas_pixels(baking.canvas)[3, 5:10].tolist()
 
         click(driver, "Bake")
+        driver.until(lambda: lab.ready_bake)
         click(driver, "view/##brush 11")
         driver.drag(baking.canvas, (5.5, 3.5), (9.5, 3.5))
         green = [PICO8[11].tolist()] * 5
@@ -171,21 +194,24 @@ def test_retouching_saving_and_reloading(window, tmp_path):
         assert stroke() == [COLOURS[CLEAR].tolist()] * 5 and not panel.unsaved()
         ctx.key_press(CTRL | imgui.Key.y)
         ctx.item_input_value(item(driver, "view/##directions"), 32)
-        lab.change(method=METHODS["cleanedge"])
+        lab.change(bake_method=METHODS["cleanedge"])
         assert stroke() == green and len(lab.bake.pictures) == 32
 
         ctx.key_press(CTRL | imgui.Key.e)
+        driver.answer("GIF")
+        driver.answer("Export…")
         driver.choose_file(tmp_path / "turn.gif")
+        driver.until(lambda: not workspace.jobs)
         with Image.open(tmp_path / "turn.gif") as gif:
             assert gif.n_frames == 32
 
         retouched = lab.setup
-        workspace.send(SAMPLE.image.crop(64, 0, 16, 16), "sword", "rotation")
+        workspace.send(SAMPLE.animation.picture(0).crop(64, 0, 16, 16), "sword", "rotation")
         driver.answer("Cancel")
         ctx.key_press(CTRL | imgui.Key.s)
         driver.choose_file(saved)
-        workspace.send(SAMPLE.image.crop(64, 0, 16, 16), "sword", "rotation")
-        assert lab.sheet.name == "sword" and lab.setup.span == (2, 2)
+        workspace.send(SAMPLE.animation.picture(0).crop(64, 0, 16, 16), "sword", "rotation")
+        assert lab.sheet.name == "sword" and lab.setup.size == (16, 16)
         ctx.key_press(CTRL | imgui.Key.s)
         driver.choose_file(tmp_path / "sword.png")
         driver.choose_file(tmp_path / "sword.rotation")
@@ -195,7 +221,7 @@ def test_retouching_saving_and_reloading(window, tmp_path):
 
         pixels = sheet_of(read_p8(ship_cart()).rom).pixels
         cart.write_bytes(replace_sheet(ship_cart(), np.where(pixels == 12, np.uint8(14), pixels)))
-        driver.until(lambda: 14 in lab.sprite.colours)
+        driver.until(lambda: 14 in lab.sprite.colours and lab.ready_bake)
         assert (driver.canvas_pixels(baking.canvas) == PICO8[14]).all(axis=2).any()
         assert stroke() == green and not workspace.errors
 
@@ -222,21 +248,23 @@ def test_a_newcomer_goes_from_their_cart_to_a_turning_ship(window, tmp_path):
         click(driver, "###Open…")
         driver.choose_file(cart)
         lab, picker = (panel := driver.panel("rotation")).lab, panel.large_picker
-        lab.select((9, 9), (1, 1))
+        lab.take(((72, 72),), (8, 8))
         click(driver, "###Sheet")
         view = picker.canvas.last_view
         assert view.visible == (0, 0, 128, 128) and view.zoom >= 3
         driver.point_at(picker.canvas, 20, 12)
         driver.ctx.mouse_click(0)
-        assert (lab.setup.tile, lab.setup.span) == (SHIP.tile, SHIP.span)
+        assert (lab.setup.selection.tile, lab.setup.selection.span) == ((1, 0), (3, 3))
         click(driver, "Bake")
         click(driver, "view/###Write into cart")
-        driver.until(lambda: not driver.workspace.dialogs[0][1].plan.stale)
+        driver.until(lambda: (shown := driver.workspace.dialogs) and shown[0][1].plan.value)
         assert cart.read_bytes() == ship_cart()
         driver.answer("Write and run")
         assert (tmp_path / "game.p8.bak").read_bytes() == ship_cart()
-        sprite = SAMPLE.cut(SHIP)
-        directions_seen(driver, bake(sprite, SHIP).pictures, background=3, rows=128)
+        sprite = sprite_of(SAMPLE, SHIP)
+        directions_seen(
+            driver, [each for (each,) in baked(SAMPLE, SHIP).pictures], background=3, rows=128
+        )
 
         driver.workspace.reveal("rotation", maximise=True)
         driver.frames()
@@ -247,3 +275,66 @@ def test_a_newcomer_goes_from_their_cart_to_a_turning_ship(window, tmp_path):
         directions_seen(driver, turned, background=3, rows=120)
 
     window(script, panels=["rotation", "console"], size=SMALL)
+
+
+def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
+    """Three cells with soft alpha, saved at 2x."""
+    cell = np.pad(rgba_of(FROG.colours, opaque(PICO8)), ((2, 2), (2, 2), (0, 0)))
+    cell[8, 6:13, 3] = 128
+    sheet = np.hstack([cell, cell[::-1], cell]).repeat(2, 0).repeat(2, 1)
+    Image.fromarray(sheet).save(tmp_path / "frog.png")
+
+    def script(driver):
+        panel, ctx = driver.panel("rotation"), driver.ctx
+        lab, cards = panel.lab, panel.compare.cards
+        assert (lab.setup.size, lab.setup.method.key) == ((38, 34), "redraw")
+        assert "Lua" not in panel.views
+        assert not ctx.item_exists(item(driver, "sidebar/##Position x"))
+        click(driver, "sidebar/###True size")
+        ctx.item_input_value(item(driver, "sidebar/##Angle"), 30)
+        assert (lab.setup.scale, lab.setup.angle * 360) == (0.5, 30)
+
+        driver.point_at(panel.sidebar.picker.canvas, 5, 5)
+        driver.until(lambda: lab.preview.exact)
+        expected = turn_frames(cell, [30 / 360]).frames[0, 0]
+        alpha = expected[..., 3:] / 255
+        over_ground = (expected[..., :3] * alpha + GROUND * (1 - alpha)).round()
+        panel.stage.overlays.clear()
+        x, y = np.subtract(lab.sources.bounds[:2], panel.stage.bounds[:2])
+        shown = driver.canvas_pixels(panel.stage.canvas)[y:, x:][: len(alpha), : alpha.shape[1]]
+        assert abs(shown - over_ground).max() <= 1 and 128 in expected[..., 3]
+
+        ctx.key_press(imgui.Key.mod_shift | imgui.Key.right_arrow)
+        assert (lab.setup.pivot, lab.setup.angle * 360) == ((20, 17), 30)
+        driver.drag(panel.sidebar.picker.canvas, (5, 5), (100, 5))
+        assert lab.setup.selection.corners == ((0, 0), (38, 0), (76, 0))
+        driver.until(lambda: lab.frame == 2)
+        ctx.key_press(imgui.Key.p)
+
+        click(driver, "Compare")
+        driver.until(lambda: cards["redraw"].flaws.value and cards["spr_r"].flaws.value)
+        assert sum(cards["redraw"].flaws.value) < sum(cards["spr_r"].flaws.value)
+        driver.point_at(cards["shears"].canvas, 9, 9)
+        ctx.mouse_wheel_y(1)
+        assert cards["redraw"].canvas.zoom == cards["shears"].canvas.zoom is not None
+
+        (tmp_path / "out.json").write_text("mine")
+        click(driver, "###Export…")
+        for label in "Every direction", "Export…":
+            driver.answer(label)
+        driver.choose_file(tmp_path / "out.png")
+        driver.until(lambda: driver.workspace.dialogs)
+        assert not (tmp_path / "out.png").exists()
+        driver.answer("Replace")
+        assert len(json.loads((tmp_path / "out.json").read_text())["frames"]) == 16 * 3
+
+        click(driver, "sidebar/###Sprite")
+        ctx.item_click("//$FOCUSED/Grid")
+        ctx.popup_close_all()
+        driver.drag(panel.sidebar.picker.canvas, (3.5, 2.5), (20.5, 12.5))
+        assert (lab.setup.selection.corners, lab.setup.size) == (((3, 2),), (18, 11))
+        driver.point_at(panel.sidebar.picker.canvas, 56, 16)
+        ctx.mouse_click(0)
+        assert (lab.setup.selection.corners, lab.setup.size) == (((42, 4),), (30, 26))
+
+    window(script, panels=["rotation"], files=[tmp_path / "frog.png"], panel="rotation", size=SMALL)

@@ -1,17 +1,26 @@
 """What the subcommands share."""
 
+import math
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from workbench.errors import WorkbenchError
+from workbench.formats.outputs import Outputs, WouldReplace
 from workbench.progress import Report
 
 LARGEST_SIDE = 8192
+NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*", re.ASCII | re.IGNORECASE)
+CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+Result = TypeVar("Result")
 
 
 def new_app(help_text: str | None = None) -> typer.Typer:
@@ -22,6 +31,58 @@ def new_app(help_text: str | None = None) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+
+
+def option(text: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar)
+
+
+def flag(name: str, text: str) -> Any:
+    """An option with no value, and no `--no-` twin."""
+    return typer.Option(name, help=text)
+
+
+Force = Annotated[bool, flag("--force", "Replace files that exist.")]
+
+
+def say(text: object) -> None:
+    """Print a remark on stderr."""
+    typer.echo(harmless(str(text)), err=True)
+
+
+def harmless(text: str) -> str:
+    """Spell out control characters, with which a stranger's file could command the terminal."""
+    return CONTROL_CHARACTER.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def with_consent(outputs: Outputs, step: Callable[[], Result]) -> Result:
+    """Take a step that may replace files. At a terminal, ask; elsewhere, name `--force`."""
+    try:
+        return step()
+    except WouldReplace as doubt:
+        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise WorkbenchError(f"{doubt}; --force replaces what exists") from doubt
+        if not typer.confirm(f"{harmless(str(doubt))}. Replace?", err=True):
+            raise WorkbenchError("nothing was written") from doubt
+        outputs.agree(doubt.paths)
+        return step()
+
+
+def plan_outputs(
+    paths: Iterable[Path | None],
+    reads: Iterable[Path | None],
+    force: bool,
+    carts: Collection[Path] = (),
+) -> Outputs:
+    """Check a command's outputs, before its work starts. None is an option that was not given."""
+    outputs = Outputs(filter(None, paths), filter(None, reads), force, carts)
+    with_consent(outputs, outputs.check_agreed)
+    return outputs
+
+
+def write_outputs(outputs: Outputs, files: Mapping[Path, bytes]) -> None:
+    for note in with_consent(outputs, lambda: outputs.write(files)):
+        say(note)
 
 
 @contextmanager
@@ -47,3 +108,20 @@ def parse_size(text: str) -> tuple[int, int]:
             f"expected a size such as 320x180, with sides of 1 to {LARGEST_SIDE}, found {text!r}"
         )
     return int(match[1]), int(match[2])
+
+
+def parse_numbers(name: str, text: str, example: str) -> list[float]:
+    """Read as many numbers, with commas between, as the example has."""
+    parts = text.split(",")
+    if len(parts) == example.count(",") + 1 and all(map(NUMBER.fullmatch, parts)):
+        numbers = [float(part) for part in parts]
+        if all(map(math.isfinite, numbers)):
+            return numbers
+    raise WorkbenchError(f"{name}: expected numbers such as {example}, found {text!r}")
+
+
+def parse_whole_numbers(name: str, text: str, example: str) -> list[int]:
+    numbers = parse_numbers(name, text, example)
+    if any(each % 1 for each in numbers):
+        raise WorkbenchError(f"{name}: expected whole numbers such as {example}, found {text!r}")
+    return [int(each) for each in numbers]

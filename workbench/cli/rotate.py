@@ -1,148 +1,196 @@
-"""`workbench rotate`: turn a sprite, bake its directions, or compare what the methods cost."""
+"""`workbench rotate`: turn a sprite, bake its directions, or compare the methods."""
 
-import math
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import new_app, progress_bar
+from workbench.cli import common
+from workbench.cli.common import Force, flag, option, parse_numbers, progress_bar, say
+from workbench.cli.rotate_selection import Picks, open_selection
 from workbench.errors import WorkbenchError, about
 from workbench.formats.sheets import suffix_of
-from workbench.rotate import setups
-from workbench.rotate.bake import Bake, bake
-from workbench.rotate.bake_files import bake_files, encode_picture, save_files
-from workbench.rotate.cart_write import DoubtfulRoom, plan_write
-from workbench.rotate.costs import BAKED, Cost, compare_costs
-from workbench.rotate.lua import live_routine
-from workbench.rotate.methods import METHODS, method_named
-from workbench.rotate.setups import Setup, middle_of, read_setup
-from workbench.rotate.sheet import Sheet, load_sheet
-from workbench.rotate.sprite import picture
+from workbench.rotate import exports
+from workbench.rotate.bake import bake, turn_clip
+from workbench.rotate.exports import Reel
+from workbench.rotate.flaws import Flaws, count_flaws
+from workbench.rotate.methods import METHODS, SPR_R, method_named
+from workbench.rotate.pico8.cart_write import DoubtfulRoom, plan_write
+from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs
+from workbench.rotate.pico8.lua import live_routine
+from workbench.rotate.selection import Clip
+from workbench.rotate.setups import FACINGS, Setup
+from workbench.rotate.sheet import Sheet
 from workbench.runner.trials import printouts, rehearsals
 
-app = new_app()
+# A bare number past this is more likely degrees than turns.
+MOST_TURNS = 2
+COMPARED_ANGLES = [step / 16 for step in (1, 2, 3)]
 
-
-def option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+app = common.new_app()
 
 
 @app.command()
 def rotate(
     source: Annotated[
-        Path, typer.Argument(metavar="SHEET", help="A cart, a picture, or a .rotation setup.")
+        Path, typer.Argument(metavar="SHEET", help="A picture, a cart, or a .rotation setup.")
     ],
-    tile: Annotated[str | None, option("I,J", "The sprite's first tile.")] = None,
-    span: Annotated[str | None, option("W,H", "Its size in tiles, in steps of 0.125.")] = None,
-    pivot: Annotated[str | None, option("X,Y", "In pixels. Default: the middle.")] = None,
-    method: Annotated[str | None, option("M", f"{', '.join(METHODS)}. Default: spr_r.")] = None,
-    angle: Annotated[float | None, option("A", "Turn once: 0.25 is 90° anticlockwise.")] = None,
-    directions: Annotated[int | None, option("N", "Bake 4 to 64 directions.", "--bake")] = None,
+    angle: Annotated[
+        str | None, option("Turn once, anticlockwise: 30deg, or in turns, 0.25.", "A")
+    ] = None,
+    directions: Annotated[int | None, option("Bake 4 to 64 directions.", "N", "--bake")] = None,
+    compare: Annotated[
+        bool, flag("--compare", "Print each method's flaws, or for a cart, its costs.")
+    ] = False,
     output: Annotated[
         Path | None,
         option(
-            "OUT",
-            "A .png, .gif or .rif. With --angle, also .lua, or a new .p8 for a demo. "
+            "A .png, .gif, .apng or .rif. With --angle, also .lua, or a new .p8 for a demo. "
             "With --bake, also an existing .p8 to add the frames to.",
+            "OUT",
             "-o",
             "--output",
         ),
     ] = None,
-    compare: Annotated[bool, option("", "Print each method's costs.", "--compare")] = False,
-    flip_x: Annotated[bool, option("", "Mirror left to right first.", "--flip-x")] = False,
-    flip_y: Annotated[bool, option("", "Mirror top to bottom first.", "--flip-y")] = False,
-    transparent: Annotated[int | None, option("C", "The transparent colour, or -1.")] = None,
-    reuse: Annotated[
-        str | None, option("R", "What stands in for stored frames: turns (default), flips, none.")
+    rect: Annotated[str | None, option("The sprite's rectangle, in pixels.", "X,Y,W,H")] = None,
+    cell: Annotated[str | None, option("Take the cells of a grid as frames.", "WxH")] = None,
+    margin: Annotated[int, option("Pixels round the grid.", "N")] = 0,
+    spacing: Annotated[int, option("Pixels between its cells.", "N")] = 0,
+    frames: Annotated[str | None, option("Frames or cells, from 0: 0-3,6.", "LIST")] = None,
+    tag: Annotated[str | None, option("Take the frames of an Aseprite tag.", "NAME")] = None,
+    duration: Annotated[int | None, option("Of a cell. Default: 100.", "MS")] = None,
+    tile: Annotated[str | None, option("The sprite's first tile of 8 pixels.", "I,J")] = None,
+    span: Annotated[str | None, option("Its size in tiles, in steps of 0.125.", "W,H")] = None,
+    transparent: Annotated[
+        str | None, option("A colour's number, RRGGBB, or -1 for none.", "COLOUR")
     ] = None,
-    name: Annotated[str, option("NAME", "The draw function's name in a cart.", "--name")] = "",
-    any_blank: Annotated[
-        bool, option("", "In a cart, also take blank tiles that its code may use.", "--any-blank")
+    pivot: Annotated[str | None, option("In pixels. Default: the middle.", "X,Y")] = None,
+    scale: Annotated[str | None, option("Resize before turning: 2, 0.75, 1/3.", "S")] = None,
+    faces: Annotated[str | None, option("Where the art points.", "|".join(FACINGS))] = None,
+    flip_x: Annotated[bool, flag("--flip-x", "Mirror left to right first.")] = False,
+    flip_y: Annotated[bool, flag("--flip-y", "Mirror top to bottom first.")] = False,
+    method: Annotated[
+        str | None,
+        option(f"{', '.join(METHODS)}. Default: redraw; for a cart's --angle, spr_r.", "M"),
+    ] = None,
+    pack: Annotated[
+        bool, flag("--pack", "Leave out the directions that flips and quarter turns give.")
     ] = False,
+    reuse: Annotated[
+        str | None, option("Pack, and say what may stand in for a frame.", "turns|flips|none")
+    ] = None,
+    separate: Annotated[bool, flag("--separate", "Write a numbered file for each frame.")] = False,
+    animate: Annotated[bool, flag("--animate", "Write a .png as an animation.")] = False,
+    zoom: Annotated[int, option("Enlarge the finished pixels 1 to 16 times.", "N")] = 1,
+    name: Annotated[str, option("The draw function's name in a cart.", "NAME", "--name")] = "",
+    any_blank: Annotated[
+        bool, flag("--any-blank", "In a cart, also take blank tiles that its code may use.")
+    ] = False,
+    force: Force = False,
 ) -> None:
-    """Turn a sprite, bake its directions, or compare what the methods cost in a cart."""
+    """Turn a sprite with all its frames, bake its directions, or compare the methods."""
     if angle is not None and directions is not None:
         raise WorkbenchError("expected --angle or --bake, found both")
     if (output or not compare) and (output is None or (angle is None and directions is None)):
         raise WorkbenchError("expected --angle A or --bake N with -o OUT, or else --compare")
-    sheet, setup = _selection(source, tile, span)
     chosen: dict[str, Any] = {
-        "pivot": _pair("--pivot", pivot) if pivot is not None else None,
-        "method": method_named(method) if method is not None else None,
-        "angle": angle,
+        "pivot": None if pivot is None else tuple(parse_numbers("--pivot", pivot, "4,7.5")),
+        "angle": None if angle is None else parse_angle(angle),
+        "scale": None if scale is None else parse_scale(scale),
+        "faces": faces and faces.lower(),
         "directions": directions,
         "flip_x": flip_x or None,
         "flip_y": flip_y or None,
-        "transparent": transparent,
         "reuse": reuse,
     }
+    options = exports.Options(zoom, pack or reuse is not None, separate, animate)
+    picks = Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent)
+    sheet, setup = open_selection(source, picks)
     setup = replace(setup, **{key: value for key, value in chosen.items() if value is not None})
+    if method is not None:
+        setup = setup.using(method_named(method))
     with about(source):
-        sprite = sheet.cut(setup)
-    if output and directions is not None:
-        _save_bake(bake(sprite, setup), sheet, output, name, any_blank)
+        clip = sheet.cut(setup.selection)
+        setup.check(clip)
+    if scale is None and setup.scale == 1 and (times := clip.enlargement) > 1 and not sheet.rom:
+        say(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
+    reads = [source, *sheet.files]
+    if output and suffix_of(output) == ".p8" and directions is not None:
+        _write_into_cart(clip, sheet, setup, output, name, any_blank)
+    elif output and suffix_of(output) in (".lua", ".p8") and directions is None:
+        live = setup if method or setup.method.function else replace(setup, method=SPR_R)
+        _save_lua(sheet, live, output, reads, force)
     elif output:
-        _save_turned(sheet, setup, output)
-    if compare:
+        _save_pictures(clip, setup, directions is not None, output, options, reads, force)
+    if compare and setup.playground:
         _print_costs(sheet, setup)
+    elif compare:
+        _print_flaws(clip, setup, COMPARED_ANGLES if angle is None else [setup.angle])
 
 
-def _pair(name: str, text: str) -> tuple[float, float]:
-    try:
-        x, y = map(float, text.split(","))
-    except ValueError:
-        x = y = math.nan
-    if not (math.isfinite(x) and math.isfinite(y)):
-        raise WorkbenchError(f"expected two numbers for {name}, such as 2,1, found {text!r}")
-    return x, y
+def parse_angle(text: str) -> float:
+    """Return turns."""
+    number, in_degrees = re.subn(r"(?i)(deg(rees?)?|°)\s*$", "", text)
+    if not common.NUMBER.fullmatch(number):
+        raise WorkbenchError(f"--angle: expected one such as 30deg or 0.25, found {text!r}")
+    if not in_degrees and abs(float(number)) > MOST_TURNS:
+        raise WorkbenchError(
+            f"--angle: a bare {text} would be that many whole turns; for degrees, write {text}deg"
+        )
+    return float(number) / (360 if in_degrees else 1)
 
 
-def _selection(source: Path, tile: str | None, span: str | None) -> tuple[Sheet, Setup]:
-    """Start from a saved setup, or else from the sheet's first sprite."""
-    saved = suffix_of(source) == setups.SUFFIX
-    if saved:
-        setup, path = read_setup(source)
-        sheet = load_sheet(path)
-    else:
-        sheet = load_sheet(source)
-        setup = sheet.first_setup()
-    if tile is not None:
-        i, j = _pair("--tile", tile)
-        if i % 1 or j % 1:
-            raise WorkbenchError(f"expected whole numbers for --tile, found {tile!r}")
-        setup = replace(setup, tile=(int(i), int(j)), span=setup.span if saved else (1, 1))
-    if span is not None:
-        setup = replace(setup, span=_pair("--span", span))
-    return sheet, setup if saved else replace(setup, pivot=middle_of(setup.span))
+def parse_scale(text: str) -> float:
+    above, _, below = text.lower().removesuffix("x").partition("/")
+    if all(map(common.NUMBER.fullmatch, (above, below or "1"))) and float(below or 1):
+        return float(above) / float(below or 1)
+    raise WorkbenchError(f"--scale: expected one such as 2, 0.75 or 1/3, found {text!r}")
 
 
-def _save_turned(sheet: Sheet, setup: Setup, output: Path) -> None:
-    if suffix_of(output) in (".lua", ".p8"):
-        is_cart = suffix_of(output) == ".p8"
-        if is_cart and output.exists():
-            raise WorkbenchError(f"{output}: a demo would replace this cart; choose a new name")
-        routine = live_routine(sheet, setup)
-        data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
-        summary = f"{routine.tokens} tokens"
-    else:
-        sprite = sheet.cut(setup)
-        turned = setup.method.turn(sprite, setup.pose).cropped().coloured(sprite)
-        image = picture(turned.cells, sprite.palette)
-        data = encode_picture(image, output)
-        summary = f"{image.width}x{image.height}, pivot at {-turned.left},{-turned.top}"
-    save_files({output: data}, sheet)
-    typer.echo(f"{output}: {summary}")
+def _save_pictures(
+    clip: Clip,
+    setup: Setup,
+    baking: bool,
+    output: Path,
+    options: exports.Options,
+    reads: list[Path],
+    force: bool,
+) -> None:
+    count = len(clip.frames)
+    paths = exports.output_paths(output, options, setup.directions if baking else 1, count)
+    outputs = common.plan_outputs(paths, reads, force)
+    with progress_bar("Turning") as report:
+        if baking:
+            reel = Reel.of(bake(clip, setup, report))
+        else:
+            reel = Reel(clip, clip.palette, [turn_clip(clip, setup, report)], [setup.angle])
+    with progress_bar("Writing") as report:
+        files = exports.export(reel, output, options, say, report)
+    common.write_outputs(outputs, files)
+    (left, top, right, bottom), inset, zoom = reel.bounds, reel.pictures[0][0].inset, options.zoom
+    summary = f"{(right - left) * zoom}x{(bottom - top) * zoom}"
+    summary += f", pivot at {(inset - left) * zoom:g},{(inset - top) * zoom:g}"
+    summary = f"{count} frames, " * (count > 1) + summary
+    names = ", ".join(map(str, files)) if len(files) < 3 else f"{len(files)} files from {paths[0]}"
+    typer.echo(f"{names}: {f'{setup.directions} directions, ' * baking}{summary}")
 
 
-def _save_bake(baked: Bake, sheet: Sheet, output: Path, name: str, any_blank: bool) -> None:
-    count = f"{len(baked.pictures)} directions from {len(baked.stored)} frames"
-    if suffix_of(output) != ".p8":
-        files = bake_files(baked, output)
-        save_files(files, sheet)
-        typer.echo(f"{', '.join(map(str, files))}: {count}")
-        return
+def _save_lua(sheet: Sheet, setup: Setup, output: Path, reads: list[Path], force: bool) -> None:
+    is_cart = suffix_of(output) == ".p8"
+    outputs = common.plan_outputs([output], reads, force, [output] * is_cart)
+    routine = live_routine(sheet, setup)
+    data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
+    common.write_outputs(outputs, {output: data})
+    typer.echo(f"{output}: {routine.tokens} tokens")
+
+
+def _write_into_cart(
+    clip: Clip, sheet: Sheet, setup: Setup, output: Path, name: str, any_blank: bool
+) -> None:
+    baked = bake(clip, setup)
+    count = f"{len(baked.pictures)} directions from {len(baked.packing.stored)} frames"
     try:
         with rehearsals({}) as rehearse:
             change = plan_write(output, baked, sheet, rehearse, name, any_blank=any_blank)
@@ -156,13 +204,24 @@ def _save_bake(baked: Bake, sheet: Sheet, output: Path, name: str, any_blank: bo
     typer.echo(f"draw it with {change.name}(x,y,angle,flip_x)")
 
 
+def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:
+    sprite, poses = clip.frames[0], [replace(setup, angle=each).pose for each in angles]
+    typer.echo(f"{'method':<12}{''.join(f'{name:>8}' for name in Flaws._fields)}")
+    for key, method in METHODS.items():
+        counts = zip(
+            *(count_flaws(sprite, method.turn(sprite, pose)) for pose in poses), strict=True
+        )
+        typer.echo(f"{key:<12}{''.join(f'{sum(each) / len(poses):>8.1f}' for each in counts)}")
+    typer.echo(f"Flaws a frame, at {', '.join(f'{each * 360:g}' for each in angles)} degrees.")
+
+
 def _print_costs(sheet: Sheet, setup: Setup) -> None:
     with printouts() as run, progress_bar("Measuring") as report:
         costs = compare_costs(run, sheet, setup, report)
     typer.echo(f"{'method':<12}{'tokens':>6}{'30 fps':>9}{'60 fps':>9}  needs")
     for key in (*METHODS, BAKED):
         label = f"{BAKED} {setup.directions}" if key == BAKED else key
-        cost = costs.get(key, "offline: bake it")
+        cost = costs.get(key, "baked frames only")
         if isinstance(cost, Cost):
             shares = f"{cost.share_at(30):>9.1%}{cost.share_at(60):>9.1%}"
             typer.echo(f"{label:<12}{cost.tokens:>6}{shares}  {cost.space}")

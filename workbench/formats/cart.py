@@ -1,5 +1,6 @@
 """A PICO-8 cart from any kind of file, with its includes in place."""
 
+import codecs
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache
@@ -11,15 +12,17 @@ import numpy as np
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.formats import cart_includes
-from workbench.formats.p8 import P8, read_p8
+from workbench.formats.p8 import P8, SIGNATURE, read_p8
 from workbench.formats.p8_binary import PNG_MAGIC, read_png, read_rom
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 
+CART_SUFFIXES = (".p8", ".p8.png", ".p8.rom")
 MAX_FILE_BYTES = 4 << 20
 # PICO-8 stops at 65,535, but carts that a minifier has yet to shrink are longer.
 MAX_CODE_BYTES = 1 << 20
 MAX_INCLUDES = 1000
+SHEET_SIDE = 128
 
 
 class Stretch(NamedTuple):
@@ -68,6 +71,27 @@ def read_cart_file(path: Path) -> P8:
         if data.startswith(PNG_MAGIC) or path.suffix.lower() == ".png":
             return read_png(data)
         return read_rom(data) if path.suffix.lower() == ".rom" else read_p8(data)
+
+
+def is_cart(data: bytes) -> bool:
+    """Tell whether this is a .p8 file, or a picture with a cart hidden in it."""
+    if not data.startswith(PNG_MAGIC):
+        return data.removeprefix(codecs.BOM_UTF8).lstrip().lower().startswith(SIGNATURE)
+    try:
+        code = read_png(data).code
+    except FormatError:
+        return False
+    # The low bits of any picture of that size read as something.
+    return len(set(code)) > 8 and any(word in code for word in (b"function", b"end", b"goto"))
+
+
+def is_cart_file(path: Path) -> bool:
+    """A file that is named as a cart counts as one, even if it is damaged."""
+    with about(path):
+        size = path.stat().st_size if path.is_file() else 0
+        if not 0 < size <= MAX_FILE_BYTES:
+            return False
+        return path.name.lower().endswith(CART_SUFFIXES) or is_cart(path.read_bytes())
 
 
 def load_cart(path: Path) -> Cart:

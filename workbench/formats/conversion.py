@@ -10,17 +10,16 @@ import numpy as np
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes, same_file, write_atomic
 from workbench.formats import p8, pictures, rif
-from workbench.formats.cart import MAX_FILE_BYTES, sheet_of
+from workbench.formats.cart import MAX_FILE_BYTES, SHEET_SIDE, sheet_of
 from workbench.formats.rif import Layout
 from workbench.formats.sheets import PICTURE_SUFFIXES, read_picture, suffix_of
 from workbench.pixels.compare import differences, size_of
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4, Palette
-from workbench.pixels.quantize import Picture, Quantized, index_colours, quantize
+from workbench.pixels.quantize import Picture, Quantized, count_slots, index_colours, quantize
 from workbench.progress import Report, unreported
 
 TARGET_SUFFIXES = (".png", ".rif", ".gif", ".bmp", ".p8")
-SHEET_SIDE = 128
 FULL_COLOUR = {".png": pictures.encode_png, ".bmp": pictures.encode_bmp}
 
 
@@ -60,7 +59,7 @@ def _encoded(picture: Picture, target: Path, options: Options) -> tuple[bytes, l
     if suffix in FULL_COLOUR and options.palette is None:
         return FULL_COLOUR[suffix](picture), []
     own = RIKO4 if suffix == ".rif" and options.palette is None else options.palette
-    image, notes = _fitted(picture, PICO8 if suffix == ".p8" else own, options.dither)
+    image, notes = fitted(picture, PICO8 if suffix == ".p8" else own, options.dither)
     if suffix == ".p8":
         return _cart_with_sheet(_flattened(image, "a PICO-8 sheet", notes), target), notes
     if suffix == ".rif":
@@ -79,13 +78,17 @@ def _target_suffix(target: Path) -> str:
     return suffix
 
 
-def _fitted(
-    picture: Picture, palette: Palette | None, dither: bool
+def fitted(
+    picture: Picture, palette: Palette | None, dither: bool = False
 ) -> tuple[IndexedImage, list[str]]:
+    """Index a picture in this palette, or with None, in its own colours. Also say what changed."""
     if palette is not None:
         result = quantize(picture, palette, dither)
         return result.image, changes(result)
     image = index_colours(picture)
+    if len(image.palette) == 256 and image.mask is not None and count_slots(image).all():
+        # A GIF needs a slot for transparency.
+        image = quantize(picture, np.delete(image.palette, count_slots(image).argmin(), 0)).image
     count = 0 if image is picture else differences(picture, image)[1]
     return image, [f"{count:,} pixels changed to fit 256 solid colours"] if count else []
 

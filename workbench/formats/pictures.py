@@ -5,13 +5,16 @@ import math
 import struct
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import GifImagePlugin, Image, ImageFile, UnidentifiedImageError
+from PIL import ExifTags, GifImagePlugin, Image, ImageFile, ImageSequence, UnidentifiedImageError
 
 from workbench.errors import FormatError
 from workbench.formats.rif import MOST_PIXELS, check_size
+from workbench.pixels.animation import DEFAULT_DURATION, AlphaPalette, Animation, check_length
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, Rgba, count_slots
 from workbench.progress import Report, unreported
@@ -22,6 +25,16 @@ SHORTEST_DELAY = 2
 LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 KEEP_FRAME, CLEAR_FRAME = 1, 2
 PNG_DEPTH_OFFSET = 24
+# By a picture's Exif orientation, what sets it upright.
+UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 # What Pillow raises for a damaged file.
 DAMAGE = (
     OSError,
@@ -36,14 +49,48 @@ DAMAGE = (
 
 def decode_picture(data: bytes) -> Picture:
     """Return an indexed file's slots, or any other's colours. Of an animation, frame one."""
+    return decode_still(data).picture(0)
+
+
+def decode_still(data: bytes) -> Animation:
+    """Like `decode_picture`, but keep the slots of a palette with partly transparent colours."""
+    with _opened(data) as picture:
+        palette = None
+        if picture.mode == "P":
+            pixels, palette = _indexed(picture)
+        elif picture.format == "PNG" and picture.mode not in ("LA", "RGBA"):
+            pixels = _keyed_png(picture, data)
+        else:
+            pixels = np.asarray(picture.convert("RGBA"))
+        orientation = picture.getexif().get(ExifTags.Base.Orientation)
+    if orientation in UPRIGHTING:
+        pixels = np.asarray(Image.fromarray(pixels).transpose(UPRIGHTING[orientation]))
+    return Animation(pixels[np.newaxis], palette)
+
+
+def decode_gif(data: bytes) -> Animation:
+    """Return every frame. They keep their slots if the first frame's palette serves them all."""
+    first = decode_still(data)
+    with _opened(data) as picture:
+        count = getattr(picture, "n_frames", 1)
+        if count == 1:
+            return first
+        check_length(count, *picture.size)
+        frames, durations = np.empty((count, *picture.size[::-1], 4), np.uint8), []
+        for frame, each in zip(frames, ImageSequence.Iterator(picture), strict=True):
+            frame[:] = each.convert("RGBA")
+            durations.append(int(each.info.get("duration", 0)) or DEFAULT_DURATION)
+    animation = Animation(frames, None, tuple(durations))
+    return animation if first.palette is None else animation.indexed(first.palette, first.frames)
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[ImageFile.ImageFile]:
+    """Open a picture within the size limit, and put whatever goes wrong with it into words."""
     try:
         with _open(data) as picture:
             check_size(*picture.size)
-            if picture.mode == "P":
-                return _indexed(picture)
-            if picture.format == "PNG" and picture.mode not in ("LA", "RGBA"):
-                return _keyed_png(picture, data)
-            return np.asarray(picture.convert("RGBA"))
+            yield picture
     except UnidentifiedImageError as error:
         if data.startswith(SIGNATURES):
             raise FormatError("the picture is damaged: its header cannot be read") from error
@@ -70,17 +117,17 @@ def _open(data: bytes) -> ImageFile.ImageFile:
         return Image.open(io.BytesIO(data), formats=("PNG", "GIF", "BMP"))
 
 
-def _indexed(picture: Image.Image) -> Picture:
+def _indexed(picture: Image.Image) -> tuple[NDArray[np.uint8], AlphaPalette]:
     pixels = np.asarray(picture)
-    picture.apply_transparency()
-    listed = np.array(picture.getpalette("RGBA") or [], np.uint8).reshape(-1, 4)
-    # Viewers show an index past the palette's end as black.
-    entries = np.full((max(len(listed), int(pixels.max()) + 1), 4), (0, 0, 0, 255), np.uint8)
-    entries[: len(listed)] = listed
-    palette, alpha = np.ascontiguousarray(entries[:, :3]), entries[:, 3]
-    if ((alpha > 0) & (alpha < 255)).any():
-        return entries.take(pixels, axis=0)
-    return IndexedImage(pixels, palette, None if alpha.all() else (alpha == 0)[pixels])
+    listed = np.array(picture.getpalette("RGB") or [], np.uint8).reshape(-1, 3)
+    alphas = picture.info.get("transparency", b"")
+    if isinstance(alphas, int):
+        alphas = b"\xff" * alphas + b"\0"
+    # Viewers show an index past the palette's end as black, and ignore alphas past it.
+    palette = np.full((max(len(listed), int(pixels.max()) + 1), 4), (0, 0, 0, 255), np.uint8)
+    palette[: len(listed), :3] = listed
+    palette[: len(alphas), 3] = list(alphas[: len(palette)])
+    return pixels, palette
 
 
 def _keyed_png(picture: Image.Image, data: bytes) -> Rgba:
@@ -90,7 +137,8 @@ def _keyed_png(picture: Image.Image, data: bytes) -> Rgba:
     samples = np.atleast_3d(np.asarray(picture.convert("L") if picture.mode == "1" else picture))
     rgba = np.full((*samples.shape[:2], 4), 255, np.uint8)
     rgba[..., :3] = samples if samples.dtype == np.uint8 else samples >> 8
-    key = np.frombuffer(_png_chunk(data, b"tRNS"), ">u2") & np.uint16(2**depth - 1)
+    stored_key = next((body for name, body in png_chunks(data) if name == b"tRNS"), b"")
+    key = np.frombuffer(stored_key, ">u2") & np.uint16(2**depth - 1)
     if len(key) == samples.shape[2]:
         if depth < 8:
             samples = samples // (255 // (2**depth - 1))
@@ -107,14 +155,13 @@ def _low_bytes(data: bytes) -> NDArray[np.uint8]:
         return np.asarray(picture)
 
 
-def _png_chunk(data: bytes, wanted: bytes) -> bytes:
+def png_chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Yield the name and the body of each chunk."""
     position = 8
     while position + 8 <= len(data):
         length, name = struct.unpack_from(">I4s", data, position)
-        if name == wanted:
-            return data[position + 8 : position + 8 + length]
+        yield name, data[position + 8 : position + 8 + length]
         position += length + 12
-    return b""
 
 
 def _paletted(pixels: NDArray[np.uint8], palette: NDArray[np.uint8]) -> Image.Image:
@@ -143,6 +190,16 @@ def encode_png(image: Picture) -> bytes:
     return _saved(picture, "PNG", transparency=b"\xff" * size + bytes(hidden))
 
 
+def encode_frame(still: Animation) -> bytes:
+    """Return the first frame as a PNG, with its own palette if it has one."""
+    if still.palette is None:
+        return encode_png(still.frames[0])
+    picture = _paletted(still.frames[0], still.palette[:, :3])
+    return _saved(
+        picture, "PNG", transparency=still.palette[:, 3].tobytes().rstrip(b"\xff") or None
+    )
+
+
 def encode_bmp(image: Picture) -> bytes:
     """Transparency takes 32 bits a pixel and a version 4 header, which Pillow does not write."""
     if isinstance(image, IndexedImage):
@@ -156,20 +213,29 @@ def encode_bmp(image: Picture) -> bytes:
     return struct.pack("<2sI4xI", b"BM", start + len(rows), start) + info + rows
 
 
-def gif_delays(count: int, seconds_per_frame: float) -> list[int]:
-    """Return each frame's delay in hundredths of a second, with 0 for a frame to leave out.
+def gif_delays(durations: Sequence[float]) -> list[int]:
+    """Turn seconds into each frame's delay in hundredths, with 0 for a frame to leave out.
 
     Rounding errors never add up. Above 50 frames a second, frames are dropped evenly.
     """
-    step = SHORTEST_DELAY if seconds_per_frame * 100 < SHORTEST_DELAY else 1
-    ends = [math.floor(n * seconds_per_frame * 100 / step + 0.5) for n in range(1, count + 1)]
-    return [int(delay) * step for delay in np.diff(np.maximum(ends, 1), prepend=0)]
+    delays, shown = [], 0
+    for duration, end in zip(durations, accumulate(durations), strict=True):
+        step = SHORTEST_DELAY if duration * 100 < SHORTEST_DELAY else 1
+        delay = math.floor((end * 100 - shown) / step + 0.5 + 1e-6) * step
+        delays.append(delay if delay >= SHORTEST_DELAY else 0 if shown else SHORTEST_DELAY)
+        shown += delays[-1]
+    return delays
 
 
 def encode_gif(
-    frames: Sequence[IndexedImage], seconds_per_frame: float = 0.1, report: Report = unreported
+    frames: Sequence[IndexedImage],
+    seconds: float | Sequence[float] = 0.1,
+    report: Report = unreported,
 ) -> bytes:
-    """Return a looping animation of frames of one size, each with its own palette."""
+    """Return a looping animation of frames of one size, each with its own palette.
+
+    `seconds` is how long every frame lasts, or each one.
+    """
     if not frames:
         raise FormatError("a GIF needs at least one frame")
     width, height = frames[0].width, frames[0].height
@@ -180,7 +246,8 @@ def encode_gif(
         parts.append(LOOP_FOREVER)
     see_through = any(frame.mask is not None and frame.mask.any() for frame in frames)
     previous = None
-    for index, delay in enumerate(gif_delays(len(frames), seconds_per_frame)):
+    durations = seconds if isinstance(seconds, Sequence) else [seconds] * len(frames)
+    for index, delay in enumerate(gif_delays(durations)):
         if delay:
             frame = frames[index]
             parts += _gif_frame(frame, None if see_through else previous, delay, see_through)
@@ -198,7 +265,10 @@ def _gif_frame(
         left, top, right, bottom = changed.getbbox() or (0, 0, 1, 1)
         frame = frame.crop(left, top, right - left, bottom - top)
     pixels, palette = frame.pixels, frame.palette
-    options = {"duration": delay * 10, "disposal": CLEAR_FRAME if see_through else KEEP_FRAME}
+    options = {
+        "duration": min(delay, 0xFFFF) * 10,
+        "disposal": CLEAR_FRAME if see_through else KEEP_FRAME,
+    }
     if see_through:
         clear = len(palette) if len(palette) < 256 else int(count_slots(frame).argmin())
         if clear < len(palette) and count_slots(frame)[clear]:

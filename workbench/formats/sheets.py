@@ -1,4 +1,4 @@
-"""Opens any file that holds a picture: RIF, PNG, GIF, BMP, or a cart's sprite sheet."""
+"""Opens any file that holds a picture: RIF, PNG, GIF, BMP, Aseprite, or a cart's sprite sheet."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,22 +6,25 @@ from pathlib import Path
 from workbench.errors import about
 from workbench.files import read_bytes
 from workbench.formats import rif
-from workbench.formats.cart import read_cart_file, sheet_of
-from workbench.formats.pictures import decode_picture, is_animated
+from workbench.formats.apng import decode_apng, is_apng
+from workbench.formats.aseprite import decode_aseprite
+from workbench.formats.cart import CART_SUFFIXES, read_cart_file, sheet_of
+from workbench.formats.pictures import decode_gif, decode_picture, decode_still, is_animated
 from workbench.formats.rif_diagnosis import diagnose
+from workbench.pixels.animation import Animation, still
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import RIKO4, Palette
 from workbench.pixels.quantize import Picture, index_colours, quantize
 
-CART_SUFFIXES = (".p8", ".p8.png")
-PICTURE_SUFFIXES = (".rif", ".png", ".gif", ".bmp", *CART_SUFFIXES)
+ASEPRITE_SUFFIXES = (".aseprite", ".ase")
+PICTURE_SUFFIXES = (".rif", ".png", ".apng", ".gif", ".bmp", *ASEPRITE_SUFFIXES, *CART_SUFFIXES)
 # The largest picture, uncompressed at 16 bits a channel.
 LARGEST_PICTURE_FILE = 520 * 2**20
 
 
 def suffix_of(path: Path) -> str:
-    """Return the suffix in lower case, counting `.p8.png` as one."""
-    return ".p8.png" if path.name.lower().endswith(".p8.png") else path.suffix.lower()
+    """Return the suffix in lower case, counting `.p8.png` and `.p8.rom` as one each."""
+    return next(filter(path.name.lower().endswith, CART_SUFFIXES), path.suffix.lower())
 
 
 def read_rif_file(path: Path) -> bytes:
@@ -51,8 +54,9 @@ def read_picture(
             return sheet_of(read_cart_file(path).rom)
         data = read_rif_file(path) if suffix == ".rif" else read_bytes(path, LARGEST_PICTURE_FILE)
         if not rif.is_rif(data):
-            picture = decode_picture(data)
-            if is_animated(data):
+            layered = decode_aseprite(data) if suffix in ASEPRITE_SUFFIXES else None
+            picture = layered.picture(0) if layered else decode_picture(data)
+            if len(layered.frames) > 1 if layered else is_animated(data):
                 note("it is an animation, of which this is the first frame")
             return picture
         image = rif.decode_rif(data, rif_palette, repair)
@@ -62,6 +66,21 @@ def read_picture(
             elif not finding.harmless:
                 note(str(finding))
         return image
+
+
+def read_animation(path: Path) -> Animation:
+    """Return every frame of any file that `read_picture` reads."""
+    if suffix_of(path) in (".rif", *CART_SUFFIXES):
+        return still(read_picture(path))
+    with about(path):
+        data = read_bytes(path, LARGEST_PICTURE_FILE)
+        if rif.is_rif(data):
+            return still(read_picture(path))
+        if suffix_of(path) in ASEPRITE_SUFFIXES:
+            return decode_aseprite(data)
+        if is_apng(data):
+            return decode_apng(data)
+        return decode_gif(data) if data.startswith(b"GIF8") else decode_still(data)
 
 
 def load_picture(path: Path, palette: Palette | None = None) -> IndexedImage:

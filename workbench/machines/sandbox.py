@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.machines.kernels import Kernel
+from workbench.kernels import Kernel
 
 # A table, function or cdata that lives in Lua.
 LuaValue = Any

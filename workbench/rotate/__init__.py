@@ -1,5 +1,6 @@
-"""Rotating pixel art: `spr_r` and its rivals, their faults and costs, baking, and Lua export."""
+"""Rotating pixel art: the methods, their faults and costs, baking, and Lua for PICO-8."""
 
+from workbench.rotate.frames import TurnedFrames, turn_frames
 from workbench.rotate.sampling import spr_r
 
-__all__ = ["spr_r"]
+__all__ = ["TurnedFrames", "spr_r", "turn_frames"]

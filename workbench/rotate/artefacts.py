@@ -56,7 +56,7 @@ def find_artefacts(sprite: Sprite, pose: Pose, method: Method, sources: Patch) -
     """A lost pixel fell between the samples. A trimmed one was cut off by `spr_r`'s disc."""
     solid, shown = sprite.colours != CLEAR, _times_shown(sprite, sources)
     trimmed = np.zeros_like(solid)
-    if method.has_disc:
+    if method.has_disc and pose.scale == 1:
         trimmed = solid & (_times_shown(sprite, outside_disc(sprite, pose)) > 0)
     masks = solid & (shown == 0) & ~trimmed, solid & (shown > 1), trimmed
     return dict(zip(KINDS, masks, strict=True))
@@ -66,7 +66,8 @@ def _middle(colours: Patch) -> tuple[float, float] | None:
     rows, columns = np.nonzero(colours.cells != CLEAR)
     if not rows.size:
         return None
-    return float(columns.mean()) + colours.left + 0.5, float(rows.mean()) + colours.top + 0.5
+    x, y = (each + 0.5 - colours.inset for each in (colours.left, colours.top))
+    return float(columns.mean()) + x, float(rows.mean()) + y
 
 
 def survey(sprite: Sprite, pose: Pose, method: Method, report: Report = unreported) -> Survey:

@@ -1,167 +1,272 @@
-"""Bakes a sprite's directions, and finds the few frames from which the rest can be made."""
+"""Bakes a sprite's directions, and finds the few from which the rest can be made."""
 
+import hashlib
 import math
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from workbench.pixels.palettes import Palette, from_hex
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.pixels.animation import AlphaPalette, packed, unpacked
 from workbench.pixels.quantize import nearest_slots
-from workbench.progress import Report, unreported
+from workbench.progress import Report, part_of, unreported
+from workbench.rotate.methods import Method
+from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Retouch, Setup
 from workbench.rotate.shearing import MIRRORS, QUARTERS, Symmetry
-from workbench.rotate.sprite import CLEAR, Bounds, Patch, Pose, Sprite, enclosing, nearest
+from workbench.rotate.sprite import (
+    CLEAR,
+    Bounds,
+    Patch,
+    Pose,
+    colour_name,
+    enclosing,
+    nearest,
+    packed_colour,
+)
 
+# Of all the directions of all the frames, each in a square that holds it at any angle.
+MOST_BAKED_PIXELS = 150_000_000
 STAND_INS = {
     "turns": sorted(QUARTERS + MIRRORS, key=lambda each: each.swap),
     "flips": [each for each in QUARTERS + MIRRORS if not each.swap],
     "none": [],
 }
 
-# A frame's number, and what to do to that frame.
+# The number of a direction, and what to do to its frames.
 Recipe = tuple[int, Symmetry]
-# A direction that was really rotated, and a pixel of it.
-Spot = tuple[int, int, int]
+# A direction that was really turned, a frame of it, and a pixel of that.
+Spot = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Turned:
+    """The slow part of a bake: the directions that had to be turned, before any retouch."""
+
+    clip: Clip
+    # For each direction: the one that was really turned, of which it is a copy.
+    origins: list[Recipe]
+    # The colours of their frames, by direction.
+    frames: dict[int, list[Patch]]
 
 
 @dataclass(frozen=True, eq=False)
 class Bake:
     setup: Setup
-    palette: Palette
-    # The colours of every direction, anticlockwise from the sprite as it was drawn.
-    pictures: list[Patch]
-    # For each direction: the direction that was really rotated, of which it is a copy.
-    origins: list[Recipe]
+    turned: Turned
+    # The clip's, and any other colours that were painted on.
+    palette: AlphaPalette
+    # The colours of each frame of each direction, anticlockwise from pointing right.
+    pictures: list[list[Patch]]
     # For each retouch: where it landed, or None while this bake has no frame for it.
     spots: list[Spot | None]
-    # The directions to store, and how each direction is made from one of that list.
-    stored: list[int]
-    recipes: list[Recipe]
 
     @property
-    def frames(self) -> list[Patch]:
-        return [self.pictures[direction] for direction in self.stored]
+    def clip(self) -> Clip:
+        return self.turned.clip
 
     @cached_property
     def bounds(self) -> Bounds:
-        return enclosing([each.bounds for each in self.pictures])
+        return enclosing(frame.bounds for frames in self.pictures for frame in frames)
+
+    @cached_property
+    def packing(self) -> "Packing":
+        return pack_directions(self.pictures, self.setup.reuse)
 
     def direction_at(self, angle: float) -> int:
         return nearest(angle * len(self.pictures)) % len(self.pictures)
 
     def painted(
-        self, direction: int, pixels: Iterable[tuple[int, int]], colour: int | None
+        self, direction: int, frame: int, pixels: Iterable[tuple[int, int]], colour: int | None
     ) -> tuple[Retouch, ...]:
         """Return the retouches with these pixels painted, or with None, put back as baked."""
-        setup, recipe = self.setup, self.origins[direction]
-        spots = [_in_origin(recipe, x + 0.5, y + 0.5) for x, y in pixels]
+        setup, recipe = self.setup, self.turned.origins[direction]
+        inset, key = self.pictures[0][0].inset, self.clip.keys[frame]
+        places = [_in_origin(recipe, x + 0.5 - inset, y + 0.5 - inset, inset) for x, y in pixels]
+        spots = [(recipe[0], self.clip.keys.index(key), *place) for place in places]
         old = zip(setup.retouches, self.spots, strict=True)
         retouches = [retouch for retouch, spot in old if spot not in spots]
         if colour is not None:
-            pose, angle = _pose(setup, recipe[0]), Fraction(recipe[0], setup.directions)
-            paint = None if colour == CLEAR else f"#{self.palette[colour].tobytes().hex()}"
-            for _, x, y in spots:
-                across, down = (round(each, 2) for each in pose.to_sprite(x + 0.5, y + 0.5))
-                retouches.append(Retouch(setup.tile, angle, across, down, paint))
+            angle = _angles(setup)[recipe[0]]
+            paint = None if colour == CLEAR else colour_name(self.palette[colour])
+            for x, y in places:
+                middle = _pose(setup, angle).to_sprite(x + 0.5 - inset, y + 0.5 - inset)
+                retouches.append(
+                    Retouch(key, angle, round(middle[0], 2), round(middle[1], 2), paint)
+                )
         return tuple(retouches)
 
 
-def _pose(setup: Setup, direction: int) -> Pose:
-    return replace(setup.pose, angle=direction / setup.directions)
+@dataclass(frozen=True)
+class Packing:
+    # The directions to store, and how each direction is made from one of that list.
+    stored: list[int]
+    recipes: list[Recipe]
 
 
-def _in_origin(recipe: Recipe, x: float, y: float) -> Spot:
-    origin, symmetry = recipe
-    across, down = (x, y) @ symmetry.matrix
-    return origin, math.floor(across), math.floor(down)
+def _angles(setup: Setup) -> list[Fraction]:
+    """Return how far the art is turned for each direction."""
+    return [(Fraction(n, setup.directions) - setup.heading) % 1 for n in range(setup.directions)]
 
 
-def _spots(setup: Setup, origins: list[Recipe]) -> Iterator[Spot | None]:
-    poses = [_pose(setup, direction) for direction in range(setup.directions)]
+def _pose(setup: Setup, angle: Fraction) -> Pose:
+    return replace(setup.pose, angle=float(angle))
+
+
+def _in_origin(recipe: Recipe, x: float, y: float, inset: float) -> tuple[int, int]:
+    """Return the pixel of the direction that was really turned, for an offset from the pivot."""
+    across, down = (x, y) @ recipe[1].matrix + inset
+    return math.floor(across), math.floor(down)
+
+
+def _spots(setup: Setup, turned: Turned) -> Iterator[Spot | None]:
+    directions = {angle: number for number, angle in enumerate(_angles(setup))}
+    poses = {angle: _pose(setup, angle) for angle in directions}
+    keys, inset = turned.clip.keys, turned.frames[0][0].inset
     for retouch in setup.retouches:
-        steps, parts = retouch.angle.as_integer_ratio()
-        direction, between = divmod(steps * setup.directions, parts)
-        if retouch.tile != setup.tile or between:
-            yield None
+        if retouch.frame in keys and retouch.angle in directions:
+            recipe = turned.origins[directions[retouch.angle]]
+            x, y = _in_origin(recipe, *poses[retouch.angle].to_screen(retouch.x, retouch.y), inset)
+            in_reach = math.hypot(x, y) < 2 * setup.pose.reach(*setup.size) + 16
+            yield (recipe[0], keys.index(retouch.frame), x, y) if in_reach else None
         else:
-            yield _in_origin(origins[direction], *poses[direction].to_screen(retouch.x, retouch.y))
+            yield None
 
 
-def _fingerprint(patch: Patch) -> tuple[Bounds, bytes]:
-    return patch.bounds, patch.cells.tobytes()
+def _fingerprint(patches: Iterable[Patch]) -> bytes:
+    digest = hashlib.sha256()
+    for patch in patches:
+        digest.update(repr(patch.bounds).encode() + patch.cells.tobytes())
+    return digest.digest()
 
 
-def _own_symmetries(sprite: Sprite, pose: Pose) -> list[Symmetry]:
-    """Return the symmetries that leave the flipped sprite as it is, the identity first."""
+def _own_symmetries(clip: Clip, pose: Pose) -> list[Symmetry]:
+    """Return the symmetries that leave every flipped frame as it is, the identity first."""
     x, y = (2 * each for each in pose.pivot)
-    if x % 1 or y % 1:
-        return [Symmetry()]
-    doubled = Patch(sprite.colours.repeat(2, 0).repeat(2, 1), -int(x), -int(y))
-    upright = Symmetry(pose.flip_x, pose.flip_y).apply(doubled.cropped())
-    own = _fingerprint(upright)
-    return [each for each in QUARTERS + MIRRORS if _fingerprint(each.apply(upright)) == own]
+    found = [*QUARTERS, *MIRRORS] if x % 1 == y % 1 == 0 else [Symmetry()]
+    for frame in clip.frames:
+        if len(found) > 1:
+            doubled = Patch(frame.colours.repeat(2, 0).repeat(2, 1), -int(x), -int(y))
+            upright = Symmetry(pose.flip_x, pose.flip_y).apply(doubled.cropped())
+            empty = (upright.cells == CLEAR).all()
+            found = [each for each in found if empty or _same(each.apply(upright), upright)]
+    return found
 
 
-def _origins(sprite: Sprite, setup: Setup) -> list[Recipe]:
+def _same(first: Patch, second: Patch) -> bool:
+    return first.bounds == second.bounds and np.array_equal(first.cells, second.cells)
+
+
+def _origins(clip: Clip, setup: Setup) -> list[Recipe]:
     """A quarter turn of a frame is another direction. So is a flip, if the sprite is symmetric."""
-    count = setup.directions
-    quarter_of = {each.matrix.tobytes(): number for number, each in enumerate(QUARTERS)}
+    angles = _angles(setup)
+    turn_of = {each.matrix.tobytes(): Fraction(number, 4) for number, each in enumerate(QUARTERS)}
     moves = [
-        (outer, quarter_of[(outer.matrix @ own.matrix).tobytes()] * count)
-        for own in _own_symmetries(sprite, setup.pose)
+        (outer, turn_of[(outer.matrix @ own.matrix).tobytes()])
+        for own in _own_symmetries(clip, setup.pose)
         for outer in QUARTERS + MIRRORS
         if outer.mirrors == own.mirrors
     ]
-    origins: dict[int, Recipe] = {}
-    for direction in range(count):
-        if direction not in origins:
-            for outer, fourths in moves:
-                if fourths % 4 == 0:
-                    target = fourths // 4 + (-direction if outer.mirrors else direction)
-                    origins.setdefault(target % count, (direction, outer))
-    return [origins[direction] for direction in range(count)]
+    origins: dict[Fraction, Recipe] = {}
+    for direction, angle in enumerate(angles):
+        if angle not in origins:
+            for outer, turn in moves:
+                target = turn + (-angle if outer.mirrors else angle)
+                origins.setdefault(target % 1, (direction, outer))
+    return [origins[angle] for angle in angles]
 
 
-def _slot(colour: str | None, palette: Palette) -> int:
-    return CLEAR if colour is None else int(nearest_slots(from_hex(colour[1:]), palette)[0])
+def _turned(clip: Clip, method: Method, pose: Pose, report: Report) -> list[Patch]:
+    pairs = zip(method.turn_all(clip.frames, pose, report), clip.frames, strict=True)
+    return [patch.coloured(sprite).cropped() for patch, sprite in pairs]
 
 
-def _retouched(patch: Patch, pixels: dict[tuple[int, int], int]) -> Patch:
-    bounds = enclosing([patch.bounds, *((x, y, x + 1, y + 1) for x, y in pixels)])
+def turn_clip(clip: Clip, setup: Setup, report: Report = unreported) -> list[Patch]:
+    """Return the colours of each frame at the setup's own angle."""
+    setup.check(clip)
+    return _turned(clip, setup.method, setup.pose, report)
+
+
+def turn_directions(clip: Clip, setup: Setup, report: Report = unreported) -> Turned:
+    setup.check(clip)
+    side = math.ceil(math.hypot(*setup.size) * setup.scale)
+    if side**2 * setup.directions * len(clip.frames) > MOST_BAKED_PIXELS:
+        raise WorkbenchError(
+            f"{setup.directions} directions of {len(clip.frames)} frames, each {side}x{side}, are "
+            f"over the limit of {MOST_BAKED_PIXELS:,} pixels: bake fewer directions or frames"
+        )
+    origins, angles = _origins(clip, setup), _angles(setup)
+    wanted = sorted({direction for direction, _ in origins})
+    frames = {}
+    for done, direction in enumerate(wanted):
+        pose, progress = _pose(setup, angles[direction]), part_of(report, done, len(wanted))
+        frames[direction] = _turned(clip, setup.bake_method, pose, progress)
+    return Turned(clip, origins, frames)
+
+
+def _paints(clip: Clip, names: Iterable[str]) -> tuple[AlphaPalette, dict[str | None, int]]:
+    """Return a palette for the retouches' colours, and their slots. A file's own never grows."""
+    palette, slots = clip.palette, dict[str | None, int]({None: CLEAR})
+    for name in sorted(names):
+        colour = packed_colour(name)
+        rgba = unpacked([colour])
+        if len(found := np.flatnonzero(packed(palette) == colour)):
+            slots[name] = int(found[0])
+        elif clip.indexed:
+            slots[name] = int(nearest_slots(rgba, palette)[0])
+        else:
+            palette, slots[name] = np.concatenate([palette, rgba]), len(palette)
+    return palette, slots
+
+
+def _with_pixels(patch: Patch, pixels: dict[tuple[int, int], int]) -> Patch:
+    if not pixels:
+        return patch
+    left, top, *_ = bounds = enclosing([patch.bounds, *((x, y, x + 1, y + 1) for x, y in pixels)])
     cells = patch.within(bounds)
     for (x, y), colour in pixels.items():
-        cells[y - bounds[1], x - bounds[0]] = colour
-    return Patch(cells, bounds[0], bounds[1]).cropped()
+        cells[y - top, x - left] = colour
+    return replace(patch, cells=cells, left=left, top=top).cropped()
 
 
-def _fewest(pictures: list[Patch], reuse: str) -> tuple[list[int], list[Recipe]]:
+def retouched(turned: Turned, setup: Setup) -> Bake:
+    """Paint the retouches on, and copy the directions that were not turned. This is quick."""
+    clip, spots = turned.clip, list(_spots(setup, turned))
+    landed = [(each, spot) for each, spot in zip(setup.retouches, spots, strict=True) if spot]
+    palette, slots = _paints(clip, {each.colour for each, _ in landed if each.colour})
+    paint: dict[object, dict[tuple[int, int], int]] = defaultdict(dict)
+    for retouch, (direction, _, x, y) in landed:
+        paint[direction, retouch.frame][x, y] = slots[retouch.colour]
+    painted = {
+        direction: [
+            _with_pixels(frame, paint[direction, key])
+            for frame, key in zip(frames, clip.keys, strict=True)
+        ]
+        for direction, frames in turned.frames.items()
+    }
+    pictures = [list(map(symmetry.apply, painted[origin])) for origin, symmetry in turned.origins]
+    return Bake(setup, turned, palette, pictures, spots)
+
+
+def bake(clip: Clip, setup: Setup, report: Report = unreported) -> Bake:
+    return retouched(turn_directions(clip, setup, report), setup)
+
+
+def pack_directions(pictures: Sequence[Sequence[Patch]], reuse: str) -> Packing:
     """Compare the pictures themselves, so that a recipe is right whatever was retouched."""
     stored: list[int] = []
     recipes: list[Recipe] = []
-    known: dict[tuple[Bounds, bytes], Recipe] = {}
-    for direction, patch in enumerate(pictures):
-        recipe = known.get(_fingerprint(patch))
+    known: dict[bytes, Recipe] = {}
+    for direction, frames in enumerate(pictures):
+        recipe = known.get(_fingerprint(frames)) if known else None
         if recipe is None:
             recipe = len(stored), Symmetry()
             for symmetry in STAND_INS[reuse]:
-                known.setdefault(_fingerprint(symmetry.apply(patch)), (len(stored), symmetry))
+                known.setdefault(_fingerprint(map(symmetry.apply, frames)), (len(stored), symmetry))
             stored.append(direction)
         recipes.append(recipe)
-    return stored, recipes
-
-
-def bake(sprite: Sprite, setup: Setup, report: Report = unreported) -> Bake:
-    origins = _origins(sprite, setup)
-    paint: dict[int, dict[tuple[int, int], int]] = {origin: {} for origin, _ in origins}
-    spots = list(_spots(setup, origins))
-    slots = {each: _slot(each, sprite.palette) for each in {r.colour for r in setup.retouches}}
-    for retouch, spot in zip(setup.retouches, spots, strict=True):
-        if spot:
-            paint[spot[0]][spot[1:]] = slots[retouch.colour]
-    rotated = {}
-    for done, (direction, pixels) in enumerate(paint.items()):
-        report(done, len(paint))
-        rotated[direction] = _retouched(setup.method.draw(sprite, _pose(setup, direction)), pixels)
-    pictures = [symmetry.apply(rotated[origin]) for origin, symmetry in origins]
-    return Bake(setup, sprite.palette, pictures, origins, spots, *_fewest(pictures, setup.reuse))
+    return Packing(stored, recipes)

@@ -1,11 +1,26 @@
 """The methods, by the names that setups and the command line use."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from workbench.errors import WorkbenchError
+from workbench.progress import Report, unreported
 from workbench.rotate import sampling, shearing, smoothing
+from workbench.rotate.redraw import redraw
+from workbench.rotate.resizing import resized
 from workbench.rotate.sprite import Patch, Pose, Sprite
+
+TurnOne = Callable[[Sprite, Pose], Patch]
+TurnAll = Callable[[Sequence[Sprite], Pose, Report], Iterator[Patch]]
+
+
+def _one_by_one(
+    turn: TurnOne, frames: Sequence[Sprite], pose: Pose, report: Report
+) -> Iterator[Patch]:
+    for done, frame in enumerate(frames):
+        report(done, len(frames))
+        yield turn(frame, pose)
 
 
 @dataclass(frozen=True)
@@ -13,14 +28,30 @@ class Method:
     key: str
     title: str
     about: str
-    # Gives the source of each screen pixel.
-    turn: Callable[[Sprite, Pose], Patch]
-    # What its Lua, in `assets/rotation/KEY.lua`, is called. An offline method has none.
+    # Gives the source of each screen pixel. None for Redraw, which looks at all frames together.
+    sample: TurnOne | None
+    # What its Lua, in `assets/rotation/KEY.lua`, is called. A method for baking has none.
     function: str = ""
 
     @property
     def has_disc(self) -> bool:
-        return self.turn is sampling.disc
+        return self.sample is sampling.disc
+
+    def turn_all(
+        self, frames: tuple[Sprite, ...], pose: Pose, report: Report = unreported
+    ) -> Iterator[Patch]:
+        """Yield the source of each screen pixel, for each frame of an animation."""
+        turn: TurnAll = partial(_one_by_one, self.sample) if self.sample else redraw
+        if pose.scale == 1:
+            yield from turn(frames, pose, report)
+            return
+        sized = resized(frames, pose.scale, can_scale=self.sample is None)
+        for patch in turn(sized.frames, sized.pose(pose), report):
+            yield replace(patch, cells=sized.sources[patch.cells])
+
+    def turn(self, sprite: Sprite, pose: Pose) -> Patch:
+        """Return the source of each screen pixel."""
+        return next(self.turn_all((sprite,), pose))
 
     def draw(self, sprite: Sprite, pose: Pose) -> Patch:
         """Return the colour of each screen pixel."""
@@ -30,6 +61,12 @@ class Method:
 METHODS = {
     method.key: method
     for method in (
+        Method(
+            "redraw",
+            "Redraw",
+            "Finds the pixels that best keep outlines, lines, eyes and symmetry. For baking.",
+            None,
+        ),
         Method(
             "spr_r",
             "spr_r",
@@ -79,6 +116,7 @@ METHODS = {
         ),
     )
 }
+REDRAW, SPR_R = METHODS["redraw"], METHODS["spr_r"]
 
 
 def method_named(name: str) -> Method:

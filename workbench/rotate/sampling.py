@@ -28,7 +28,6 @@ class _Scan:
 
 
 def _scan(width: float, height: float, pose: Pose) -> _Scan:
-    pose.check_reach(width, height)
     angle = from_float(pose.angle)
     sine, cosine = sin(angle), cos(angle)
     pivot_x, pivot_y = map(from_float, pose.pivot)
@@ -59,9 +58,9 @@ def _inside(x: Raw, y: Raw, width: int, height: int) -> NDArray[np.bool_]:
     return (x >= 0) & (x < width) & (y >= 0) & (y < height)
 
 
-def _sources(sprite: Sprite, x: Raw, y: Raw, drawn: NDArray[np.bool_] | bool) -> NDArray[np.int16]:
+def _sources(sprite: Sprite, x: Raw, y: Raw, drawn: NDArray[np.bool_] | bool) -> NDArray[np.int32]:
     shown = _inside(x, y, sprite.width, sprite.height) & drawn
-    return np.where(shown, y * sprite.width + x, CLEAR).astype(np.int16)
+    return np.where(shown, y * sprite.width + x, CLEAR).astype(np.int32)
 
 
 def spr_r(

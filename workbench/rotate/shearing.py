@@ -1,5 +1,6 @@
 """Methods that only move pixels, and so lose none: quarter turns and three shears."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,10 +33,10 @@ class Symmetry:
         if self.swap:
             cells, left, top = cells.T, top, left
         if self.flip_x:
-            cells, left = cells[:, ::-1], -left - cells.shape[1]
+            cells, left = cells[:, ::-1], patch.on_pixel - left - cells.shape[1]
         if self.flip_y:
-            cells, top = cells[::-1], -top - cells.shape[0]
-        return Patch(cells, left, top)
+            cells, top = cells[::-1], patch.on_pixel - top - cells.shape[0]
+        return Patch(cells, left, top, patch.on_pixel)
 
 
 # Anticlockwise, from no turn to three quarters.
@@ -59,10 +60,16 @@ def fold(angle: float) -> tuple[int, int]:
     return quarters % 4, rest - QUARTER_TURN // 2
 
 
-def quarter_turns(sprite: Sprite, pose: Pose) -> Patch:
-    """Whole pixels can only turn about a corner, so the pivot is rounded."""
-    sources = np.arange(sprite.colours.size, dtype=np.int16).reshape(sprite.colours.shape)
-    upright = Patch(sources, -nearest(pose.pivot[0]), -nearest(pose.pivot[1]))
+def fold_forwards(angle: float) -> tuple[int, float]:
+    """Return the whole quarter turns in an angle, 0 to 3, and the turns that are left over."""
+    quarters, rest = divmod(round(angle * 4, 9), 1)
+    return int(quarters) % 4, round(rest, 9) / 4
+
+
+def quarter_turns(sprite: Sprite, pose: Pose, on_pixel: bool = False) -> Patch:
+    """The pivot is rounded to a corner, or with `on_pixel`, to the middle of a pixel."""
+    x, y = (math.floor(each) if on_pixel else nearest(each) for each in pose.pivot)
+    upright = Patch(sprite.sources, -x, -y, on_pixel)
     return QUARTERS[fold(pose.angle)[0]].apply(Symmetry(pose.flip_x, pose.flip_y).apply(upright))
 
 
@@ -81,6 +88,6 @@ def three_shears(sprite: Sprite, pose: Pose) -> Patch:
     y = y + slide(sin(rest), x)
     x = x + slide(slant, y)
     left, top = int(x.min()), int(y.min())
-    sources = np.full((y.max() + 1 - top, x.max() + 1 - left), CLEAR, np.int16)
+    sources = np.full((y.max() + 1 - top, x.max() + 1 - left), CLEAR, np.int32)
     sources[y - top, x - left] = folded.cells
     return Patch(sources, left, top)

@@ -1,164 +1,173 @@
-"""The sheet that sprites are cut from, and what changes when one of them goes into a cart."""
+"""The sheet that sprites are cut from: any picture or animation, or a cart's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.formats.cart import read_cart_file, sheet_of
-from workbench.formats.sheets import CART_SUFFIXES, load_picture, suffix_of
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import PICO8, Palette
-from workbench.pixels.quantize import quantize
+from workbench.formats.aseprite_json import described_frames
+from workbench.formats.cart import CART_SUFFIXES, read_cart_file, sheet_of
+from workbench.formats.sheets import load_picture, read_animation, suffix_of
+from workbench.pixels.animation import AlphaPalette, Animation, opaque, packed, still, unpacked
+from workbench.pixels.grids import Point
+from workbench.pixels.palettes import PICO8
+from workbench.pixels.quantize import index_colours, quantize
 from workbench.resources import asset
-from workbench.rotate.setups import Setup, middle_of
-from workbench.rotate.sprite import CLEAR, TILE, Colours, Sprite
-
-MAP_ADDRESS = 0x2000
-MAP_SHAPE = 32, 128
-# A guessed selection has at most this many tiles a side.
-LARGEST_GUESS = 4
-# The first drawing is looked for this far from the sheet's corner.
-SEARCHED_TILES = 64
-
-# A rectangle of the sheet, in tiles: i, j, w, h.
-Block = tuple[int, int, int, int]
+from workbench.rotate.finding import Packed
+from workbench.rotate.selection import (
+    LARGEST_CUT,
+    LARGEST_SIDE,
+    MOST_PIXELS,
+    Clip,
+    Selection,
+    too_many_pixels,
+)
+from workbench.rotate.sprite import CLEAR, TILE, Colours, Sprite, colour_name, packed_colour
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    image: IndexedImage
+    animation: Animation
     name: str
     # None for the bundled sheet, and for a picture that came from another panel.
     path: Path | None = None
     # The cart's memory, if the sheet is a cart's.
     rom: bytes | None = None
+    # The frames that a JSON file beside the sheet describes.
+    described: Animation | None = None
 
     @property
-    def tiles(self) -> tuple[int, int]:
-        return -(-self.image.width // TILE), -(-self.image.height // TILE)
+    def files(self) -> list[Path]:
+        """The files that it was read from."""
+        if self.path is None:
+            return []
+        return [self.path, *[self.path.with_suffix(".json")] * (self.described is not None)]
 
-    @property
-    def background(self) -> int:
-        """Return the likeliest transparent colour: none where the file has real transparency."""
-        if self.image.mask is not None and self.image.mask.any():
-            return CLEAR
-        if np.array_equal(self.image.palette, PICO8):
-            return 0
-        pixels = self.image.pixels
-        framed = (pixels[[0, 0, -1, -1], [0, -1, 0, -1]] == pixels[0, 0]).all()
-        return int(pixels[0, 0]) if framed and (pixels != pixels[0, 0]).any() else CLEAR
+    def pages(self, described: bool) -> Animation:
+        return self.described if described and self.described else self.animation
 
-    def cut(self, setup: Setup) -> Sprite:
-        """Return the selection. Tiles that the sheet's edge cuts short are filled with nothing."""
-        (i, j), (w, h), (columns, rows) = setup.tile, setup.span, self.tiles
-        if i < 0 or j < 0 or i + w > columns or j + h > rows:
-            raise WorkbenchError(
-                f"the selection, {w:g}x{h:g} tiles from tile {i},{j}, runs off the sheet, "
-                f"which has {columns}x{rows}"
-            )
-        colours = self._colours(i, j, setup.size, setup.transparent)
-        if (colours == CLEAR).all():
-            raise WorkbenchError(f"the sprite at tile {i},{j} is empty: all of it is transparent")
-        setup.pose.check_reach(*setup.size)
-        return Sprite(colours, self.image.palette)
+    def page_numbers(self, selection: Selection) -> tuple[int, ...]:
+        pages = self.pages(selection.described)
+        numbers = tuple(range(len(pages.frames)))
+        if selection.tag:
+            tags = {name.casefold(): each for name, each in pages.tags.items()} | pages.tags
+            numbers = tags.get(selection.tag) or tags.get(selection.tag.casefold()) or ()
+            if not numbers:
+                known = f"its tags are {', '.join(pages.tags)}" if tags else "it has no tags"
+                raise WorkbenchError(f"there is no tag {selection.tag!r}: {known}")
+        for page in selection.pages:
+            if not 0 <= page < len(numbers):
+                raise WorkbenchError(f"there is no frame {page}: they are 0 to {len(numbers) - 1}")
+        return tuple(numbers[page] for page in selection.pages) or numbers
 
-    def _colours(self, i: int, j: int, size: tuple[int, int], transparent: int) -> Colours:
-        part = self.image.crop(i * TILE, j * TILE, *size)
-        colours = np.full(size[::-1], CLEAR, np.int16)
-        solid = part.pixels != transparent
-        if part.mask is not None:
-            solid &= ~part.mask
-        np.copyto(colours[: part.height, : part.width], part.pixels, where=solid)
-        return colours
+    def colours(self, selection: Selection, page: int = 0) -> Packed:
+        """Return a whole page, with 0 where the selection has it transparent."""
+        pages, key = self.pages(selection.described), selection.transparent
+        if pages.palette is not None:
+            shown: Packed = packed(pages.palette) * ~_hidden_slots(pages.palette, key)
+            return np.asarray(shown[pages.frames[page]])
+        colours = packed(pages.frames[page])
+        return colours * (colours != packed_colour(key)) if isinstance(key, str) else colours
 
-    def drawing_at(self, tile: tuple[int, int], transparent: int) -> Block:
-        """Grow a tile into the drawing that it is part of, by following colours across edges.
+    def numbered_colour(self, number: int) -> int | str:
+        """Return `Selection.transparent` for a colour's number.
 
-        Where they lead on too far, or along a strip, it is among other sprites and stays alone.
+        In a picture of PICO-8's colours the number is PICO-8's. Otherwise it is a slot of the
+        file's palette, or without one, counts the colours by their blue, green and red.
         """
-        reach = LARGEST_GUESS
-        first_i, first_j = (max(each - reach, 0) for each in tile)
-        side = (2 * reach + 2) * TILE
-        near = self._colours(first_i, first_j, (side, side), transparent)
-        i, j, w, h = tile[0] - first_i, tile[1] - first_j, 1, 1
-        while True:
-            across, down = near[j * TILE : (j + h) * TILE].T, near[:, i * TILE : (i + w) * TILE]
-            grown = _grown(across, i, w), _grown(down, j, h)
-            if grown == ((i, w), (j, h)):
-                break
-            (i, w), (j, h) = grown
-        if max(w, h) > min(LARGEST_GUESS, 2 * min(w, h)):
-            return *tile, 1, 1
-        return first_i + i, first_j + j, w, h
+        if number == CLEAR:
+            return CLEAR
+        image = index_colours(self.animation.picture(0))
+        palette = image.palette if quantize(image, PICO8).changed_pixels else PICO8
+        own = self.animation.palette
+        if own is not None and np.array_equal(own[: len(palette), :3], palette):
+            return number
+        return colour_name(palette[number]) if 0 <= number < len(palette) else CLEAR
 
-    def first_setup(self) -> Setup:
-        """Select the first drawing on the sheet. A cart's sprite 0 is mostly PICO-8's cross."""
-        transparent = self.background
-        columns, rows = (min(count, SEARCHED_TILES) for count in self.tiles)
-        solid = self._colours(0, 0, (columns * TILE, rows * TILE), transparent) != CLEAR
-        used = np.argwhere(tiles_with(solid))[:2].tolist() or [[0, 0]]
-        drawings = [self.drawing_at((i, j), transparent) for j, i in used]
-        i, j, w, h = drawings[-1 if self.rom and drawings[0] == (0, 0, 1, 1) else 0]
-        return Setup((i, j), (w, h), middle_of((w, h)), transparent=transparent)
+    def cut(self, selection: Selection) -> Clip:
+        """Return the frames. A tile that the sheet's edge cuts short is filled with nothing."""
+        pages, numbers = self.pages(selection.described), self.page_numbers(selection)
+        (width, height), key = selection.size, selection.transparent
+        keys = tuple((x, y, page) for page in numbers for x, y in selection.corners)
+        _check_cut(pages, selection, len(keys))
+        parts = [pages.frames[page, y : y + height, x : x + width] for x, y, page in keys]
+        palette, clear_slot = pages.palette, None
+        if palette is None:
+            palette, grids = _indexed(parts, key)
+        else:
+            hidden = _hidden_slots(palette, key)
+            table = np.where(hidden, CLEAR, np.arange(len(palette))).astype(np.int32)
+            grids = [table[part] for part in parts]
+            clear_slot = int(hidden.argmax()) if hidden.any() else None
+        if all((grid == CLEAR).all() for grid in grids):
+            x, y = selection.corners[0]
+            raise WorkbenchError(f"the sprite at pixel {x},{y} is empty: all of it is transparent")
+        frames = tuple(Sprite(_padded(grid, selection.size), palette) for grid in grids)
+        durations = pages.durations or (selection.duration,) * len(pages.frames)
+        timing = tuple(durations[page] for _, _, page in keys)
+        return Clip(frames, timing, keys, pages.palette is not None, clear_slot)
 
-
-def _grown(lines: Colours, start: int, count: int) -> tuple[int, int]:
-    """Add a tile to a run of them, at an end where a colour carries on across the edge."""
-    for edge, grown in (start + count, (start, count + 1)), (start, (start - 1, count + 1)):
-        if edge and count <= LARGEST_GUESS:
-            before, after = lines[edge * TILE - 1 : edge * TILE + 1]
-            opposite = sliding_window_view(np.pad(after, 1, constant_values=CLEAR), len(after))
-            if ((before == opposite) & (before != CLEAR)).any():
-                return grown
-    return start, count
-
-
-def tiles_with(pixels: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Return which tiles hold a True pixel."""
-    height, width = pixels.shape
-    return np.asarray(pixels.reshape(height // TILE, TILE, width // TILE, TILE).any(axis=(1, 3)))
-
-
-def map_of(rom: bytes) -> NDArray[np.uint8]:
-    """Return the half of the map that the sheet does not share."""
-    return np.frombuffer(rom, np.uint8, MAP_SHAPE[0] * MAP_SHAPE[1], MAP_ADDRESS).reshape(MAP_SHAPE)
+    @cached_property
+    def swatches(self) -> dict[int | str, NDArray[np.uint8]]:
+        """The colours that could be the transparent one: every slot, or the 64 most used."""
+        if self.animation.palette is not None:
+            return dict(enumerate(self.animation.palette))
+        colours, counts = np.unique(packed(self.animation.frames[0]), return_counts=True)
+        commonest = unpacked(colours[np.argsort(-counts)][:64])
+        return {colour_name(each): each for each in commonest if each[3] == 255}
 
 
-def sheet_from(image: IndexedImage, name: str, path: Path | None = None) -> Sheet:
-    """A picture in PICO-8's colours gets PICO-8's slots. Any other keeps its own."""
-    fitted = quantize(image, PICO8)
-    return Sheet(image if fitted.changed_pixels else fitted.image, name, path)
+def _check_cut(pages: Animation, selection: Selection, count: int) -> None:
+    (width, height), (across, down) = selection.size, pages.size
+    for x, y in selection.corners:
+        in_tiles = x + width <= -(-across // TILE) * TILE and y + height <= -(-down // TILE) * TILE
+        if not (0 <= x < across and 0 <= y < down and in_tiles):
+            raise WorkbenchError(
+                f"the selection, {width}x{height} pixels from {x},{y}, runs off the sheet, "
+                f"which has {across}x{down}"
+            )
+    if max(width, height) > LARGEST_CUT:
+        raise WorkbenchError(
+            f"the sprite is {width}x{height}, and the limit is {LARGEST_SIDE} pixels a side: "
+            "select a part of it"
+        )
+    if count * width * height > MOST_PIXELS:
+        raise too_many_pixels(count, selection.size)
+
+
+def _hidden_slots(palette: AlphaPalette, key: int | str) -> NDArray[np.bool_]:
+    if isinstance(key, str):
+        return np.isin(packed(palette), (0, packed_colour(key)))
+    return np.asarray((palette[:, 3] == 0) | (np.arange(len(palette)) == key))
+
+
+def _indexed(parts: list[NDArray[np.uint8]], key: int | str) -> tuple[AlphaPalette, list[Colours]]:
+    """Number the colours of RGBA frames. If they are all PICO-8's, they get its numbers."""
+    frames = [packed(part) for part in parts]
+    found = np.unique(np.concatenate([np.unique(frame) for frame in frames]))
+    shown = (found != 0) & (found != (packed_colour(key) if isinstance(key, str) else 0))
+    palette, table = unpacked(found[shown]), np.cumsum(shown, dtype=np.int32) - 1
+    pico8 = packed(opaque(PICO8))
+    if np.isin(found[shown], pico8).all():
+        palette, table = opaque(PICO8), (found[:, np.newaxis] == pico8).argmax(axis=1)
+    table = np.where(shown, table, CLEAR).astype(np.int32)
+    return palette, [table[np.searchsorted(found, frame)] for frame in frames]
+
+
+def _padded(grid: Colours, size: Point) -> Colours:
+    missing = (0, size[1] - grid.shape[0]), (0, size[0] - grid.shape[1])
+    return np.pad(grid, missing, constant_values=CLEAR)
 
 
 def load_sheet(path: Path | None) -> Sheet:
     """None loads the bundled sheet."""
     if path is None:
-        return sheet_from(load_picture(asset("rotation/sheet.png")), "sample sheet")
+        return Sheet(still(load_picture(asset("rotation/sheet.png"), PICO8)), "sample sheet")
     if suffix_of(path) in CART_SUFFIXES:
         rom = read_cart_file(path).rom
-        return Sheet(sheet_of(rom), path.name, path, rom)
-    return sheet_from(load_picture(path), path.name, path)
-
-
-def cart_slots(
-    palette: Palette, shown: list[Colours], wanted: int
-) -> tuple[NDArray[np.uint8], int]:
-    """Return a table from colours to PICO-8's nearest, and the slot that it gives to CLEAR.
-
-    That slot is `wanted` if no visible pixel needs it. It is CLEAR if no slot is needed or free.
-    """
-    every_slot = np.arange(len(palette), dtype=np.uint8)[np.newaxis]
-    table = quantize(IndexedImage(every_slot, palette), PICO8).image.pixels[0]
-    colours = np.unique(np.concatenate([each.ravel() for each in shown]))
-    taken = set(table[colours[colours != CLEAR]].tolist())
-    free = [slot for slot in (wanted, *range(16)) if 0 <= slot < 16 and slot not in taken]
-    if not free and CLEAR in colours:
-        raise WorkbenchError(
-            "the sprite shows all 16 of PICO-8's colours, but a cart needs one for transparency"
-        )
-    key = free[0] if free else CLEAR
-    return np.append(table, np.uint8(max(key, 0))), key
+        return Sheet(still(sheet_of(rom)), path.name, path, rom)
+    animation = read_animation(path)
+    return Sheet(animation, path.name, path, described=described_frames(path, animation))

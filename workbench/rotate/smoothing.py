@@ -19,14 +19,18 @@ BORDER = 2
 # RotSprite's candidate offsets, in enlarged pixels. The first wins a tie.
 OFFSETS = np.array([(x, y) for y in (0, -1, 1) for x in (0, -1, 1)])
 LUMA = (0.299, 0.587, 0.114)
+# Rows of the sprite that are enlarged at once, and those beyond them that bear on the result.
+BAND, OVERLAP = 160, 3
+
+# Takes some rows of a sprite's sources.
+Enlarge = Callable[[Sources, Sprite], Sources]
 
 
 def _bordered(sprite: Sprite) -> Sources:
-    sources = np.arange(sprite.colours.size, dtype=np.int16).reshape(sprite.colours.shape)
-    return np.pad(sources, BORDER, constant_values=CLEAR)
+    return np.pad(sprite.sources, BORDER, constant_values=CLEAR)
 
 
-def _neighbours(grid: NDArray[np.int16]) -> Callable[[int, int], NDArray[np.int16]]:
+def _neighbours(grid: NDArray[np.int32]) -> Callable[[int, int], NDArray[np.int32]]:
     """Return a function that gives each cell's neighbour, up to two cells away."""
     padded, (height, width) = np.pad(grid, 2, constant_values=CLEAR), grid.shape
     return lambda x, y: padded[2 + y : 2 + y + height, 2 + x : 2 + x + width]
@@ -36,7 +40,7 @@ def scale2x(sources: Sources, lookup: Colours) -> Sources:
     """Double the size. A corner takes the colour of the two neighbours there, if they agree."""
     source, colour = _neighbours(sources), _neighbours(lookup[sources])
     on_edge = (colour(0, -1) != colour(0, 1)) & (colour(-1, 0) != colour(1, 0))
-    doubled = np.empty((2 * sources.shape[0], 2 * sources.shape[1]), np.int16)
+    doubled = np.empty((2 * sources.shape[0], 2 * sources.shape[1]), np.int32)
     for row, y in enumerate((-1, 1)):
         for column, x in enumerate((-1, 1)):
             rounded = on_edge & (colour(x, 0) == colour(0, y))
@@ -80,25 +84,45 @@ def _with_lone_pixels(turned: Patch, sprite: Sprite, pose: Pose) -> Patch:
     return turned
 
 
-@lru_cache(maxsize=2)
-def _rotsprite_tables(sprite: Sprite) -> tuple[Sources, NDArray[np.bool_]]:
-    """Return the enlargement, and where its colours meet."""
-    enlarged = _bordered(sprite)
+def _sampled(sprite: Sprite, enlarge: Enlarge, points: NDArray[np.intp]) -> Sources:
+    """Look points up in the enlargement, a band at a time. The whole could take gigabytes."""
+    if sprite.height + 2 * BORDER <= BAND:
+        return _band(sprite, enlarge, 0).take(points)
+    band_size, sources = BAND * SCALE * _stride(sprite), np.empty(points.shape, np.int32)
+    bands = points // band_size
+    for number in range(bands.max() + 1):
+        inside = bands == number
+        sources[inside] = _band(sprite, enlarge, number).take(points[inside] % band_size)
+    return sources
+
+
+@lru_cache(maxsize=6)
+def _band(sprite: Sprite, enlarge: Enlarge, number: int) -> Sources:
+    above = min(number * BAND, OVERLAP)
+    rows = _bordered(sprite)[number * BAND - above : (number + 1) * BAND + OVERLAP]
+    return enlarge(rows, sprite)[above * SCALE :]
+
+
+def _thrice_doubled(sources: Sources, sprite: Sprite) -> Sources:
     for _ in range(3):
-        enlarged = scale2x(enlarged, sprite.lookup)
-    big = _neighbours(sprite.lookup[enlarged])
-    return enlarged, (big(-1, 0) != big(1, 0)) | (big(0, -1) != big(0, 1))
+        sources = scale2x(sources, sprite.lookup)
+    return sources
+
+
+def _on_boundary(sources: Sources, sprite: Sprite) -> Sources:
+    """Return 1 where the colours of RotSprite's enlargement meet."""
+    big = _neighbours(sprite.lookup[_thrice_doubled(sources, sprite)])
+    return np.asarray((big(-1, 0) != big(1, 0)) | (big(0, -1) != big(0, 1)), np.int32)
 
 
 def rotsprite(sprite: Sprite, pose: Pose) -> Patch:
     """Xenowhirl's method: sample at the offset that meets fewest boundaries, then mend details."""
     if not fold(pose.angle)[1]:
         return quarter_turns(sprite, pose)
-    enlarged, on_boundary = _rotsprite_tables(sprite)
     points, left, top = _sample_points(sprite, pose)
     shifts = OFFSETS @ (1, _stride(sprite))
-    doubts = on_boundary.take(points.ravel() + shifts[:, np.newaxis]).sum(axis=1)
-    sources = enlarged.take(points + shifts[doubts.argmin()])
+    doubts = _sampled(sprite, _on_boundary, points.ravel() + shifts[:, np.newaxis]).sum(axis=1)
+    sources = _sampled(sprite, _thrice_doubled, points + shifts[doubts.argmin()])
     return _with_lone_pixels(Patch(sources, left, top), sprite, pose)
 
 
@@ -118,7 +142,7 @@ def _slice_corners(enlarged: Sources, sources: Sources, sprite: Sprite) -> None:
     crossing = colour(1, 1) == own
     nearby = [colour(x, y) for y in range(-1, 3) for x in range(-1, 3)]
     lead = sum((each == own).astype(np.int8) - (each == ink) for each in nearby)
-    lightness = np.append(sprite.palette @ LUMA, np.inf)
+    lightness = np.append(sprite.palette[:, :3] @ LUMA, np.inf)
     ink_wins = (lead > 0) | ((lead == 0) & (lightness[ink] < lightness[own]))
 
     sliced = (ink == colour(0, 1)) & (ink != own) & ~square_corner & (~crossing | ink_wins)
@@ -130,15 +154,13 @@ def _slice_corners(enlarged: Sources, sources: Sources, sprite: Sprite) -> None:
         blocks[pixels] = np.where(cut, beside[pixels, np.newaxis, np.newaxis], blocks[pixels])
 
 
-@lru_cache(maxsize=2)
-def _sliced_enlargement(sprite: Sprite) -> Sources:
-    sources = _bordered(sprite)
+def _sliced(sources: Sources, sprite: Sprite) -> Sources:
     height, width = sources.shape
     enlarged = sources.repeat(SCALE, 0).repeat(SCALE, 1).reshape(height, SCALE, width, SCALE)
     for y in 1, -1:
         for x in 1, -1:
             _slice_corners(enlarged[::y, ::y, ::x, ::x], sources[::y, ::x], sprite)
-    return enlarged
+    return enlarged.reshape(height * SCALE, width * SCALE)
 
 
 def clean_edge(sprite: Sprite, pose: Pose) -> Patch:
@@ -146,5 +168,5 @@ def clean_edge(sprite: Sprite, pose: Pose) -> Patch:
     if not fold(pose.angle)[1]:
         return quarter_turns(sprite, pose)
     points, left, top = _sample_points(sprite, pose)
-    turned = Patch(_sliced_enlargement(sprite).take(points), left, top)
+    turned = Patch(_sampled(sprite, _sliced, points), left, top)
     return _with_lone_pixels(turned, sprite, pose)

@@ -1,27 +1,25 @@
 """What every method takes and gives: a sprite, a pose, and where each pixel went."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError
 from workbench.p8lua import fixed
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import Palette
+from workbench.pixels.animation import AlphaPalette
+from workbench.pixels.quantize import Rgba
 
 TILE = 8
 # Marks a cell of `Colours` or `Sources` that holds no pixel.
 CLEAR = -1
-# PICO-8's numbers stop just short of this, and `spr_r` squares distances from the pivot.
-NUMBER_LIMIT = 32768
 
 # Palette slots, indexed `[y, x]`.
-Colours = NDArray[np.int16]
+Colours = NDArray[np.int32]
 # Pixels of a sprite, each as `y * width + x`.
-Sources = NDArray[np.int16]
+Sources = NDArray[np.int32]
 # Left, top, right, bottom; the last two are exclusive.
 Bounds = tuple[int, int, int, int]
 
@@ -31,14 +29,26 @@ def nearest(value: float) -> int:
     return math.floor(value + 0.5)
 
 
-def picture(colours: Colours, palette: Palette) -> IndexedImage:
-    return IndexedImage(np.maximum(colours, 0).astype(np.uint8), palette, colours == CLEAR)
+def colour_name(colour: NDArray[np.uint8]) -> str:
+    """Return "#rrggbb", or "#rrggbbaa" for a colour that is partly transparent."""
+    return f"#{colour[:3].tobytes().hex()}{colour[3:].tobytes().hex().removesuffix('ff')}"
+
+
+def packed_colour(name: str) -> int:
+    """Turn a colour's name into the number that `animation.packed` gives it."""
+    return int.from_bytes(bytes.fromhex(name[1:].ljust(8, "f")), "little")
+
+
+def rgba_of(colours: Colours, palette: AlphaPalette) -> Rgba:
+    return np.append(palette, np.zeros((1, 4), np.uint8), axis=0).take(colours, axis=0)
 
 
 @dataclass(frozen=True, eq=False)
 class Sprite:
+    """One frame. Its palette may have any number of colours, each with an alpha above 0 if used."""
+
     colours: Colours
-    palette: Palette
+    palette: AlphaPalette
 
     @property
     def width(self) -> int:
@@ -48,24 +58,37 @@ class Sprite:
     def height(self) -> int:
         return int(self.colours.shape[0])
 
+    @property
+    def sources(self) -> Sources:
+        return np.arange(self.colours.size, dtype=np.int32).reshape(self.colours.shape)
+
     @cached_property
     def lookup(self) -> Colours:
         """Colours by source. The extra last entry makes CLEAR look up CLEAR."""
-        return np.append(self.colours, np.int16(CLEAR))
+        return np.append(self.colours, np.int32(CLEAR))
 
 
 @dataclass(frozen=True)
 class Pose:
-    """The sprite is flipped about the pivot, then turned anticlockwise. `angle` is in turns."""
+    """The sprite is scaled and flipped about the pivot, then turned anticlockwise.
+
+    `angle` is in turns.
+    """
 
     pivot: tuple[float, float]
     angle: float = 0.0
     flip_x: bool = False
     flip_y: bool = False
+    scale: float = 1.0
 
     @property
     def signs(self) -> tuple[int, int]:
         return -1 if self.flip_x else 1, -1 if self.flip_y else 1
+
+    @property
+    def on_pixel(self) -> bool:
+        """Whether the pivot is the middle of a pixel."""
+        return self.pivot[0] % 1 == self.pivot[1] % 1 == 0.5
 
     @cached_property
     def matrix(self) -> NDArray[np.float64]:
@@ -73,14 +96,14 @@ class Pose:
         raw = fixed.from_float(self.angle)
         sine, cosine = fixed.sin(raw) / fixed.ONE, fixed.cos(raw) / fixed.ONE
         x, y = self.signs
-        return np.array([[cosine * x, -sine * y], [sine * x, cosine * y]])
+        return np.multiply([[cosine * x, -sine * y], [sine * x, cosine * y]], float(self.scale))
 
     def to_screen(self, x: float, y: float) -> tuple[float, float]:
         across, down = (self.matrix @ (x - self.pivot[0], y - self.pivot[1])).tolist()
         return across, down
 
     def to_sprite(self, x: float, y: float) -> tuple[float, float]:
-        across, down = ((x, y) @ self.matrix + self.pivot).tolist()
+        across, down = ((x, y) @ self.matrix / self.scale**2 + self.pivot).tolist()
         return across, down
 
     def bounds(self, width: float, height: float, margin: int = 0) -> Bounds:
@@ -91,41 +114,42 @@ class Pose:
         return *low, math.ceil(x + half_x), math.ceil(y + half_y)
 
     def reach(self, width: float, height: float) -> float:
-        """Return the distance from the pivot to the furthest corner."""
+        """Return the distance on the screen from the pivot to the furthest corner."""
         x, y = self.pivot
-        return math.hypot(max(x, width - x), max(y, height - y))
-
-    def check_reach(self, width: float, height: float) -> None:
-        reach = self.reach(width, height)
-        if not round(reach * reach, 6) <= NUMBER_LIMIT:
-            raise WorkbenchError(
-                f"the pivot is {reach:.6g} pixels from the sprite's far corner; "
-                f"past {math.isqrt(NUMBER_LIMIT)}, PICO-8's numbers overflow"
-            )
+        return math.hypot(max(x, width - x), max(y, height - y)) * self.scale
 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """A grid of colours or of sources, whose corner lies (`left`, `top`) from the pivot."""
+    """A grid of colours or of sources, whose first cell is screen pixel (`left`, `top`).
 
-    cells: NDArray[np.int16]
+    The pivot is the top left corner of screen pixel (0, 0), or with `on_pixel`, its middle.
+    """
+
+    cells: NDArray[np.int32]
     left: int
     top: int
+    on_pixel: bool = False
 
     @property
     def bounds(self) -> Bounds:
         height, width = self.cells.shape
         return self.left, self.top, self.left + width, self.top + height
 
+    @property
+    def inset(self) -> float:
+        """How far the pivot is from the corner of screen pixel (0, 0), along each axis."""
+        return 0.5 if self.on_pixel else 0
+
     def at(self, x: int, y: int) -> int:
         left, top, right, bottom = self.bounds
         inside = left <= x < right and top <= y < bottom
         return int(self.cells[y - top, x - left]) if inside else CLEAR
 
-    def within(self, bounds: Bounds) -> NDArray[np.int16]:
+    def within(self, bounds: Bounds) -> NDArray[np.int32]:
         """Return the cells, cropped and padded to these bounds."""
         left, top, right, bottom = bounds
-        grid = np.full((bottom - top, right - left), CLEAR, np.int16)
+        grid = np.full((bottom - top, right - left), CLEAR, np.int32)
         x, y = self.left - left, self.top - top
         target = grid[max(y, 0) :, max(x, 0) :]
         part = self.cells[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]
@@ -134,18 +158,19 @@ class Patch:
 
     def cropped(self) -> "Patch":
         """Drop empty edges. One cell stays if all are empty."""
-        rows, columns = np.nonzero(self.cells != CLEAR)
+        drawn = self.cells != CLEAR
+        rows, columns = np.flatnonzero(drawn.any(axis=1)), np.flatnonzero(drawn.any(axis=0))
         if not rows.size:
-            return Patch(np.full((1, 1), CLEAR, np.int16), 0, 0)
-        x, y = int(columns.min()), int(rows[0])
-        cells = self.cells[y : rows[-1] + 1, x : columns.max() + 1]
-        return Patch(cells, self.left + x, self.top + y)
+            return replace(self, cells=np.full((1, 1), CLEAR, np.int32), left=0, top=0)
+        x, y = int(columns[0]), int(rows[0])
+        cells = self.cells[y : rows[-1] + 1, x : columns[-1] + 1]
+        return replace(self, cells=cells, left=self.left + x, top=self.top + y)
 
     def coloured(self, sprite: Sprite) -> "Patch":
         """Turn sources into colours."""
-        return Patch(sprite.lookup[self.cells], self.left, self.top)
+        return replace(self, cells=sprite.lookup[self.cells])
 
 
-def enclosing(boxes: list[Bounds]) -> Bounds:
+def enclosing(boxes: Iterable[Bounds]) -> Bounds:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)

@@ -1,50 +1,13 @@
-"""Work that goes on beside the window: long jobs, and watching files."""
+"""Notices when files change on disk."""
 
 import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
 from pathlib import Path
-from typing import Any
 
 from workbench.files import stamp
-from workbench.progress import Report
 
 POLL_SECONDS = 0.2
-
-
-class Job:
-    """Runs `work` on a thread. The workspace hands its result to `then`, on the window's thread."""
-
-    def __init__(
-        self,
-        label: str,
-        work: Callable[[Report], Any],
-        then: Callable[[Any], object],
-        wake: Callable[[], None],
-    ) -> None:
-        self.label = label
-        self.then = then
-        self.fraction = 0.0
-        self.cancelled = False
-        self.outcome: Future[Any] = Future()
-        threading.Thread(target=self._run, args=(work, wake), daemon=True).start()
-
-    def cancel(self) -> None:
-        """Stop at the next report of progress, and drop the result."""
-        self.cancelled = True
-
-    def _report(self, done: int, total: int) -> None:
-        if self.cancelled:
-            raise CancelledError
-        self.fraction = done / max(total, 1)
-
-    def _run(self, work: Callable[[Report], Any], wake: Callable[[], None]) -> None:
-        try:
-            self.outcome.set_result(work(self._report))
-        except Exception as error:
-            self.outcome.set_exception(error)
-        wake()
 
 
 class Watch:

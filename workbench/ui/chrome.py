@@ -146,13 +146,13 @@ class Chrome:
 
     def _draw_status(self) -> None:
         workspace = self.workspace
-        for _, job in workspace.jobs:
-            if job.label and not job.cancelled:
+        for _, job, _ in workspace.jobs:
+            if job.label and not job.stopped:
                 workspace.animate()
                 controls.caption(job.label, theme.TEXT)
                 imgui.progress_bar(job.fraction, (em(12), 0))
                 if imgui.button(f"Cancel##{id(job)}"):
-                    job.cancel()
+                    job.stop()
         problem = workspace.errors.get("") or workspace.faults.get("")
         if problem:
             if controls.tool(icons.ICON_FA_XMARK, "Dismiss", "Hide this message", labelled=False):

@@ -1,4 +1,4 @@
-"""Puts an indexed picture on screen through a moderngl texture and a palette shader."""
+"""Puts a picture on screen through a moderngl texture and a palette shader."""
 
 from typing import Any
 
@@ -7,10 +7,15 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from numpy.typing import NDArray
 
+from workbench.pixels.compare import size_of
 from workbench.pixels.image import IndexedImage
+from workbench.pixels.quantize import Picture
 from workbench.resources import shader
 
+# What the shader's unused textures hold.
 NO_MASK = np.zeros((1, 1), np.uint8)
+NO_SLOTS = IndexedImage(NO_MASK, np.zeros((1, 3), np.uint8))
+NO_COLOURS = np.zeros((1, 1, 4), np.uint8)
 
 
 def create_context() -> moderngl.Context:
@@ -44,23 +49,37 @@ class Screen:
 
     def render(
         self,
-        image: IndexedImage,
+        image: Picture,
         scale: int,
         size: tuple[int, int] | None = None,
         origin: tuple[int, int] = (0, 0),
         fragment: str = "palette.frag",
+        ground: int | None = None,
     ) -> None:
-        """Enlarge the image into a target of `size` device pixels, which it must cover."""
+        """Enlarge the image into a target of `size` device pixels, which it must cover.
+
+        `ground` is the packed colour that shows through transparency. None is a chequerboard.
+        """
         context = moderngl.get_context()
-        size = size or (image.width * scale, image.height * scale)
+        width, height = size_of(image)
+        size = size or (width * scale, height * scale)
         if self._target is None or self._target.size != size:
             self._target = context.framebuffer(context.texture(size, 4))
+        indexed, colours = (
+            (image, NO_COLOURS) if isinstance(image, IndexedImage) else (NO_SLOTS, image)
+        )
         sources = {
-            "slots": self._upload("slots", image.pixels, "u1"),
-            "mask": self._upload("mask", NO_MASK if image.mask is None else image.mask, "u1"),
-            "palette": self._upload("palette", image.palette[np.newaxis], "f1"),
+            "colours": self._upload("colours", colours, "f1"),
+            "slots": self._upload("slots", indexed.pixels, "u1"),
+            "mask": self._upload("mask", NO_MASK if indexed.mask is None else indexed.mask, "u1"),
+            "palette": self._upload("palette", indexed.palette[np.newaxis], "f1"),
         }
-        values: dict[str, Any] = {"origin": origin, "scale": scale}
+        values: dict[str, Any] = {
+            "origin": origin,
+            "scale": scale,
+            "indexed": colours is NO_COLOURS,
+            "ground": tuple(each / 255 for each in (ground or 0).to_bytes(4, "little")),
+        }
         for unit, (name, texture) in enumerate(sources.items()):
             texture.use(unit)
             values[name] = unit

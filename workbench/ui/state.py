@@ -2,15 +2,18 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError, about
+from workbench.formats.outputs import Outputs, WouldReplace
+from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
-from workbench.ui.background import Job, Watch, Watcher
+from workbench.ui.background import Watch, Watcher
 from workbench.ui.dialogs import Dialog, FileDialog, Question
 from workbench.ui.panel import Claim, Panel
 from workbench.ui.settings import Settings
@@ -36,7 +39,7 @@ class Workspace:
         self.errors: dict[str, str] = {}
         self.faults: dict[str, Exception] = {}
         self.dialogs: list[tuple[str, Dialog]] = []
-        self.jobs: list[tuple[str, Job]] = []
+        self.jobs: list[tuple[str, Job[Any], Callable[[Any], object] | None]] = []
         self.animating = False
         self._notice = "", 0.0
         self._acting = ""
@@ -108,19 +111,50 @@ class Workspace:
         return self._watcher.watch(path)
 
     def start(
-        self, label: str, work: Callable[[Report], Result], then: Callable[[Result], object]
-    ) -> Job:
-        """Run slow work off the window's thread. With a label it gets a progress bar."""
-        job = Job(label, work, then, self.wake)
-        self.jobs.append((self._acting, job))
+        self,
+        label: str,
+        work: Callable[[Report], Result],
+        then: Callable[[Result], object] | None = None,
+    ) -> Job[Result]:
+        """Run slow work off the window's thread. With a label it gets a progress bar.
+
+        `then` gets the result on the window's thread. Without it, errors are the caller's to show.
+        """
+        job = Job(label, work).start(self.wake)
+        self.jobs.append((self._acting, job, then))
         return job
 
     def finish_jobs(self) -> None:
-        for key, job in [entry for entry in self.jobs if entry[1].outcome.done()]:
-            self.jobs.remove((key, job))
-            if not job.cancelled:
+        for key, job, then in [entry for entry in self.jobs if entry[1].done()]:
+            self.jobs.remove((key, job, then))
+            if then and not job.stopped:
                 with self.acting_for(key):
-                    job.then(job.outcome.result())
+                    then(job.result())
+
+    def save(
+        self,
+        outputs: Outputs,
+        files: Mapping[Path, bytes],
+        notes: Iterable[str] = (),
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """Write a user's files, asking first about any that the file dialog did not ask about."""
+
+        def replace_them(paths: list[Path]) -> None:
+            outputs.agree(paths)
+            self.save(outputs, files, notes, then)
+
+        try:
+            backups = outputs.write(files)
+        except WouldReplace as doubt:
+            self.ask(f"{doubt}.", {"Replace": partial(replace_them, doubt.paths)})
+            return
+        names = (
+            " and ".join(path.name for path in files) if len(files) < 3 else f"{len(files)} files"
+        )
+        self.notify("; ".join([f"Saved {names}", *backups, *notes]))
+        if then:
+            then()
 
     def show(self, dialog: Dialog) -> None:
         self.dialogs.append((self._acting, dialog))
@@ -141,13 +175,28 @@ class Workspace:
     def ask_save(
         self, title: str, then: Callable[[Path], object], name: str, suffixes: Sequence[str] = ()
     ) -> None:
-        """The dialog asks before replacing a file, and adds `name`'s suffix if none is typed."""
+        """The dialog asks before replacing a file, and adds `name`'s suffix if none is typed.
+
+        `then` goes on with `chosen_outputs` and `save`.
+        """
         self.show(FileDialog(title, then, self.settings, suffixes, save_as=name))
 
     def close(self) -> None:
         self._watcher.stop()
-        for _, job in self.jobs:
-            job.cancel()
+        for _, job, _ in self.jobs:
+            job.stop()
         for key, panel in self.panels.items():
             with self.acting_for(key):
                 panel.close()
+
+
+def chosen_outputs(
+    path: Path,
+    reads: Iterable[Path | None] = (),
+    side_files: Iterable[Path] = (),
+    is_cart: bool = False,
+) -> Outputs:
+    """Check what is to be written for a path from the file dialog, which has asked about it."""
+    outputs = Outputs({path, *side_files}, filter(None, reads), carts=[path] * is_cart)
+    outputs.agree([path])
+    return outputs

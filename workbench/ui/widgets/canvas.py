@@ -1,4 +1,4 @@
-"""The pixel canvas: any indexed picture, sharp at every zoom, with room for overlays."""
+"""The pixel canvas: any picture, sharp at every zoom, with room for overlays."""
 
 import math
 from collections.abc import Iterator
@@ -7,11 +7,15 @@ from dataclasses import dataclass
 
 from imgui_bundle import ImVec2, imgui
 
+from workbench.pixels.compare import size_of
 from workbench.pixels.image import IndexedImage
+from workbench.pixels.quantize import Picture
 from workbench.ui import theme
 from workbench.ui.screen import Screen, pixel_density
 
 ZOOMS = (*(2.0**-n for n in range(9, 0, -1)), 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+# The share of a canvas's side that its true-size inset may cover.
+LARGEST_INSET = 0.4
 GRID_COLOUR = theme.rgb(0xFFFFFF, 0.12)
 ANY_BUTTON = (
     imgui.ButtonFlags_.mouse_button_left
@@ -73,17 +77,20 @@ class PixelCanvas:
     """Fits its picture until the user zooms. Only the pixels in sight go to the GPU."""
 
     def __init__(self) -> None:
-        self.image: IndexedImage | None = None
+        self.image: Picture | None = None
         # Device pixels per picture pixel, and the point in the middle. None fits and centres.
         self.zoom: float | None = None
         self.centre: tuple[float, float] | None = None
+        # The packed colour behind the picture. None shows a chequerboard through transparency.
+        self.ground: int | None = None
         self.last_view: CanvasView | None = None
-        self._screen = Screen()
+        self._screen, self._inset = Screen(), Screen()
         self._rendered: object = None
+        self._inset_rendered: object = None
 
-    def show(self, image: IndexedImage) -> None:
+    def show(self, image: Picture) -> None:
         """Call whenever the picture changes, even if it is the same object."""
-        self.image, self._rendered = image, None
+        self.image, self._rendered, self._inset_rendered = image, None, None
 
     def fit(self) -> None:
         self.zoom = self.centre = None
@@ -122,13 +129,14 @@ class PixelCanvas:
 
         draw_list = imgui.get_window_draw_list()
         draw_list.push_clip_rect(low, high, True)
-        draw_list.add_rect_filled(low, high, theme.BACKDROP)
+        draw_list.add_rect_filled(low, high, self.ground or theme.BACKDROP)
         visible = self._render(self.image, area, zoom, corner)
         if visible[0] < visible[2] and visible[1] < visible[3]:
             self._screen.draw(low + ImVec2(max(corner[0], 0), max(corner[1], 0)) / density)
         x, y = (offset[0] - corner[0]) / zoom, (offset[1] - corner[1]) / zoom
         inside = imgui.is_item_hovered()
-        on_picture = inside and 0 <= x < self.image.width and 0 <= y < self.image.height
+        across, down = size_of(self.image)
+        on_picture = inside and 0 <= x < across and 0 <= y < down
         self.last_view = CanvasView(
             draw_list,
             origin=low + ImVec2(*corner) / density,
@@ -144,18 +152,35 @@ class PixelCanvas:
         yield self.last_view
         draw_list.pop_clip_rect()
 
-    def _placement(
-        self, image: IndexedImage, area: tuple[int, int]
-    ) -> tuple[float, tuple[int, int]]:
+    def draw_true_size(self) -> None:
+        """Inside `view`: show the whole picture unenlarged in a corner, if there is room for it."""
+        assert self.image is not None and self.last_view is not None
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        density = pixel_density()
+        scale = max(round(theme.em(1 / theme.FONT_SIZE) * density), 1)
+        size = ImVec2(*size_of(self.image)) * scale / density
+        room = (high - low) * LARGEST_INSET
+        if self.last_view.zoom * density <= scale or size.x > room.x or size.y > room.y:
+            return
+        if self._inset_rendered != (scale, self.ground):
+            self._inset_rendered = scale, self.ground
+            self._inset.render(self.image, scale, ground=self.ground)
+        corner = high - size - ImVec2(theme.em(0.4), theme.em(0.4))
+        self._inset.draw(corner)
+        rim = ImVec2(1, 1)
+        self.last_view.draw_list.add_rect(corner - rim, corner + size + rim, theme.rgb(0, 0.45))
+
+    def _placement(self, image: Picture, area: tuple[int, int]) -> tuple[float, tuple[int, int]]:
         """Return the zoom, and where the picture's corner lies in the area."""
-        room = max(min(area[0] / image.width, area[1] / image.height), ZOOMS[0])
+        width, height = size_of(image)
+        room = max(min(area[0] / width, area[1] / height), ZOOMS[0])
         zoom = self.zoom or (min(room // 1, ZOOMS[-1]) or 2.0 ** math.floor(math.log2(room)))
-        x, y = self.centre or (image.width / 2, image.height / 2)
+        x, y = self.centre or (width / 2, height / 2)
         return zoom, (round(area[0] / 2 - x * zoom), round(area[1] / 2 - y * zoom))
 
     def _navigate(
         self,
-        image: IndexedImage,
+        image: Picture,
         area: tuple[int, int],
         pointer: tuple[float, float],
         left_pans: bool,
@@ -178,26 +203,33 @@ class PixelCanvas:
             y -= io.mouse_delta.y * pixel_density() / zoom
         else:
             return
-        self.zoom = zoom
+        self.zoom, (width, height) = zoom, size_of(image)
         self.centre = (
-            min(max(x + (area[0] / 2 - pointer[0]) / zoom, 0), image.width),
-            min(max(y + (area[1] / 2 - pointer[1]) / zoom, 0), image.height),
+            min(max(x + (area[0] / 2 - pointer[0]) / zoom, 0), width),
+            min(max(y + (area[1] / 2 - pointer[1]) / zoom, 0), height),
         )
 
     def _render(
-        self, image: IndexedImage, area: tuple[int, int], zoom: float, corner: tuple[int, int]
+        self, image: Picture, area: tuple[int, int], zoom: float, corner: tuple[int, int]
     ) -> tuple[int, int, int, int]:
         """Bring the screen up to date, and return the bounds of the pixels in sight."""
         scale, stride = max(int(zoom), 1), max(int(1 / zoom), 1)
         left, top = (max(-edge, 0) // scale * stride for edge in corner)
-        right = min(math.ceil((area[0] - corner[0]) / zoom), image.width)
-        bottom = min(math.ceil((area[1] - corner[1]) / zoom), image.height)
-        if self._rendered != (area, zoom, corner) and left < right and top < bottom:
-            self._rendered = area, zoom, corner
-            window = slice(top, bottom, stride), slice(left, right, stride)
-            mask = None if image.mask is None else image.mask[window]
-            part = IndexedImage(image.pixels[window], image.palette, mask)
+        width, height = size_of(image)
+        right = min(math.ceil((area[0] - corner[0]) / zoom), width)
+        bottom = min(math.ceil((area[1] - corner[1]) / zoom), height)
+        if self._rendered != (area, zoom, corner, self.ground) and left < right and top < bottom:
+            self._rendered = area, zoom, corner, self.ground
+            part = _part(image, (slice(top, bottom, stride), slice(left, right, stride)))
             x, y = (-(max(-edge, 0) % scale) for edge in corner)
-            size = part.width * scale + x, part.height * scale + y
-            self._screen.render(part, scale, size, (x, y))
+            across, down = size_of(part)
+            size = across * scale + x, down * scale + y
+            self._screen.render(part, scale, size, (x, y), ground=self.ground)
         return left, top, right, bottom
+
+
+def _part(image: Picture, window: tuple[slice, slice]) -> Picture:
+    if not isinstance(image, IndexedImage):
+        return image[window]
+    mask = None if image.mask is None else image.mask[window]
+    return IndexedImage(image.pixels[window], image.palette, mask)

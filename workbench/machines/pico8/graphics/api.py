@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.machines.kernels import Kernel
+from workbench.kernels import Kernel
 from workbench.machines.pico8.graphics.font import default_font
 from workbench.machines.pico8.graphics.kernels import memory, shapes, sprites, state, text
 from workbench.machines.pico8.graphics.kernels.layout import ABSENT

@@ -1,6 +1,6 @@
 """Drawing into images, which have no clip and no offset."""
 
-from workbench.machines.kernels import Pointer, kernel
+from workbench.kernels import Pointer, kernel
 from workbench.machines.riko4.kernels.layout import CLEAR, DRAWN, PLANES, PUBLISHED, WORKING
 
 

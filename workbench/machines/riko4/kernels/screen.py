@@ -1,6 +1,6 @@
 """Drawing on the screen. It holds RGB, so a pixel keeps its colour when the palette changes."""
 
-from workbench.machines.kernels import Pointer, helper, kernel
+from workbench.kernels import Pointer, helper, kernel
 from workbench.machines.riko4.kernels.layout import (
     CLEAR,
     CLIP_BOTTOM,

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.machines.kernels import Pointer, kernel
+from workbench.kernels import Pointer, kernel
 
 TICKS_A_SECOND = 4
 

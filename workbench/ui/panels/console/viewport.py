@@ -39,7 +39,7 @@ class Viewport:
         if playing:
             canvas.fit()
         crt = crt and canvas.zoom is None and image.mask is None
-        assert canvas.image
+        assert isinstance(canvas.image, IndexedImage)
         # Under the tube the canvas only places the picture, so any of the right size will do.
         covered = crt and canvas.last_view is not None and canvas.last_view.zoom >= 1
         if image is not canvas.image and not (

@@ -14,11 +14,11 @@ from workbench.glass import bake, export
 from workbench.glass.party.effect import Effect
 from workbench.glass.scene import View
 from workbench.glass.settings import Glass, looped, require_within, whole_turns
+from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.background import Job
 from workbench.ui.panel import Command, Panel
 from workbench.ui.panels.glass.form import Form
 from workbench.ui.theme import em
@@ -62,7 +62,7 @@ class Exports:
         self.preview = PixelCanvas()
         self._panel, self._subject = panel, subject
         self._previewed: object = None
-        self._previewing: Job | None = None
+        self._previewing: Job[IndexedImage] | None = None
 
     @property
     def picture(self) -> Form[Picture]:
@@ -174,7 +174,7 @@ class Exports:
             self._previewing = self._panel.workspace.start(
                 "", lambda _: self.sprite()[0], self._show
             )
-        if self.preview.image:
+        if self.preview.image is not None:
             height = min(max(imgui.get_content_region_avail().y, em(7)), em(18))
             self.preview.draw("sprite", (0, height), still=True)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -10,11 +10,11 @@ from imgui_bundle import imgui
 from workbench.formats.conversion import changes
 from workbench.formats.rif import encode_rif
 from workbench.formats.sheets import read_picture
+from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, Quantized, index_colours, quantize
 from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.background import Job
 from workbench.ui.panel import Command
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.tab import Tab, side_by_side
@@ -40,7 +40,7 @@ class ImportTab(Tab):
         self.result: Quantized | None = None
         self.notes: list[str] = []
         self.before, self.after = PixelCanvas(), PixelCanvas()
-        self._job: Job | None = None
+        self._job: Job[Any] | None = None
 
     def reload(self) -> None:
         origin, palette, dither = self.origin, self.palette.colours, self.dither
@@ -54,7 +54,7 @@ class ImportTab(Tab):
             return index_colours(picture), result, changes(result) + notes
 
         if self._job:
-            self._job.cancel()
+            self._job.stop()
         self._job = self.workspace.start(f"Reading {self.name}", prepare, self._show)
 
     def _show(self, preview: Preview) -> None:

@@ -86,7 +86,7 @@ class InspectorPanel(Panel):
 
     def claim(self, path: Path) -> Claim:
         suffix = suffix_of(path)
-        if path.is_dir() or suffix in (".rif", ".gif", ".bmp", *PALETTE_SUFFIXES):
+        if path.is_dir() or suffix in (".rif", ".bmp", *PALETTE_SUFFIXES):
             return Claim.PREFERS
         return Claim.CAN if suffix in PICTURE_SUFFIXES else Claim.NO
 
@@ -186,7 +186,7 @@ class InspectorPanel(Panel):
         return [tab.name for tab in self.tabs if tab.modified]
 
     def ready(self) -> bool:
-        return all(key != self.key for key, _ in self.workspace.jobs)
+        return all(key != self.key for key, *_ in self.workspace.jobs)
 
     def draw(self) -> None:
         self._draw_tab_bar()

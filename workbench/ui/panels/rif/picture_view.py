@@ -11,6 +11,7 @@ from workbench.formats.rif import SLOTS
 from workbench.formats.rif_document import RifDocument
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import Palette, from_hex
+from workbench.pixels.quantize import Picture
 from workbench.ui import theme
 from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.theme import em
@@ -57,7 +58,7 @@ class PartialCanvas(PixelCanvas):
         self.show(IndexedImage(claim, rows.palette))
 
     def _render(
-        self, image: IndexedImage, area: tuple[int, int], zoom: float, corner: tuple[int, int]
+        self, image: Picture, area: tuple[int, int], zoom: float, corner: tuple[int, int]
     ) -> Box:
         return super()._render(self._rows, area, zoom, corner)
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from workbench.progress import Report
 from workbench.rotate.artefacts import KINDS, Survey
-from workbench.rotate.costs import costed, pivot_costs, pivot_places
+from workbench.rotate.pico8.costs import costed, pivot_costs, pivot_places
 from workbench.runner.trials import printouts
 from workbench.ui import theme
-from workbench.ui.panels.rotation.lab import Lab, Slow
+from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import ARTEFACT_COLOURS
-from workbench.ui.panels.rotation.stage import TRAIL, Stage
+from workbench.ui.panels.rotation.results import Slow
+from workbench.ui.panels.rotation.stage import DISC, PIVOT, TRAIL, Stage
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -27,12 +28,12 @@ CHEAP, DEAR = np.array([0x1F, 0x3A, 0x5C]), np.array([0xD0, 0x54, 0x4C])
 class ArtefactView:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self.stage = Stage(lab, {"Pivot", "Target disc", *KINDS, TRAIL})
+        self.stage = Stage(lab, {PIVOT, DISC, *KINDS, TRAIL})
         self.pivot_costs: Slow[NDArray[np.float64]] = Slow(lab.workspace)
 
     def draw(self) -> None:
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
-        found = self.lab.survey().value
+        found = self.lab.surveyed()
         upper = room.y * 0.68 // 1
         side = max(
             min(upper / 2 - imgui.get_frame_height_with_spacing() - gap.y, room.x / 3), em(6)
@@ -43,12 +44,15 @@ class ArtefactView:
         imgui.end_group()
         imgui.same_line()
         imgui.begin_child("maps", (0, upper), window_flags=imgui.WindowFlags_.no_scrollbar)
-        self._draw_pivot_map(side)
-        if isinstance(found, Survey):
+        if self.lab.setup.playground:
+            self._draw_pivot_map(side)
+        if found:
             self._draw_wobble(found, side)
         imgui.end_child()
-        if isinstance(found, Survey):
+        if found:
             self._draw_turn(found)
+        else:
+            controls.caption(self.lab.survey.problem or "Turning it to every angle…")
 
     def _draw_legend(self) -> None:
         overlays = self.stage.overlays
@@ -76,7 +80,7 @@ class ArtefactView:
             "Go to the angle with the most artefacts. A click on the plot goes to the worst nearby."
         )
         if controls.tool(icons.ICON_FA_ARROW_UP_RIGHT_DOTS, "Worst angle", tip):
-            lab.stop_at(found.worst_angle)
+            lab.stop_at((found.worst_angle + lab.setup.heading) % 1)
         imgui.same_line()
         solid = np.count_nonzero(lab.sprite.colours >= 0)
         controls.caption(
@@ -93,9 +97,10 @@ class ArtefactView:
             style = implot.Spec(line_color=theme.vec4(ARTEFACT_COLOURS[kind]), line_weight=1.5)
             implot.plot_line(kind, np.append(found.angles, 1), np.append(counts, counts[0]), style)
         now = implot.Spec(line_color=theme.vec4(theme.TEXT))
-        implot.plot_inf_lines("now", np.array([lab.setup.angle % 1], float), now)
+        implot.plot_inf_lines("now", np.array([lab.setup.pose.angle % 1], float), now)
         if implot.is_plot_hovered() and imgui.is_mouse_clicked(0):
-            lab.stop_at(found.worst_near(implot.get_plot_mouse_pos().x, CLICK_REACH))
+            worst = found.worst_near(implot.get_plot_mouse_pos().x, CLICK_REACH)
+            lab.stop_at((worst + lab.setup.heading) % 1)
         implot.end_plot()
 
     def _draw_wobble(self, found: Survey, side: float) -> None:
@@ -113,7 +118,7 @@ class ArtefactView:
         lines.add_text((low.x + em(0.3), low.y + em(0.2)), theme.MUTED, f"{ring:g} px")
         points = (found.wobble * scale + (centre.x, centre.y)).tolist()
         lines.add_polyline(points, theme.faded(theme.GOOD, 0.6), 1, imgui.ImDrawFlags_.closed)
-        now = points[round(self.lab.setup.angle * len(points)) % len(points)]
+        now = points[round(self.lab.setup.pose.angle * len(points)) % len(points)]
         lines.add_circle_filled(now, em(0.25), theme.TEXT)
 
     def _draw_pivot_map(self, side: float) -> None:
@@ -124,15 +129,15 @@ class ArtefactView:
             with printouts() as run:
                 return pivot_costs(run, sheet, setup, report)
 
-        self.pivot_costs.want((sheet, setup), measure)
+        shares = self.pivot_costs.get((sheet, setup), measure)
         controls.caption("CPU % by pivot (estimate)")
-        shares = self.pivot_costs.value
         pressed = imgui.invisible_button("pivots", (side, side))
         low, lines = imgui.get_item_rect_min(), imgui.get_window_draw_list()
         lines.add_rect_filled(low, imgui.get_item_rect_max(), theme.BACKDROP)
-        if isinstance(shares, str):
+        if shares is None or self.pivot_costs.problem:
+            text = self.pivot_costs.problem or "Measuring…"
             corner = low.x + em(0.4), low.y + em(0.3)
-            lines.add_text(imgui.get_font(), em(), corner, theme.MUTED, shares, side - em())
+            lines.add_text(imgui.get_font(), em(), corner, theme.MUTED, text, side - em())
             return
         columns, rows = map(pivot_places, setup.size)
         cell, alpha = side / len(rows), 0.3 if self.pivot_costs.stale else 1

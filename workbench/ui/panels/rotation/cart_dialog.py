@@ -12,15 +12,15 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.progress import Report
 from workbench.rotate.bake import Bake
-from workbench.rotate.baked_lua import default_name
-from workbench.rotate.cart_write import CartWrite, DoubtfulRoom, plan_write
+from workbench.rotate.pico8.baked_lua import default_name
+from workbench.rotate.pico8.cart_write import CartWrite, DoubtfulRoom, plan_write
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import TILE
 from workbench.runner.trials import Rehearsal, rehearsals
 from workbench.ui import theme
 from workbench.ui.dialogs import Outcome, cancel
-from workbench.ui.panels.rotation.lab import Memo, Slow
 from workbench.ui.panels.rotation.pictures import Listing, sentence
+from workbench.ui.panels.rotation.results import Memo, Slow
 from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -41,8 +41,7 @@ class CartDialog:
         self._listing = Listing()
         self._watch = workspace.watch(path)
         self._disk_changes = 0
-        waiting = "Playing the cart with the frames and without, to check that they change nothing"
-        self.plan: Slow[CartWrite | DoubtfulRoom] = Slow(workspace, waiting)
+        self.plan: Slow[CartWrite | DoubtfulRoom] = Slow(workspace)
         self._rehearsed: dict[Cart, Rehearsal] = {}
         self._shown: Memo[None] = Memo()
 
@@ -64,11 +63,11 @@ class CartDialog:
                     return doubt
 
         self._disk_changes += self._watch.changed()
-        self.plan.want((choices, self._disk_changes), work)
+        self.plan.get((choices, self._disk_changes), work)
 
     def draw(self) -> Outcome:
         self._want_plan()
-        plan = self.plan.value
+        plan = self.plan.problem or self.plan.value or "playing the cart"
         controls.caption(controls.shortened(str(self.path), em(SIDE + CODE_WIDTH)), theme.TEXT)
         side = min(em(SIDE), imgui.get_main_viewport().size.y - em(14))
         imgui.begin_child("preview", (side + em(CODE_WIDTH), side))

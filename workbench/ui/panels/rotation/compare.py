@@ -1,45 +1,54 @@
-"""Every method side by side, under the same sliders, with what it costs a cart."""
+"""Every method side by side, with its flaws, or in the playground, with what it costs a cart."""
 
 import math
 
 from imgui_bundle import ImVec2, imgui
 
 from workbench.progress import Report
-from workbench.rotate.costs import BAKED, Cost, Costs, compare_costs, costed
+from workbench.rotate.flaws import Flaws, count_flaws
 from workbench.rotate.methods import METHODS
+from workbench.rotate.pico8.costs import BAKED, Costs, compare_costs, costed
 from workbench.rotate.sprite import Patch
 from workbench.runner.trials import printouts
 from workbench.ui import theme
-from workbench.ui.panels.rotation.lab import Lab, Memo, Slow
-from workbench.ui.panels.rotation.pictures import on_ground, sentence
-from workbench.ui.screen import Screen, pixel_density
+from workbench.ui.panels.rotation import pictures
+from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.panels.rotation.preview import Preview
+from workbench.ui.panels.rotation.results import Memo, Slow
+from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
+from workbench.ui.widgets.canvas import PixelCanvas
 
-COLUMNS = 4
-TEXT_LINES = 4
-FOOTNOTE = (
-    "CPU is an estimate, from running the exported Lua on the console: "
+COSTS_NOTE = (
+    "CPU is estimated by running the exported Lua on the console: "
     "the share of a frame for one call at its dearest angle."
 )
+FLAWS_NOTE = (
+    "Gaps are holes in the outline, bumps stick out of it, breaks cut a line in two, "
+    "and lost shapes have vanished. Wheel zooms, and the right button pans."
+)
+
+Line = tuple[str, int]
 
 
-class Sample:
-    """One method's picture, zoomed and at 1x."""
-
-    def __init__(self) -> None:
-        self.zoomed, self.actual = Screen(), Screen()
-        self.rendered: Memo[None] = Memo()
+class Card:
+    def __init__(self, workspace: Workspace) -> None:
+        self.canvas = PixelCanvas()
+        self.preview = Preview(workspace)
+        self.shown: Memo[None] = Memo()
+        self.flaws: Slow[Flaws] = Slow(workspace)
 
 
 class Compare:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
         self.costs: Slow[Costs] = Slow(lab.workspace)
-        # By method key: the corner of its zoomed picture in the window, and the zoom.
-        self.places: dict[str, tuple[ImVec2, int]] = {}
-        self._samples = {method.turn: Sample() for method in METHODS.values()}
-        self._baked = Sample()
+        self.cards = {key: Card(lab.workspace) for key in (*METHODS, BAKED)}
+
+    def fit(self) -> None:
+        for card in self.cards.values():
+            card.canvas.fit()
 
     def draw(self) -> None:
         sheet, setup = self.lab.sheet, costed(self.lab.setup)
@@ -48,81 +57,102 @@ class Compare:
             with printouts() as run:
                 return compare_costs(run, sheet, setup, report)
 
-        self.costs.want((sheet, setup), measure)
+        keys = [method.key for method in pictures.methods_for(setup)]
+        if setup.playground:
+            keys.append(BAKED)
+            self.costs.get((sheet, setup), measure)
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
-        keys = [*METHODS, BAKED]
-        rows = math.ceil(len(keys) / COLUMNS)
-        height = (room.y - imgui.get_frame_height()) / rows - gap.y
-        size = ImVec2((room.x + gap.x) // COLUMNS - gap.x, max(height, em(9)) // 1)
+        text = em(1.25) * (3 if setup.playground else 2) + em(0.6)
+
+        def size_for(columns: int) -> ImVec2:
+            height = (room.y - imgui.get_frame_height()) / math.ceil(len(keys) / columns) - gap.y
+            return ImVec2((room.x + gap.x) // columns - gap.x, max(height, text + em(3)) // 1)
+
+        columns = max(range(2, 6), key=lambda n: min(size_for(n).x, size_for(n).y - text))
         for number, key in enumerate(keys):
-            if number % COLUMNS:
+            if number % columns:
                 imgui.same_line()
-            self._draw_card(key, size)
-        note = self.costs.value if isinstance(self.costs.value, str) else FOOTNOTE
+            self._draw_card(key, size_for(columns), text)
+        note = self.costs.problem or COSTS_NOTE if setup.playground else FLAWS_NOTE
         controls.caption(controls.shortened(note, room.x))
 
-    def _draw_card(self, key: str, size: ImVec2) -> None:
+    def _draw_card(self, key: str, size: ImVec2, text_height: float) -> None:
         lab, method, lines = self.lab, METHODS.get(key), imgui.get_window_draw_list()
-        if imgui.invisible_button(key, size) and method:
-            lab.change(method=method)
+        imgui.begin_group()
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, (0, 0))
+        sources = self._draw_picture(key, (size.x, size.y - text_height))
+        clicked = imgui.is_item_clicked(0) | imgui.invisible_button(key, (size.x, text_height))
+        imgui.pop_style_var()
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        about = method.about if method else f"Frames baked with {lab.setup.bake_method.title}."
+        cost = (self.costs.value or {}).get(key) if lab.setup.playground else None
+        controls.tooltip(f"{about}\n{pictures.sentence(cost)}" if isinstance(cost, str) else about)
+        lines.add_rect_filled(low, high, theme.RAISED)
         title = method.title if method else f"Baked, {lab.setup.directions} directions"
-        about = method.about if method else f"Frames baked with {lab.setup.method.title}."
-        cost = None if isinstance(self.costs.value, str) else self.costs.value.get(key)
-        controls.tooltip(f"{about}\n{sentence(cost)}" if isinstance(cost, str) else about)
-        lines.add_rect_filled(low, high, theme.rgb(0x23252E), em(0.3))
+        details = self._costs(key) if lab.setup.playground else self._flaws(key, sources)
         lines.push_clip_rect(low, high, True)
-        line, margin = em(1.25), em(0.6)
-        text_top = high.y - TEXT_LINES * line - margin
-        self._draw_pictures(key, low, ImVec2(size.x, text_top - low.y))
-        lines.add_text((low.x + margin, text_top), theme.TEXT, title)
-        for row, (text, colour) in enumerate(self._describe(key, cost), 1):
-            lines.add_text((low.x + margin, text_top + row * line), colour, text)
+        for row, (text, colour) in enumerate([(title, theme.TEXT), *details]):
+            lines.add_text((low.x + em(0.6), low.y + em(0.3 + 1.25 * row)), colour, text)
         lines.pop_clip_rect()
+        imgui.end_group()
+        corners = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        if clicked and method:
+            lab.setup = lab.setup.using(method)
         if method is lab.setup.method:
-            lines.add_rect(low, high, theme.ACCENT, em(0.3), thickness=em(0.12))
+            lines.add_rect(*corners, theme.ACCENT, thickness=em(0.14))
         elif method and imgui.is_item_hovered():
-            lines.add_rect(low, high, theme.MUTED, em(0.3))
+            lines.add_rect(*corners, theme.MUTED)
 
-    def _describe(self, key: str, cost: Cost | str | None) -> list[tuple[str, int]]:
+    def _draw_picture(self, key: str, size: tuple[float, float]) -> Patch | None:
+        """Return the sources of the picture, once it is the method's own."""
+        lab, setup, card = self.lab, self.lab.setup, self.cards[key]
+        bounds, sources, palette = lab.square(), None, lab.clip.palette
+        if key == BAKED and (bake := lab.bake):
+            shown, palette = bake.pictures[bake.direction_at(setup.angle)][lab.frame], bake.palette
+        else:
+            method = METHODS.get(key, METHODS["quarter"])
+            shown = sources = card.preview.sources(
+                lab.clip, lab.frame, method, setup.pose, lab.spinning
+            )
+
+        def show() -> None:
+            colours = shown.coloured(lab.sprite) if sources else shown
+            card.canvas.show(pictures.picture_within(colours, palette, bounds))
+
+        card.shown.get((shown, bounds), show)
+        card.canvas.ground, before = lab.ground, (card.canvas.zoom, card.canvas.centre)
+        with card.canvas.view(f"{key} picture", size) as view:
+            card.canvas.draw_true_size()
+            if card.preview.waiting:
+                pictures.corner_note(view, "On its way…")
+        if before != (card.canvas.zoom, card.canvas.centre):
+            for other in self.cards.values():
+                other.canvas.zoom, other.canvas.centre = card.canvas.zoom, card.canvas.centre
+        return sources if card.preview.exact else None
+
+    def _flaws(self, key: str, sources: Patch | None) -> list[Line]:
+        counted, sprite = self.cards[key].flaws, self.lab.sprite
+        if sources and not self.lab.spinning:
+            counted.get(sources, lambda _: count_flaws(sprite, sources))
+        if counted.value is None or self.lab.spinning:
+            return []
+        colour = theme.WARNING if any(counted.value) else theme.GOOD
+        text = str(counted.value) if any(counted.value) else "No flaws"
+        outdated = not sources or (counted.stale and len(self.lab.clip.frames) == 1)
+        return [(text, theme.faded(colour, 0.35 if outdated else 1))]
+
+    def _costs(self, key: str) -> list[Line]:
+        cost = (self.costs.value or {}).get(key)
         if key in METHODS and not METHODS[key].function:
-            return [("Offline: bake its frames", theme.MUTED)]
+            return [("Baked frames only", theme.MUTED)]
         if isinstance(cost, str):
             return [("Does not fit in a cart", theme.WARNING)]
         if cost is None:
-            return []
+            return [] if self.costs.problem else [("Measuring…", theme.MUTED)]
         alarm = theme.GOOD if cost.share < 0.1 else theme.WARNING if cost.share < 1 else theme.ERROR
         described = [
             (f"{cost.tokens} tokens, {cost.space}", theme.MUTED),
-            (f"about {cost.share_at(30):.1%} at 30 fps", alarm),
-            (f"about {cost.share_at(60):.1%} at 60 fps", alarm),
+            (f"{cost.share_at(30):.1%} at 30 fps, {cost.share_at(60):.1%} at 60", alarm),
         ]
         alpha = 0.35 if self.costs.stale else 1
         return [(text, theme.faded(colour, alpha)) for text, colour in described]
-
-    def _draw_pictures(self, key: str, low: ImVec2, room: ImVec2) -> None:
-        lab, setup, density = self.lab, self.lab.setup, pixel_density()
-        radius = math.ceil(setup.pose.reach(*setup.size))
-        side = 2 * radius
-        zoom = max(int(min(room.x, room.y) * density / side), 1)
-        if key == BAKED:
-            sample, bake = self._baked, lab.bake
-            shown: object = bake.pictures[bake.direction_at(setup.angle)]
-        else:
-            sample = self._samples[METHODS[key].turn]
-            shown = lab.sprite, setup.pose
-
-        def render() -> None:
-            patch = shown if isinstance(shown, Patch) else METHODS[key].draw(lab.sprite, setup.pose)
-            image = on_ground(patch.within((-radius, -radius, radius, radius)), lab.sprite.palette)
-            sample.zoomed.render(image, zoom)
-            sample.actual.render(image, 1)
-
-        sample.rendered.get((shown, radius, zoom), render)
-        corner = low + (room - ImVec2(side, side) * zoom / density) / 2
-        self.places[key] = corner, zoom
-        sample.zoomed.draw(corner)
-        if zoom > 1:
-            # In the bottom corner, beside the short lines of text.
-            inset = ImVec2(side, side) / density + ImVec2(em(0.2), em(0.2))
-            sample.actual.draw(imgui.get_item_rect_max() - inset)

@@ -1,6 +1,8 @@
 """The ways out of the panel: pictures, frames, Lua, a demo cart, and the user's own cart."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -10,15 +12,19 @@ from workbench.errors import about
 from workbench.files import write_atomic
 from workbench.formats.sheets import suffix_of
 from workbench.pixels.image import IndexedImage
+from workbench.pixels.quantize import index_colours
 from workbench.resources import user_folders
-from workbench.rotate.bake_files import SUFFIXES, bake_files, encode_picture, save_files
-from workbench.rotate.costs import BAKED, routine_for
-from workbench.rotate.lua import Routine
-from workbench.rotate.sprite import picture
+from workbench.rotate.bake import Bake, bake, turn_clip
+from workbench.rotate.pico8.baked_lua import baked_routine
+from workbench.rotate.pico8.lua import Routine, live_routine
+from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
 from workbench.ui.panels.rotation.cart_dialog import CartDialog
-from workbench.ui.panels.rotation.lab import Lab, Memo, attempt
+from workbench.ui.panels.rotation.export_dialog import ExportDialog
+from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Listing, sentence
+from workbench.ui.panels.rotation.results import Memo, attempt
+from workbench.ui.state import chosen_outputs
 from workbench.ui.widgets import controls
 
 LIVE, FROM_FRAMES = "Turn in the cart", "Draw baked frames"
@@ -36,79 +42,90 @@ class Exports:
     def baked(self) -> bool:
         return self.prefers_baked or not self.lab.setup.method.function
 
-    @property
-    def stem(self) -> str:
-        return self.lab.sheet.name.partition(".")[0].replace(" ", "_") or "sprite"
+    def with_bake(self, then: Callable[[Bake], object]) -> None:
+        lab, clip, setup = self.lab, self.lab.clip, self.lab.setup
+        if baked := lab.ready_bake:
+            then(replace(baked, setup=setup))
+        else:
+            self.workspace.start("Baking", partial(bake, clip, setup), then)
 
-    def routine(self) -> Routine:
-        lab = self.lab
-        return routine_for(BAKED if self.baked else lab.setup.method.key, lab.sheet, lab.setup)
+    def with_routine(self, then: Callable[[Routine], object]) -> None:
+        if self.baked:
+            self.with_bake(lambda baked: then(baked_routine(baked)))
+        else:
+            then(live_routine(self.lab.sheet, self.lab.setup))
 
     def turned(self) -> tuple[IndexedImage, str]:
-        sprite = self.lab.sprite
-        colours = self.lab.sources.cropped().coloured(sprite).cells
-        return picture(colours, sprite.palette), f"{self.stem}_turned"
-
-    def _save(
-        self,
-        title: str,
-        name: str,
-        suffixes: tuple[str, ...],
-        make: Callable[[Path], dict[Path, bytes]],
-    ) -> None:
-        def save(path: Path) -> None:
-            files = make(path)
-            save_files(files, self.lab.sheet)
-            self.workspace.notify(f"Saved {' and '.join(each.name for each in files)}")
-
-        self.workspace.ask_save(title, save, name, suffixes)
+        """The frame on show, for another panel."""
+        lab, palette = self.lab, self.lab.clip.palette
+        patch = lab.sources.coloured(lab.sprite).cropped()
+        if not lab.preview.exact:
+            (patch,) = turn_clip(replace(lab.clip, frames=(lab.sprite,)), lab.setup)
+        cells, name = patch.cells, f"{lab.stem}_turned"
+        if len(palette) > 256 or (palette[cells[cells != CLEAR], 3] < 255).any():
+            return index_colours(rgba_of(cells, palette)), name
+        return IndexedImage(cells.clip(0).astype("u1"), palette[:, :3].copy(), cells == CLEAR), name
 
     def picture(self) -> None:
-        image, name = self.turned()
-        title = "Export the picture as .png, .gif or .rif"
-        self._save(title, f"{name}.png", SUFFIXES, lambda path: {path: encode_picture(image, path)})
+        self.workspace.show(ExportDialog(self.lab, every_direction=False))
 
     def frames(self) -> None:
-        bake, title = self.lab.bake, "Export the frames as .png, .gif or .rif"
-        self._save(title, f"{self.stem}_frames.png", SUFFIXES, lambda path: bake_files(bake, path))
+        self.workspace.show(ExportDialog(self.lab, every_direction=True))
+
+    def _save(self, title: str, name: str, data: bytes) -> None:
+        def save(path: Path) -> None:
+            outputs = chosen_outputs(path, self.lab.sheet.files, is_cart=name.endswith(".p8"))
+            self.workspace.save(outputs, {path: data})
+
+        self.workspace.ask_save(title, save, name, [Path(name).suffix])
 
     def lua(self) -> None:
-        code = self.routine().snippet(self.lab.setup.angle).encode()
-        self._save("Save the Lua", f"{self.stem}_turn.lua", (".lua",), lambda path: {path: code})
+        name, angle = f"{self.lab.stem}_turn.lua", self.lab.setup.angle
+        self.with_routine(lambda it: self._save("Save the Lua", name, it.snippet(angle).encode()))
 
     def demo(self) -> None:
-        cart = self.routine().demo(self.lab.setup.angle)
-        self._save("Save a demo cart", f"{self.stem}_demo.p8", (".p8",), lambda path: {path: cart})
+        name, angle = f"{self.lab.stem}_demo.p8", self.lab.setup.angle
+        self.with_routine(lambda it: self._save("Save a demo cart", name, it.demo(angle)))
 
     def copy(self, text: str) -> None:
         imgui.set_clipboard_text(text)
         self.workspace.notify("Copied to the clipboard")
 
     def copy_call(self) -> None:
-        self.copy(self.routine().calls(self.lab.setup.angle))
+        self.with_routine(lambda routine: self.copy(routine.calls(self.lab.setup.angle)))
 
     def copy_lua(self) -> None:
-        self.copy(self.routine().snippet(self.lab.setup.angle))
+        self.with_routine(lambda routine: self.copy(routine.snippet(self.lab.setup.angle)))
 
     def run_demo(self) -> None:
-        path = user_folders.user_data_path / "rotation_demo.p8"
-        with about(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomic(path, self.routine().demo(self.lab.setup.angle))
-        self.workspace.open(path, "console")
+        def run(routine: Routine) -> None:
+            path = user_folders.user_data_path / "rotation_demo.p8"
+            with about(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomic(path, routine.demo(self.lab.setup.angle))
+            self.workspace.open(path, "console")
+
+        self.with_routine(run)
 
     def write_into_cart(self) -> None:
         """Offer the cart that the sprite came from, or else ask for one."""
-        sheet, bake = self.lab.sheet, self.lab.bake
-        if sheet.path and suffix_of(sheet.path) == ".p8":
-            self.workspace.show(CartDialog(self.workspace, sheet.path, sheet, bake))
+        sheet, workspace = self.lab.sheet, self.workspace
+        if (path := sheet.path) and suffix_of(path) == ".p8":
+            self.with_bake(lambda it: workspace.show(CartDialog(workspace, path, sheet, it)))
         else:
-            CartDialog.choose_cart(self.workspace, sheet, bake)
+            self.with_bake(partial(CartDialog.choose_cart, workspace, sheet))
 
     def shown_routine(self) -> Routine | str:
-        lab = self.lab
-        key = lab.look, lab.setup.position, self.baked and lab.bake
-        return self._routine.get(key, lambda: attempt(self.routine))
+        lab, setup = self.lab, self.lab.setup
+        if not self.baked:
+            key = lab.look, setup.method, setup.position
+            return self._routine.get(key, lambda: attempt(partial(live_routine, lab.sheet, setup)))
+        if (baked := lab.bake) is None:
+            return lab.turned.problem or "baking the frames"
+        placed = replace(baked, setup=setup)
+        return self._routine.get(
+            (baked, setup.position), lambda: attempt(partial(baked_routine, placed))
+        )
 
     def draw_call(self) -> None:
         """The one line under the playground."""

@@ -1,112 +1,102 @@
 """What every view of the panel shares: the sheet, the setup and its history, and results."""
 
-from collections.abc import Callable
+import math
+from bisect import bisect_right
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
-from imgui_bundle import imgui
+import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.progress import Report
+from workbench.pixels.grids import Point
 from workbench.rotate.artefacts import Artefacts, Survey, find_artefacts, survey
-from workbench.rotate.bake import Bake, bake
-from workbench.rotate.setups import Setup, middle_of
+from workbench.rotate.bake import Bake, Turned, retouched, turn_directions
+from workbench.rotate.selection import Clip
+from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
-from workbench.rotate.sprite import Patch, Sprite, nearest
-from workbench.ui.background import Job
+from workbench.rotate.sprite import CLEAR, Bounds, Patch, Sprite, colour_name, nearest
+from workbench.ui import theme
+from workbench.ui.panels.rotation.preview import Preview
+from workbench.ui.panels.rotation.results import Memo, Slow, attempt, problem_of
 from workbench.ui.state import Workspace
 from workbench.ui.undo import UndoHistory
 
 SNAP_STEPS = 8
-
-Value = TypeVar("Value")
-
-
-class Memo(Generic[Value]):
-    """Keeps one value for as long as its key stays equal."""
-
-    def __init__(self) -> None:
-        self._kept: tuple[object, Value] | None = None
-
-    def get(self, key: object, make: Callable[[], Value]) -> Value:
-        if self._kept is None or self._kept[0] != key:
-            self._kept = key, make()
-        return self._kept[1]
-
-
-def attempt(make: Callable[[], Value]) -> Value | str:
-    """Return the value, or else the message that a view shows in its place."""
-    try:
-        return make()
-    except WorkbenchError as error:
-        return str(error)
-
-
-class Slow(Generic[Value]):
-    """A Memo that is worked out on a thread, one job at a time, once the mouse is let go."""
-
-    def __init__(self, workspace: Workspace, waiting: str = "Measuring…") -> None:
-        # The last result, which is `stale` until the one for the newest key comes.
-        self.value: Value | str = waiting
-        self.stale = True
-        self._workspace = workspace
-        self._key: object = None
-        self._job: Job | None = None
-
-    def want(self, key: object, work: Callable[[Report], Value]) -> None:
-        if key == self._key:
-            return
-        self.stale = True
-        if self._job:
-            self._job.cancel()
-            self._key = None
-        if imgui.is_any_mouse_down() or (self._job and not self._job.outcome.done()):
-            return
-        self._key = key
-        self._job = self._workspace.start("", lambda r: attempt(lambda: work(r)), self._finish)
-
-    def _finish(self, value: Value | str) -> None:
-        self.value, self.stale = value, False
+# What shows through transparency. The first sets off both black outlines and white ones.
+GROUNDS = {
+    "Slate": theme.rgb(0x4A5266),
+    "Dark": theme.rgb(0x181A21),
+    "Light": theme.rgb(0xD9DCE3),
+    "Sky": theme.rgb(0x7FB2E0),
+    "Chequered": None,
+}
 
 
 class Lab:
-    def __init__(self, workspace: Workspace, sheet: Sheet) -> None:
+    def __init__(self, workspace: Workspace, sheet: Sheet, setup: Setup) -> None:
         self.workspace = workspace
-        self.sheet = sheet
-        self.setup = sheet.first_setup()
+        self.sheet, self.setup = sheet, setup
         self.spinning = False
         self.snapping = False
+        # Whether the animation plays, and how many milliseconds into it the frame on show is.
+        self.playing = True
+        self.clock = 0.0
         # The sprite's pixel that the mouse points at, directly or through the turned picture.
         self.marked: tuple[int, int] | None = None
         self.history = UndoHistory(self.setup)
-        self._sprite: Memo[Sprite | str] = Memo()
-        self._shared_sprite: Memo[Sprite] = Memo()
-        self._sources: Memo[Patch] = Memo()
+        self.preview = Preview(workspace)
+        self.turned: Slow[Turned] = Slow(workspace)
+        self.survey: Slow[Survey] = Slow(workspace)
+        self._clip: Memo[Clip | str] = Memo()
         self._artefacts: Memo[Artefacts] = Memo()
         self._bake: Memo[Bake] = Memo()
-        self._survey: Slow[Survey] = Slow(workspace)
 
     def load(self, sheet: Sheet, setup: Setup) -> None:
         self.sheet, self.setup, self.history = sheet, setup, UndoHistory(setup)
+        self.playing, self.clock = True, 0.0
 
     def reload(self, sheet: Sheet) -> None:
-        """A picture that gains a colour may number all of them afresh."""
-        old, new = self.sheet.image.palette.tolist(), sheet.image.palette.tolist()
-        slot = self.setup.transparent
-        if old != new and 0 <= slot < len(old) and old[slot] in new:
-            self.change(transparent=new.index(old[slot]))
+        """An indexed picture that gains a colour may number all of them afresh."""
+        slot = self.setup.selection.transparent
+        was = self.sheet.swatches.get(slot) if isinstance(slot, int) and slot != CLEAR else None
+        if was is not None and not np.array_equal(sheet.swatches.get(slot, ()), was):
+            self.select(transparent=colour_name(was))
+        whole = self.setup.size == self.sheet.pages(self.setup.selection.described).size
         self.sheet = sheet
+        if whole and not self.setup.playground:
+            self.select(size=sheet.pages(self.setup.selection.described).size)
+
+    @property
+    def stem(self) -> str:
+        """What the names of exports start with."""
+        return self.sheet.name.partition(".")[0].replace(" ", "_") or "sprite"
+
+    @property
+    def ground_name(self) -> str:
+        name = self.workspace.settings.get("rotation.ground", "")
+        return name if name in GROUNDS else next(iter(GROUNDS))
+
+    @property
+    def ground(self) -> int | None:
+        return GROUNDS[self.ground_name]
 
     def change(self, **changes: Any) -> None:
         self.setup = replace(self.setup, **changes)
 
-    def select(self, tile: tuple[int, int], span: tuple[float, float]) -> None:
-        if (tile, span) != (self.setup.tile, self.setup.span):
-            self.change(tile=tile, span=span, pivot=middle_of(span), position=(64, 64))
+    def select(self, **changes: Any) -> None:
+        self.setup = self.setup.selecting(**changes)
+
+    def take(self, corners: tuple[Point, ...], size: tuple[int, int]) -> None:
+        """Select other rectangles of the sheet."""
+        if (corners, size) != (self.setup.selection.corners, self.setup.size):
+            self.select(corners=corners, size=size)
+            self.change(position=(64, 64))
 
     def turn_to(self, angle: float) -> None:
         """Set the angle as a slider or a drag does."""
-        steps = SNAP_STEPS if self.snapping else 1000
+        steps = SNAP_STEPS if self.snapping else 1000 if self.setup.playground else 360
         self.stop_at(nearest(angle * steps) / steps)
 
     def stop_at(self, angle: float) -> None:
@@ -126,40 +116,58 @@ class Lab:
         self.setup = self.history.redo(self.setup)
 
     @property
-    def problem(self) -> str:
-        """Why there is no sprite to show, or nothing."""
-        cut = self._cut()
-        return cut if isinstance(cut, str) else ""
+    def cut(self) -> Clip | str:
+        """The frames, even if they are too large to turn, or why there are none."""
+        sheet, selection = self.sheet, self.setup.selection
+        return self._clip.get((sheet, selection), lambda: attempt(lambda: sheet.cut(selection)))
 
     @property
-    def sprite(self) -> Sprite:
-        cut = self._cut()
-        if isinstance(cut, str):
+    def problem(self) -> str:
+        """Why there is no sprite to show, or nothing."""
+        cut = self.cut
+        return cut if isinstance(cut, str) else problem_of(lambda: self.setup.check(cut))
+
+    @property
+    def clip(self) -> Clip:
+        if isinstance(cut := self.cut, str):
             raise WorkbenchError(cut)
         return cut
 
-    def _cut(self) -> Sprite | str:
-        """The same object comes back while only the pivot moves, since methods cache by it."""
-        sheet, setup = self.sheet, self.setup
-        key = sheet, setup.tile, setup.span, setup.transparent
+    @property
+    def frame(self) -> int:
+        if isinstance(cut := self.cut, str):
+            return 0
+        ends = list(accumulate(cut.durations))
+        return bisect_right(ends, self.clock % ends[-1])
 
-        def cut() -> Sprite:
-            sprite = sheet.cut(setup)
-            return self._shared_sprite.get(key, lambda: sprite)
+    def show_frame(self, frame: int) -> None:
+        self.playing, self.clock = False, sum(self.clip.durations[:frame])
 
-        return self._sprite.get((key, setup.pivot), lambda: attempt(cut))
+    @property
+    def sprite(self) -> Sprite:
+        return self.clip.frames[self.frame]
+
+    @property
+    def reach(self) -> float:
+        """The radius round the pivot that a view should show."""
+        setup = self.setup
+        return setup.pose.reach(*setup.size) if setup.playground else self.clip.reach(setup.pose)
+
+    def square(self, margin: int = 0) -> Bounds:
+        """Return the screen pixels that hold the sprite at any angle."""
+        radius = math.ceil(self.reach) + margin
+        return -radius, -radius, radius, radius
 
     @property
     def look(self) -> tuple[object, ...]:
         """What a method's pictures depend on, besides the angle."""
         setup = self.setup
-        return self.sprite, setup.pivot, setup.flip_x, setup.flip_y, setup.method
+        return self.clip, setup.pivot, setup.flip_x, setup.flip_y, setup.scale, setup.faces
 
     @property
     def sources(self) -> Patch:
         setup = self.setup
-        key = self.look, setup.angle
-        return self._sources.get(key, lambda: setup.method.turn(self.sprite, setup.pose))
+        return self.preview.sources(self.clip, self.frame, setup.method, setup.pose, self.spinning)
 
     @property
     def artefacts(self) -> Artefacts:
@@ -169,12 +177,26 @@ class Lab:
         )
 
     @property
-    def bake(self) -> Bake:
-        setup = self.setup
-        key = self.look, setup.directions, setup.reuse, setup.retouches
-        return self._bake.get(key, lambda: bake(self.sprite, setup))
+    def _bake_key(self) -> object:
+        return self.look, self.setup.bake_method, self.setup.directions
 
-    def survey(self) -> Slow[Survey]:
-        sprite, setup = self.sprite, self.setup
-        self._survey.want(self.look, lambda each: survey(sprite, setup.pose, setup.method, each))
-        return self._survey
+    @property
+    def bake(self) -> Bake | None:
+        """None until the directions have been turned, which this starts."""
+        self.turned.get(self._bake_key, partial(turn_directions, self.clip, self.setup))
+        return self.ready_bake
+
+    @property
+    def ready_bake(self) -> Bake | None:
+        turned, setup = self.turned.value, self.setup
+        if turned is None or self.turned.answered != self._bake_key:
+            return None
+        key = turned, setup.reuse, setup.retouches
+        return self._bake.get(key, lambda: retouched(turned, setup))
+
+    def surveyed(self) -> Survey | None:
+        """Of the first frame."""
+        sprite, setup = self.clip.frames[0], self.setup
+        return self.survey.get(
+            (self.look, setup.method), lambda each: survey(sprite, setup.pose, setup.method, each)
+        )

@@ -8,14 +8,14 @@ from pathlib import Path
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.files import write_atomic
-from workbench.formats.pictures import encode_png
-from workbench.formats.sheets import PICTURE_SUFFIXES, suffix_of
+from workbench.formats.pictures import encode_frame
+from workbench.formats.sheets import ASEPRITE_SUFFIXES, PICTURE_SUFFIXES, suffix_of
+from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
-from workbench.rotate import setups
-from workbench.rotate.bake_files import save_files
-from workbench.rotate.setups import Setup, encode_setup, read_setup
-from workbench.rotate.sheet import Sheet, load_sheet, sheet_from
+from workbench.rotate.opening import first_setup
+from workbench.rotate.setup_files import SUFFIX, encode_setup, read_setup
+from workbench.rotate.setups import Setup
+from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.ui import theme
 from workbench.ui.background import Watch
 from workbench.ui.panel import CTRL, Claim, Command, Panel
@@ -23,20 +23,28 @@ from workbench.ui.panels.rotation.artefacts import ArtefactView
 from workbench.ui.panels.rotation.baking import Baking
 from workbench.ui.panels.rotation.compare import Compare
 from workbench.ui.panels.rotation.exports import Exports
-from workbench.ui.panels.rotation.lab import SNAP_STEPS, Lab
+from workbench.ui.panels.rotation.lab import GROUNDS, SNAP_STEPS, Lab
 from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
 from workbench.ui.panels.rotation.sidebar import Sidebar
-from workbench.ui.panels.rotation.stage import GUIDES, OVERLAYS, Stage
-from workbench.ui.state import Workspace
+from workbench.ui.panels.rotation.stage import GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
+from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import send_to_button
 
-PLAYGROUND = "Turn"
+TURN = "Turn"
 TURNS_PER_SECOND = 1 / 8
 # Upright, all the methods would look alike.
 FIRST_ANGLE = 0.125
+# Of a whole turn, as it spins. A slow method keeps each of its few pictures.
+SPIN_STEPS, SLOW_SPIN_STEPS = 1000, 96
+NUDGES = {
+    "left": (imgui.Key.left_arrow, -1, 0),
+    "right": (imgui.Key.right_arrow, 1, 0),
+    "up": (imgui.Key.up_arrow, 0, -1),
+    "down": (imgui.Key.down_arrow, 0, 1),
+}
 
 
 class RotationPanel(Panel):
@@ -44,10 +52,11 @@ class RotationPanel(Panel):
     title = "Rotation"
     icon = icons.ICON_FA_ROTATE
     gestures = (
-        ("Click or drag on the sheet", "Select a sprite"),
+        ("Click or drag on the sheet", "Select a sprite, or cells of a grid"),
+        ("Ctrl+click on the sheet", "Add a frame, or take one away"),
         ("Drag the picture", "Turn the sprite"),
         ("Drag the pivot", "Move the pivot"),
-        ("Shift+drag the picture", "Move the sprite"),
+        ("Shift+drag the picture", "Move the sprite on PICO-8's screen"),
         ("Drag on a baked frame", "Retouch it"),
         ("Alt+click a baked frame", "Pick up a colour"),
     )
@@ -55,8 +64,8 @@ class RotationPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._sample = load_sheet(None)
-        self.lab = lab = Lab(workspace, self._sample)
-        self._chosen_view = PLAYGROUND
+        self.lab = lab = Lab(workspace, self._sample, first_setup(self._sample, playground=True))
+        self._chosen_view = TURN
         self.sidebar = Sidebar(lab)
         self.large_picker = Picker(lab)
         self.stage = Stage(lab, set(GUIDES))
@@ -65,13 +74,13 @@ class RotationPanel(Panel):
         self.exports = Exports(lab)
         self.baking = Baking(lab, self.exports)
         self._views = {
-            PLAYGROUND: self._draw_playground,
+            TURN: self._draw_turn,
             "Compare": self.compare.draw,
             "Artefacts": self.artefacts.draw,
             "Bake": self.baking.draw,
             "Lua": self.exports.draw,
         }
-        self._watch: Watch | None = None
+        self._watches: list[Watch] = []
         self._setup_path: Path | None = None
         self._saved = lab.setup
         self._spun = 0.0
@@ -79,22 +88,30 @@ class RotationPanel(Panel):
 
     def claim(self, path: Path) -> Claim:
         suffix = suffix_of(path)
-        if suffix in (".png", setups.SUFFIX):
+        if suffix in (".png", ".apng", ".gif", *ASEPRITE_SUFFIXES, SUFFIX):
             return Claim.PREFERS
         return Claim.CAN if suffix in PICTURE_SUFFIXES else Claim.NO
 
     def open(self, path: Path) -> None:
-        if suffix_of(path) == setups.SUFFIX:
-            setup, source = read_setup(path)
-            self._replace_work(load_sheet(source) if source else self._sample, setup, path)
+        if suffix_of(path) == SUFFIX:
+            sheet, setup = read_setup(path)
+            self._replace_work(sheet if sheet.path else self._sample, setup, path)
         else:
             self._open_sheet(load_sheet(path))
 
     def receive(self, image: IndexedImage, name: str) -> None:
-        self._open_sheet(sheet_from(image, name))
+        self._open_sheet(Sheet(still(image), name))
 
     def _open_sheet(self, sheet: Sheet) -> None:
-        self._replace_work(sheet, replace(sheet.first_setup(), angle=FIRST_ANGLE))
+        setup = first_setup(sheet, playground=sheet.rom is not None or sheet is self._sample)
+        self._replace_work(sheet, replace(setup, angle=FIRST_ANGLE))
+
+    def _toggle_playground(self) -> None:
+        """Treat a picture as a PICO-8 sheet, or a cart's sheet as a picture."""
+        lab, old = self.lab, self.lab.setup
+        new = first_setup(lab.sheet, not old.playground, old.selection.transparent)
+        lab.setup = replace(new, angle=old.angle, retouches=old.retouches)
+        self._reset_views()
 
     def unsaved(self) -> Sequence[str]:
         changed = self.lab.setup.retouches != self._saved.retouches
@@ -109,13 +126,20 @@ class RotationPanel(Panel):
 
     def _load(self, sheet: Sheet, setup: Setup, path: Path | None = None) -> None:
         self.lab.load(sheet, setup)
-        self._watch = self.workspace.watch(sheet.path) if sheet.path else None
+        self._watches = list(map(self.workspace.watch, sheet.files))
         self._setup_path, self._saved = path, setup
+        self._reset_views()
+
+    def _reset_views(self) -> None:
+        guides = set(GUIDES) - {TRUE_SIZE} if self.lab.setup.playground else {PIVOT, TRUE_SIZE}
+        self.stage.overlays = guides
+        self.compare.fit()
+        self.baking.canvas.fit()
         for each in self.stage, self.sidebar.picker, self.large_picker:
             each.canvas.fit()
 
     def _ask_open(self) -> None:
-        suffixes = (*PICTURE_SUFFIXES, setups.SUFFIX)
+        suffixes = (*PICTURE_SUFFIXES, SUFFIX)
         then = partial(self.workspace.open, panel=self.key)
         self.workspace.ask_open("Open a cart, a sheet or a setup", then, suffixes)
 
@@ -126,33 +150,43 @@ class RotationPanel(Panel):
             self._save_as()
 
     def _save_as(self) -> None:
-        sheet, stem = self.lab.sheet, self.exports.stem
+        sheet, stem = self.lab.sheet, self.lab.stem
         if sheet.path or sheet is self._sample:
-            name = stem + setups.SUFFIX
-            self.workspace.ask_save("Save the setup", self._write_setup, name, (setups.SUFFIX,))
+            name = stem + SUFFIX
+            self.workspace.ask_save("Save the setup", self._write_setup, name, (SUFFIX,))
         else:
             title = "A setup needs its sheet: save that first"
             self.workspace.ask_save(title, self._write_sheet, f"{stem}.png", (".png",))
 
     def _write_sheet(self, path: Path) -> None:
-        lab = self.lab
-        write_atomic(path, encode_png(lab.sheet.image))
-        lab.reload(load_sheet(path))
-        self._watch = self.workspace.watch(path)
-        self._save_as()
+        def adopt() -> None:
+            self.lab.reload(load_sheet(path))
+            self._watches = [self.workspace.watch(path)]
+            self._save_as()
+
+        picture = encode_frame(self.lab.sheet.animation)
+        self.workspace.save(chosen_outputs(path), {path: picture}, then=adopt)
 
     def _write_setup(self, path: Path) -> None:
-        lab = self.lab
-        save_files({path: encode_setup(lab.setup, lab.sheet.path, path.parent)}, lab.sheet)
-        self._setup_path, self._saved = path, lab.setup
-        self.workspace.notify(f"Saved {path.name}")
+        sheet, setup = self.lab.sheet, self.lab.setup
+
+        def mark_saved() -> None:
+            self._setup_path, self._saved = path, setup
+
+        data = encode_setup(setup, sheet.path, path.parent)
+        self.workspace.save(chosen_outputs(path, sheet.files), {path: data}, then=mark_saved)
 
     def update(self) -> None:
-        if self._watch and self._watch.changed():
-            self.lab.reload(load_sheet(self._watch.path))
+        # Until a view asks for a picture again, none is on its way.
+        self.lab.preview.exact = True
+        if sum(watch.changed() for watch in self._watches):
+            self.lab.reload(load_sheet(self.lab.sheet.path))
             self.workspace.errors.pop(self.key, None)
         if not imgui.is_any_mouse_down():
             self.lab.settle()
+
+    def ready(self) -> bool:
+        return self.lab.preview.exact
 
     def _toggle_spin(self) -> None:
         self.lab.spinning, self._spun = not self.lab.spinning, self.lab.setup.angle
@@ -168,6 +202,13 @@ class RotationPanel(Panel):
         steps = lab.setup.directions if self.view == "Bake" else SNAP_STEPS if lab.snapping else 64
         lab.stop_at((round(lab.setup.angle * steps) + sign) % steps / steps)
 
+    def _nudge(self, across: float, down: float) -> None:
+        x, y = self.lab.setup.pivot
+        self.lab.change(pivot=(x + across, y + down))
+
+    def _toggle_playing(self) -> None:
+        self.lab.playing = not self.lab.playing
+
     @property
     def maximised(self) -> bool:
         return self.workspace.layout == self.key
@@ -175,15 +216,20 @@ class RotationPanel(Panel):
     @property
     def view(self) -> str:
         """The other views need the whole window."""
-        return self._chosen_view if self.maximised else PLAYGROUND
+        return self._chosen_view if self.maximised and self._chosen_view in self.views else TURN
+
+    @property
+    def views(self) -> list[str]:
+        return [name for name in self._views if name != "Lua" or self.lab.setup.playground]
 
     def show(self, view: str) -> None:
         self._chosen_view = view
-        self.workspace.reveal(self.key, maximise=view != PLAYGROUND)
+        self.workspace.reveal(self.key, maximise=view != TURN)
 
     def commands(self) -> Sequence[Command]:
         lab, exports = self.lab, self.exports
         baking = self.view == "Bake"
+        treatment = "picture" if lab.setup.playground else "PICO-8 sheet"
         need_sprite: list[tuple[str, Callable[[], object], int]] = [
             ("Export picture…", exports.picture, 0 if baking else CTRL | imgui.Key.e),
             ("Export baked frames…", exports.frames, CTRL | imgui.Key.e if baking else 0),
@@ -205,8 +251,20 @@ class RotationPanel(Panel):
             Command("Snap to 1/8 turns", self._toggle_snap),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
             Command("Step clockwise", partial(self._step, -1), imgui.Key.right_arrow),
+            Command("Play or pause the animation", self._toggle_playing, imgui.Key.p),
+            *(
+                Command(
+                    f"Nudge the pivot {name}{half}", partial(self._nudge, x * by, y * by), chord
+                )
+                for name, (key, x, y) in NUDGES.items()
+                for half, by, chord in (
+                    ("", 1, imgui.Key.mod_shift | key),
+                    (" by half a pixel", 0.5, imgui.Key.mod_alt | key),
+                )
+            ),
+            Command(f"Treat as a {treatment}", self._toggle_playground),
             Command("Remove all retouches", partial(lab.change, retouches=())),
-            *(Command(f"Show {view}", partial(self.show, view)) for view in self._views),
+            *(Command(f"Show {view}", partial(self.show, view)) for view in self.views),
             *(Command(*entry, enabled=not lab.problem) for entry in need_sprite),
         ]
 
@@ -217,8 +275,12 @@ class RotationPanel(Panel):
         lab = self.lab
         if lab.spinning:
             self._spun += min(imgui.get_io().delta_time, 0.1) * TURNS_PER_SECOND
-            steps = SNAP_STEPS if lab.snapping else 1000
+            steps = SPIN_STEPS if lab.setup.method.function else SLOW_SPIN_STEPS
+            steps = SNAP_STEPS if lab.snapping else steps
             lab.change(angle=round(self._spun * steps) % steps / steps)
+            self.workspace.animate()
+        if lab.playing and not lab.problem and len(lab.clip.frames) > 1:
+            lab.clock += min(imgui.get_io().delta_time, 0.1) * 1000
             self.workspace.animate()
         self._draw_toolbar()
         lab.marked = None
@@ -232,22 +294,25 @@ class RotationPanel(Panel):
         imgui.end_child()
         imgui.same_line()
         imgui.begin_child("sidebar")
-        self.sidebar.draw(self._shown_stage.overlays, self.maximised)
+        self.sidebar.draw(self._shown_stage.overlays, baking=self.view == "Bake")
         imgui.end_child()
 
     @property
     def _shown_stage(self) -> Stage:
         return self.artefacts.stage if self.view == "Artefacts" else self.stage
 
-    def _draw_playground(self) -> None:
+    def _draw_turn(self) -> None:
         room = imgui.get_content_region_avail()
-        self.stage.draw((room.x, room.y - imgui.get_frame_height_with_spacing()))
-        self.exports.draw_call()
+        if self.lab.setup.playground:
+            self.stage.draw((room.x, room.y - imgui.get_frame_height_with_spacing()))
+            self.exports.draw_call()
+        else:
+            self.stage.draw((room.x, room.y))
 
     def _draw_toolbar(self) -> None:
         lab = self.lab
         wide = imgui.get_content_region_avail().x > em(54)
-        view = controls.segmented(list(self._views), self.view)
+        view = controls.segmented(self.views, self.view)
         if view != self.view:
             self.show(view)
         imgui.same_line(0, em(1))
@@ -259,27 +324,38 @@ class RotationPanel(Panel):
         if controls.tool(icons.ICON_FA_MAGNET, "Snap", tip, on=lab.snapping, labelled=wide):
             self._toggle_snap()
         controls.flow(em(2))
-        staged = self.view in (PLAYGROUND, "Artefacts")
-        tip = "Choose what is drawn over the picture"
-        if controls.tool(icons.ICON_FA_LAYER_GROUP, "Overlays", tip, enabled=staged, labelled=wide):
+        tip = "Choose the background, and what is drawn over the picture"
+        if controls.tool(icons.ICON_FA_LAYER_GROUP, "Overlays", tip, labelled=wide):
             imgui.open_popup("overlays")
         if imgui.begin_popup("overlays"):
+            self._draw_overlay_choices()
+            imgui.end_popup()
+        controls.flow(em(5))
+        if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Open…", "Use your own sprite, sheet or cart"):
+            self._ask_open()
+        controls.flow(em(5 if wide else 2))
+        self._draw_whole_sheet(wide)
+        controls.flow(em(6 if wide else 2))
+        what = "every direction" if self.view == "Bake" else "the turned sprite"
+        tip, usable = f"Save {what} as a picture (Ctrl+E)", not lab.problem
+        if controls.tool(icons.ICON_FA_FILE_EXPORT, "Export…", tip, enabled=usable, labelled=wide):
+            self._export()
+        if self.maximised:
+            self._draw_file_tools(imgui.get_content_region_avail().x > em(90))
+
+    def _draw_overlay_choices(self) -> None:
+        chosen = controls.segmented(list(GROUNDS), self.lab.ground_name)
+        if chosen != self.lab.ground_name:
+            self.workspace.settings.set("rotation.ground", chosen)
+        if self.view in (TURN, "Artefacts"):
             overlays = self._shown_stage.overlays
             for name in OVERLAYS:
                 if imgui.checkbox(name, name in overlays)[0]:
                     overlays ^= {name}
-            imgui.end_popup()
-        controls.flow(em(5))
-        if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Open…", "Use your own cart or sheet"):
-            self._ask_open()
-        controls.flow(em(5))
-        self._draw_whole_sheet()
-        if self.maximised:
-            self._draw_file_tools(imgui.get_content_region_avail().x > em(90))
 
-    def _draw_whole_sheet(self) -> None:
+    def _draw_whole_sheet(self, labelled: bool) -> None:
         tip = "Pick the sprite from the whole sheet, enlarged"
-        if controls.tool(icons.ICON_FA_TABLE_CELLS, "Sheet", tip):
+        if controls.tool(icons.ICON_FA_TABLE_CELLS, "Sheet", tip, labelled=labelled):
             imgui.open_popup("whole sheet")
         if imgui.begin_popup("whole sheet"):
             room = imgui.get_main_viewport().size * 0.8
@@ -290,11 +366,8 @@ class RotationPanel(Panel):
 
     def _draw_file_tools(self, labelled: bool) -> None:
         lab = self.lab
-        what = "frames as PNG and JSON" if self.view == "Bake" else "picture as PNG"
-        export_tip = f"Export the {what}, GIF or RIF (Ctrl+E)"
         for icon, name, tip, enabled, action in (
             (icons.ICON_FA_FLOPPY_DISK, "Save", "Save this setup (Ctrl+S)", True, self._save),
-            (icons.ICON_FA_FILE_EXPORT, "Export…", export_tip, not lab.problem, self._export),
             (icons.ICON_FA_ROTATE_LEFT, "Undo", "Ctrl+Z", lab.history.can_undo, lab.undo),
             (icons.ICON_FA_ROTATE_RIGHT, "Redo", "Ctrl+Y", lab.history.can_redo, lab.redo),
         ):

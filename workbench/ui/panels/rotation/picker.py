@@ -1,22 +1,29 @@
-"""The sheet, on which a click or a drag selects the sprite."""
+"""The sheet, on which a click or a drag selects the sprite and its frames."""
 
 import numpy as np
 from imgui_bundle import imgui
 from numpy.typing import NDArray
 
-from workbench.rotate.setups import LONGEST_SPAN
+from workbench.pixels.animation import MOST_FRAMES
+from workbench.pixels.grids import Grid, Point
+from workbench.rotate.finding import Drawings, Packed
+from workbench.rotate.pico8.tiles import drawing_at
 from workbench.rotate.sprite import TILE
 from workbench.ui import theme
-from workbench.ui.panels.rotation.lab import Lab, Memo
+from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Follower
+from workbench.ui.panels.rotation.results import Memo
 from workbench.ui.screen import pixel_density
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
+from workbench.ui.widgets.canvas import CanvasView
 
 # Round the sheet, so that a selection at its edge shows whole.
 MARGIN = 2
 # The size of one of the sheet's pixels, in em. Any smaller, and a tile is hard to hit.
 SMALLEST_PIXEL, LARGEST_PIXEL = 1 / 8, 1 / 2
+MOST_CELLS_OUTLINED = 1000
+HOVER = theme.rgb(0xFFFFFF, 0.2)
 
 Pair = tuple[float, float]
 
@@ -26,7 +33,10 @@ class Picker:
         self.lab = lab
         self.canvas = Follower()
         self._shown: Memo[None] = Memo()
-        self._anchor: tuple[int, int] | None = None
+        self._colours: Memo[Packed] = Memo()
+        self._drawings: Memo[Drawings] = Memo()
+        # The pixel at which the button went down.
+        self._anchor: Point | None = None
 
     def wanted_size(self, room: Pair) -> Pair:
         """Return the size of the whole sheet at the zoom that suits this room. It may not fit."""
@@ -34,48 +44,141 @@ class Picker:
         return width, height
 
     @property
+    def _size(self) -> tuple[int, int]:
+        return self.lab.sheet.pages(self.lab.setup.selection.described).size
+
+    @property
     def _framed(self) -> NDArray[np.int_]:
-        image = self.lab.sheet.image
-        return np.add((image.width, image.height), 2 * MARGIN)
+        return np.add(self._size, 2 * MARGIN)
+
+    @property
+    def _page(self) -> int:
+        cut = self.lab.cut
+        return 0 if isinstance(cut, str) else cut.keys[self.lab.frame][2]
+
+    @property
+    def _look(self) -> object:
+        """What `_packed` depends on."""
+        selection = self.lab.setup.selection
+        return self.lab.sheet, selection.described, selection.transparent, self._page
+
+    @property
+    def _packed(self) -> Packed:
+        sheet, selection = self.lab.sheet, self.lab.setup.selection
+        return self._colours.get(self._look, lambda: sheet.colours(selection, self._page))
 
     def _zoom(self, room: Pair) -> float:
-        density, fitting = pixel_density(), min(room / self._framed)
-        smallest = max(round(em(SMALLEST_PIXEL) * density), 1)
-        return float(max(min(fitting, em(LARGEST_PIXEL)) * density // 1, smallest) / density)
+        density, fitting = pixel_density(), min(*(room / self._framed), em(LARGEST_PIXEL))
+        smallest = max(round(em(SMALLEST_PIXEL) * density), 1) * self.lab.setup.playground
+        whole = max(fitting * density // 1, smallest)
+        return float(whole or 2 ** np.floor(np.log2(max(fitting * density, 1 / 512)))) / density
 
     def draw(self, size: Pair) -> bool:
         """Return True when the user lets go of a selection."""
         lab, setup = self.lab, self.lab.setup
-        x, y = (each * TILE for each in setup.tile)
-        self._shown.get(lab.sheet, lambda: self.canvas.show(lab.sheet.image))
+        self._show()
+        x, y = setup.selection.corners[0]
         if self._anchor is None:
             self._follow(size, (x + setup.size[0] / 2, y + setup.size[1] / 2))
+        grid = setup.grid if setup.grid and all(setup.grid.counts(self._size)) else None
         with self.canvas.view("sheet", size) as view:
-            view.grid(TILE, theme.rgb(0xFFFFFF, 0.07))
-            if view.hovered and not view.held:
-                left, top = (each - each % TILE for each in view.hovered)
-                view.fill(left, top, TILE, TILE, theme.rgb(0xFFFFFF, 0.2))
-            view.outline(x, y, *setup.size, theme.TEXT)
-            if lab.marked:
-                view.outline(x + lab.marked[0], y + lab.marked[1], 1, 1, theme.HIGHLIGHT)
-            i, j = (
-                min(max(int(each // TILE), 0), count - 1)
-                for each, count in zip(view.mouse, lab.sheet.tiles, strict=True)
-            )
+            self._draw_marks(view, grid)
+            pixel = np.clip(view.mouse, 0, np.subtract(self._size, 1)).astype(int).tolist()
             if view.pressed and view.hovered:
-                self._anchor = i, j
-            if self._anchor and imgui.is_mouse_dragging(0, 3):
-                first_i, first_j = self._anchor
-                w, h = (min(abs(each) + 1, LONGEST_SPAN) for each in (i - first_i, j - first_j))
-                lab.select((min(i, first_i), min(j, first_j)), (w, h))
-            elif self._anchor and view.pressed:
-                i, j, w, h = lab.sheet.drawing_at(self._anchor, setup.transparent)
-                lab.select((i, j), (w, h))
-        picked = self._anchor is not None and not view.held
+                self._anchor = view.hovered
+                self._click(view.hovered, grid)
+            elif self._anchor and imgui.is_mouse_dragging(0, 3) and not imgui.get_io().key_ctrl:
+                self._drag(self._anchor, (pixel[0], pixel[1]), grid)
+        picked = self._anchor is not None and not view.held and not imgui.get_io().key_ctrl
         if not view.held:
             self._anchor = None
-            controls.tooltip(f"{lab.sheet.name}\nClick a sprite, or drag over its tiles.")
+            drag = "over its tiles" if setup.playground else "a rectangle"
+            how = (
+                "Click a cell, or drag over several" if grid else f"Click a sprite, or drag {drag}"
+            )
+            controls.tooltip(f"{lab.sheet.name}\n{how}. Ctrl+click adds a frame or takes it away.")
         return picked
+
+    def _show(self) -> None:
+        lab = self.lab
+        if lab.setup.playground:
+            pages, self.canvas.ground = lab.sheet.animation, None
+            self._shown.get(
+                (pages, self._page), lambda: self.canvas.show(pages.picture(self._page))
+            )
+        else:
+            colours, self.canvas.ground = self._packed, lab.ground
+            rgba = colours[..., np.newaxis].view(np.uint8)
+            self._shown.get(self._look, lambda: self.canvas.show(rgba))
+
+    def _draw_marks(self, view: CanvasView, grid: Grid | None) -> None:
+        lab, size = self.lab, self.lab.setup.size
+        hovered = None if view.held else view.hovered
+        if grid:
+            count = int(np.prod(grid.counts(self._size)))
+            for number in range(count if count <= MOST_CELLS_OUTLINED else 0):
+                x, y = grid.corner(number, self._size)
+                low, high = view.to_screen(x, y), view.to_screen(*np.add((x, y), grid.cell))
+                view.draw_list.add_rect(low, high, theme.rgb(0xFFFFFF, 0.12))
+            if hovered:
+                view.fill(*self._cell_at(hovered, grid), *grid.cell, HOVER)
+        elif lab.setup.playground:
+            view.grid(TILE, theme.rgb(0xFFFFFF, 0.07))
+            if hovered:
+                view.fill(hovered[0] // TILE * TILE, hovered[1] // TILE * TILE, TILE, TILE, HOVER)
+        corners = lab.setup.selection.corners
+        for corner in corners[:MOST_CELLS_OUTLINED]:
+            view.outline(*corner, *size, theme.ACCENT)
+        x, y = corners[lab.frame % len(corners)]
+        view.outline(x, y, *size, theme.TEXT)
+        if lab.marked:
+            view.outline(x + lab.marked[0], y + lab.marked[1], 1, 1, theme.HIGHLIGHT)
+
+    def _cell_at(self, pixel: Point, grid: Grid) -> Point:
+        return grid.corner(grid.number_at(*pixel, self._size), self._size)
+
+    def _click(self, pixel: Point, grid: Grid | None) -> None:
+        lab, colours = self.lab, self._packed
+        if grid:
+            corner, size = self._cell_at(pixel, grid), grid.cell
+        elif lab.setup.playground:
+            i, j, w, h = drawing_at(colours, (pixel[0] // TILE, pixel[1] // TILE))
+            corner, size = (i * TILE, j * TILE), (w * TILE, h * TILE)
+        elif box := self._drawings.get(self._look, lambda: Drawings(colours != 0)).at(*pixel):
+            corner, size = box[:2], (box[2] - box[0], box[3] - box[1])
+        else:
+            return
+        if imgui.get_io().key_ctrl:
+            self._toggle_frame(pixel, corner, size)
+        else:
+            lab.take((corner,), size)
+
+    def _toggle_frame(self, pixel: Point, corner: Point, size: Point) -> None:
+        """A sprite of another size is taken in a rectangle of this size, round its middle."""
+        lab, own = self.lab, self.lab.setup.size
+        corners = lab.setup.selection.corners
+        others = tuple(
+            (x, y)
+            for x, y in corners
+            if not (0 <= pixel[0] - x < own[0] and 0 <= pixel[1] - y < own[1])
+        )
+        if others == corners:
+            shift = 0 if lab.setup.playground else np.subtract(size, own) // 2
+            x, y = np.minimum(np.add(corner, shift), np.subtract(self._size, own)).clip(0).tolist()
+            others += ((x, y),)
+        lab.select(corners=others or corners)
+
+    def _drag(self, start: Point, end: Point, grid: Grid | None) -> None:
+        if grid:
+            first, last = (grid.number_at(*each, self._size) for each in (start, end))
+            step = 1 if last >= first else -1
+            numbers = range(first, last + step, step)[:MOST_FRAMES]
+            self.lab.take(tuple(grid.corner(each, self._size) for each in numbers), grid.cell)
+            return
+        unit = TILE if self.lab.setup.playground else 1
+        x, y = (min(pair) // unit * unit for pair in zip(start, end, strict=True))
+        right, bottom = ((max(pair) // unit + 1) * unit for pair in zip(start, end, strict=True))
+        self.lab.take(((x, y),), (right - x, bottom - y))
 
     def _follow(self, size: Pair, middle: Pair) -> None:
         zoom = self._zoom(size)

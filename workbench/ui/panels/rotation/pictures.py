@@ -1,11 +1,17 @@
 """Small pieces that several of the panel's views draw with."""
 
+import math
+from typing import Any
+
 import numpy as np
 from imgui_bundle import imgui
+from numpy.typing import NDArray
 
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import Palette
-from workbench.rotate.sprite import CLEAR, Colours, picture
+from workbench.pixels.animation import AlphaPalette
+from workbench.pixels.quantize import Rgba
+from workbench.rotate.methods import METHODS, Method
+from workbench.rotate.setups import Setup
+from workbench.rotate.sprite import Bounds, Patch, rgba_of
 from workbench.ui import theme
 from workbench.ui.screen import pixel_density
 from workbench.ui.theme import em
@@ -13,17 +19,39 @@ from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import CanvasView, PixelCanvas
 from workbench.ui.widgets.code_editor import CodeEditor
 
-# Dark, yet apart from both black and PICO-8's dark blue.
-GROUND = np.array([[0x23, 0x25, 0x2E]], np.uint8)
 ARTEFACT_COLOURS = {"Lost": theme.ERROR, "Doubled": theme.ACCENT, "Trimmed": theme.WARNING}
+# For a picture. The others differ from `spr_r` only in what they cost a cart.
+PICTURE_METHODS = ("redraw", "rotsprite", "cleanedge", "spr_r", "shears", "quarter")
+# Below this zoom, a mark on each pixel would hide the picture.
+MARKS_FROM_ZOOM = 4
 
 
-def on_ground(colours: Colours, palette: Palette) -> IndexedImage:
-    """A checkerboard would hide the ragged edges that people come here to judge."""
-    if len(palette) == 256:
-        return picture(colours, palette)
-    slots = np.where(colours == CLEAR, len(palette), colours).astype(np.uint8)
-    return IndexedImage(slots, np.concatenate([palette, GROUND]))
+def methods_for(setup: Setup) -> list[Method]:
+    return [METHODS[key] for key in (METHODS if setup.playground else PICTURE_METHODS)]
+
+
+def picture_within(colours: Patch, palette: AlphaPalette, bounds: Bounds) -> Rgba:
+    """The bounds may be far larger than the patch, at no cost."""
+    left, top, right, bottom = bounds
+    picture = np.zeros((bottom - top, right - left, 4), np.uint8)
+    x, y = max(colours.left, left), max(colours.top, top)
+    end_x, end_y = min(colours.bounds[2], right), min(colours.bounds[3], bottom)
+    if x < end_x and y < end_y:
+        part = rgba_of(colours.within((x, y, end_x, end_y)), palette)
+        picture[y - top : end_y - top, x - left : end_x - left] = part
+    return picture
+
+
+def points_in_sight(view: CanvasView, points: NDArray[Any]) -> list[list[float]]:
+    """Return those of some (x, y) points that are worth a mark."""
+    if view.zoom < MARKS_FROM_ZOOM:
+        return []
+    seen = ((points >= view.visible[:2]) & (points < view.visible[2:])).all(axis=1)
+    return list(points[seen].tolist())
+
+
+def marked_pixels(view: CanvasView, mask: NDArray[np.bool_]) -> list[list[float]]:
+    return points_in_sight(view, np.argwhere(mask)[:, ::-1])
 
 
 class Follower(PixelCanvas):
@@ -35,7 +63,9 @@ class Follower(PixelCanvas):
 
     def follow(self, zoom: float, centre: tuple[float, float]) -> None:
         if self.zoom is None or (self.zoom, self.centre) == self._placed:
-            self.zoom, self.centre = self._placed = max(int(zoom * pixel_density()), 1), centre
+            zoom *= pixel_density()
+            whole = int(zoom) or 2.0 ** math.floor(math.log2(max(zoom, 1 / 512)))
+            self.zoom, self.centre = self._placed = whole, centre
 
 
 def mark_pivot(view: CanvasView, x: float, y: float, lit: bool = False) -> None:
@@ -50,16 +80,23 @@ def mark_pivot(view: CanvasView, x: float, y: float, lit: bool = False) -> None:
             view.draw_list.add_line(start, end, colour, thickness)
 
 
-def swatch(name: str, palette: Palette, slot: int, chosen: bool = False) -> bool:
-    """A button in one of the palette's colours, or chequered for CLEAR."""
-    known = 0 <= slot < len(palette)
-    colour: list[float] = [*(palette[slot] / 255).tolist(), 1] if known else [0, 0, 0, 0]
-    pressed = imgui.color_button(name, colour, imgui.ColorEditFlags_.no_tooltip)
+def swatch(name: str, colour: NDArray[np.uint8] | None, tip: str, chosen: bool = False) -> bool:
+    """A button in an RGBA colour, or chequered for None."""
+    shown: list[float] = [0, 0, 0, 0] if colour is None else (colour / 255).tolist()
+    pressed = imgui.color_button(name, shown, imgui.ColorEditFlags_.no_tooltip)
     if chosen:
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         imgui.get_window_draw_list().add_rect(low, high, theme.TEXT, em(0.2), thickness=em(0.14))
-    controls.tooltip(f"Colour {slot}" if known else "None")
+    controls.tooltip(tip)
     return pressed
+
+
+def corner_note(view: CanvasView, text: str) -> None:
+    """Write in the top left corner of a canvas."""
+    low, size = imgui.get_item_rect_min(), imgui.calc_text_size(text)
+    high = low.x + size.x + em(0.8), low.y + size.y + em(0.4)
+    view.draw_list.add_rect_filled(low, high, theme.faded(theme.BACKDROP, 0.85))
+    view.draw_list.add_text((low.x + em(0.4), low.y + em(0.2)), theme.TEXT, text)
 
 
 class Listing:

@@ -2,27 +2,37 @@
 
 import math
 
-import numpy as np
+from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.rotate.methods import METHODS
-from workbench.rotate.setups import LONGEST_SPAN, middle_of
-from workbench.rotate.sprite import CLEAR, TILE, nearest
+from workbench.rotate.pico8.tiles import SHEET_TILES
+from workbench.rotate.resizing import LARGEST_SCALE, SMALLEST_SCALE
+from workbench.rotate.selection import span_size
+from workbench.rotate.setups import FACINGS, middle_of
+from workbench.rotate.sprite import TILE, nearest, rgba_of
 from workbench.ui import theme
-from workbench.ui.panels.rotation.lab import Lab, Memo
+from workbench.ui.panels.rotation import sprite_controls
+from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.picker import Pair, Picker
 from workbench.ui.panels.rotation.pictures import (
     ARTEFACT_COLOURS,
     mark_pivot,
-    on_ground,
-    swatch,
+    marked_pixels,
+    methods_for,
 )
+from workbench.ui.panels.rotation.results import Memo
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
-SLIDER_ROWS = 5
-SWATCHES_PER_ROW = 8
+# Angle, Pivot, Flip and Method, then Position and Span, or else Scale and Sprite.
+ROWS = 6
+ARROWS = (
+    icons.ICON_FA_ARROW_RIGHT,
+    icons.ICON_FA_ARROW_UP,
+    icons.ICON_FA_ARROW_LEFT,
+    icons.ICON_FA_ARROW_DOWN,
+)
 
 
 def pair_sliders(
@@ -59,89 +69,137 @@ class Sidebar:
     def width(self, room: imgui.ImVec2) -> float:
         """Be as wide as the sheet, at a zoom that leaves the most room to the view."""
         wanted = self.picker.wanted_size((room.x * 0.29, room.y * 0.56))[0]
-        return max(min(wanted, room.x * 0.4), em(18)) // 1
+        return max(min(wanted, room.x * 0.4), em(20)) // 1
 
-    def draw(self, overlays: set[str], maximised: bool) -> None:
+    def draw(self, overlays: set[str], baking: bool) -> None:
+        lab = self.lab
         room, row = imgui.get_content_region_avail(), imgui.get_frame_height_with_spacing()
-        spare = room.y - SLIDER_ROWS * row
-        wanted = self.picker.wanted_size((room.x, room.y * 0.56))[1]
-        offer_methods = maximised or spare - row >= wanted or self.lab.setup.method.key != "spr_r"
-        spare -= offer_methods * row
+        animated = sprite_controls.has_frames(lab)
+        enlargement = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
+        offer_true_size = enlargement > 1 and lab.setup.scale == 1 and not lab.setup.playground
+        spare = room.y - (ROWS + animated + offer_true_size) * row
+        wanted = self.picker.wanted_size((room.x, min(room.y * 0.56, spare)))[1]
         show_sprite = spare - wanted > em(9)
-        self.picker.draw((room.x, wanted if show_sprite else max(spare, em(3))))
-        self._draw_sliders()
-        if offer_methods:
-            self._draw_methods()
-        if show_sprite and not self.lab.problem:
+        self.picker.draw((room.x, max(wanted if show_sprite else spare, em(3))))
+        if offer_true_size:
+            if controls.primary(f"Use its true size: it is saved at {enlargement}x###True size"):
+                lab.change(scale=1 / enlargement)
+            controls.tooltip("Turn the pixels that were drawn, rather than their enlargement")
+        if animated:
+            sprite_controls.draw_frames(lab)
+        self._draw_angle()
+        self._draw_pivot()
+        if lab.setup.playground:
+            self._draw_position_and_span()
+            self._draw_flips()
+        else:
+            self._draw_scale()
+            self._draw_flips()
+            self._draw_facing()
+            sprite_controls.draw_selection(lab)
+        sprite_controls.draw_transparency(lab)
+        self._draw_methods(baking)
+        if show_sprite and not lab.problem:
             imgui.separator_text("As drawn")
             self._draw_sprite(overlays)
 
-    def _draw_sliders(self) -> None:
+    def _draw_angle(self) -> None:
+        """A typed angle is kept as it is. A dragged one moves in steps."""
         lab, setup = self.lab, self.lab.setup
-        form = f"%.3f turns, {setup.angle * 360:.0f}°"
-        changed, angle = controls.slider("Angle", setup.angle, 0, 1, 0, form, "Anticlockwise.")
-        if changed:
-            lab.turn_to(angle)
+        unit, form = 360, "%.4g°"
+        if setup.playground:
+            unit, form = 1, f"%.3f turns, {setup.angle * 360:.0f}°"
+        exact = imgui.SliderFlags_.no_round_to_format
+        name = controls.field("Angle")
+        changed, value = imgui.slider_float(name, setup.angle * unit, 0, unit, form, exact)
+        degrees = " A number above 1 is degrees." * setup.playground
+        controls.tooltip(f"Anticlockwise.{degrees}\n{controls.RESET_HINT}")
+        if imgui.is_item_clicked(1):
+            lab.stop_at(0)
+        elif changed and imgui.is_mouse_down(0):
+            lab.turn_to(value / unit)
+        elif changed and math.isfinite(value):
+            lab.stop_at(round(value, 4) / (360 if abs(value) > 1 else unit) % 1)
+
+    def _draw_pivot(self) -> None:
+        setup = self.lab.setup
         ranges: list[Pair] = [(-side, 2 * side) for side in setup.size]
         tip = "The point to turn about, in pixels from the sprite's top left corner."
-        middle = middle_of(setup.span)
-        pivot = pair_sliders("Pivot", setup.pivot, ranges, middle, 0.5, "px", tip)
+        middle = middle_of(setup.size, setup.playground)
+        self.lab.change(pivot=pair_sliders("Pivot", setup.pivot, ranges, middle, 0.5, "px", tip))
+
+    def _draw_position_and_span(self) -> None:
+        lab, setup, selection = self.lab, self.lab.setup, self.lab.setup.selection
         tip = "Where the pivot lands on the screen. It is in effect rounded."
         screen: list[Pair] = [(0, 128)] * 2
         position = pair_sliders("Position", setup.position, screen, (64, 64), 0.25, "px", tip)
-        ranges = [
-            (1 / TILE, min(max(count - first, 1), LONGEST_SPAN))
-            for count, first in zip(lab.sheet.tiles, setup.tile, strict=True)
+        ranges: list[Pair] = [
+            (1 / TILE, min(max(math.ceil(side / TILE) - first, 1), SHEET_TILES))
+            for side, first in zip(lab.sheet.animation.size, selection.tile, strict=True)
         ]
-        whole = math.ceil(setup.span[0]), math.ceil(setup.span[1])
+        whole = math.ceil(selection.span[0]), math.ceil(selection.span[1])
         tip = "The sprite's width and height, in tiles of 8 pixels."
-        span = pair_sliders("Span", setup.span, ranges, whole, 1 / TILE, "tiles", tip)
-        if span != setup.span and pivot == middle:
-            pivot = middle_of(span)
-        controls.field("Flip")
-        flip_x = imgui.checkbox("x##flip", setup.flip_x)[1]
-        imgui.same_line()
-        flip_y = imgui.checkbox("y##flip", setup.flip_y)[1]
-        lab.change(pivot=pivot, position=position, span=span, flip_x=flip_x, flip_y=flip_y)
-        self._draw_transparency()
+        span = pair_sliders("Span", selection.span, ranges, whole, 1 / TILE, "tiles", tip)
+        lab.select(size=span_size(span))
+        moved = setup.pivot != middle_of(setup.size, playground=True)
+        lab.change(position=position, pivot=setup.pivot if moved else lab.setup.pivot)
 
-    def _draw_methods(self) -> None:
+    def _draw_scale(self) -> None:
+        flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.logarithmic
+        flags |= imgui.SliderFlags_.no_round_to_format
+        name, limits = controls.field("Scale"), (SMALLEST_SCALE, LARGEST_SCALE)
+        changed, scale = imgui.slider_float(name, self.lab.setup.scale, *limits, "%.3gx", flags)
+        controls.tooltip(f"Resize the sprite before it is turned.\n{controls.RESET_HINT}")
+        if imgui.is_item_clicked(1):
+            self.lab.change(scale=1)
+        elif changed:
+            steps = 10_000 if not imgui.is_mouse_down(0) else 16 if scale < 1 else 4
+            self.lab.change(scale=max(nearest(scale * steps) / steps, SMALLEST_SCALE))
+
+    def _draw_flips(self) -> None:
+        controls.field("Flip")
+        flip_x = imgui.checkbox("x##flip", self.lab.setup.flip_x)[1]
+        imgui.same_line()
+        flip_y = imgui.checkbox("y##flip", self.lab.setup.flip_y)[1]
+        self.lab.change(flip_x=flip_x, flip_y=flip_y)
+
+    def _draw_facing(self) -> None:
+        """At the right end of the current row."""
+        lab = self.lab
+        imgui.same_line()
+        imgui.set_cursor_pos_x(
+            imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - em(7)
+        )
+        controls.caption("Faces")
+        imgui.same_line()
+        imgui.set_next_item_width(-1)
+        if imgui.begin_combo("##Faces", lab.setup.faces, imgui.ComboFlags_.no_arrow_button):
+            for facing, arrow in zip(FACINGS, ARROWS, strict=True):
+                if imgui.selectable(f"{arrow}  {facing}###{facing}", facing == lab.setup.faces)[0]:
+                    lab.change(faces=facing)
+            imgui.end_combo()
+        controls.tooltip(
+            "The way that this art points. At an angle of 0 it is turned to the right."
+        )
+
+    def _draw_methods(self, baking: bool) -> None:
         lab, setup = self.lab, self.lab.setup
-        if imgui.begin_combo(controls.field("Method"), setup.method.title):
-            for method in METHODS.values():
-                if imgui.selectable(method.title, method is setup.method)[0]:
-                    lab.change(method=method)
+        chosen = setup.bake_method if baking else setup.method
+        flags = imgui.ComboFlags_.height_large
+        if imgui.begin_combo(controls.field("Method"), chosen.title, flags):
+            for method in methods_for(setup):
+                if imgui.selectable(method.title, method is chosen)[0]:
+                    lab.setup = setup.using(method)
                 controls.tooltip(method.about)
             imgui.end_combo()
 
-    def _draw_transparency(self) -> None:
-        lab, palette = self.lab, self.lab.sheet.image.palette
-        imgui.same_line()
-        needed = imgui.calc_text_size("Transparent").x + imgui.get_style().item_spacing.x
-        spare = imgui.get_content_region_avail().x - needed - imgui.get_frame_height() - 1
-        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
-        controls.caption("Transparent")
-        imgui.same_line()
-        if swatch("##transparent", palette, lab.setup.transparent, chosen=True):
-            imgui.open_popup("transparent")
-        if imgui.begin_popup("transparent"):
-            controls.caption("Transparent colour")
-            for slot in (*range(len(palette)), CLEAR):
-                if slot > 0 and slot % SWATCHES_PER_ROW:
-                    imgui.same_line()
-                if swatch(f"##{slot}", palette, slot, slot == lab.setup.transparent):
-                    lab.change(transparent=slot)
-                    imgui.close_current_popup()
-            imgui.same_line()
-            controls.caption("None")
-            imgui.end_popup()
-
     def _draw_sprite(self, overlays: set[str]) -> None:
         lab, canvas, sprite = self.lab, self.sprite_canvas, self.lab.sprite
-        self._sprite.get(sprite, lambda: canvas.show(on_ground(sprite.colours, sprite.palette)))
+        self._sprite.get(sprite, lambda: canvas.show(rgba_of(sprite.colours, sprite.palette)))
+        canvas.ground = lab.ground
         with canvas.view("sprite") as view:
             for kind in sorted(overlays & ARTEFACT_COLOURS.keys()):
-                for y, x in np.argwhere(lab.artefacts[kind]).tolist():
+                for x, y in marked_pixels(view, lab.artefacts[kind]):
                     view.fill(x + 0.15, y + 0.15, 0.7, 0.7, theme.BACKDROP)
                     view.fill(x + 0.25, y + 0.25, 0.5, 0.5, ARTEFACT_COLOURS[kind])
             if lab.marked:
@@ -153,4 +211,4 @@ class Sidebar:
                     for each, side in zip(view.mouse, lab.setup.size, strict=True)
                 )
                 lab.change(pivot=(x, y))
-        controls.tooltip("Click to place the pivot.")
+        controls.tooltip("Click to place the pivot. Shift and the arrow keys nudge it.")

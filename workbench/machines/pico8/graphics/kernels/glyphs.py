@@ -1,6 +1,6 @@
 """Draws one character. A glyph is eight rows in one integer, a byte each, top and left lowest."""
 
-from workbench.machines.kernels import Pointer, helper
+from workbench.kernels import Pointer, helper
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.raster import (
     EACH_NIBBLE,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.machines.kernels import Pointer, helper
+from workbench.kernels import Pointer, helper
 from workbench.machines.pico8.graphics.kernels.words import signed, whole
 
 # Stands for an argument that the cart left out. No 16.16 number is this large.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.machines.kernels import Pointer, helper, kernel
+from workbench.kernels import Pointer, helper, kernel
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import ABSENT, PICTURE_BYTES, SIZE
 from workbench.machines.pico8.graphics.kernels.words import (

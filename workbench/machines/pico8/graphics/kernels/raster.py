@@ -4,7 +4,7 @@ A *run* is up to eight neighbouring pixels in one integer, a nibble each, the le
 An *ink* is one pixel's change: the low nibble is or-ed in, after the high one is and-ed.
 """
 
-from workbench.machines.kernels import Pointer, helper
+from workbench.kernels import Pointer, helper
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import ROW_BYTES
 from workbench.machines.pico8.graphics.kernels.words import (

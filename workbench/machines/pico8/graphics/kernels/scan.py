@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.machines.kernels import compiled, helper
+from workbench.kernels import compiled, helper
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import SIZE
 from workbench.machines.pico8.graphics.kernels.words import signed

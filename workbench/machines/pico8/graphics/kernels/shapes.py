@@ -2,7 +2,7 @@
 
 import math
 
-from workbench.machines.kernels import Pointer, helper, kernel
+from workbench.kernels import Pointer, helper, kernel
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import ABSENT, clip_box, on_screen
 from workbench.machines.pico8.graphics.kernels.raster import fill_span, ink_at, pen_brush, plot

@@ -3,7 +3,7 @@
 Each costs a cycle for a pixel inside the clip box, transparent or not.
 """
 
-from workbench.machines.kernels import Pointer, helper, kernel
+from workbench.kernels import Pointer, helper, kernel
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import (
     ABSENT,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.machines.kernels import Pointer, helper, kernel
+from workbench.kernels import Pointer, helper, kernel
 from workbench.machines.pico8.graphics.kernels import glyphs, layout
 from workbench.machines.pico8.graphics.kernels import typesetting as t
 from workbench.machines.pico8.graphics.kernels.layout import ABSENT

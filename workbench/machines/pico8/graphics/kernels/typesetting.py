@@ -6,7 +6,7 @@ sound and go on afterwards.
 
 import numpy as np
 
-from workbench.machines.kernels import Pointer, helper
+from workbench.kernels import Pointer, helper
 from workbench.machines.pico8.graphics.kernels import glyphs, layout
 from workbench.machines.pico8.graphics.kernels.glyphs import CUSTOM, TALL, WIDE
 from workbench.machines.pico8.graphics.kernels.layout import (

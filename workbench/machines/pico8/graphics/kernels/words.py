@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from workbench.machines.kernels import Pointer, helper
+from workbench.kernels import Pointer, helper
 
 
 def word_pointer(context: Any, builder: Any, memory: Any, address: Any) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.machines.kernels import compiled, helper
+from workbench.kernels import compiled, helper
 from workbench.machines.pico8.sound.kernels.filters import apply_filters
 from workbench.machines.pico8.sound.kernels.sequencer import begin_pattern, clock, step_all
 from workbench.machines.pico8.sound.kernels.state import (

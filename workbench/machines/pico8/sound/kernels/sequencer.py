@@ -1,6 +1,6 @@
 """Moves through sounds and music patterns. This is all of the sound that a cart can observe."""
 
-from workbench.machines.kernels import helper
+from workbench.kernels import helper
 from workbench.machines.pico8.sound.kernels.state import (
     CHANNELS,
     EFFECT,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.machines.kernels import helper
+from workbench.kernels import helper
 from workbench.machines.pico8.sound.kernels.sequencer import (
     DROP,
     FADE_IN,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.machines.kernels import helper
+from workbench.kernels import helper
 from workbench.machines.pico8.sound.kernels.state import (
     RATE,
     SOUND_SIZE,

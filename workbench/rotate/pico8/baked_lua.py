@@ -8,19 +8,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
+from workbench.formats.cart import SHEET_SIDE
 from workbench.p8lua.lexer import KEYWORDS
 from workbench.p8lua.scopes import BUILT_IN_LOCALS
 from workbench.rotate.bake import Bake
-from workbench.rotate.lua import (
+from workbench.rotate.pico8.lua import (
     ANGLE,
-    SHEET_SIDE,
-    SHEET_TILES,
     Routine,
     call,
     fill,
     transparency,
 )
-from workbench.rotate.sheet import Block, cart_slots
+from workbench.rotate.pico8.tiles import SHEET_TILES, Block, cart_slots
 from workbench.rotate.sprite import TILE, Patch
 
 Tiles = NDArray[np.bool_]
@@ -39,7 +38,7 @@ class BakedRoutine(Routine):
 
 
 def default_name(bake: Bake) -> str:
-    i, j = bake.setup.tile
+    i, j = map(int, bake.setup.selection.tile)
     return f"turned_{j * SHEET_TILES + i}"
 
 
@@ -58,14 +57,18 @@ def _size_in_tiles(frame: Patch) -> tuple[int, int]:
     return -(-width // TILE), -(-height // TILE)
 
 
+def stored_frames(bake: Bake) -> list[Patch]:
+    return [bake.pictures[direction][0] for direction in bake.packing.stored]
+
+
 def tiles_needed(bake: Bake) -> int:
-    return sum(w * h for w, h in map(_size_in_tiles, bake.frames))
+    return sum(w * h for w, h in map(_size_in_tiles, stored_frames(bake)))
 
 
 def pack(bake: Bake, free: Tiles, from_end: bool = False) -> list[Block] | None:
     """Give each frame the first place that it fits, or the last, the tallest frame first."""
     free = free.copy()
-    sizes = [_size_in_tiles(frame) for frame in bake.frames]
+    sizes = [_size_in_tiles(frame) for frame in stored_frames(bake)]
     blocks = {}
     for number in sorted(range(len(sizes)), key=lambda each: (-sizes[each][1], -sizes[each][0])):
         w, h = sizes[number]
@@ -86,7 +89,8 @@ def no_room(bake: Bake, free: Tiles) -> WorkbenchError:
     reuse = "" if bake.setup.reuse == "turns" else "reuse flips and turns, "
     advice = f"Bake fewer directions, {reuse}or export" if count else "Export"
     return WorkbenchError(
-        f"no room: {len(bake.stored)} frames need {needed} tiles, and {count} are free{scattered}. "
+        f"no room: {len(bake.packing.stored)} frames need {needed} tiles, "
+        f"and {count} are free{scattered}. "
         f"{advice} spr_r's Lua, which needs no more tiles"
     )
 
@@ -106,19 +110,25 @@ def baked_routine(bake: Bake, name: str = "", blocks: list[Block] | None = None)
         blocks = pack(bake, empty)
         if blocks is None:
             raise no_room(bake, empty)
-    frames = bake.frames
-    table, clear = cart_slots(bake.palette, [each.cells for each in frames], bake.setup.transparent)
+    frames = stored_frames(bake)
+    table, clear = cart_slots(bake.palette, [each.cells for each in frames], bake.clip.clear_slot)
     pixels = np.zeros((SHEET_SIDE, SHEET_SIDE), np.uint8)
     for frame, block in zip(frames, blocks, strict=True):
         height, width = frame.cells.shape
         pixels[pixels_of(block)][:height, :width] = table[frame.cells]
     rows = []
-    for number, symmetry in bake.recipes:
+    for number, symmetry in bake.packing.recipes:
         frame, (i, j, _, _) = frames[number], blocks[number]
         signs = 1 - 2 * symmetry.flip_x, 1 - 2 * symmetry.flip_y
-        place = i * TILE, j * TILE, *frame.cells.shape[::-1], -frame.left, -frame.top
+        place = (
+            i * TILE,
+            j * TILE,
+            *frame.cells.shape[::-1],
+            frame.inset - frame.left,
+            frame.inset - frame.top,
+        )
         rows.append(",".join(map(str, (*place, *signs, int(symmetry.swap)))))
-    swaps = any(symmetry.swap for _, symmetry in bake.recipes)
+    swaps = any(symmetry.swap for _, symmetry in bake.packing.recipes)
     definition = fill(
         "baked",
         name=name,

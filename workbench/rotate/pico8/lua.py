@@ -11,17 +11,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
+from workbench.formats.cart import SHEET_SIDE
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.formats.p8scii import from_unicode
 from workbench.p8lua import fixed
 from workbench.p8lua.tokens import count_tokens
 from workbench.resources import asset
+from workbench.rotate.pico8.tiles import MAP_SHAPE, SHEET_TILES, cart_slots, check_fits, map_of
+from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Setup
-from workbench.rotate.sheet import MAP_SHAPE, Sheet, cart_slots, map_of
-from workbench.rotate.sprite import CLEAR, TILE, Sprite
+from workbench.rotate.sheet import Sheet
+from workbench.rotate.sprite import CLEAR, TILE
 
-SHEET_SIDE = 128
-SHEET_TILES = SHEET_SIDE // TILE
 # With this bit set at this address, `tline` draws sprite 0 like any other.
 SPRITE_ZERO = "0x5f36", 8
 # Past this many cells a side, an empty margin costs more than cutting the rows does.
@@ -99,11 +100,11 @@ def _pose_arguments(setup: Setup) -> tuple[float | str, ...]:
     return setup.flip_x, setup.flip_y, *setup.pivot, ANGLE
 
 
-def _cart_pixels(sprite: Sprite, setup: Setup) -> tuple[NDArray[np.uint8], int]:
+def _cart_pixels(clip: Clip) -> tuple[NDArray[np.uint8], int]:
     """Return the sprite as a cart holds it, and the colour that is transparent there."""
-    table, clear = cart_slots(sprite.palette, [sprite.colours], setup.transparent)
-    needed = clear == setup.transparent or CLEAR in sprite.colours
-    return table[sprite.colours], clear if needed else CLEAR
+    colours = clip.frames[0].colours
+    table, clear = cart_slots(clip.palette, [colours], clip.clear_slot)
+    return table[colours], clear if clear == clip.clear_slot or clear in table[colours] else CLEAR
 
 
 def live_routine(sheet: Sheet, setup: Setup) -> Routine:
@@ -111,17 +112,27 @@ def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     method = setup.method
     if not method.function:
         raise WorkbenchError(f"{method.title} does not run in a cart: bake its frames instead")
-    sprite = sheet.cut(setup)
-    own, clear = _cart_pixels(sprite, setup)
-    w, h = map(math.ceil, setup.span)
-    i, j = setup.tile
-    if i + w > SHEET_TILES or j + h > SHEET_TILES:
+    if setup.scale != 1 or setup.heading:
+        raise WorkbenchError(f"in a cart, {method.title} has no scale and no facing: bake instead")
+    check_fits(setup.size, setup.pose)
+    own, clear = _cart_pixels(sheet.cut(setup.selection))
+    w, h = map(math.ceil, setup.selection.span)
+    (i, spare_x), (j, spare_y) = (divmod(each, TILE) for each in setup.selection.corners[0])
+    if spare_x or spare_y or i + w > SHEET_TILES or j + h > SHEET_TILES:
         i, j = 0, 0
     pixels = np.zeros((SHEET_SIDE, SHEET_SIDE), np.uint8)
-    pixels[j * TILE :, i * TILE :][: sprite.height, : sprite.width] = own
+    pixels[j * TILE :, i * TILE :][: own.shape[0], : own.shape[1]] = own
     if method.key == "tline":
         return _tline_routine(sheet, setup, pixels, j * SHEET_TILES + i, clear)
-    draw = call(method.function, i, j, *setup.position, *setup.span, *_pose_arguments(setup), clear)
+    draw = call(
+        method.function,
+        i,
+        j,
+        *setup.position,
+        *setup.selection.span,
+        *_pose_arguments(setup),
+        clear,
+    )
     return Routine(fill(method.key), (draw,), pixels, w * h)
 
 
@@ -129,15 +140,15 @@ def _tline_routine(
     sheet: Sheet, setup: Setup, pixels: NDArray[np.uint8], first: int, clear: int
 ) -> Routine:
     """The short function samples a square round the pivot, so it needs whole tiles and a margin."""
-    w, h = map(math.ceil, setup.span)
+    w, h = map(math.ceil, setup.selection.span)
     radius = math.ceil(setup.pose.reach(*setup.size))
     left, top = (math.floor((each - radius * math.sqrt(2)) / TILE) for each in setup.pivot)
     right, bottom = (math.ceil((each + radius * math.sqrt(2)) / TILE) for each in setup.pivot)
     size = right - left, bottom - top
     reach: tuple[float, ...] = (radius,)
     template = "tline"
-    if first == 0 or (w, h) != setup.span or max(size) > LARGEST_MARGIN:
-        template, reach, size, left, top = "tline_clipped", setup.span, (w, h), 0, 0
+    if first == 0 or (w, h) != setup.selection.span or max(size) > LARGEST_MARGIN:
+        template, reach, size, left, top = "tline_clipped", setup.selection.span, (w, h), 0, 0
     corner = _empty_cells(sheet, size)
     i, j = corner[0] - left, corner[1] - top
     cells = fill(

@@ -1,4 +1,4 @@
-"""Compiles Python functions to machine code that Lua calls through the FFI.
+"""Compiles Python functions to machine code, for Python to call or for Lua to through the FFI.
 
 Kernels belong in a package that holds nothing else. Numba's cache watches only the file that
 defines a function, not those it inlines, so the cache folder is named after the whole package.
@@ -69,7 +69,18 @@ def helper(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compile, at its first call, a function that Python calls with arrays."""
-    return cast(Function, numba.njit(cache=open_cache(function), error_model="numpy")(function))
+    options = {"cache": open_cache(function), "nogil": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def array_helper(function: Function) -> Function:
+    """Like `helper`, for a function that is passed arrays and makes none.
+
+    Numba would otherwise count references to every array at every call, which costs more than
+    the work of a small function.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
 def kernel(result: str, *parameters: str) -> Callable[[Callable[..., Any]], Kernel]:

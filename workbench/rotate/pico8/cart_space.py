@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from workbench.formats.cart import sheet_of
+from workbench.formats.cart import SHEET_SIDE, sheet_of
 from workbench.p8lua.lexer import Token, number_value
-from workbench.rotate.baked_lua import Tiles
-from workbench.rotate.lua import SHEET_SIDE, SHEET_TILES
-from workbench.rotate.sheet import MAP_SHAPE, map_of, tiles_with
+from workbench.rotate.pico8.baked_lua import Tiles
+from workbench.rotate.pico8.tiles import MAP_SHAPE, SHEET_TILES, map_of, tiles_with
 from workbench.rotate.sprite import TILE
 
 SHARED_MEMORY = slice(0x1000, 0x2000)

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.progress import Report, unreported
 from workbench.rotate.bake import bake
-from workbench.rotate.baked_lua import baked_routine
-from workbench.rotate.lua import Routine, literal, live_routine
 from workbench.rotate.methods import METHODS
+from workbench.rotate.pico8.baked_lua import baked_routine
+from workbench.rotate.pico8.lua import Routine, literal, live_routine
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 
@@ -53,7 +53,7 @@ Costs = dict[str, Cost | str]
 def routine_for(key: str, sheet: Sheet, setup: Setup) -> Routine:
     """`key` is a method's, or BAKED for the frames of the setup's own method."""
     if key == BAKED:
-        return baked_routine(bake(sheet.cut(setup), setup))
+        return baked_routine(bake(sheet.cut(setup.selection), setup))
     return live_routine(sheet, replace(setup, method=METHODS[key]))
 
 

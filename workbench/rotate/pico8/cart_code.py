@@ -12,9 +12,9 @@ from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
 from workbench.p8lua.lexer import LuaSyntaxError, tokenize
 from workbench.p8lua.tokens import CHARACTER_LIMIT, TOKEN_LIMIT, count_tokens
-from workbench.rotate.baked_lua import pixels_of
-from workbench.rotate.lua import fill
-from workbench.rotate.sheet import Block
+from workbench.rotate.pico8.baked_lua import pixels_of
+from workbench.rotate.pico8.lua import fill
+from workbench.rotate.pico8.tiles import Block
 
 FENCE_TILES = r", tiles ((?:\d\d?,\d\d?,\d\d?,\d\d? )+)sum (\w+)"
 CALLBACKS = {"_draw", "_update", "_update60"}

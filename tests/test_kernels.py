@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numba
 import pytest
 
-from workbench.machines import kernels
+from workbench import kernels
 
 
 def double(number):

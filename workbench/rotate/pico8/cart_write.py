@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError, about
-from workbench.files import read_bytes, same_file, write_atomic
+from workbench.files import read_bytes, same_file
 from workbench.formats.cart import MAX_FILE_BYTES, Cart, load_cart, sheet_of
+from workbench.formats.outputs import change_cart
 from workbench.formats.p8 import read_code, read_p8, replace_code, replace_sheet
 from workbench.formats.p8scii import from_unicode
 from workbench.formats.sheets import suffix_of
-from workbench.rotate import cart_code
 from workbench.rotate.bake import Bake
-from workbench.rotate.baked_lua import (
+from workbench.rotate.pico8 import cart_code
+from workbench.rotate.pico8.baked_lua import (
     BakedRoutine,
     Tiles,
     baked_routine,
@@ -29,9 +30,10 @@ from workbench.rotate.baked_lua import (
     pixels_of,
     tiles_of,
 )
-from workbench.rotate.cart_space import FIRST_SHARED_ROW, Space, find_space, near
-from workbench.rotate.lua import fill
-from workbench.rotate.sheet import Sheet, tiles_with
+from workbench.rotate.pico8.cart_space import FIRST_SHARED_ROW, Space, find_space, near
+from workbench.rotate.pico8.lua import fill
+from workbench.rotate.pico8.tiles import tiles_with
+from workbench.rotate.sheet import Sheet
 
 # The gaps to leave round other art, in tiles, from the best to the least that will do.
 GAPS = (2, 1, 0)
@@ -66,26 +68,7 @@ class CartWrite:
 
     def commit(self) -> Path:
         """Write the cart, and return the backup of it as it was."""
-        with about(self.path):
-            self._check_unchanged()
-            backup = _backup_path(self.path)
-            write_atomic(backup, self.before)
-            try:
-                self._check_unchanged()
-                write_atomic(self.path, self.after)
-            except WorkbenchError:
-                backup.unlink()
-                raise
-        return backup
-
-    def _check_unchanged(self) -> None:
-        if read_bytes(self.path, MAX_FILE_BYTES) != self.before:
-            raise WorkbenchError("the cart has changed on disk since the preview, so it was kept")
-
-
-def _backup_path(path: Path) -> Path:
-    names = (f"{path.name}{f'.{n}' if n > 1 else ''}.bak" for n in itertools.count(1))
-    return next(each for each in map(path.with_name, names) if not each.exists())
+        return change_cart(self.path, self.before, self.after)
 
 
 def plan_write(
@@ -155,8 +138,9 @@ def _reserved(cart: Cart, bake: Bake, sheet: Sheet) -> Iterator[tuple[slice, sli
     for fence in re.finditer(cart_code.FENCE_TILES, cart.code.decode("latin-1")):
         yield from map(tiles_of, cart_code.listed_blocks(fence))
     if sheet.path and same_file(sheet.path, cart.path):
-        w, h = map(math.ceil, bake.setup.span)
-        yield tiles_of((*bake.setup.tile, w, h))
+        w, h = map(math.ceil, bake.setup.selection.span)
+        i, j = map(int, bake.setup.selection.tile)
+        yield tiles_of((i, j, w, h))
 
 
 def _with_frames(cart: Cart, routine: BakedRoutine) -> NDArray[np.uint8]:

@@ -1,0 +1,201 @@
+"""Aseprite files, APNG, GIF and sheets with JSON. They are built from the specifications."""
+
+import json
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from workbench.errors import WorkbenchError
+from workbench.formats.aseprite import decode_aseprite
+from workbench.formats.blending import MODES, blend
+from workbench.formats.sheets import read_animation
+from workbench.rotate.sheet import load_sheet
+
+RED, BLUE, NOTHING = (255, 0, 0, 255), (0, 0, 255, 255), (0, 0, 0, 0)
+
+
+def text(name):
+    return struct.pack("<H", len(name)) + name.encode()
+
+
+def layer(flags=1, kind=0, level=0, mode=0, opacity=255, tail=b""):
+    return 0x2004, struct.pack("<3H4xHB3x", flags, kind, level, mode, opacity) + text("ink") + tail
+
+
+def cel(number, rows, x=0, y=0, z_index=0):
+    pixels = np.array(rows, np.uint8)
+    head = struct.pack("<HhhBHh5xHH", number, x, y, 255, 2, z_index, *pixels.shape[1::-1])
+    return 0x2005, head + zlib.compress(pixels.tobytes())
+
+
+def aseprite(*frames, size=(2, 1), depth=32, flags=1, clear=0, ratio=(1, 1)):
+    data = struct.pack(
+        "<4x5HIH8xB5x2B92x", 0xA5E0, len(frames), *size, depth, flags, 0, clear, *ratio
+    )
+    for number, chunks in enumerate(frames):
+        body = b"".join(struct.pack("<IH", len(each) + 6, kind) + each for kind, each in chunks)
+        data += struct.pack("<I3H6x", len(body) + 16, 0xF1FA, len(chunks), 50 + number) + body
+    return data
+
+
+def pixels(data, frame=0):
+    return [tuple(each) for each in decode_aseprite(data).rgba(frame).reshape(-1, 4).tolist()]
+
+
+TAGS = 0x2018, struct.pack("<H8xHHB12x", 1, 0, 2, 2) + text("walk")
+SLICE = 0x2022, struct.pack("<II4x", 1, 2) + text("hub") + struct.pack("<7I", 0, 1, 2, 5, 5, 3, 4)
+LINK = 0x2005, struct.pack("<HhhBHh5xH", 0, 1, 0, 255, 1, 0, 0)
+WALK = aseprite([layer(), cel(0, [[RED]], x=1), TAGS, SLICE], [], [LINK])
+
+
+def test_frames_durations_tags_and_the_pivot():
+    found = decode_aseprite(WALK)
+    assert (found.durations, found.tags, found.pivot) == (
+        (50, 51, 52),
+        {"walk": (0, 1, 2, 1)},
+        (4, 6),
+    )
+    assert [pixels(WALK, n)[1] for n in range(3)] == [RED, NOTHING, RED]
+
+
+def test_hidden_layers_hidden_groups_and_references_are_left_out():
+    layers = [layer(), layer(0), layer(0, kind=1), layer(level=1), layer(1 | 64)]
+    cels = [cel(0, [[BLUE, RED]], x=-1), *(cel(n, [[BLUE, BLUE]]) for n in (1, 3, 4))]
+    assert pixels(aseprite(layers + cels)) == [RED, NOTHING]
+
+
+def test_a_z_index_moves_a_cel_among_the_layers():
+    cels = [cel(0, [[RED]], z_index=1), cel(1, [[BLUE, BLUE]])]
+    assert pixels(aseprite([layer(), layer(), *cels])) == [RED, BLUE]
+
+
+def test_a_group_is_blended_as_one_only_if_the_file_says_so():
+    chunks = [layer(kind=1, opacity=128), layer(level=1), layer(level=1)]
+    chunks += [cel(1, [[RED]]), cel(2, [[BLUE]])]
+    assert pixels(aseprite(chunks))[0] == BLUE
+    assert pixels(aseprite(chunks, flags=3))[0] == (0, 0, 255, 128)
+
+
+def test_an_indexed_file_keeps_its_slots():
+    entries = b"".join(struct.pack("<H4B", 0, *each) for each in (RED, RED, BLUE))
+    palette = 0x2019, struct.pack("<III8x", 3, 0, 2) + entries
+    found = decode_aseprite(aseprite([palette, layer(), cel(0, [[1, 2]])], depth=8, clear=2))
+    assert (found.frames.tolist(), found.palette[:, 3].tolist()) == ([[[1, 2]]], [255, 255, 0])
+
+
+def tilemap(flags):
+    tiles = zlib.compress(np.array([[NOTHING, NOTHING], [RED, BLUE]], np.uint8).tobytes())
+    tileset = struct.pack("<IIIHH16x", 0, flags, 2, 2, 1) + text("") + bytes(4) + tiles
+    head = struct.pack("<HhhBHh5x3H4I10x", 0, 0, 0, 255, 3, 0, 1, 1, 32, 255, 256, 512, 1024)
+    flipped = 0x2005, head + zlib.compress(struct.pack("<I", 1 | 256))
+    return aseprite([(0x2023, tileset), layer(kind=2, tail=bytes(4)), flipped])
+
+
+def test_a_tilemap_is_drawn_with_its_flips():
+    assert pixels(tilemap(flags=2)) == [BLUE, RED]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (tilemap(flags=1), "tileset from an external file"),
+        (aseprite([layer(mode=40), cel(0, [[RED]])]), "'ink' has an unknown kind or blend mode"),
+        (aseprite([], ratio=(2, 1)), "pixel aspect ratio is 2:1"),
+        (aseprite([], size=(60000, 60000)), "limit"),
+        (b"ASEF" + bytes(200), "an Adobe swatch file"),
+        (WALK[:-9], "ends early"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_what_cannot_be_shown_is_refused_by_name(data, message):
+    with pytest.raises(WorkbenchError, match=message):
+        decode_aseprite(data)
+
+
+@given(st.lists(st.tuples(st.integers(128, len(WALK) - 1), st.integers(0, 255)), max_size=4))
+def test_a_damaged_file_is_read_or_refused(changes):
+    data = bytearray(WALK)
+    for place, value in changes:
+        data[place] = value
+    try:
+        assert decode_aseprite(bytes(data)).frames.shape == (3, 1, 2, 4)
+    except WorkbenchError as error:
+        assert str(error)
+
+
+# Worked out from the formulas of the W3C's Compositing and Blending, for 0.2 under 0.6.
+@pytest.mark.parametrize(
+    ("mode", "result"),
+    {
+        1: 0.12,
+        2: 0.68,
+        3: 0.24,
+        6: 0.5,
+        7: 0,
+        8: 0.36,
+        9: 0.2496,
+        11: 0.56,
+        15: 0.6,
+        18: 1 / 3,
+    }.items(),
+)
+def test_blend_modes(mode, result):
+    below = np.array([[[51, 51, 51, 255]]], np.uint8)
+    blend(below, np.array([[[153, 153, 153, 255]]], np.uint8), mode)
+    assert below[0, 0, 0] == pytest.approx(255 * result, abs=1)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_over_nothing_every_mode_is_normal(mode):
+    below = np.zeros((1, 1, 4), np.uint8)
+    blend(below, np.array([[[10, 20, 30, 200]]], np.uint8), mode)
+    assert below.tolist() == [[[10, 20, 30, 200]]]
+
+
+def test_an_apng_frame_is_laid_over_the_last_with_its_alpha(tmp_path):
+    first = Image.fromarray(np.array([[RED, NOTHING]], np.uint8))
+    second = Image.new("RGBA", (2, 1), (0, 0, 255, 102))
+    first.save(
+        tmp_path / "a.png", save_all=True, append_images=[second], blend=1, duration=[20, 35]
+    )
+    found = read_animation(tmp_path / "a.png")
+    assert found.durations == (20, 35)
+    assert found.frames[1].tolist() == [[[153, 0, 102, 255], [0, 0, 255, 102]]]
+
+
+def test_a_gif_keeps_its_frames_durations_and_palette(tmp_path):
+    frames = [Image.fromarray(np.array([row], np.uint8)) for row in ([2, 0, 1], [0, 1, 2])]
+    for frame in frames:
+        frame.putpalette([9, 9, 9, 255, 0, 0, 0, 0, 255])
+    options = {"duration": [40, 250], "transparency": 0, "disposal": 2, "optimize": False}
+    frames[0].save(tmp_path / "a.gif", save_all=True, append_images=frames[1:], **options)
+    found = read_animation(tmp_path / "a.gif")
+    assert (found.frames.tolist(), found.durations) == ([[[2, 0, 1]], [[0, 1, 2]]], (40, 250))
+
+
+def described(tmp_path, **changes):
+    def entry(x, inset, duration):
+        place = {"x": inset, "y": 0, "w": 1, "h": 1}
+        whole = {"sourceSize": {"w": 2, "h": 1}, "duration": duration}
+        return {"frame": place | {"x": x}, "trimmed": True, "spriteSourceSize": place} | whole
+
+    Image.fromarray(np.array([[RED, BLUE]], np.uint8)).save(tmp_path / "a.png")
+    tags = [{"name": "back", "from": 0, "to": 1, "direction": "reverse"}]
+    meta = {"image": "a.png", "size": {"w": 2, "h": 1}, "frameTags": tags} | changes
+    layout = {"frames": {"one": entry(1, 0, 30), "two": entry(0, 1, 60)}, "meta": meta}
+    (tmp_path / "a.json").write_text(json.dumps(layout), encoding="utf-8-sig")
+    return load_sheet(tmp_path / "a.png").described
+
+
+def test_a_sheet_is_cut_as_the_json_beside_it_says(tmp_path):
+    found = described(tmp_path)
+    assert np.array_equal(found.frames, [[[BLUE, NOTHING]], [[NOTHING, RED]]])
+    assert (found.durations, found.tags) == ((30, 60), {"back": (1, 0)})
+    assert described(tmp_path, image="b.png", size={"w": 9, "h": 9}) is None
+    with pytest.raises(WorkbenchError, match="describes a sheet of 9x9"):
+        described(tmp_path, size={"w": 9, "h": 9})

@@ -1,0 +1,159 @@
+"""The options of `workbench rotate` that say which pixels are the sprite."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.cli.common import parse_numbers, parse_size, parse_whole_numbers, say
+from workbench.errors import WorkbenchError, about
+from workbench.formats.sheets import suffix_of
+from workbench.pixels.animation import MOST_FRAMES
+from workbench.pixels.grids import Grid
+from workbench.rotate import setup_files
+from workbench.rotate.opening import first_setup, whole_setup
+from workbench.rotate.selection import span_size
+from workbench.rotate.setups import Setup, middle_of
+from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.rotate.sprite import CLEAR, TILE
+
+
+@dataclass(frozen=True)
+class Picks:
+    """As they were typed."""
+
+    rect: str | None
+    cell: str | None
+    margin: int
+    spacing: int
+    frames: str | None
+    tag: str | None
+    duration: int | None
+    tile: str | None
+    span: str | None
+    transparent: str | None
+
+
+def open_selection(source: Path, picks: Picks) -> tuple[Sheet, Setup]:
+    """Start from a saved setup, or else from what the sheet opens on."""
+    in_tiles = picks.tile is not None or picks.span is not None
+    in_pixels = picks.rect is not None or picks.cell is not None
+    if in_tiles and in_pixels:
+        raise WorkbenchError("expected --tile and --span, or --rect and --cell, found both")
+    if picks.cell is None and (picks.margin or picks.spacing):
+        raise WorkbenchError("--margin and --spacing describe a grid: give its --cell too")
+    saved = suffix_of(source) == setup_files.SUFFIX
+    if saved:
+        sheet, setup = setup_files.read_setup(source)
+        if picks.transparent is not None:
+            setup = setup.selecting(transparent=_colour(sheet, picks.transparent))
+    else:
+        sheet = load_sheet(source)
+        key = None if picks.transparent is None else _colour(sheet, picks.transparent)
+        start = whole_setup if in_pixels or picks.tile is not None else first_setup
+        setup = start(sheet, in_tiles or sheet.rom is not None, key)
+        if sheet.rom is None:
+            setup = setup.using(setup.bake_method)
+    with about(source):
+        picked = _in_tiles(setup, picks, saved) if in_tiles else _in_pixels(sheet, setup, picks)
+        picked = _with_frames(sheet, picked, picks)
+    whole = sheet.pages(setup.selection.described).size
+    if picked == setup and not (saved or setup.playground) and setup.size != whole:
+        say(f"{source}: {_first_of_several(setup, whole)}")
+    return sheet, picked
+
+
+def _first_of_several(setup: Setup, whole: tuple[int, int]) -> str:
+    (x, y), (width, height) = setup.selection.corners[0], setup.size
+    more = "--frames takes more cells" if setup.grid else "--rect takes another"
+    return (
+        f"took the first sprite, {width}x{height} at {x},{y}; {more}, "
+        f"and --rect 0,0,{whole[0]},{whole[1]} the whole picture"
+    )
+
+
+def _colour(sheet: Sheet, text: str) -> int | str:
+    if digits := re.fullmatch(r"#?([0-9a-fA-F]{6})", text):
+        return f"#{digits[1].lower()}"
+    if re.fullmatch(r"-1|[0-9]{1,3}", text) and CLEAR <= int(text) <= 255:
+        return sheet.numbered_colour(int(text))
+    raise WorkbenchError(f"--transparent: expected 0 to 255, RRGGBB or -1, found {text!r}")
+
+
+def _in_tiles(setup: Setup, picks: Picks, saved: bool) -> Setup:
+    selection = setup.selection
+    if picks.tile is not None:
+        i, j = parse_whole_numbers("--tile", picks.tile, "2,1")
+        size = selection.size if saved else (TILE, TILE)
+        selection = replace(selection, corners=((i * TILE, j * TILE),), size=size)
+    if picks.span is not None:
+        w, h = parse_numbers("--span", picks.span, "2,1.5")
+        selection = replace(selection, size=span_size((w, h)))
+    pivot = setup.pivot if saved else middle_of(selection.size, playground=True)
+    return replace(setup, selection=selection, pivot=pivot)
+
+
+def _in_pixels(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
+    if picks.rect is None and picks.cell is None:
+        return setup
+    if picks.tag is None:
+        setup = setup.selecting(described=False)
+    x, y, (width, height) = 0, 0, sheet.pages(setup.selection.described).size
+    if picks.rect is not None:
+        x, y, width, height = parse_whole_numbers("--rect", picks.rect, "8,0,24,16")
+    setup = replace(setup.selecting(corners=((x, y),), size=(width, height)), grid=None)
+    if picks.cell is None:
+        own = sheet.pages(setup.selection.described).pivot
+        inside = own and 0 <= own[0] - x <= width and 0 <= own[1] - y <= height
+        return replace(setup, pivot=(own[0] - x, own[1] - y)) if own and inside else setup
+    grid = Grid(parse_size(picks.cell), picks.margin, picks.spacing)
+    return _cells(sheet, setup, grid, (x, y, width, height), picks.frames)
+
+
+def _cells(
+    sheet: Sheet, setup: Setup, grid: Grid, area: tuple[int, int, int, int], frames: str | None
+) -> Setup:
+    """Take the listed cells of a grid that is laid over an area, or all that are drawn on."""
+    x, y, width, height = area
+    drawn = sheet.colours(setup.selection)[max(y, 0) :, max(x, 0) :][:height, :width] != 0
+    size = drawn.shape[1], drawn.shape[0]
+    if not (count := int(np.prod(grid.counts(size)))):
+        raise WorkbenchError(f"no cell of {grid.cell[0]}x{grid.cell[1]} fits in {width}x{height}")
+    numbers = _listed(frames) if frames else np.flatnonzero(grid.totals(drawn)).tolist() or [0]
+    if max(numbers) >= count:
+        raise WorkbenchError(f"there is no cell {max(numbers)}: they are 0 to {count - 1}")
+    corners = (grid.corner(number, size) for number in numbers[: MOST_FRAMES + 1])
+    moved = tuple((x + across, y + down) for across, down in corners)
+    return replace(setup.selecting(corners=moved, size=grid.cell), grid=grid)
+
+
+def _with_frames(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
+    if picks.duration is not None:
+        setup = setup.selecting(duration=picks.duration)
+    if picks.tag is not None:
+        setup = setup.selecting(tag=picks.tag, pages=())
+    if picks.frames is None or picks.cell is not None:
+        return setup
+    pages = sheet.pages(setup.selection.described)
+    if len(pages.frames) == 1 and setup.grid:
+        return _cells(sheet, setup, setup.grid, (0, 0, *pages.size), picks.frames)
+    if len(pages.frames) == 1 and setup.playground:
+        # As `spr` does with a sprite's number, count on from the selection, a sprite at a time.
+        (x, y), (width, height) = setup.selection.corners[0], setup.size
+        grid = Grid((-(-width // TILE) * TILE, -(-height // TILE) * TILE))
+        cells = _cells(sheet, setup, grid, (x, y, *pages.size), picks.frames)
+        return setup.selecting(corners=cells.selection.corners)
+    return setup.selecting(pages=tuple(_listed(picks.frames)))
+
+
+def _listed(text: str) -> list[int]:
+    numbers: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,6})(?:\s*(?:-|\.\.)\s*([0-9]{1,6}))?\s*", part)
+        if not match or len(numbers) > MOST_FRAMES:
+            raise WorkbenchError(f"--frames: expected a list such as 0-3,6, found {text!r}")
+        first, last = int(match[1]), int(match[2] or match[1])
+        step = 1 if last >= first else -1
+        numbers += range(first, last + step, step)
+    return numbers

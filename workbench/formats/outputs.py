@@ -1,0 +1,143 @@
+"""The one rule for writing a file that the user named. Every command and every panel goes by it.
+
+- An existing file is replaced only if the user agrees. Writing its own bytes again is no change.
+- Even then: never a file that the job reads, and never a cart by something that is not a cart.
+- A cart that is replaced or changed keeps a backup.
+"""
+
+import itertools
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from workbench.errors import WorkbenchError, about
+from workbench.files import check_writable, holds, identity, write_all, write_atomic
+from workbench.formats.cart import is_cart, is_cart_file
+
+# How files of these kinds start. One that starts otherwise cannot hold what a job will make.
+SIGNATURES = {
+    ".png": b"\x89PNG",
+    ".apng": b"\x89PNG",
+    ".gif": b"GIF8",
+    ".bmp": b"BM",
+    ".rif": b"RI",
+    ".wav": b"RIFF",
+    ".svg": b"<",
+    ".json": b"{",
+    ".replay": b"\x1f\x8b",
+    ".lua": b"--",
+}
+NAMES_SHOWN = 3
+
+
+class WouldReplace(WorkbenchError):
+    """The job may go on once the user has agreed to lose these files."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        names = ", ".join(map(str, paths[:NAMES_SHOWN]))
+        more = f" and {len(paths) - NAMES_SHOWN} more" * (len(paths) > NAMES_SHOWN)
+        what = "the files exist" if len(paths) > 1 else "the file exists"
+        super().__init__(f"{names}{more}: {what} already")
+        self.paths = paths
+
+
+class Outputs:
+    """The files that one job will write. Make it before the work starts: that checks them."""
+
+    def __init__(
+        self,
+        paths: Iterable[Path],
+        reads: Iterable[Path] = (),
+        force: bool = False,
+        carts: Collection[Path] = (),
+    ) -> None:
+        """`carts` are those of the paths that will be carts."""
+        self.paths, self._force = list(paths), force
+        self._agreed: set[Path] = set()
+        self._reads: set[object] = set()
+        places = set()
+        for path in self.paths:
+            with about(path):
+                check_writable(path)
+                _check_cart(path, path in carts)
+                # In lower case, since some file systems ignore it.
+                place = identity(path) or os.path.realpath(path).lower()
+                if place in places:
+                    raise WorkbenchError("two outputs would be written to this one file")
+                places.add(place)
+        self.reading(reads)
+
+    def reading(self, paths: Iterable[Path]) -> None:
+        """Name more files that the job reads. A program can open them as it runs."""
+        self._reads |= set(map(identity, paths)) - {None}
+        for path in self.paths:
+            if identity(path) in self._reads:
+                raise WorkbenchError(f"{path}: this job reads the file; choose another name")
+
+    def agree(self, paths: Iterable[Path]) -> None:
+        """Record that the user has agreed to replace these."""
+        self._agreed.update(paths)
+
+    def check_agreed(self) -> None:
+        """Raise WouldReplace for files that are sure to be replaced. Others wait for `write`."""
+        self._require_agreement([path for path in self.paths if _is_another_kind(path)])
+
+    def write(self, files: Mapping[Path, bytes]) -> list[str]:
+        """Write all of the files, or none. Return a note for each backup that was made."""
+        self.reading(())
+        changed = {path: data for path, data in files.items() if not holds(path, data)}
+        for path, data in changed.items():
+            with about(path):
+                _check_cart(path, is_cart(data))
+        self._require_agreement([path for path in changed if path.exists()])
+        backups = _write_with_backups(changed)
+        return [f"the old {path.name} is kept as {each.name}" for path, each in backups.items()]
+
+    def _require_agreement(self, paths: list[Path]) -> None:
+        if not self._force and (doubtful := [each for each in paths if each not in self._agreed]):
+            raise WouldReplace(doubtful)
+
+
+def change_cart(path: Path, before: bytes, after: bytes) -> Path:
+    """Change a cart in place, if it still holds `before`. Return its backup."""
+    check_writable(path)
+    if not holds(path, before):
+        raise WorkbenchError(f"{path}: the cart has changed on disk meanwhile, so it was kept")
+    return _write_with_backups({path: after}, always=True)[path]
+
+
+def back_up(path: Path) -> Path:
+    """Copy a file to the first free one of NAME.bak, NAME.2.bak and so on, with its permissions."""
+    names = (f"{path.name}{f'.{n}' if n > 1 else ''}.bak" for n in itertools.count(1))
+    backup = next(each for each in map(path.with_name, names) if not os.path.lexists(each))
+    with about(path):
+        write_atomic(backup, path.read_bytes(), like=path)
+    return backup
+
+
+def _write_with_backups(files: Mapping[Path, bytes], always: bool = False) -> dict[Path, Path]:
+    backups: dict[Path, Path] = {}
+    try:
+        for path in files:
+            if always or is_cart_file(path):
+                backups[path] = back_up(path)
+        write_all(files)
+    except BaseException:
+        for path, backup in backups.items():
+            if not holds(path, files[path]):
+                backup.unlink()
+        raise
+    return backups
+
+
+def _check_cart(path: Path, becomes_cart: bool) -> None:
+    if not becomes_cart and is_cart_file(path):
+        raise WorkbenchError("this is a cart, which only a cart may replace; choose another name")
+
+
+def _is_another_kind(path: Path) -> bool:
+    signature = SIGNATURES.get(path.suffix.lower())
+    if signature is None or not path.exists():
+        return False
+    with about(path), path.open("rb") as stream:
+        return stream.read(len(signature)) != signature

@@ -1,0 +1,1 @@
+"""The compiled parts of Redraw. Their cache is named after everything in this package."""

@@ -1,0 +1,129 @@
+"""Lists the shapes that each screen pixel could show, and how well each fits there."""
+
+import math
+
+import numpy as np
+
+from workbench.kernels import array_helper, compiled
+from workbench.rotate.redraw.kernels.records import (
+    FINE,
+    INSIDE,
+    NO_WISH,
+    NOTHING,
+    OUTSIDE,
+    Records,
+)
+
+# No colour moves further than this from where it was drawn, in pixels.
+REACH = 1.48
+MOST_CHOICES = 9
+# Samples along each side of a screen pixel.
+SAMPLES = 5
+# The mismatch between the most alike of colours, where black and white have 1.
+LEAST_DIFFERENCE = 0.45
+# A line covers less of the pixels that it runs through than a filled area does.
+LINE_BOOST = 1.0
+# For the square of the distance that a colour moves.
+DISTANCE = 0.25
+# For leaving the silhouette that was found first, and the colour of an earlier frame.
+OFF_SILHOUETTE = 2.0
+UNSTEADY = 6.0
+
+
+@array_helper
+def _difference(shapes: Records, first: int, second: int) -> float:
+    if shapes[first].colour == shapes[second].colour:
+        return 0.0
+    squares = 0.0
+    for channel in range(4):
+        squares += (shapes[first].look[channel] - shapes[second].look[channel]) ** 2
+    return LEAST_DIFFERENCE + (1 - LEAST_DIFFERENCE) * min(math.sqrt(squares / 1.5), 1.0)
+
+
+@array_helper
+def _gather(pixels: Records, stride: int, u: float, v: float, found: Records, work: Records) -> int:
+    """Fill `found` with the shapes near a point of the sprite, and return how many there are."""
+    count, bump = 0, 0.0
+    for y in range(int(v - 1), int(v + 2)):
+        for x in range(int(u - 1), int(u + 2)):
+            distance = math.sqrt((x + 0.5 - u) ** 2 + (y + 0.5 - v) ** 2)
+            if distance > REACH:
+                continue
+            pixel, number = pixels[y * stride + x], 0
+            while number < count and found[number].shape != pixel.shape:
+                number += 1
+            choice = found[number]
+            if number == count:
+                count += 1
+                choice.shape, choice.touches, choice.line, choice.no_tip = pixel.shape, 0, 0, 1
+                work[0, number], work[1, number], work[2, number] = REACH + 1, 0, 0
+            if distance < work[0, number]:
+                work[0, number], choice.source = distance, y * stride + x
+            weight = REACH + 0.05 - distance
+            work[1, number] += weight
+            choice.line += weight * pixel.line
+            choice.touches |= pixel.touches
+            if pixel.tip or pixel.line > 0:
+                choice.no_tip = min(choice.no_tip, max(distance - 0.7, 0))
+            if pixel.bump:
+                bump = 1.0
+    for number in range(count):
+        found[number].line /= work[1, number]
+        found[number].no_bump = 1 - bump
+    return count
+
+
+@compiled
+def list_choices(
+    pixels: Records,
+    owners: Records,
+    shapes: Records,
+    stride: int,
+    to_sprite: Records,
+    guide: Records,
+    starts: Records,
+    choices: Records,
+    work: Records,
+) -> None:
+    """Fill `choices`. Those of screen pixel n run from `starts[n]` to `starts[n + 1]`.
+
+    `to_sprite` is a 2x3 matrix. `work` has three rows: for each choice of one screen pixel, the
+    distance to it, the weight of its pixels, and how much of the screen pixel it covers.
+    """
+    height, width = guide.shape
+    rows, total = len(pixels) // stride, 0
+    offsets = (0, 1, -1, stride, -stride)
+    for place in range(height * width):
+        y, x = place // width, place % width
+        u = to_sprite[0, 0] * (x + 0.5) + to_sprite[0, 1] * (y + 0.5) + to_sprite[0, 2]
+        v = to_sprite[1, 0] * (x + 0.5) + to_sprite[1, 1] * (y + 0.5) + to_sprite[1, 2]
+        found = choices[total:]
+        u, v = min(max(u, 2.0), stride - 2.2), min(max(v, 2.0), rows - 2.2)
+        count = _gather(pixels, stride, u, v, found, work)
+        total += count
+        starts[place + 1] = total
+        for sample in range(SAMPLES * SAMPLES * (count > 1)):
+            across = (sample % SAMPLES + 0.5) / SAMPLES - 0.5
+            down = (sample // SAMPLES + 0.5) / SAMPLES - 0.5
+            fine_u = int((u + to_sprite[0, 0] * across + to_sprite[0, 1] * down) * FINE)
+            fine_v = int((v + to_sprite[1, 0] * across + to_sprite[1, 1] * down) * FINE)
+            at = fine_v // FINE * stride + fine_u // FINE
+            other = at + pixels[at].dither
+            if other == at:
+                at += offsets[owners[at, fine_v % FINE, fine_u % FINE]]
+            elif (pixels[at].shape < pixels[other].shape) == bool((x + y) & 1):
+                # A checkerboard is laid afresh on the screen's own grid.
+                at = other
+            for number in range(count):
+                if found[number].shape == pixels[at].shape:
+                    work[2, number] += (1 + LINE_BOOST * pixels[at].line) / SAMPLES**2
+        for number in range(count):
+            choice, wish = found[number], guide[y, x]
+            mismatch = DISTANCE * work[0, number] ** 2
+            for other in range(count):
+                mismatch += work[2, other] * _difference(shapes, choice.shape, found[other].shape)
+            if wish in (INSIDE, OUTSIDE):
+                mismatch += OFF_SILHOUETTE * ((choice.shape == NOTHING) == (wish == INSIDE))
+            elif wish != NO_WISH:
+                mismatch += UNSTEADY * (shapes[choice.shape].colour != wish)
+            choice.mismatch = np.float32(mismatch)

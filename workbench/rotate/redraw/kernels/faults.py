@@ -1,0 +1,133 @@
+"""What counts against a turned picture. A pixel in a very wrong colour costs about 1."""
+
+import math
+
+from workbench.kernels import array_helper
+from workbench.rotate.redraw.kernels.records import NOTHING, Record, Records
+
+# Colours side by side that the sprite keeps apart: a gap in the outline, or in an inner line.
+OPEN_OUTLINE, OPEN_LINE = 8.0, 0.35
+# Two shapes of one colour that have run together, such as an eye and the outline.
+MERGED = 0.5
+# Each pair of neighbours on either side of an edge. It keeps edges straight and curves even.
+INNER_EDGE, OUTER_SIDE, OUTER_CORNER = 0.09, 0.16, 0.11
+# Three pixels of a one-pixel line in a square of four. Three in a row count in its favour.
+DOUBLED_CORNER, STRAIGHT = 0.7, -0.14
+# A pixel that sticks out of a smooth edge: of a shape, and of the silhouette.
+TIP, BUMP = 0.3, 0.7
+# Each bump beyond the number that the sprite has.
+EXTRA_BUMP = 0.8
+# A shape that falls apart, that opens or closes a loop, that vanishes, or that changes its size.
+EXTRA_PIECE, LOOP, LOST, RESIZED = 2.0, 1.5, 3.0, 6.0
+# The share of LOST for a shape that looks just like its neighbours.
+FAINTEST = 0.2
+# A silhouette that changes its size, or whose middle strays. Either makes a spin wobble.
+BULK, DRIFT = 0.25, 0.15
+
+
+@array_helper
+def bump_at(screen: Records, place: int, stride: int) -> bool:
+    """Whether a pixel is a spur or a notch of the silhouette."""
+    clear, alike = screen[place].shape == NOTHING, 0
+    for step in (1, -1, stride, -stride):
+        alike += (screen[place + step].shape == NOTHING) == clear
+    return alike <= 1
+
+
+@array_helper
+def _sticking_out(screen: Records, place: int, stride: int) -> float:
+    own, alike = screen[place], 0
+    for step in (1, -1, stride, -stride):
+        alike += screen[place + step].shape == own.shape
+    if alike > 1:
+        return 0.0
+    return float(TIP * own.no_tip + BUMP * own.no_bump * bump_at(screen, place, stride))
+
+
+@array_helper
+def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) -> float:
+    """Return the cost of two neighbouring pixels."""
+    if own.shape == other.shape:
+        return 0.0
+    first, second = shapes[own.shape], shapes[other.shape]
+    outer = NOTHING in (own.shape, other.shape)
+    edge = (OUTER_SIDE if side_by_side else OUTER_CORNER) if outer else INNER_EDGE
+    # A line is all edge, and would be worn away from its ends.
+    cost = edge * (1 - max(own.line, other.line))
+    if first.colour == second.colour:
+        cost += MERGED * (first.contrast + second.contrast)
+    elif side_by_side and not (own.touches & second.bit or other.touches & first.bit):
+        cost += OPEN_OUTLINE if outer else OPEN_LINE
+    return float(cost)
+
+
+@array_helper
+def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third: Record) -> float:
+    """Return the cost of a square of four pixels, given in order round it."""
+    shape = own.shape if own.shape in (side.shape, corner.shape) else side.shape
+    count, line = 0, 0.0
+    for each in (own, side, corner, third):
+        if each.shape == shape:
+            count, line = count + 1, line + each.line
+    if count < 3:
+        return 0.0
+    return float(DOUBLED_CORNER * (0.3 + shapes[shape].contrast) * line / (6 - count))
+
+
+@array_helper
+def _straightness(screen: Records, place: int, stride: int) -> float:
+    shape, total = screen[place].shape, 0.0
+    for step in (1, stride, stride + 1, stride - 1):
+        for middle in (place - step, place, place + step):
+            before, here, after = screen[middle - step], screen[middle], screen[middle + step]
+            if before.shape == here.shape == after.shape == shape:
+                total += min(before.line, here.line, after.line)
+    return STRAIGHT * total
+
+
+@array_helper
+def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
+    """Return the cost of every nearby fault that this pixel can have a part in."""
+    own = screen[place]
+    cost = own.mismatch + _sticking_out(screen, place, stride)
+    for step, turn in ((1, stride), (stride, -1), (-1, -stride), (-stride, 1)):
+        side, corner = screen[place + step], screen[place + step + turn]
+        cost += _sticking_out(screen, place + step, stride)
+        cost += _meeting(shapes, own, side, True) + _meeting(shapes, own, corner, False)
+        cost += _doubling(shapes, own, side, corner, screen[place + turn])
+    return float(cost + (_straightness(screen, place, stride) if own.line else 0.0))
+
+
+@array_helper
+def _shape_faults(shape: Record, growth: int, euler_gain: int) -> float:
+    """Size matters most to the smallest shapes, and loops to a shape that has few."""
+    area, wanted = shape.area + growth, shape.wanted_area
+    cost = RESIZED * shape.contrast * (area - wanted) ** 2 / (1 + wanted**2 / 2 + wanted**3 / 8)
+    if wanted >= 1:
+        loops = abs(shape.euler + growth * euler_gain - shape.wanted_euler)
+        cost += LOOP * loops / (1 + abs(shape.wanted_euler) / 6)
+        cost += LOST * min(FAINTEST + 3 * shape.contrast, 1) * (area == 0)
+    return float(cost)
+
+
+@array_helper
+def shape_change(shape: Record, growth: int, euler_gain: int) -> float:
+    """Return the cost of a shape's gaining a pixel, or with a `growth` of -1, losing one."""
+    return _shape_faults(shape, growth, euler_gain) - _shape_faults(shape, 0, euler_gain)
+
+
+@array_helper
+def _body_faults(body: Record, area: int, lean_x: float, lean_y: float, bumps: int) -> float:
+    """Both pulls level off, so that neither is ever worth a lump on a smooth edge."""
+    slack = 0.03 * body.wanted_area
+    bulk = math.sqrt((area - body.wanted_area) ** 2 + slack)
+    drift = math.sqrt((lean_x**2 + lean_y**2) / body.wanted_area + slack)
+    return float(body.filled * (BULK * bulk + DRIFT * drift) + EXTRA_BUMP * max(bumps, 0))
+
+
+@array_helper
+def body_change(body: Record, x: float, y: float, growth: int, bumps: int) -> float:
+    """Return the cost of the silhouette's gaining or losing the pixel whose middle is (x, y)."""
+    lean_x, lean_y = body.lean_x + growth * (x - body.x), body.lean_y + growth * (y - body.y)
+    after = _body_faults(body, body.area + growth, lean_x, lean_y, body.extra_bumps + bumps)
+    return after - _body_faults(body, body.area, body.lean_x, body.lean_y, body.extra_bumps)

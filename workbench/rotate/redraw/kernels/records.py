@@ -1,0 +1,87 @@
+"""The arrays of records that the kernels work on."""
+
+from typing import Any
+
+import numpy as np
+
+# To numba, a numpy array of one of the types below, or one record of it.
+Records = Any
+Record = Any
+
+# Subpixels along each side of a pixel in the smoothed drawing.
+FINE = 8
+# The shape number of transparency.
+NOTHING = 0
+# What a guide can ask of a screen pixel, besides a colour or CLEAR: its side of the silhouette.
+INSIDE, OUTSIDE, NO_WISH = -2, -3, -4
+
+# A pixel of the sprite. A shape is a connected region of one colour.
+PIXEL = np.dtype(
+    [
+        # A bit for each colour that the pixel has a side in common with.
+        ("touches", np.uint64),
+        ("shape", np.int32),
+        # In a checkerboard, the offset to a neighbour in the other colour. Otherwise 0.
+        ("dither", np.int32),
+        # 1 in a clean one-pixel line, less at its corners and junctions, 0 in a filled area.
+        ("line", np.float32),
+        # Whether it is a tip of its shape, and a spur or notch of the silhouette.
+        ("tip", np.bool_),
+        ("bump", np.bool_),
+    ],
+    align=True,
+)
+
+SHAPE = np.dtype(
+    [
+        # Its colour's bit in `touches`.
+        ("bit", np.uint64),
+        ("colour", np.int32),
+        # Red, green and blue times alpha, then alpha, from 0 to 1.
+        ("look", np.float32, 4),
+        # How much it stands out from its neighbours, from 0 to 1.
+        ("contrast", np.float32),
+        # Its pixels and its Euler number (pieces less holes): as drawn, and now on the screen.
+        ("wanted_area", np.float32),
+        ("wanted_euler", np.int32),
+        ("area", np.int32),
+        ("euler", np.int32),
+    ],
+    align=True,
+)
+
+# A shape that a screen pixel could show. The screen itself is an array of the chosen ones.
+CHOICE = np.dtype(
+    [
+        ("touches", np.uint64),
+        ("shape", np.int32),
+        # The nearest pixel of that shape.
+        ("source", np.int32),
+        # How unlike the shape is to what lies under the screen pixel.
+        ("mismatch", np.float32),
+        # How far that part of the shape is a line, and how out of place a tip or a bump would be.
+        ("line", np.float32),
+        ("no_tip", np.float32),
+        ("no_bump", np.float32),
+    ],
+    align=True,
+)
+
+# The silhouette as a whole.
+BODY = np.dtype(
+    [
+        ("wanted_area", np.float64),
+        # The share of it that is not bare lines, whose pixel count rightly changes as they turn.
+        ("filled", np.float64),
+        # Where its middle belongs on the screen.
+        ("x", np.float64),
+        ("y", np.float64),
+        # The sum of its pixels' offsets from there.
+        ("lean_x", np.float64),
+        ("lean_y", np.float64),
+        ("area", np.int64),
+        # Its spurs and notches, less those that the sprite has.
+        ("extra_bumps", np.int64),
+    ],
+    align=True,
+)

@@ -1,0 +1,67 @@
+"""Turns a frame in two searches: one for its silhouette, then one for the colours inside it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from workbench.progress import Report, part_of
+from workbench.rotate.redraw.drawing import study
+from workbench.rotate.redraw.kernels.records import INSIDE, NO_WISH, OUTSIDE
+from workbench.rotate.redraw.placement import Placement
+from workbench.rotate.redraw.solving import Guide, solve
+from workbench.rotate.sprite import CLEAR, Patch, Pose, Sources, Sprite
+
+# Screen pixels round the turned drawing: colours reach 1.5 out, and the search reads 3 further.
+MARGIN = 2.5
+# A pixel keeps an earlier frame's colour if nothing within this many pixels has changed.
+STEADY_RADIUS = 2
+BLACK = np.array([[0, 0, 0, 255]], np.uint8)
+
+
+def turn_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Patch]:
+    """Yield each frame's sources. What stands still in the animation is turned only once."""
+    first = frames[0].colours
+    everything = Patch(np.maximum.reduce([each.colours for each in frames]), 0, 0).cropped()
+    placement = Placement.of(pose).aligned(np.minimum(first, 0), like=first)
+    left, top, right, bottom = placement.bounds(everything.bounds, MARGIN)
+    placement = Placement(placement.matrix, placement.shift - (left, top))
+    done: list[tuple[Sprite, Sources]] = []
+    for number, sprite in enumerate(frames):
+        sources = next((old for like, old in done if _same(like, sprite)), None)
+        if sources is None:
+            guide = np.full((bottom - top, right - left), NO_WISH, np.int32)
+            for earlier, turned in done[-1:] + done[:-1][:1]:
+                steady = _unchanged(earlier, sprite, placement, guide.shape)
+                guide[steady] = earlier.lookup[turned[steady]]
+            sources = _turn(sprite, placement, guide, part_of(report, number, len(frames)))
+            done.append((sprite, sources))
+        yield Patch(sources, left, top, pose.on_pixel)
+
+
+def _same(first: Sprite, second: Sprite) -> bool:
+    return np.array_equal(first.colours, second.colours)
+
+
+def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) -> Sources:
+    if (sprite.colours == CLEAR).all():
+        return np.full_like(guide, CLEAR)
+    silhouette = study(Sprite(np.minimum(sprite.colours, 0), BLACK))
+    outside = solve(silhouette, placement, np.minimum(guide, 0), part_of(report, 0, 2)) == CLEAR
+    guide = np.where(guide == NO_WISH, np.where(outside, OUTSIDE, INSIDE), guide).astype(np.int32)
+    return solve(study(sprite), placement, guide, part_of(report, 1, 2))
+
+
+def _unchanged(
+    earlier: Sprite, sprite: Sprite, placement: Placement, shape: tuple[int, ...]
+) -> NDArray[np.bool_]:
+    """Return the screen pixels that lie well away from any difference between two frames."""
+    side = 2 * STEADY_RADIUS + 1
+    changed = np.pad(earlier.colours != sprite.colours, side)
+    for axis in 0, 1:
+        changed = np.asarray(sliding_window_view(changed, side, axis).any(axis=2))
+    middles = np.moveaxis(np.indices(shape)[::-1], 0, 2) + 0.5
+    points = (middles - placement.shift) @ np.linalg.inv(placement.matrix).T + STEADY_RADIUS + 1
+    x, y = np.moveaxis(points.clip(0, np.subtract(changed.shape[::-1], 1)).astype(np.intp), 2, 0)
+    return np.asarray(~changed[y, x])

@@ -1,0 +1,128 @@
+"""The .rotation file: a setup, and the path of its sheet, in JSON."""
+
+import json
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from workbench.errors import FormatError, about
+from workbench.files import read_bytes, relative
+from workbench.formats.json_files import fit, parse_json
+from workbench.pixels.grids import Grid
+from workbench.rotate.methods import method_named
+from workbench.rotate.selection import Selection, span_size
+from workbench.rotate.setups import Retouch, Setup
+from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.rotate.sprite import TILE
+
+FORMAT = "pixel-workbench rotation"
+VERSION = 2
+SUFFIX = ".rotation"
+SIZE_LIMIT = 64 << 20
+
+Number = Annotated[float, Meta(gt=-32768, lt=32768)]
+Whole = Annotated[int, Meta(gt=-(2**27), lt=2**27)]
+Angle = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,2}/[1-9][0-9]{0,2})$")]
+Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$")]
+
+
+class _Shared(msgspec.Struct):
+    source: Annotated[str, Meta(pattern="^[^\0]*$")] | None
+    pivot: tuple[Number, Number]
+    position: tuple[Number, Number]
+    angle: Number
+    flip_x: bool
+    flip_y: bool
+    method: str
+    directions: int
+    reuse: str
+
+
+class _Version1(_Shared):
+    tile: tuple[Whole, Whole]
+    span: tuple[Number, Number]
+    transparent: int
+    retouches: list[tuple[Whole, Whole, Angle, Number, Number, Colour | None]]
+
+
+class _Version2(_Shared):
+    corners: tuple[tuple[Whole, Whole], ...]
+    size: tuple[Whole, Whole]
+    transparent: int | Colour
+    pages: tuple[int, ...]
+    tag: str
+    described: bool
+    duration: int
+    scale: Number
+    faces: str
+    bake_method: str
+    grid: tuple[Whole, Whole, Whole, Whole] | None
+    playground: bool
+    retouches: list[tuple[Whole, Whole, Whole, Angle, Number, Number, Colour | None]]
+
+
+def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
+    """`source` is stored relative to `folder`, so a project can move. None is the bundled sheet."""
+    name = None if source is None else relative(source.resolve(), folder.resolve())
+    values = {"format": FORMAT, "version": VERSION, "source": name}
+    values |= vars(setup.selection) | vars(setup)
+    values |= {"method": setup.method.key, "bake_method": setup.bake_method.key}
+    grid = setup.grid and [*setup.grid.cell, setup.grid.margin, setup.grid.spacing]
+    del values["selection"], values["retouches"]
+    lines = [f' "{key}": {json.dumps(each)},' for key, each in (values | {"grid": grid}).items()]
+    rows = [
+        f"\n  {json.dumps([*each.frame, str(each.angle), each.x, each.y, each.colour])}"
+        for each in setup.retouches
+    ]
+    return "\n".join(["{", *lines, f' "retouches": [{",".join(rows)}]', "}\n"]).encode()
+
+
+def read_setup(path: Path) -> tuple[Sheet, Setup]:
+    with about(path):
+        values = parse_json(read_bytes(path, SIZE_LIMIT))
+        if not isinstance(values, dict) or values.get("format") != FORMAT:
+            raise FormatError(f'expected a setup with "format": "{FORMAT}"')
+        version = values.get("version")
+        if version not in (1, VERSION):
+            raise FormatError(f"expected version 1 or {VERSION}, found {version!r}")
+        stored = fit(values, _Version1) if version == 1 else fit(values, _Version2)
+        sheet = load_sheet(None if stored.source is None else path.parent / stored.source)
+        return sheet, _migrated(stored, sheet) if isinstance(stored, _Version1) else _setup(stored)
+
+
+def _shared_part(stored: _Shared, selection: Selection) -> Setup:
+    pose = stored.pivot, stored.position, stored.angle, stored.flip_x, stored.flip_y
+    setup = Setup(selection, *pose, directions=stored.directions, reuse=stored.reuse)
+    return setup.using(method_named(stored.method))
+
+
+def _setup(stored: _Version2) -> Setup:
+    selection = Selection(**{key: getattr(stored, key) for key in Selection.__annotations__})
+    return replace(
+        _shared_part(stored, selection),
+        scale=stored.scale,
+        faces=stored.faces,
+        bake_method=method_named(stored.bake_method),
+        grid=stored.grid and Grid(stored.grid[:2], *stored.grid[2:]),
+        playground=stored.playground,
+        retouches=tuple(
+            Retouch((left, top, page), Fraction(angle), x, y, colour)
+            for left, top, page, angle, x, y, colour in stored.retouches
+        ),
+    )
+
+
+def _migrated(stored: _Version1, sheet: Sheet) -> Setup:
+    """Version 1 counts in tiles, numbers its transparent colour, and has a file's first frame."""
+    corner = stored.tile[0] * TILE, stored.tile[1] * TILE
+    transparent = sheet.numbered_colour(stored.transparent)
+    selection = Selection((corner,), span_size(stored.span), transparent, pages=(0,))
+    retouches = tuple(
+        Retouch((i * TILE, j * TILE, 0), Fraction(angle), x, y, colour)
+        for i, j, angle, x, y, colour in stored.retouches
+    )
+    return replace(_shared_part(stored, selection), retouches=retouches, playground=True)

@@ -1,0 +1,69 @@
+"""Ways to keep what the core has worked out: at once, or on a thread."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from imgui_bundle import imgui
+
+from workbench.errors import WorkbenchError
+from workbench.jobs import Job, Latest
+from workbench.progress import Report
+from workbench.ui.state import Workspace
+
+Value = TypeVar("Value")
+
+
+class Memo(Generic[Value]):
+    """Keeps one value for as long as its key stays equal."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, Value] | None = None
+
+    def get(self, key: object, make: Callable[[], Value]) -> Value:
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, make()
+        return self._kept[1]
+
+
+def attempt(make: Callable[[], Value]) -> Value | str:
+    """Return the value, or else the message that a view shows in its place."""
+    try:
+        return make()
+    except WorkbenchError as error:
+        return str(error)
+
+
+def problem_of(check: Callable[[], object]) -> str:
+    """Return the message of a check that fails, or else nothing."""
+    outcome = attempt(check)
+    return outcome if isinstance(outcome, str) else ""
+
+
+class Slow(Latest[Value]):
+    """A value that is worked out on a thread, once the mouse is let go."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._wanted: object = None
+
+    @property
+    def stale(self) -> bool:
+        """Whether `value` is for an older key than the last one that was asked for."""
+        return self.answered != self._wanted
+
+    @property
+    def problem(self) -> str:
+        return str(self.error) if self.error and self.asked == self._wanted else ""
+
+    @property
+    def fraction(self) -> float:
+        return self.pending.fraction if isinstance(self.pending, Job) else 0.0
+
+    def get(self, key: object, work: Callable[[Report], Value]) -> Value | None:
+        self._wanted = key
+        self.collect()
+        self.abandon(key)
+        if self.stale and not imgui.is_any_mouse_down():
+            self.want(key, lambda: self._workspace.start("", work))
+        return self.value

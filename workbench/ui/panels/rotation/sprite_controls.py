@@ -1,0 +1,146 @@
+"""The sidebar's rows that say what the sprite is: its grid, its frames, its transparent colour."""
+
+from dataclasses import replace
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from workbench.pixels.animation import unpacked
+from workbench.pixels.grids import Grid, guess_grid
+from workbench.rotate.opening import first_setup
+from workbench.rotate.selection import LARGEST_CUT
+from workbench.rotate.sprite import CLEAR, packed_colour
+from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.panels.rotation.pictures import swatch
+from workbench.ui.theme import em
+from workbench.ui.widgets import controls
+
+SWATCHES_PER_ROW = 8
+ALL_FRAMES = "All frames"
+
+
+def has_frames(lab: Lab) -> bool:
+    selection = lab.setup.selection
+    return len(selection.corners) * len(lab.sheet.pages(selection.described).frames) > 1
+
+
+def draw_frames(lab: Lab) -> None:
+    """One row: play or pause, the frame on show, and which frames to take."""
+    controls.field("Frame")
+    icon = icons.ICON_FA_PAUSE if lab.playing else icons.ICON_FA_PLAY
+    if controls.tool(icon, "Play", "Play the animation or pause it (P)", labelled=False):
+        lab.playing = not lab.playing
+    imgui.same_line()
+    count = 1 if isinstance(cut := lab.cut, str) else len(cut.frames)
+    imgui.set_next_item_width(-em(6.5))
+    clamp = imgui.SliderFlags_.always_clamp
+    moved, frame = imgui.slider_int("##frame", lab.frame, 0, count - 1, f"%d of {count}", clamp)
+    controls.tooltip("Frames count from 0")
+    if moved and not lab.problem:
+        lab.show_frame(frame)
+    imgui.same_line()
+    selection = lab.setup.selection
+    pages = lab.sheet.pages(selection.described)
+    imgui.set_next_item_width(-1)
+    if len(pages.frames) == 1:
+        _, duration = imgui.drag_int("##duration", selection.duration, 2, 10, 5000, "%d ms", clamp)
+        controls.tooltip("How long each cell is shown")
+        lab.select(duration=duration)
+        return
+    chosen = "Some" if selection.pages else controls.plain(selection.tag) or "All"
+    if imgui.begin_combo("##frames", chosen, imgui.ComboFlags_.height_largest):
+        for number, tag in enumerate(("", *pages.tags)):
+            label = f"{controls.plain(tag) or ALL_FRAMES}###tag {number}"
+            if imgui.selectable(label, tag == selection.tag and not selection.pages)[0]:
+                lab.select(tag=tag, pages=())
+        imgui.separator()
+        _draw_range(lab, len(pages.tags.get(selection.tag) or pages.frames))
+        imgui.end_combo()
+    controls.tooltip("Take all the frames, those of a tag, or a range")
+
+
+def _draw_range(lab: Lab, count: int) -> None:
+    taken, clamp = lab.setup.selection.pages or range(count), imgui.SliderFlags_.always_clamp
+    imgui.set_next_item_width(em(12))
+    changed, first, last = imgui.drag_int_range2(
+        "##range", min(taken), max(taken), 0.1, 0, count - 1, "From %d", "to %d", clamp
+    )
+    if changed:
+        lab.select(pages=tuple(range(first, max(first, last) + 1)))
+
+
+def draw_selection(lab: Lab) -> None:
+    """One row, for a picture: the sprite's size, which opens the numbers behind it."""
+    setup = lab.setup
+    controls.field("Sprite")
+    icon = icons.ICON_FA_TABLE_CELLS if setup.grid else icons.ICON_FA_CROP_SIMPLE
+    if imgui.button(f"{icon} {setup.size[0]}×{setup.size[1]}###Sprite"):
+        imgui.open_popup("selection")
+    controls.tooltip("Type the sprite's rectangle, or set a grid")
+    if imgui.begin_popup("selection"):
+        _draw_numbers(lab)
+        imgui.end_popup()
+
+
+def _numbers(label: str, values: tuple[int, ...], lowest: int) -> list[int]:
+    name = controls.field(label)
+    imgui.set_next_item_width(em(8))
+    _, typed = imgui.input_int2(name, list(values))
+    return [min(max(each, lowest), 2 * LARGEST_CUT) for each in typed]
+
+
+def _draw_numbers(lab: Lab) -> None:
+    sheet, setup, selection = lab.sheet, lab.setup, lab.setup.selection
+    size = sheet.pages(selection.described).size
+    if sheet.described and imgui.checkbox("Frames from the JSON file", selection.described)[0]:
+        plain = replace(sheet, described=None) if selection.described else sheet
+        fresh = first_setup(plain, False, selection.transparent)
+        lab.change(selection=fresh.selection, pivot=fresh.pivot, grid=fresh.grid)
+        return
+    grid = setup.grid
+    if imgui.checkbox("Grid", grid is not None)[0]:
+        grid = None if grid else guess_grid(sheet.colours(selection)) or Grid(setup.size)
+    controls.tooltip("Pick cells of one size as the frames of an animation")
+    imgui.same_line()
+    if imgui.button("Whole picture"):
+        lab.change(grid=None)
+        lab.take(((0, 0),), size)
+    elif grid:
+        width, height = _numbers("Cell", grid.cell, 1)
+        grid = Grid((width, height), *_numbers("Gaps", (grid.margin, grid.spacing), 0))
+        controls.tooltip("The margin round the sheet, and the spacing between cells")
+        if grid != setup.grid and all(grid.counts(size)):
+            cell = grid.number_at(*selection.corners[0], size)
+            lab.take((grid.corner(cell, size),), grid.cell)
+        lab.change(grid=grid)
+    else:
+        x, y = _numbers("Corner", selection.corners[0], 0)
+        width, height = _numbers("Size", setup.size, 1)
+        lab.change(grid=None)
+        lab.take(((x, y), *selection.corners[1:]), (width, height))
+
+
+def draw_transparency(lab: Lab) -> None:
+    """At the right end of the current row."""
+    key, swatches = lab.setup.selection.transparent, lab.sheet.swatches
+    imgui.same_line()
+    needed = imgui.calc_text_size("Transparent").x + imgui.get_style().item_spacing.x
+    spare = imgui.get_content_region_avail().x - needed - imgui.get_frame_height() - 1
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
+    controls.caption("Transparent")
+    imgui.same_line()
+    colour = unpacked([packed_colour(key)])[0] if isinstance(key, str) else swatches.get(key)
+    if swatch("##transparent", colour, "None" if colour is None else f"Colour {key}", chosen=True):
+        imgui.open_popup("transparent")
+    if imgui.begin_popup("transparent"):
+        controls.caption("Transparent colour")
+        for place, name in enumerate((*swatches, CLEAR)):
+            if place % SWATCHES_PER_ROW and name != CLEAR:
+                imgui.same_line()
+            tip = "None" if name == CLEAR else f"Colour {name}"
+            if swatch(f"##{str(name).lstrip('#')}", swatches.get(name), tip, name == key):
+                lab.select(transparent=name)
+                imgui.close_current_popup()
+        imgui.same_line()
+        controls.caption("None")
+        imgui.end_popup()
