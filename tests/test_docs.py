@@ -47,7 +47,7 @@ def folder(tmp_path):
 def test_commands(page, folder, workbench, display):
     for arguments in commands(page):
         if arguments[0] not in SUBCOMMANDS and "--screenshot" not in arguments:
-            arguments += ["--screenshot", "window.png"]
+            arguments += ["--screenshot", "window.png", "--force"]
         result = workbench(*arguments, cwd=folder)
         assert result.returncode == 0, (arguments, result.stderr)
 

@@ -1,5 +1,7 @@
 """Reading with a limit, writing without loss, and noticing changes on disk."""
 
+import atexit
+import itertools
 import os
 import secrets
 import shutil
@@ -10,6 +12,8 @@ from pathlib import Path
 from workbench.errors import WorkbenchError, about
 
 Stamp = tuple[int, int, int] | None
+
+_drafts: set[Path] = set()
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -42,7 +46,7 @@ def check_writable(path: Path) -> None:
 
 
 def write_atomic(path: Path, data: bytes, like: Path | None = None) -> None:
-    """Replace one of the workbench's own files. A user's goes through `formats.outputs`."""
+    """Replace a file in one step. One that the user names goes through `formats.outputs`."""
     write_all({path: data}, like)
 
 
@@ -56,10 +60,12 @@ def write_all(files: Mapping[Path, bytes], like: Path | None = None) -> None:
         for path, data in files.items():
             check_writable(path)
             target = Path(os.path.realpath(path))
-            drafts.append((path, target.with_name(f".{secrets.token_hex(8)}.tmp"), target))
-            with about(path), drafts[-1][1].open("xb") as stream:
+            draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+            drafts.append((path, draft, target))
+            _drafts.add(draft)
+            with about(path), draft.open("xb") as stream:
                 if (like or target).exists():
-                    shutil.copymode(like or target, stream.name)
+                    shutil.copymode(like or target, draft)
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -69,13 +75,30 @@ def write_all(files: Mapping[Path, bytes], like: Path | None = None) -> None:
     finally:
         for _, draft, _ in drafts:
             draft.unlink(missing_ok=True)
+            _drafts.discard(draft)
+
+
+def back_up(path: Path) -> Path:
+    """Copy a file to the first free one of NAME.bak, NAME.2.bak and so on, with its permissions."""
+    names = (f"{path.name}{f'.{n}' if n > 1 else ''}.bak" for n in itertools.count(1))
+    backup = next(each for each in map(path.with_name, names) if not os.path.lexists(each))
+    with about(path):
+        write_atomic(backup, path.read_bytes(), like=path)
+    return backup
+
+
+@atexit.register
+def _remove_drafts() -> None:
+    """A thread that is still writing when the program ends gets no chance to."""
+    for draft in _drafts.copy():
+        draft.unlink(missing_ok=True)
 
 
 def identity(path: Path) -> tuple[int, int] | None:
     """Return a value that all names of one file share, or None if there is no such file."""
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
 

@@ -78,7 +78,7 @@ class Latest(Generic[Value]):
         try:
             self.value, self.answered = pending.result(), self.asked
         except CancelledError:
-            self.error = WorkbenchError("it was cancelled")
+            self.error = WorkbenchError("It was cancelled")
         except WorkbenchError as error:
             self.error = error
         return self.error is None

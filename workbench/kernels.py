@@ -8,6 +8,7 @@ import hashlib
 import inspect
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import types
+from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
 
 from workbench.resources import user_folders
 
@@ -55,10 +58,27 @@ def cache_folder(package: Path) -> Path | None:
     return folder
 
 
-def open_cache(function: Callable[..., Any]) -> bool:
-    folder = cache_folder(Path(inspect.getfile(function)).parent)
-    numba.config.CACHE_DIR = str(folder or "")
-    return folder is not None
+class _MendingCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache raises at every start once one of its files is emptied or cut short."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, result: object) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, result)
+
+
+def _cached(compiler: Any, function: Callable[..., Any]) -> Any:
+    if folder := cache_folder(Path(inspect.getfile(function)).parent):
+        numba.config.CACHE_DIR = str(folder)
+        compiler._cache = _MendingCache(function)
+    return compiler
 
 
 def helper(function: Function) -> Function:
@@ -69,8 +89,7 @@ def helper(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compile, at its first call, a function that Python calls with arrays."""
-    options = {"cache": open_cache(function), "nogil": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, _cached(numba.njit(error_model="numpy", nogil=True)(function), function))
 
 
 def array_helper(function: Function) -> Function:
@@ -87,8 +106,9 @@ def kernel(result: str, *parameters: str) -> Callable[[Callable[..., Any]], Kern
     """Compile a function for Lua to call, given its C types."""
 
     def build(function: Callable[..., Any]) -> Kernel:
-        signature = C_TYPES[result](*(C_TYPES[name] for name in parameters))
-        native = numba.cfunc(signature, cache=open_cache(function), error_model="numpy")(function)
+        signature = tuple(C_TYPES[name] for name in parameters), C_TYPES[result]
+        native = _cached(CFunc(function, signature, {}, {"error_model": "numpy"}), function)
+        native.compile()
         return Kernel(function.__name__, f"{result}(*)({', '.join(parameters)})", native)
 
     return build

@@ -97,7 +97,7 @@ def test_overwriting_takes_force_and_never_hits_the_input(tmp_path):
     (tmp_path / "link.rif").symlink_to("noise.rif")
     with pytest.raises(WorkbenchError, match="--force"):
         convert("in/example.rif noise.rif")
-    with pytest.raises(WorkbenchError, match="input itself"):
+    with pytest.raises(WorkbenchError, match="this job reads"):
         convert("noise.rif link.rif --force --layout rif1")
     assert (tmp_path / "noise.rif").read_bytes() == NOISE
     convert("noise.rif short.rif --force")

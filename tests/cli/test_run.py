@@ -51,7 +51,7 @@ def test_an_error_names_the_carts_file_and_line(workbench, tmp_path):
 def test_a_recorded_round_replays_in_a_fresh_process_to_the_same_ram(workbench, tmp_path):
     cart, recording = tmp_path / "game.p8", tmp_path / "round.replay"
     cart.write_bytes(asset("sun_skimmer.p8").read_bytes())
-    workbench("run", cart, "--frames=300", "--seed=5", "--buttons", ROUND, "--record", recording)
+    workbench("run", cart, "--frames=300", "--seed=5", "--buttons", ROUND, "--record", f"{recording}2")
     assert len(set(read_recording(recording).checksums)) == 300
     done = workbench("run", cart, "--replay", recording, "--verify")
     assert (done.returncode, done.stderr) == (0, "300 frames match the recording\n")
@@ -60,7 +60,7 @@ def test_a_recorded_round_replays_in_a_fresh_process_to_the_same_ram(workbench, 
     cart.write_bytes(cart.read_bytes().replace(b"x=0,y=-50", b"x=9,y=-50"))
     done = workbench("run", cart, "--replay", recording, "--verify")
     assert done.returncode == 1 and done.stderr.endswith("frame 10 differs from the recording\n")
-    done = workbench("run", cart, "--replay", recording, "--record", recording)
+    done = workbench("run", cart, "--replay", recording, "--record", f"{recording}2")
     assert done.returncode == 0 and "frame 10 differs" in done.stderr
 
 
@@ -92,8 +92,8 @@ def test_the_profile_names_the_busy_function_first(workbench, tmp_path):
         ("--verify", "name one with --replay"),
         ("--replay=a.p8", "expected a recording"),
         ("--replay=a.replay --seed=1", "a recording has its own"),
-        ("--png=a.p8", "would replace a file that the run reads"),
-        ("--png=missing/a.png", "No such file"),
+        ("--png=a.p8", "this is a cart"),
+        ("--png=missing/a.png", "there is no folder"),
         ("--png=.", "found a folder"),
         ("--png=out --gif=out", "two outputs"),
     ],

@@ -10,7 +10,13 @@ from PIL import Image, ImageSequence
 
 from tests.formats.test_rif import images, noise
 from workbench.errors import FormatError
-from workbench.formats.pictures import decode_picture, encode_bmp, encode_gif, encode_png
+from workbench.formats.pictures import (
+    decode_picture,
+    encode_bmp,
+    encode_gif,
+    encode_png,
+    png_chunks,
+)
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4
 from workbench.pixels.quantize import index_colours, quantize
@@ -134,3 +140,25 @@ def test_gif_frames_keep_their_own_palettes_and_small_changes():
     gif = Image.open(io.BytesIO(encode_gif(frames, 0.05)))
     for shown, frame in zip(ImageSequence.Iterator(gif), frames, strict=True):
         assert np.array_equal(shown.convert("RGBA"), frame.rgba())
+
+
+def test_an_exif_orientation_is_applied():
+    exif, stream = Image.Exif(), io.BytesIO()
+    exif[0x0112] = 6
+    Image.fromarray(np.array([[10, 20]], np.uint8)).save(stream, "PNG", exif=exif)
+    # 6 means that the stored top row is the picture's right-hand side.
+    assert decode_picture(stream.getvalue())[..., 0].tolist() == [[10], [20]]
+
+
+def test_more_alphas_than_colours_are_ignored():
+    picture, stream = Image.fromarray(np.array([[0, 1]], np.uint8)), io.BytesIO()
+    picture.putpalette([1, 2, 3, 4, 5, 6])
+    picture.save(stream, "PNG", transparency=b"\0\xff")
+    chunks = [
+        (name, body + bytes(9) * (name == b"tRNS")) for name, body in png_chunks(stream.getvalue())
+    ]
+    data = b"".join(
+        struct.pack(">I4s", len(body), name) + body + struct.pack(">I", zlib.crc32(name + body))
+        for name, body in chunks
+    )
+    assert decode_picture(stream.getvalue()[:8] + data).mask.tolist() == [[True, False]]

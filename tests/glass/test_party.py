@@ -96,8 +96,7 @@ def test_line_endings_and_a_byte_order_mark_do_not_count(tmp_path):
     path.write_bytes("\ufeff# é\r\nx=1\r\n".encode())
     read = read_effect(path)
     assert (read.source, read.byte_count) == ("# é\nx=1\n", 9)
-    read.save()
-    assert path.read_bytes() == "# é\r\nx=1\r\n".encode()
+    assert read.encode() == "# é\r\nx=1\r\n".encode()
     path.write_bytes("x=1".encode("utf-16"))
     with pytest.raises(WorkbenchError, match="expected UTF-8 text"):
         read_effect(path)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from workbench.console import Inputs, Launch, Mouse
 from workbench.errors import FormatError, WorkbenchError
-from workbench.runner.recording import for_program, parse, read_recording, write_recording
+from workbench.runner.recording import encode_recording, for_program, parse, read_recording
 from workbench.runner.tape import Tape
 
 
@@ -31,7 +31,7 @@ def tape(folder):
 
 @pytest.fixture(scope="module")
 def saved(tape, folder):
-    write_recording(folder / "run.replay", tape)
+    (folder / "run.replay").write_bytes(encode_recording(folder / "run.replay", tape))
     return (folder / "run.replay").read_bytes()
 
 

@@ -85,7 +85,7 @@ def test_clicking_the_ship_lands_on_the_line_that_drew_it(window):
         for view in "profile", "map", "palettes", "ram", "globals", "sound":
             show(driver, view)
             driver.until(lambda: panel.session.settled)
-        assert "ship" in [each.name for each in debugger.variables.latest]
+        assert "ship" in [each.name for each in debugger.variables.value]
         driver.until(lambda: not driver.workspace.animating)
         assert not driver.workspace.errors
 
@@ -133,7 +133,7 @@ def test_a_cart_is_questioned_edited_and_stopped_on_its_error(window, tmp_path):
         driver.ctx.key_press(Key.mod_ctrl | Key.s)
         driver.until(lambda: driver.workspace.dialogs)
         assert cart.read_bytes() == theirs
-        driver.answer("Overwrite it")
+        driver.answer("Replace it")
         driver.until(lambda: session.problem and code.document.editor.marked_line == 8)
         cart.write_bytes(theirs)
         driver.until(lambda: not session.problem and "n=5" in code.document.editor.text)

@@ -199,7 +199,7 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
 
         ctx.key_chars("#mine")
         path.write_text(version(0xFFFF0000))
-        driver.until(lambda: bench.conflict)
+        driver.until(lambda: bench.edited.conflict)
         assert "#mine" in bench.editor.text
         trace.unlink()
         driver.workspace.open(path)

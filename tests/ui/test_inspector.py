@@ -134,7 +134,7 @@ def test_damage_overrides_and_reloading(window, tmp_path):
         driver.until(lambda: tab.document.data == SAMPLE)
         tab.document.write_byte(30, 0x12)
         short.write_bytes(encode_rif(ART))
-        driver.until(lambda: tab.files.conflict)
+        driver.until(lambda: tab.files.edited.conflict)
         ctx.key_press(CTRL | imgui.Key.s)
         driver.answer("Cancel")
         assert (tab.document.data[30], short.read_bytes()) == (0x12, encode_rif(ART))

@@ -17,6 +17,7 @@ from workbench.formats.outputs import Outputs, WouldReplace
 from workbench.progress import Report
 
 LARGEST_SIDE = 8192
+FORCE_HINT = "--force replaces what exists"
 NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*", re.ASCII | re.IGNORECASE)
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -55,15 +56,19 @@ def harmless(text: str) -> str:
     return CONTROL_CHARACTER.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
+def agrees(doubt: WouldReplace) -> bool:
+    """Ask whether to replace files. With no terminal to ask at, the answer is no."""
+    at_terminal = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+    return bool(at_terminal and typer.confirm(f"{harmless(str(doubt))}. Replace?", err=True))
+
+
 def with_consent(outputs: Outputs, step: Callable[[], Result]) -> Result:
-    """Take a step that may replace files. At a terminal, ask; elsewhere, name `--force`."""
+    """Take a step that may replace files."""
     try:
         return step()
     except WouldReplace as doubt:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-            raise WorkbenchError(f"{doubt}; --force replaces what exists") from doubt
-        if not typer.confirm(f"{harmless(str(doubt))}. Replace?", err=True):
-            raise WorkbenchError("nothing was written") from doubt
+        if not agrees(doubt):
+            raise WorkbenchError(f"{doubt}; {FORCE_HINT}") from doubt
         outputs.agree(doubt.paths)
         return step()
 

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import new_app, progress_bar
+from workbench.cli import common
+from workbench.cli.common import Force, flag, new_app, option, progress_bar, say
 from workbench.errors import WorkbenchError, about
 from workbench.formats import conversion
+from workbench.formats.outputs import WouldReplace
 from workbench.formats.palette_files import BUILT_IN, PALETTE_SUFFIXES, load_palette
 from workbench.formats.rif import Layout
 from workbench.pixels.palettes import Palette
@@ -16,13 +18,11 @@ app = new_app()
 
 PaletteOption = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME|FILE",
-        help=f"A RIF's colours: {', '.join(BUILT_IN)}, or a .hex, .gpl or JASC .pal file. "
-        "[default: riko4]",
+    option(
+        f"A RIF's colours: {', '.join(BUILT_IN)}, or a palette file. Default: riko4.", "NAME|FILE"
     ),
 ]
-RepairOption = Annotated[bool, typer.Option(help="Undo LF to CR LF damage in a RIF.")]
+RepairOption = Annotated[bool, option("Undo LF to CR LF damage in a RIF.")]
 
 
 def named_palette(name: str) -> Palette:
@@ -34,7 +34,7 @@ def named_palette(name: str) -> Palette:
         )
     palette, remark = load_palette(Path(name))
     if remark:
-        typer.echo(remark, err=True)
+        say(remark)
     return palette
 
 
@@ -46,48 +46,69 @@ def convert(
     ],
     to: Annotated[
         str | None,
-        typer.Option(
-            metavar="rif|png|gif|bmp|p8",
-            help="The format for a folder. [default: RIF to PNG, the rest to RIF]",
-        ),
+        option("For a folder. Default: RIF to PNG, the rest to RIF.", "rif|png|gif|bmp|p8"),
     ] = None,
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="riv2 is today's; rif1 has no mask.")
     ] = Layout.RIV2,
     palette: PaletteOption = None,
-    dither: Annotated[bool, typer.Option("--dither", help="Mix colours that are lacking.")] = False,
+    dither: Annotated[bool, flag("--dither", "Mix colours that are lacking.")] = False,
     repair: RepairOption = True,
-    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+    over_map: Annotated[
+        bool, flag("--over-map", "In a cart, let the picture replace map rows 32 to 63.")
+    ] = False,
+    force: Force = False,
 ) -> None:
     """Convert a picture, or a folder of them. Whatever is repaired or lost is said on stderr."""
     colours = None if palette is None else named_palette(palette)
-    options = conversion.Options(layout, colours, dither, repair, force)
+    palette_file = [Path(palette)] if palette and palette.lower() not in BUILT_IN else []
+    options = conversion.Options(layout, colours, dither, repair, over_map)
     suffix = None if to is None else "." + to.lower().lstrip(".")
     if suffix not in (None, *conversion.TARGET_SUFFIXES):
         raise WorkbenchError(f"--to: expected rif, png, gif, bmp or p8, found {to!r}")
     with about(source):
         source.stat()
     if source.is_dir():
-        convert_folder(source, target, suffix, options)
+        convert_folder(conversion.plan_folder(source, target, suffix), options, force)
     elif suffix not in (None, target.suffix.lower()):
         raise WorkbenchError(f"{target}: --to asks for {suffix}, which this name does not end in")
     else:
-        for note in conversion.convert(source, target, options):
-            typer.echo(f"{source}: {note}", err=True)
+        outputs = conversion.outputs_for(target, [source, *palette_file], force)
+        common.with_consent(outputs, outputs.check_agreed)
+        notes: list[str] = []
+        try:
+            data = conversion.convert(source, target, options, notes.append)
+        except conversion.CoversMap as error:
+            raise WorkbenchError(explained(error)) from error
+        common.write_outputs(outputs, {target: data})
+        for note in notes:
+            say(f"{source}: {note}")
+
+
+def explained(error: WorkbenchError) -> str:
+    """Add the option that gets past a refusal."""
+    if isinstance(error, conversion.CoversMap):
+        return f"{error}, or add --over-map"
+    return f"{error}; {common.FORCE_HINT}" if isinstance(error, WouldReplace) else str(error)
 
 
 def convert_folder(
-    source: Path, target: Path, suffix: str | None, options: conversion.Options
+    pairs: list[tuple[Path, Path]], options: conversion.Options, force: bool
 ) -> None:
     with progress_bar("Converting") as report:
-        outcomes = list(conversion.convert_folder(source, target, suffix, options, report))
+        outcomes = dict(
+            zip(pairs, conversion.convert_all(pairs, options, force, report), strict=True)
+        )
+    doubtful = [pair for pair, outcome in outcomes.items() if isinstance(outcome, WouldReplace)]
+    if doubtful and common.agrees(WouldReplace([target for _, target in doubtful])):
+        outcomes.update(zip(doubtful, conversion.convert_all(doubtful, options, True), strict=True))
     failures = 0
-    for path, outcome in outcomes:
+    for (path, _), outcome in outcomes.items():
         if isinstance(outcome, WorkbenchError):
             failures += 1
-            typer.echo(str(outcome), err=True)
+            say(explained(outcome))
         elif outcome:
-            typer.echo("\n".join(f"{path}: {note}" for note in outcome), err=True)
+            say("\n".join(f"{path}: {note}" for note in outcome))
     typer.echo(f"Converted {len(outcomes) - failures} of {len(outcomes)} files")
     if failures:
         raise typer.Exit(1)

@@ -2,43 +2,28 @@
 
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from workbench.cli.common import new_app, parse_size, progress_bar
+from workbench.cli import common
+from workbench.cli.common import Force, flag, new_app, option, parse_numbers, parse_size
 from workbench.errors import WorkbenchError
-from workbench.files import same_file, write_atomic
 from workbench.glass import export
-from workbench.glass.bake import Bake, bake_cart, bake_rif, require_no_other_cart
+from workbench.glass.bake import Bake
+from workbench.glass.files import EXPORTS, Shot
 from workbench.glass.party.effect import read_effect
 from workbench.glass.profile import PRESETS
 from workbench.glass.scene import View, compose, original_calls
-from workbench.glass.settings import ORIGINAL, TIME_RANGE, Colour, Glass, looped, require_within
-from workbench.progress import Report
+from workbench.glass.settings import ORIGINAL, TIME_RANGE, Colour, Glass, require_within
 
 app = new_app()
 
 
-def option(help_text: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=help_text, metavar=metavar)
-
-
-def parse_numbers(name: str, text: str, count: int) -> list[float]:
-    number = r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*"
-    parts = text.split(",")
-    if len(parts) != count or not all(re.fullmatch(number, part) for part in parts):
-        raise WorkbenchError(
-            f"{name}: expected {count} numbers with commas between, found {text!r}"
-        )
-    return [float(part) for part in parts]
-
-
 def parse_colour(name: str, text: str) -> Colour:
     if "," in text:
-        red, green, blue = parse_numbers(name, text, 3)
+        red, green, blue = parse_numbers(name, text, "0.1,0.3,1")
     elif digits := re.fullmatch(r"#?([0-9a-fA-F]{6})", text):
         red, green, blue = (channel / 255 for channel in bytes.fromhex(digits[1]))
     else:
@@ -50,7 +35,7 @@ def parse_colour(name: str, text: str) -> Colour:
 
 @app.command()
 def glass(
-    as_json: Annotated[bool, typer.Option("--json", help="Print the draw calls.")] = False,
+    as_json: Annotated[bool, flag("--json", "Print the draw calls.")] = False,
     png: Annotated[Path | None, option("Write the frame as a picture.")] = None,
     svg: Annotated[Path | None, option("Write the frame as vectors.")] = None,
     gif: Annotated[Path | None, option("Write a loop, with the spin rates fitted to it.")] = None,
@@ -81,6 +66,7 @@ def glass(
     background: Annotated[str | None, option("In place of sky and ground.", "COLOUR")] = None,
     view: Annotated[View, option("What the quads' colours show.")] = View.shaded,
     effect: Annotated[Path | None, option("Run this Python file in place of the glass.")] = None,
+    force: Force = False,
 ) -> None:
     """Export the spinning glass, after @P_Malin. The defaults are the original."""
     if not (as_json or png or svg or gif or rif or p8):
@@ -97,7 +83,8 @@ def glass(
         name: parse_colour(name, text) for name, text in colours.items() if text is not None
     }
     if spin is not None:
-        changes |= zip(("spin_y", "spin_z", "spin_x"), parse_numbers("spin", spin, 3), strict=True)
+        rates = parse_numbers("spin", spin, "1,0.5,0")
+        changes |= zip(("spin_y", "spin_z", "spin_x"), rates, strict=True)
     settings = Glass(
         ORIGINAL.profile if profile is None else profile,
         segments,
@@ -113,47 +100,22 @@ def glass(
         **changes,
     )
     require_within("time", time, *TIME_RANGE)
-    left, top = parse_numbers("origin", origin, 2)
+    left, top = parse_numbers("origin", origin, "10,20")
     require_within("origin", max(left, top, key=abs), -1_000_000, 1_000_000)
     canvas, loop, bake = parse_size(size), export.Loop(seconds, fps), Bake(cell, frames)
     if p8:
         bake.require_fits_sheet()
-        require_no_other_cart(p8)
-
-    still: export.Film
-    moving: export.Film
-    if effect:
-        still = moving = read_effect(effect).film
-    else:
-        still = export.glass_film(settings, view)
-        moving = export.glass_film(looped(settings, seconds, time), view)
-    exports: list[tuple[Path | None, Callable[[Report], bytes]]] = [
-        (png, lambda _: export.render_png(still, time, canvas)),
-        (svg, lambda _: export.render_svg(still, time, canvas)),
-        (gif, lambda report: export.render_gif(moving, time, canvas, loop, report)),
-        (rif, lambda report: bake_rif(settings, time, seconds, bake, report)),
-        (p8, lambda report: bake_cart(settings, time, seconds, bake, report)),
-    ]
-    write_all([(path, render) for path, render in exports if path], effect)
+    wanted = {"png": png, "svg": svg, "gif": gif, "rif": rif, "p8": p8}
+    outputs = common.plan_outputs(wanted.values(), [effect], force, [p8] if p8 else [])
+    shot = Shot(
+        settings, view, time, canvas, loop, bake, read_effect(effect).film if effect else None
+    )
+    files = {}
+    for kind, path in wanted.items():
+        if path:
+            with common.progress_bar(path.name) as report:
+                files[path] = EXPORTS[kind](shot, report)
+    common.write_outputs(outputs, files)
     if as_json:
         scene = compose(settings, time, canvas, (left, top), view)
         typer.echo(json.dumps({"calls": original_calls(scene)}))
-
-
-def write_all(exports: list[tuple[Path, Callable[[Report], bytes]]], source: Path | None) -> None:
-    """Render everything first, so that a failure leaves no file replaced."""
-    seen = set()
-    for path, _ in exports:
-        if source and same_file(path, source):
-            raise WorkbenchError(f"{path}: the export would replace the effect that it shows")
-        if not path.parent.is_dir():
-            raise WorkbenchError(f"{path}: there is no folder {path.parent}")
-        if path.resolve() in seen:
-            raise WorkbenchError(f"{path}: two exports have this name")
-        seen.add(path.resolve())
-    rendered = {}
-    for path, render in exports:
-        with progress_bar(path.name) as report:
-            rendered[path] = render(report)
-    for path, data in rendered.items():
-        write_atomic(path, data)

@@ -1,18 +1,42 @@
-"""The `workbench` command: a subcommand if one is named, otherwise the window."""
+"""The `workbench` command: a subcommand if one is named, otherwise the window.
 
+This module imports little, so that Ctrl+C is handled from the first moment.
+"""
+
+import os
+import signal
 import sys
 from importlib import import_module
 
-import typer
-
-from workbench.errors import WorkbenchError
-
 # Each is a module of this package with a Typer `app`. Only the one that is named gets imported.
 SUBCOMMANDS = ("run", "rotate", "rif", "convert", "glass")
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    received: list[int] = []
+
+    def stop(number: int, _frame: object) -> None:
+        """Unwind, which removes the drafts of half-written files."""
+        if not received:
+            received.append(number)
+            raise SystemExit
+
+    for number in (each for each in signal.Signals if each.name in STOP_SIGNALS):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, stop)
+    try:
+        _run(sys.argv[1:])
+    finally:
+        # A library that is stopped while it loads may raise anything.
+        if received:
+            sys.exit(128 + received[0])
+
+
+def _run(arguments: list[str]) -> None:
+    from workbench.cli.common import say
+    from workbench.errors import WorkbenchError
+
     module, program = "window", "workbench"
     if arguments and arguments[0] in SUBCOMMANDS:
         module = arguments.pop(0)
@@ -20,5 +44,10 @@ def main() -> None:
     try:
         import_module(f"workbench.cli.{module}").app(arguments, prog_name=program)
     except WorkbenchError as error:
-        typer.echo(str(error), err=True)
+        say(error)
+        sys.exit(1)
+    except OSError as error:
+        # What could not be printed is still waiting, and Python would complain of it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        say(f"{error.filename or 'the output'}: {error.strerror}")
         sys.exit(1)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from workbench.cli.common import new_app, progress_bar
+from workbench.cli.common import flag, harmless, new_app, progress_bar, say
 from workbench.cli.convert import PaletteOption, RepairOption, named_palette
 from workbench.errors import WorkbenchError, about
 from workbench.formats import rif
@@ -21,7 +21,7 @@ from workbench.pixels.quantize import Picture
 
 app = new_app("Describe, check and compare Riko4's RIF images.")
 
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+JsonOption = Annotated[bool, flag("--json", "Print JSON.")]
 FINDING_FIELDS = ("kind", "title", "offset", "length", "expected", "found", "harmless")
 
 
@@ -39,13 +39,14 @@ def info(
             with about(path):
                 document = open_rif(read_rif_file(path), repair=repair)
                 report |= describe(document)
-                if document.header and not as_json:
-                    typer.echo(summary(path, document, document.header))
+            if document.header and not as_json:
+                typer.echo(harmless(summary(path, document, document.header)))
+            with about(path):
                 rif.check_complete(rif.read_header(document.shown).geometry, len(document.shown))
                 report["sha256"] = checksum(document)
         except WorkbenchError as error:
             report["error"] = str(error)
-            typer.echo(str(error), err=True)
+            say(error)
         reports.append(report)
     if as_json:
         typer.echo(json.dumps(reports, indent=1))
@@ -140,7 +141,7 @@ def diff(
     colours = named_palette(palette or "riko4")
 
     def read(path: Path) -> Picture:
-        return read_picture(path, colours, repair, lambda s: typer.echo(f"{path}: {s}", err=True))
+        return read_picture(path, colours, repair, lambda note: say(f"{path}: {note}"))
 
     pair = read(first), read(second)
     different, count = differences(*pair)

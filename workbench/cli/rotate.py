@@ -116,7 +116,7 @@ def rotate(
         setup.check(clip)
     if scale is None and setup.scale == 1 and (times := clip.enlargement) > 1 and not sheet.rom:
         say(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
-    reads = [source, *sheet.files]
+    reads = [source, *sheet.protected]
     if output and suffix_of(output) == ".p8" and directions is not None:
         _write_into_cart(clip, sheet, setup, output, name, any_blank)
     elif output and suffix_of(output) in (".lua", ".p8") and directions is None:

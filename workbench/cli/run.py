@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 import sys
 from collections.abc import Iterable
 from contextlib import closing
@@ -14,15 +13,24 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from workbench.cli.common import new_app, progress_bar
+from workbench.cli.common import (
+    Force,
+    flag,
+    harmless,
+    new_app,
+    option,
+    plan_outputs,
+    progress_bar,
+    write_outputs,
+)
 from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Kind, Launch
 from workbench.console.debugging import RunProfile, profile_table
+from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError, about
-from workbench.files import same_file, write_atomic
 from workbench.pixels.image import IndexedImage
 from workbench.runner.batch import Outcome, held_buttons, parse_buttons, run_batch
 from workbench.runner.process import Runner
-from workbench.runner.recording import REFRESH_RATES, for_program, read_recording, write_recording
+from workbench.runner.recording import REFRESH_RATES, encode_recording, for_program, read_recording
 from workbench.runner.tape import Player, Saving, Tape
 
 DEFAULT_FRAMES = 60
@@ -30,13 +38,8 @@ GIF_FRAMES_LIMIT = 10_000
 WAV_FRAMES_LIMIT = 500_000
 # 2024-01-01 00:00 UTC.
 FIXED_DATE = 1_704_067_200
-CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 app = new_app()
-
-
-def option(text: str, metavar: str | None = None) -> typer.models.OptionInfo:
-    return typer.Option(help=text, metavar=metavar, show_default=False)  # type: ignore[no-any-return]
 
 
 @app.command()
@@ -52,11 +55,12 @@ def run(
     machine: Annotated[Kind | None, option("Override the choice of machine.")] = None,
     system: Annotated[Path | None, option("Run on this Riko4 scripts folder.", "FOLDER")] = None,
     refresh_rate: Annotated[int | None, option("Riko4: 30, 60 (default) or 144.", "HZ")] = None,
-    saves: Annotated[bool, typer.Option("--saves", help="Read and write save data.")] = False,
+    saves: Annotated[bool, flag("--saves", "Read and write save data.")] = False,
     record: Annotated[Path | None, option("Save the run as a recording.", "OUT")] = None,
     replay: Annotated[Path | None, option("Play this recording.", "FILE")] = None,
-    verify: Annotated[bool, typer.Option("--verify", help="Fail where --replay differs.")] = False,
-    profile: Annotated[bool, typer.Option("--profile", help="Print cycles by function.")] = False,
+    verify: Annotated[bool, flag("--verify", "Fail where --replay differs.")] = False,
+    profile: Annotated[bool, flag("--profile", "Print cycles by function.")] = False,
+    force: Force = False,
 ) -> None:
     """Run a PICO-8 cart or a Riko4 program as fast as it goes. What it prints goes to stdout.
 
@@ -79,26 +83,29 @@ def run(
         tape, inputs = Tape.blank(launch, saves), held_buttons(parse_buttons(buttons))
     frames = len(tape) or DEFAULT_FRAMES if frames is None else frames
     check_frames(frames, bool(gif), bool(wav))
-    check_outputs([png, gif, wav, stats, record], [file])
-    check_outputs([png, gif, wav, stats], [replay] if replay else [])
-    if profile and tape.launch.kind != Kind.PICO8:
+    outputs = plan_outputs([png, gif, wav, stats, record], [file, replay], force)
+    if profile and not machine_of(tape.launch).debugger:
         raise WorkbenchError(f"{file}: --profile works with PICO-8 carts only")
 
     saving = Saving.NOW if saves else Saving.NEVER
     collector = Collector(bool(gif), bool(wav))
+    files: dict[Path, bytes] = {}
     recorded = tape.rewound() if record else None
     try:
         with Runner() as runner, closing(Player(runner, tape, saving, profile)) as player:
-            check_outputs([png, gif, wav, stats, record], player.machine.sources)
+            outputs.reading(player.machine.sources)
             chosen = itertools.islice(inputs, frames)
             outcome = run_batch(player, chosen, collector.add, recorded, verify)
             if profile:
                 print_profile(player)
             if record and recorded and not (verify and player.divergence is not None):
-                write_recording(record, replace(recorded, saves=player.used_saves()))
+                files[record] = encode_recording(
+                    record, replace(recorded, saves=player.used_saves())
+                )
+            outputs.reading(player.machine.call("files_read"))
     except WorkbenchError as error:
         raise WorkbenchError(harmless(str(error))) from error
-    collector.save(outcome, png, gif, wav, stats)
+    write_outputs(outputs, files | collector.files(outcome, png, gif, wav, stats))
     if player.divergence is not None:
         differs = f"{replay}: frame {player.divergence} differs from the recording"
         if verify:
@@ -140,24 +147,6 @@ def check_frames(frames: int, gif: bool, wav: bool) -> None:
         raise WorkbenchError(f"expected 1 to {limit:,} frames{purpose}, found {frames:,}")
 
 
-def check_outputs(outputs: list[Path | None], sources: list[Path]) -> None:
-    targets = [path for path in outputs if path]
-    for path in targets:
-        with about(path):
-            path.absolute().parent.stat()
-            if path.exists() and not path.is_file():
-                raise WorkbenchError("expected a file to write, found a folder or a device")
-            if any(same_file(path, source) for source in sources):
-                raise WorkbenchError("the output would replace a file that the run reads")
-            if sum(path.resolve() == other.resolve() for other in targets) > 1:
-                raise WorkbenchError("two outputs would be written to this one file")
-
-
-def harmless(text: str) -> str:
-    """Spell out control characters, with which a program could command the terminal."""
-    return CONTROL_CHARACTER.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
-
-
 def describe(fault: Fault) -> str:
     calls = [f"  in {name} ({where.path.name}:{where.line})" for name, where in fault.stack]
     shown = calls if len(calls) <= 12 else [*calls[:8], "  ...", *calls[-3:]]
@@ -174,6 +163,7 @@ class Collector:
     def __init__(self, keep_pictures: bool, keep_sound: bool) -> None:
         self._keep_pictures, self._keep_sound = keep_pictures, keep_sound
         self.pictures: list[IndexedImage] = []
+        self.seconds: list[float] = []
         self.sound: list[NDArray[np.int16]] = []
 
     def add(self, frame: Frame) -> None:
@@ -183,26 +173,29 @@ class Collector:
             stream.buffer.flush()
         if self._keep_pictures:
             self.pictures.append(frame.image())
+            self.seconds.append(1 / frame.rate)
         if self._keep_sound:
             self.sound.append(frame.audio)
 
-    def save(
+    def files(
         self,
         outcome: Outcome,
         png: Path | None,
         gif: Path | None,
         wav: Path | None,
         stats: Path | None,
-    ) -> None:
+    ) -> dict[Path, bytes]:
         from workbench.formats.pictures import encode_gif, encode_png
         from workbench.formats.wav import encode_wav
 
+        files = {}
         if png:
-            write_atomic(png, encode_png(outcome.last.image()))
+            files[png] = encode_png(outcome.last.image())
         if gif:
             with progress_bar("Writing the GIF") as report:
-                write_atomic(gif, encode_gif(self.pictures, 1 / outcome.last.rate, report))
+                files[gif] = encode_gif(self.pictures, self.seconds, report)
         if wav:
-            write_atomic(wav, encode_wav(np.concatenate(self.sound), SAMPLE_RATE))
+            files[wav] = encode_wav(np.concatenate(self.sound), SAMPLE_RATE)
         if stats:
-            write_atomic(stats, json.dumps(outcome.stats(), indent=1).encode() + b"\n")
+            files[stats] = json.dumps(outcome.stats(), indent=1).encode() + b"\n"
+        return files

@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import new_app, parse_size
+from workbench.cli.common import Force, new_app, option, parse_size, plan_outputs, write_outputs
 from workbench.errors import WorkbenchError
-from workbench.files import same_file, write_atomic
 
 app = new_app()
 
@@ -24,9 +23,10 @@ class PanelKey(StrEnum):
 @app.command()
 def window(
     files: Annotated[list[Path] | None, typer.Argument(help="Each opens in its panel.")] = None,
-    panel: Annotated[PanelKey | None, typer.Option(help="Fill the window with this.")] = None,
-    screenshot: Annotated[Path | None, typer.Option(help="Save a PNG and exit.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size.")] = None,
+    panel: Annotated[PanelKey | None, option("Fill the window with this.")] = None,
+    screenshot: Annotated[Path | None, option("Save a PNG and exit.")] = None,
+    size: Annotated[str | None, option("The window's size.", "WxH")] = None,
+    force: Force = False,
 ) -> None:
     """Open the workbench. These subcommands need no window, and each has its own --help:
 
@@ -40,8 +40,7 @@ def window(
     from workbench.ui.app import App, Picture, panel_classes
 
     files = files or []
-    if screenshot and any(same_file(screenshot, path) for path in files):
-        raise WorkbenchError(f"{screenshot}: the screenshot would replace the file that it shows")
+    outputs = plan_outputs([screenshot], files, force)
     window_size = parse_size(size) if size else None
     application = App(panel_classes(), files, panel or "", window_size, remember=not screenshot)
     pictures: list[Picture] = []
@@ -57,4 +56,5 @@ def window(
             raise WorkbenchError("\n".join(map(str, problems)))
         encoded = io.BytesIO()
         Image.fromarray(pictures[0]).save(encoded, "PNG")
-        write_atomic(screenshot, encoded.getvalue())
+        outputs.reading(application.workspace.files_read)
+        write_outputs(outputs, {screenshot: encoded.getvalue()})

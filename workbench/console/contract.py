@@ -125,6 +125,10 @@ class Console(Protocol):
     def sources(self) -> Sequence[Path]:
         """Return the files that hold the program's code."""
 
+    @property
+    def files_read(self) -> Sequence[Path]:
+        """Return every file of the user's that the program has read so far."""
+
     def step(self, inputs: Inputs) -> Frame: ...
 
     def skip(self, inputs: Inputs) -> None:

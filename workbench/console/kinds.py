@@ -1,16 +1,17 @@
-"""Decides which machine runs a file."""
+"""The table of machines, and which of them runs a file."""
 
+import hashlib
 import os
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.console.contract import Kind, Launch
 from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes
+from workbench.formats.cart import CART_SUFFIXES
 
-CART_SUFFIXES = (".p8", ".png", ".rom")
-LUA_SUFFIXES = (".lua", ".rlua")
 LUA_SIZE_LIMIT = 16 << 20
 
 # Each alternative also matches unfinished text, so that a search never goes back over the file.
@@ -46,14 +47,88 @@ def is_pico8_code(source: bytes) -> bool:
     return not ONLY_RIKO4.search(code) and bool(ONLY_PICO8.search(code))
 
 
+def _shared_saves(_launch: Launch) -> str:
+    """All carts share one folder, as on PICO-8."""
+    return "cartdata"
+
+
+def files_root(launch: Launch) -> Path:
+    """Return the folder whose files a Riko4 program sees."""
+    in_system = launch.system and launch.path.is_relative_to(launch.system)
+    return launch.system if launch.system and in_system else launch.path.resolve().parent
+
+
+def _saves_by_folder(launch: Launch) -> str:
+    root = files_root(launch)
+    return f"riko4/{root.name[:40]}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
+
+
+@dataclass(frozen=True)
+class MachineType:
+    title: str
+    suffixes: tuple[str, ...]
+    # Whether it takes a file that has one of its suffixes, given the `scripts` folder round it.
+    takes: Callable[[Path, Path | None], bool]
+    # Its `Console`, as module:class, and the module of its debugger if it has one.
+    console: str
+    debugger: str
+    # Where a launch's save data is, below the user's data folder.
+    save_folder: Callable[[Launch], str]
+    # Whether keys reach it as a gamepad's buttons. Otherwise it gets them as they are typed.
+    has_buttons: bool = False
+    # Whether its frames have a budget of cycles. Otherwise the user chooses a refresh rate.
+    counts_cycles: bool = False
+    # Whether it runs under an OS of the user's, in a `scripts` folder.
+    needs_system: bool = False
+
+
+def _is_cart(path: Path, system: Path | None) -> bool:
+    if path.suffix.lower() != ".lua":
+        return True
+    return not system and is_pico8_code(read_bytes(path, LUA_SIZE_LIMIT))
+
+
+_RIKO4 = "workbench.machines.riko4.machine:Riko4"
+# A file goes to the first machine that takes it.
+MACHINES = {
+    Kind.PICO8: MachineType(
+        "PICO-8",
+        (*CART_SUFFIXES, ".png", ".rom", ".lua"),
+        _is_cart,
+        "workbench.machines.pico8.machine:Pico8",
+        "workbench.machines.pico8.debug",
+        _shared_saves,
+        has_buttons=True,
+        counts_cycles=True,
+    ),
+    Kind.WIKI: MachineType(
+        "Riko4 (wiki)", (".lua",), lambda _, system: not system, _RIKO4, "", _saves_by_folder
+    ),
+    Kind.RIKO4: MachineType(
+        "Riko4 (today)",
+        (".lua", ".rlua"),
+        lambda *_: True,
+        _RIKO4,
+        "",
+        _saves_by_folder,
+        needs_system=True,
+    ),
+}
+
+
+def machine_of(launch: Launch) -> MachineType:
+    """The launch must be resolved."""
+    assert launch.kind is not None
+    return MACHINES[launch.kind]
+
+
 def detect(path: Path, system: Path | None) -> Kind:
-    name = path.name.lower()
-    if name.endswith(CART_SUFFIXES) and not path.is_dir():
-        return Kind.PICO8
-    if system or path.is_dir() or name.endswith(".rlua"):
-        return Kind.RIKO4
-    if name.endswith(".lua"):
-        return Kind.PICO8 if is_pico8_code(read_bytes(path, LUA_SIZE_LIMIT)) else Kind.WIKI
+    named = () if path.is_dir() else MACHINES.items()
+    for kind, machine in named:
+        if path.name.lower().endswith(machine.suffixes) and machine.takes(path, system):
+            return kind
+    if system or path.is_dir():
+        return next(kind for kind, machine in MACHINES.items() if machine.needs_system)
     raise WorkbenchError(
         "expected a cart (.p8, .p8.png, .p8.rom), a Lua program (.lua, .rlua) "
         "or Riko4's scripts folder"
@@ -69,7 +144,7 @@ def resolve(launch: Launch) -> Launch:
         if launch.system and not system:
             raise WorkbenchError(f"expected boot.lua and shell.lua in {launch.system}")
         kind = launch.kind or detect(path, system)
-        if kind != Kind.RIKO4:
+        if not MACHINES[kind].needs_system:
             return replace(launch, path=path, kind=kind, system=None)
         if system is None:
             raise WorkbenchError(

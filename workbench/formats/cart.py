@@ -2,6 +2,7 @@
 
 import codecs
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -101,6 +102,17 @@ def load_cart(path: Path) -> Cart:
         if not own.code.strip() and path.suffix.lower() == ".lua":
             raise FormatError("the file is empty")
         return _expand(path, own)
+
+
+def included_files(path: Path) -> list[Path]:
+    """Return the files that a cart's `#include` lines name, even if the cart does not load."""
+    found = []
+    with suppress(WorkbenchError):
+        for _, name, _ in cart_includes.directives(read_cart_file(path).code):
+            found.append(path.parent / name.replace("\\", "/"))
+            with suppress(WorkbenchError, OSError):
+                found.append(cart_includes.locate(path.parent, name))
+    return found
 
 
 def _expand(path: Path, own: P8) -> Cart:

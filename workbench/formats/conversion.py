@@ -1,16 +1,18 @@
 """From one picture file to another, with a note for everything that did not carry over."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from workbench.errors import FormatError, WorkbenchError, about
-from workbench.files import read_bytes, same_file, write_atomic
+from workbench.files import read_bytes, same_file
 from workbench.formats import p8, pictures, rif
 from workbench.formats.cart import MAX_FILE_BYTES, SHEET_SIDE, sheet_of
+from workbench.formats.outputs import Outputs
 from workbench.formats.rif import Layout
 from workbench.formats.sheets import PICTURE_SUFFIXES, read_picture, suffix_of
 from workbench.pixels.compare import differences, size_of
@@ -20,6 +22,9 @@ from workbench.pixels.quantize import Picture, Quantized, count_slots, index_col
 from workbench.progress import Report, unreported
 
 TARGET_SUFFIXES = (".png", ".rif", ".gif", ".bmp", ".p8")
+# From this row of pixels down, the sheet is also the map: two of them to each of its rows from 32.
+FIRST_SHARED_ROW = 64
+USES_MAP = re.compile(rb"\b(?:map|mapdraw|mget|mset|tline)\b|#include")
 FULL_COLOUR = {".png": pictures.encode_png, ".bmp": pictures.encode_bmp}
 
 
@@ -30,7 +35,12 @@ class Options:
     palette: Palette | None = None
     dither: bool = False
     repair: bool = True
-    force: bool = False
+    # Whether a picture may replace the map cells that share the lower half of a cart's sheet.
+    over_map: bool = False
+
+
+class CoversMap(WorkbenchError):
+    """The picture would replace part of a cart's level."""
 
 
 def changes(result: Quantized) -> list[str]:
@@ -46,12 +56,15 @@ def changes(result: Quantized) -> list[str]:
     return notes
 
 
-def export(picture: Picture, target: Path, options: Options) -> list[str]:
-    """Write the format that the suffix names, and return notes on what was lost."""
+def encode_for(
+    picture: Picture, target: Path, options: Options, note: Callable[[str], object]
+) -> bytes:
+    """Return the format that the suffix names. `note` hears of what was lost or touched."""
     with about(target):
         data, notes = _encoded(picture, target, options)
-    write_atomic(target, data)
-    return notes
+    for each in notes:
+        note(each)
+    return data
 
 
 def _encoded(picture: Picture, target: Path, options: Options) -> tuple[bytes, list[str]]:
@@ -61,7 +74,8 @@ def _encoded(picture: Picture, target: Path, options: Options) -> tuple[bytes, l
     own = RIKO4 if suffix == ".rif" and options.palette is None else options.palette
     image, notes = fitted(picture, PICO8 if suffix == ".p8" else own, options.dither)
     if suffix == ".p8":
-        return _cart_with_sheet(_flattened(image, "a PICO-8 sheet", notes), target), notes
+        flat = _flattened(image, "a PICO-8 sheet", notes)
+        return _cart_with_sheet(flat, target, options.over_map, notes), notes
     if suffix == ".rif":
         if options.layout is Layout.RIF1:
             image = _flattened(image, "the old RIF layout", notes)
@@ -100,28 +114,38 @@ def _flattened(image: IndexedImage, holder: str, notes: list[str]) -> IndexedIma
     return IndexedImage(image.pixels * ~image.mask, image.palette)
 
 
-def _cart_with_sheet(image: IndexedImage, target: Path) -> bytes:
+def _cart_with_sheet(image: IndexedImage, target: Path, over_map: bool, notes: list[str]) -> bytes:
     """An existing cart keeps its code, its sounds and whatever the picture does not cover."""
     if max(size_of(image)) > SHEET_SIDE:
         raise FormatError(f"a PICO-8 sheet is 128x128, found {image.width}x{image.height}")
     data = read_bytes(target, MAX_FILE_BYTES) if target.exists() else p8.write_p8(b"", b"")
-    sheet = sheet_of(p8.read_p8(data).rom).pixels
+    cart = p8.read_p8(data)
+    old = sheet_of(cart.rom).pixels
+    sheet = old.copy()
     sheet[: image.height, : image.width] = image.pixels
+    changed = np.flatnonzero((sheet != old)[FIRST_SHARED_ROW:].any(axis=1)) // 2 + 32
+    if changed.size and target.exists():
+        rows = f"map rows {changed[0]} to {changed[-1]}"
+        has_map = any(cart.rom[0x2000:0x3000]) or USES_MAP.search(cart.code)
+        if has_map and old[FIRST_SHARED_ROW:].any() and not over_map:
+            raise CoversMap(
+                f"the picture would change {rows}, which share the sheet's lower half and are in "
+                f"use. Crop it to {FIRST_SHARED_ROW} pixels high to keep them"
+            )
+        notes.append(f"{rows} changed too, since they share the sheet's lower half")
     return p8.replace_sheet(data, sheet)
 
 
-def convert(source: Path, target: Path, options: Options) -> list[str]:
-    """Convert one file, and return notes on what was repaired or lost."""
+def outputs_for(target: Path, reads: Sequence[Path], force: bool) -> Outputs:
     with about(target):
-        _target_suffix(target)
-        if same_file(source, target):
-            raise WorkbenchError("this is the input itself: choose another name")
-        if os.path.lexists(target) and not options.force:
-            raise WorkbenchError("the file exists already: --force replaces it")
-    notes: list[str] = []
+        is_cart = _target_suffix(target) == ".p8"
+    return Outputs([target], reads, force, [target] * is_cart)
+
+
+def convert(source: Path, target: Path, options: Options, note: Callable[[str], object]) -> bytes:
+    """Return what to write for one file. `note` hears of what was repaired or lost."""
     palette = RIKO4 if options.palette is None else options.palette
-    picture = read_picture(source, palette, options.repair, notes.append)
-    return notes + export(picture, target, options)
+    return encode_for(read_picture(source, palette, options.repair, note), target, options, note)
 
 
 def files_under(folder: Path, suffixes: Sequence[str]) -> list[Path]:
@@ -137,13 +161,10 @@ def files_under(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     return sorted(path for path in found if suffix_of(path) in suffixes)
 
 
-def convert_folder(
-    source: Path, target: Path, suffix: str | None, options: Options, report: Report = unreported
-) -> Iterator[tuple[Path, list[str] | WorkbenchError]]:
-    """Convert each picture, going on past failures. Without a suffix, RIF and the rest swap."""
-    pairs = _planned(source, target, suffix)
-    if not pairs:
-        raise WorkbenchError(f"{source}: found no pictures to convert")
+def convert_all(
+    pairs: Sequence[tuple[Path, Path]], options: Options, force: bool, report: Report = unreported
+) -> Iterator[list[str] | WorkbenchError]:
+    """Convert each source to its target, going on past failures. Yield notes, or the error."""
     # In lower case, since some file systems ignore it.
     taken = {os.path.realpath(path).lower(): f"the input {path}" for path, _ in pairs}
     for done, (path, output) in enumerate(pairs):
@@ -155,12 +176,15 @@ def convert_folder(
             taken[key] = f"the result of {path}"
             with about(output.parent):
                 output.parent.mkdir(parents=True, exist_ok=True)
-            yield path, convert(path, output, options)
+            outputs, notes = outputs_for(output, [path], force), list[str]()
+            backups = outputs.write({output: convert(path, output, options, notes.append)})
+            yield notes + backups
         except WorkbenchError as error:
-            yield path, error
+            yield error
 
 
-def _planned(source: Path, target: Path, suffix: str | None) -> list[tuple[Path, Path]]:
+def plan_folder(source: Path, target: Path, suffix: str | None) -> list[tuple[Path, Path]]:
+    """Pair each picture with its result. Without a suffix, RIF and the rest swap."""
     pairs = []
     results = target.resolve()
     nested = source.resolve() in results.parents
@@ -171,4 +195,6 @@ def _planned(source: Path, target: Path, suffix: str | None) -> list[tuple[Path,
         earlier_result = nested and results in path.resolve().parents
         if not (earlier_result or same_file(path, output)):
             pairs.append((path, output))
+    if not pairs:
+        raise WorkbenchError(f"{source}: found no pictures to convert")
     return pairs

@@ -5,13 +5,12 @@
 - A cart that is replaced or changed keeps a backup.
 """
 
-import itertools
 import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, about
-from workbench.files import check_writable, holds, identity, write_all, write_atomic
+from workbench.files import back_up, check_writable, holds, identity, write_all
 from workbench.formats.cart import is_cart, is_cart_file
 
 # How files of these kinds start. One that starts otherwise cannot hold what a job will make.
@@ -104,15 +103,6 @@ def change_cart(path: Path, before: bytes, after: bytes) -> Path:
     if not holds(path, before):
         raise WorkbenchError(f"{path}: the cart has changed on disk meanwhile, so it was kept")
     return _write_with_backups({path: after}, always=True)[path]
-
-
-def back_up(path: Path) -> Path:
-    """Copy a file to the first free one of NAME.bak, NAME.2.bak and so on, with its permissions."""
-    names = (f"{path.name}{f'.{n}' if n > 1 else ''}.bak" for n in itertools.count(1))
-    backup = next(each for each in map(path.with_name, names) if not os.path.lexists(each))
-    with about(path):
-        write_atomic(backup, path.read_bytes(), like=path)
-    return backup
 
 
 def _write_with_backups(files: Mapping[Path, bytes], always: bool = False) -> dict[Path, Path]:

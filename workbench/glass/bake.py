@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 from string import Template
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.files import read_bytes
+from workbench.formats.cart import SHEET_SIDE
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.formats.rif import encode_rif
 from workbench.glass.model import Floats, lathe
@@ -24,11 +23,9 @@ from workbench.resources import asset
 
 CELL_RANGE = 8, 128
 FRAMES_RANGE = 1, 256
-SHEET_SIDE = 128
 # Outlines have their set thickness on a cell this large. At full weight they would fill a sprite.
 OUTLINE_CELL = 256
 PLAYER = "glass_player.lua"
-LARGEST_CART = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -114,12 +111,3 @@ def bake_cart(
         cell=bake.cell, columns=columns, frames=bake.frames, seconds=f"{seconds:g}"
     )
     return replace_sheet(write_p8(b"", code.encode()), sheet)
-
-
-def require_no_other_cart(path: Path) -> None:
-    """A baked cart is a whole new file, which must not take the place of somebody's game."""
-    title = asset(PLAYER).read_bytes().splitlines()[0]
-    if path.is_file() and (old := read_bytes(path, LARGEST_CART)) and title not in old:
-        raise WorkbenchError(
-            f"{path}: this is another cart, which would be lost; choose a new name"
-        )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.formats.aseprite_json import described_frames
-from workbench.formats.cart import CART_SUFFIXES, read_cart_file, sheet_of
+from workbench.formats.cart import CART_SUFFIXES, included_files, read_cart_file, sheet_of
 from workbench.formats.sheets import load_picture, read_animation, suffix_of
 from workbench.pixels.animation import AlphaPalette, Animation, opaque, packed, still, unpacked
 from workbench.pixels.grids import Point
@@ -45,6 +45,11 @@ class Sheet:
         if self.path is None:
             return []
         return [self.path, *[self.path.with_suffix(".json")] * (self.described is not None)]
+
+    @property
+    def protected(self) -> list[Path]:
+        """The files that no export may replace: its own, and the code that a cart includes."""
+        return [*self.files, *(included_files(self.path) if self.path and self.rom else ())]
 
     def pages(self, described: bool) -> Animation:
         return self.described if described and self.described else self.animation

@@ -13,12 +13,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from queue import SimpleQueue
 from types import ModuleType
 from typing import IO, Any
 
 from workbench.console import Console, Inputs, Kind, Launch
 from workbench.console.debugging import Trace
+from workbench.console.kinds import MACHINES, machine_of
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
 from workbench.pixels.image import IndexedImage
@@ -33,11 +35,10 @@ def debugger() -> ModuleType:
     return import_module("workbench.machines.pico8.debug")
 
 
-def builder(kind: Kind | None, instrumented: bool) -> Callable[[Launch], Console]:
-    if kind == Kind.PICO8 and instrumented:
-        return debugger().load  # type: ignore[no-any-return]
-    package, name = ("pico8", "Pico8") if kind == Kind.PICO8 else ("riko4", "Riko4")
-    return getattr(import_module(f"workbench.machines.{package}.machine"), name)  # type: ignore[no-any-return]
+def builder(kind: Kind, instrumented: bool) -> Callable[[Launch], Console]:
+    machine = MACHINES[kind]
+    name = f"{machine.debugger}:load" if instrumented and machine.debugger else machine.console
+    return resolve_name(name)  # type: ignore[no-any-return]
 
 
 class Host:
@@ -58,9 +59,10 @@ class Host:
             gc.enable()
 
     def load(self, number: int, launch: Launch, instrumented: bool) -> tuple[str, float]:
+        assert launch.kind
         started = time.perf_counter()
         machine = self.machines[number] = builder(launch.kind, instrumented)(launch)
-        if launch.kind == Kind.PICO8:
+        if machine_of(launch).debugger:
             self._pico8.add(number)
         return machine.name, time.perf_counter() - started
 
@@ -87,6 +89,9 @@ class Host:
 
     def sources(self, number: int) -> list[Path]:
         return list(self.machines[number].sources)
+
+    def files_read(self, number: int) -> list[Path]:
+        return list(self.machines[number].files_read)
 
     def carts(self, number: int) -> dict[Path, Cart]:
         return dict(getattr(self.machines[number], "carts", {}))

@@ -121,7 +121,9 @@ class Runner:
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         try:
             pipe = subprocess.PIPE
-            process = subprocess.Popen(CHILD, stdin=pipe, stdout=pipe, env=environment)
+            process = subprocess.Popen(
+                CHILD, stdin=pipe, stdout=pipe, env=environment, start_new_session=True
+            )
         except OSError as error:
             started.set_exception(ConsoleDied(f"the console could not start: {error.strerror}"))
             return

@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from workbench.console import Event, Inputs, Kind, Launch, Mouse
-from workbench.console.kinds import find_system, resolve
+from workbench.console.kinds import find_system, machine_of, resolve
 from workbench.errors import FormatError, WorkbenchError, about
-from workbench.files import read_bytes, relative, write_atomic
+from workbench.files import read_bytes, relative
 from workbench.runner.saves import SaveFiles
 from workbench.runner.tape import Tape, digest_of
 
@@ -31,7 +31,8 @@ LAST_DATE = 253_402_128_000
 Value = TypeVar("Value")
 
 
-def write_recording(path: Path, tape: Tape) -> None:
+def encode_recording(path: Path, tape: Tape) -> bytes:
+    """The program is named relative to `path`, where the recording is to go."""
     launch, folder = tape.launch, path.absolute().parent
     changes = [
         [frame, inputs.buttons, list(inputs.mouse), inputs.events]
@@ -53,7 +54,7 @@ def write_recording(path: Path, tape: Tape) -> None:
         "inputs": changes,
         "checksums": to_base64(np.array(tape.checksums, "<u4").tobytes()),
     }
-    write_atomic(path, gzip.compress(json.dumps(fields, separators=(",", ":")).encode(), mtime=0))
+    return gzip.compress(json.dumps(fields, separators=(",", ":")).encode(), mtime=0)
 
 
 def to_base64(data: bytes) -> str:
@@ -166,7 +167,7 @@ def for_program(tape: Tape, path: Path, system: Path | None = None) -> tuple[Tap
     system = system or find_system(path) or recorded.system
     with about(path):
         path.stat()
-        is_riko4 = recorded.kind == Kind.RIKO4
+        is_riko4 = machine_of(recorded).needs_system
         launch = resolve(replace(recorded, path=path, system=system if is_riko4 else None))
         digest = digest_of(launch)
     if digest != tape.digest and launch.path.name.casefold() != recorded.path.name.casefold():

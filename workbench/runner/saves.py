@@ -1,13 +1,12 @@
 """Save data: where it lives, copies of it, and scratch folders that keep replays away from it."""
 
-import hashlib
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from workbench.console import Kind, Launch
+from workbench.console import Launch
+from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError, about
 from workbench.files import Stamp, read_bytes, stamp, write_atomic
 from workbench.resources import user_folders
@@ -19,14 +18,7 @@ SaveFiles = dict[str, bytes | None]
 
 
 def save_folder(launch: Launch) -> Path:
-    """Carts share one folder, as on PICO-8. Each tree of Riko4 files has an overlay of its own."""
-    if launch.kind == Kind.PICO8:
-        return user_folders.user_data_path / "cartdata"
-    root = launch.path.resolve().parent
-    if launch.system and launch.path.is_relative_to(launch.system):
-        root = launch.system
-    key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
-    return user_folders.user_data_path / "riko4" / f"{root.name[:40]}-{key}"
+    return user_folders.user_data_path / machine_of(launch).save_folder(launch)
 
 
 def entries(folder: Path) -> Iterator[tuple[str, Path]]:

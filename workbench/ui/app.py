@@ -1,6 +1,10 @@
 """The window: starts ImGui and OpenGL, runs the frames, and remembers how it was left."""
 
-from collections.abc import Callable, Iterable, Sequence
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -79,7 +83,27 @@ class App:
 
     def run(self) -> None:
         require_opengl()
-        immapp.run(self.params, self.add_ons)
+        with self._waking_on_signals():
+            immapp.run(self.params, self.add_ons)
+
+    @contextmanager
+    def _waking_on_signals(self) -> Iterator[None]:
+        """Python handles Ctrl+C only between frames, and an idle window has none."""
+        listener, sender = socket.socketpair()
+
+        def listen() -> None:
+            with listener:
+                while listener.recv(1):
+                    self._wake()
+
+        threading.Thread(target=listen, daemon=True).start()
+        with sender:
+            sender.setblocking(False)
+            signal.set_wakeup_fd(sender.fileno())
+            try:
+                yield
+            finally:
+                signal.set_wakeup_fd(-1)
 
     def capture(self, then: Callable[[Picture], object]) -> None:
         """Pass on the window's RGB pixels, once every panel has its first picture."""

@@ -48,6 +48,8 @@ class Settings:
                 return {}
             try:
                 values = json.loads(read_bytes(self.path, SIZE_LIMIT))
+                # Half of a surrogate pair is valid JSON, but no path or label can hold it.
+                json.dumps(values, ensure_ascii=False).encode(errors="surrogateescape")
             except (ValueError, RecursionError):
                 values = None
             if not isinstance(values, dict) or "version" not in values:

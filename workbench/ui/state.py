@@ -8,15 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from workbench.edited import Conflict, EditedFile
 from workbench.errors import WorkbenchError, about
 from workbench.formats.outputs import Outputs, WouldReplace
 from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
-from workbench.ui.background import Watch, Watcher
 from workbench.ui.dialogs import Dialog, FileDialog, Question
 from workbench.ui.panel import Claim, Panel
 from workbench.ui.settings import Settings
+from workbench.watching import Watch, Watcher
 
 RECENT_FILES = 12
 NOTICE_SECONDS = 8
@@ -44,6 +45,8 @@ class Workspace:
         self._notice = "", 0.0
         self._acting = ""
         self._watcher = Watcher(wake)
+        # Every file that a panel has opened and followed.
+        self.files_read: set[Path] = set()
 
     @contextmanager
     def acting_for(self, key: str) -> Iterator[None]:
@@ -108,6 +111,7 @@ class Workspace:
             self.panels[panel].receive(image, name)
 
     def watch(self, path: Path) -> Watch:
+        self.files_read.add(path)
         return self._watcher.watch(path)
 
     def start(
@@ -155,6 +159,20 @@ class Workspace:
         self.notify("; ".join([f"Saved {names}", *backups, *notes]))
         if then:
             then()
+
+    def save_edited(self, file: EditedFile[Any], data: bytes, then: Callable[[], object]) -> None:
+        """Save what an editor holds, asking first if another program has changed the file."""
+
+        def save(overwrite: bool) -> None:
+            backup = file.save(data, overwrite)
+            kept = f"; the other version is kept as {backup.name}" if backup else ""
+            self.notify(f"Saved {file.path.name}{kept}")
+            then()
+
+        try:
+            save(overwrite=False)
+        except Conflict as conflict:
+            self.ask(f"{conflict}.", {"Replace it": partial(save, overwrite=True)})
 
     def show(self, dialog: Dialog) -> None:
         self.dialogs.append((self._acting, dialog))

@@ -130,8 +130,9 @@ def test_runaway_recursion_through_coroutines_is_an_error(either):
 
 def test_a_flood_of_output_is_cut(wiki):
     run = wiki("for n = 1, 5000 do print(('x'):rep(n * 10)) end gpu.swap()")
-    assert (len(run.frame.log), len(run.printed[-1])) == (1001, 4000)
-    assert "left out" in run.notices[1]
+    assert sum(map(len, run.printed)) == 4 << 20
+    assert "is cut" in run.notices[1]
+    assert "left out" in wiki("for n = 1, 5000 do print(n) end gpu.swap()").notices[1]
 
 
 def test_the_dangerous_parts_of_lua_are_absent(either):

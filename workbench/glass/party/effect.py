@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import FormatError, WorkbenchError, about
-from workbench.files import read_bytes, write_atomic
+from workbench.files import read_bytes
 from workbench.glass.party.protocol import (
     ANSWER,
     FILE_NAME,
@@ -39,8 +39,8 @@ class Effect:
     def byte_count(self) -> int:
         return len(self.source.encode())
 
-    def save(self) -> None:
-        write_atomic(self.path, self.source.replace("\n", self.newline).encode())
+    def encode(self) -> bytes:
+        return self.source.replace("\n", self.newline).encode()
 
     def film(self, times: Iterable[float], size: tuple[int, int]) -> Iterator[list[Shape]]:
         with closing(EffectProcess(self)) as process:
@@ -76,7 +76,9 @@ class EffectProcess:
         self._loaded = False
         # -P keeps the current folder off the import path, and -B leaves no caches behind.
         command = [sys.executable, "-P", "-B", "-m", "workbench.glass.party.child"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
 

@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess
 from workbench.glass.party.protocol import Request
 from workbench.glass.shapes import Shape
+from workbench.jobs import Latest
 
 VERSIONS_KEPT = 16
 
@@ -16,21 +18,23 @@ class _Run:
 
     def __init__(self, effect: Effect, wake: Callable[[], object]) -> None:
         self.effect = effect
-        self.pending: Future[list[Shape]] | None = None
-        self._asked: Request | None = None
+        self._frames: Latest[list[Shape]] = Latest()
         self._process = EffectProcess(effect)
         self._thread = ThreadPoolExecutor(1)
         self._wake = wake
 
     def poll(self, request: Request) -> list[Shape] | None:
         """Return a frame that has arrived, and ask for the next if it would be another."""
-        shapes = None
-        if self.pending and self.pending.done():
-            shapes, self.pending = self.pending.result(), None
-        if not self.pending and request != self._asked:
-            self._asked, self.pending = request, self._thread.submit(self._process.draw, request)
-            self.pending.add_done_callback(lambda _: self._wake())
-        return shapes
+        arrived = self._frames.collect()
+        if self._frames.error:
+            raise self._frames.error
+        self._frames.want(request, partial(self._ask, request))
+        return self._frames.value if arrived else None
+
+    def _ask(self, request: Request) -> Future[list[Shape]]:
+        frame = self._thread.submit(self._process.draw, request)
+        frame.add_done_callback(lambda _: self._wake())
+        return frame
 
     def close(self) -> None:
         self._process.kill()

@@ -59,6 +59,10 @@ class Pico8:
         return tuple(dict.fromkeys(p for cart in self.carts.values() for p in cart.sources))
 
     @property
+    def files_read(self) -> list[Path]:
+        return [*self.sources, *self.host.shelf.files]
+
+    @property
     def save_names(self) -> set[str]:
         return set(self.host.save_data.stored)
 

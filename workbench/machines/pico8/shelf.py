@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from workbench.errors import FormatError, WorkbenchError
-from workbench.formats.cart import read_cart_file
+from workbench.formats.cart import CART_SUFFIXES, read_cart_file
 from workbench.formats.cart_includes import locate
 from workbench.formats.p8_sections import ROM_SIZE
 from workbench.formats.p8scii import from_unicode, to_unicode
 
-CART_SUFFIXES = (".p8", ".p8.png", ".p8.rom")
 MOST_ROMS = 256
 
 
@@ -18,6 +17,10 @@ class Shelf:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._roms: dict[Path, bytearray] = {}
+
+    @property
+    def files(self) -> list[Path]:
+        return list(self._roms)
 
     def find(self, name: bytes) -> Path:
         # A forum ID finds the cart of that name, if the user has put it in the folder.

@@ -32,6 +32,7 @@ class Disk:
         self.overlay = overlay
         self.mounts = mounts
         self.working: Place = ()
+        self.files_read: set[Path] = set()
 
     def locate(self, path: bytes) -> Place:
         """`..` is settled by name, before any link is followed, and cannot pass the root."""
@@ -99,6 +100,7 @@ class Disk:
         if path.stat().st_size > MOST_BYTES:
             raise OSError(f"File is too large to be opened: the limit is {MOST_BYTES >> 20} MB")
         data = read_bytes(path, MOST_BYTES)
+        self.files_read.add(path)
         if path.suffix in (".lua", ".rlua"):
             # Riko4's preprocessor would paste a mark or a CR into the middle of a line.
             return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")

@@ -124,6 +124,10 @@ class Riko4:
         if failure := self._lua[b"load"]():
             raise WorkbenchError(str(self._explain(failure)))
 
+    @property
+    def files_read(self) -> list[Path]:
+        return [*self.sources, *self._disk.files_read]
+
     def step(self, inputs: Inputs) -> Frame:
         audio = self._advance(inputs)
         inks = self._gpu[layout.INKS :][: self._gpu[layout.INK_COUNT]]

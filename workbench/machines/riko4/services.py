@@ -13,7 +13,8 @@ from workbench.machines.riko4.kernels.layout import CLEAR
 from workbench.machines.riko4.speaker import Note, Speaker
 
 MOST_LINES_A_FRAME = 1000
-LONGEST_LINE = 4000
+# In bytes, of all that is printed in one frame.
+MOST_TEXT_A_FRAME = 4 << 20
 
 Service = Callable[..., Any]
 
@@ -22,10 +23,15 @@ class Log:
     def __init__(self) -> None:
         self._lines: list[LogLine] = []
         self._noticed: set[str] = set()
+        self._room = MOST_TEXT_A_FRAME
 
     def print(self, text: bytes) -> None:
         if len(self._lines) < MOST_LINES_A_FRAME:
-            self._lines.append(LogLine(text[:LONGEST_LINE].decode(errors="replace")))
+            room, self._room = self._room, max(self._room - len(text), 0)
+            if room:
+                self._lines.append(LogLine(text[:room].decode(errors="replace")))
+            if len(text) > room:
+                self.notice(f"Output past {MOST_TEXT_A_FRAME >> 20} MB a frame is cut.")
         else:
             self.notice(f"Output past {MOST_LINES_A_FRAME:,} lines a frame is left out.")
 
@@ -36,7 +42,7 @@ class Log:
             self._lines.append(LogLine(text, notice=True))
 
     def take(self) -> tuple[LogLine, ...]:
-        lines, self._lines = self._lines, []
+        lines, self._lines, self._room = self._lines, [], MOST_TEXT_A_FRAME
         return tuple(lines)
 
 

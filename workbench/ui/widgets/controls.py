@@ -129,3 +129,10 @@ def segmented(options: Sequence[str], chosen: str) -> str:
         if (primary if option == chosen else imgui.button)(option):
             picked = option
     return picked
+
+
+def conflict_notice() -> bool:
+    """Say that a file has changed under unsaved edits. True asks to load it in their place."""
+    caption("The file has changed on disk.", theme.WARNING)
+    flow("Load it and discard my edits")
+    return imgui.button("Load it and discard my edits")

@@ -114,7 +114,7 @@ class Captures:
         history, cursor = self.session.history, self.session.cursor
         recent = history.frame_at(history.time_of(cursor) - GIF_SECONDS), cursor
         first, last = self.marked or recent
-        seconds = (history.time_of(last) - history.time_of(first - 1)) / (last + 1 - first)
+        seconds = [1 / history.rate_of(frame) for frame in range(first, last + 1)]
 
         def encode(stills: list[bytes]) -> None:
             self._save("Saving the GIF", ".gif", partial(encode_gif, Unpacked(stills), seconds))

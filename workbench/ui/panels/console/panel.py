@@ -12,6 +12,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console import Frame, Kind, Launch
+from workbench.console.kinds import MACHINES, MachineType, machine_of
 from workbench.pixels.image import IndexedImage
 from workbench.resources import asset
 from workbench.runner.recording import REFRESH_RATES
@@ -83,8 +84,8 @@ class ConsolePanel(Panel):
         self.open(asset(SAMPLES["Sun Skimmer"]))
 
     @property
-    def kind(self) -> Kind | None:
-        return self.session.launch.kind if self.session.launch else Kind.PICO8
+    def machine(self) -> MachineType:
+        return machine_of(self.session.launch) if self.session.launch else MACHINES[Kind.PICO8]
 
     def claim(self, path: Path) -> Claim:
         return programs.claim(path)
@@ -100,18 +101,18 @@ class ConsolePanel(Panel):
             viewer = stage_viewer(image, Path(self._viewer_folder.name))
             self.programs.start(Launch(viewer, kind=Kind.WIKI))
 
-        if self.options.paste_pictures and self.kind == Kind.PICO8 and self.session.can_run:
+        if self.options.paste_pictures and self.machine.debugger and self.session.can_run:
             self.controller.send(sheet_pokes(image))
             self.session.play()
             self.workspace.notify(f"Pasted {name} into the running cart. Its file is unchanged.")
-        elif self.kind == Kind.RIKO4 and not self.session.ended:
+        elif self.machine.needs_system and not self.session.ended:
             question = "This stops Riko4's OS, and whatever is unsaved in its editors is lost."
             self.workspace.ask(question, {"Show the picture": show})
         else:
             show()
 
     def takes_every_key(self) -> bool:
-        return self.focused and self.kind != Kind.PICO8 and self.session.running
+        return self.focused and not self.machine.has_buttons and self.session.running
 
     def toggle(self) -> None:
         if self.session.playing:
@@ -125,7 +126,7 @@ class ConsolePanel(Panel):
         hidden = imgui.get_frame_count() > self._drawn_in + 2
         self.focused &= not (hidden or workspace.dialogs)
         if session.wants_input and not hidden:
-            self.controller.sample(self.focused, keys_are_buttons=self.kind == Kind.PICO8)
+            self.controller.sample(self.focused, keys_are_buttons=self.machine.has_buttons)
         self.programs.update()
         heard = session.poll(self.controller, suspended=hidden)
         running = session.running and not hidden
@@ -219,10 +220,10 @@ class ConsolePanel(Panel):
         ]
         machine = []
         if launch and launch.path.suffix.lower() == ".lua":
-            for kind, name in programs.MACHINES.items():
-                run_as = Command(f"Run as {name}", partial(self.programs.run_as, kind))
+            for kind, each in MACHINES.items():
+                run_as = Command(f"Run as {each.title}", partial(self.programs.run_as, kind))
                 machine.append((run_as, kind == launch.kind))
-        if launch and launch.kind != Kind.PICO8:
+        if launch and not self.machine.counts_cycles:
             for rate in REFRESH_RATES:
                 restart = partial(self.programs.set_refresh_rate, rate)
                 machine.append(

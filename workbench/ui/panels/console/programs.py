@@ -8,24 +8,26 @@ from functools import partial
 from pathlib import Path
 
 from workbench.console import Kind, Launch
-from workbench.console.kinds import LUA_SUFFIXES, find_system, resolve
+from workbench.console.kinds import MACHINES, find_system, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.runner import recording
 from workbench.runner.session import Session
 from workbench.runner.tape import Tape
-from workbench.ui.background import Watch
 from workbench.ui.panel import Claim
-from workbench.ui.state import Workspace
+from workbench.ui.state import Workspace, chosen_outputs
+from workbench.watching import Watch
 
-PREFERRED = (".p8", ".p8.png", ".p8.rom", *LUA_SUFFIXES, recording.SUFFIX)
-MACHINES = {Kind.PICO8: "PICO-8", Kind.WIKI: "Riko4 (wiki)", Kind.RIKO4: "Riko4 (today)"}
+# A plain .png is more likely a picture than a cart.
+PREFERRED = tuple(
+    {each for machine in MACHINES.values() for each in machine.suffixes} - {".png", ".rom"}
+)
 
 
 def claim(path: Path) -> Claim:
     if path.is_dir():
         system = find_system(path)
         return Claim.INSISTS if system and path.resolve() in (system, system.parent) else Claim.NO
-    return Claim.PREFERS if path.name.lower().endswith(PREFERRED) else Claim.NO
+    return Claim.PREFERS if path.name.lower().endswith((*PREFERRED, recording.SUFFIX)) else Claim.NO
 
 
 class Programs:
@@ -68,8 +70,8 @@ class Programs:
         """Overrule the guess at which machine a Lua file is for."""
         launch = self.session.launch
         assert launch
-        if kind == Kind.RIKO4 and not find_system(launch.path):
-            then = partial(self._run_on_system, launch.path)
+        if MACHINES[kind].needs_system and not find_system(launch.path):
+            then = partial(self._run_on_system, launch.path, kind)
             self.workspace.ask_open("Choose Riko4's scripts folder", then, folders=True)
         else:
             self.start(Launch(launch.path, kind=kind))
@@ -90,15 +92,17 @@ class Programs:
         if sum(watch.changed() for watch in self._watches.values()):
             self.session.reload()
 
-    def _run_on_system(self, path: Path, system: Path) -> None:
-        self.start(Launch(path, system=system, kind=Kind.RIKO4))
+    def _run_on_system(self, path: Path, kind: Kind, system: Path) -> None:
+        self.start(Launch(path, system=system, kind=kind))
 
     def _record_to(self, path: Path) -> None:
+        outputs = chosen_outputs(path, self.session.sources)
+
         def write(tape: Tape) -> None:
             self.workspace.start(
                 "",
-                lambda _: recording.write_recording(path, tape),
-                lambda _: self.workspace.notify(f"Saved {len(tape):,} frames to {path}"),
+                lambda _: {path: recording.encode_recording(path, tape)},
+                partial(self.workspace.save, outputs, notes=[f"{len(tape):,} frames"]),
             )
 
         self.session.when_done(self.session.recording(), write)

@@ -6,13 +6,13 @@ import numpy as np
 
 from workbench.console import Event
 from workbench.errors import about
+from workbench.formats.cart import SHEET_SIDE
 from workbench.formats.rif import encode_rif
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
 
-SHEET_SIDE = 128
 SPRITE_SIDE = 8
 
 

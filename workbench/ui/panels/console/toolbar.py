@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.console import Kind
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
 from workbench.ui.panels.console import keys
@@ -57,7 +56,7 @@ class Toolbar:
         draw_what_fits(self._status())
         imgui.separator()
         self._draw_focus()
-        if self.panel.kind == Kind.PICO8:
+        if self.panel.machine.has_buttons:
             self._draw_legend()
         else:
             controls.message(RIKO4_KEYS)
@@ -71,14 +70,14 @@ class Toolbar:
         self._draw_extras(labelled=roomy)
         self._draw_focus()
         if imgui.begin_item_tooltip():
-            if self.panel.kind == Kind.PICO8:
+            if self.panel.machine.has_buttons:
                 self._draw_legend()
             else:
                 imgui.text_unformatted(RIKO4_KEYS)
             imgui.end_tooltip()
         imgui.same_line()
         parts = [*self._status(), self._title()]
-        if self.panel.kind == Kind.PICO8:
+        if self.panel.machine.has_buttons:
             parts.insert(1, "Arrows, Z, X")
         draw_what_fits(parts)
 
@@ -94,7 +93,7 @@ class Toolbar:
             parts.append(f"frame {session.cursor:,}")
         elif session.frame:
             parts.append(f"{session.frame.rate} fps")
-        if session.frame and self.panel.kind == Kind.PICO8:
+        if session.frame and self.panel.machine.counts_cycles:
             parts.append(f"CPU {session.frame.cpu:.0%}")
         return parts
 

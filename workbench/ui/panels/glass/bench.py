@@ -8,6 +8,7 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from workbench.edited import EditedFile
 from workbench.glass.export import CONTEST_SIZE
 from workbench.glass.party.effect import CONTEST_BYTES, Effect, EffectError, read_effect
 from workbench.glass.party.player import Player
@@ -16,9 +17,8 @@ from workbench.glass.party.vectors import Mouse
 from workbench.glass.shapes import Point
 from workbench.resources import asset
 from workbench.ui import theme
-from workbench.ui.background import Watch
 from workbench.ui.panels.glass.replay import Replay
-from workbench.ui.state import Workspace
+from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.code_editor import CodeEditor
@@ -41,13 +41,12 @@ class Bench:
         self._replay = Replay()
         self._mouse = Mouse()
         self._marked: EffectError | None = None
-        self._watch: Watch | None = None
+        # None for an example, which is never written to.
+        self.edited: EditedFile[Effect] | None = None
         # The file as it was last read or written.
         self.file = effect
         # Nothing runs, not even on a save, until the user has asked for this file to run.
         self.running = False
-        # The file has changed on disk while the editor holds other changes.
-        self.conflict = False
         self._load(effect, run=False)
 
     @property
@@ -72,23 +71,24 @@ class Bench:
         self.player.stop()
 
     def save(self) -> None:
-        if self._watch is None:
+        if self.edited is None:
             self.save_as()
-        elif self.conflict:
-            question = f"{self.file.path.name} has changed on disk since you began to edit it."
-            self.workspace.ask(question, {"Replace it": partial(self._write, self.file.path)})
         else:
-            self._write(self.file.path)
+            self.workspace.save_edited(
+                self.edited, self.draft.encode(), partial(self._saved, self.draft)
+            )
 
     def save_as(self) -> None:
-        self.workspace.ask_save("Save the effect", self._write, self.file.path.name, [".py"])
+        def write(path: Path) -> None:
+            effect = replace(self.draft, path=path.absolute())
+            then = partial(self._saved, effect)
+            self.workspace.save(chosen_outputs(path), {path: effect.encode()}, then=then)
+
+        self.workspace.ask_save("Save the effect", write, self.file.path.name, [".py"])
 
     def update(self) -> None:
-        if self._watch and self._watch.changed():
-            if self.editor.modified:
-                self.conflict = True
-            else:
-                self._reload()
+        if self.edited and self.edited.poll(self.editor.modified):
+            self._show(self.edited.content)
 
     def _load(self, effect: Effect, run: bool) -> None:
         self.stop()
@@ -98,24 +98,20 @@ class Bench:
             self.run()
 
     def _adopt(self, effect: Effect) -> None:
-        self.file, self.conflict = effect, False
-        # The examples are never written to.
-        bundled = effect.path.parent == asset("effects")
-        self._watch = None if bundled else self.workspace.watch(effect.path)
+        self.file, self.edited = effect, None
+        if effect.path.parent != asset("effects"):
+            self.edited = EditedFile(self.workspace.watch(effect.path), read_effect)
 
-    def _reload(self) -> None:
-        self.file, self.conflict = read_effect(self.file.path), False
+    def _show(self, effect: Effect) -> None:
+        self.file = effect
         self.workspace.errors.pop("glass", None)
-        self.editor.load(self.file.source, keep_place=True)
+        self.editor.load(effect.source, keep_place=True)
         if self.running:
             self.run()
 
-    def _write(self, path: Path) -> None:
-        effect = replace(self.draft, path=path.absolute())
-        effect.save()
+    def _saved(self, effect: Effect) -> None:
         self.editor.mark_saved()
         self._adopt(effect)
-        self.workspace.notify(f"Saved {path}")
         if self.running:
             self.run()
 
@@ -151,11 +147,8 @@ class Bench:
         self._draw_tools(ask_open)
         if not self.running:
             controls.message(WARNING, theme.WARNING)
-        if self.conflict:
-            controls.caption("The file has changed on disk.", theme.WARNING)
-            controls.flow("Load it and discard my edits")
-            if imgui.button("Load it and discard my edits"):
-                self._reload()
+        if self.edited and self.edited.conflict and controls.conflict_notice():
+            self._show(self.edited.reload())
         error = self.player.error
         if error is not self._marked:
             self._mark(error)

@@ -9,18 +9,18 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.errors import WorkbenchError
-from workbench.files import same_file, write_atomic
 from workbench.glass import bake, export
+from workbench.glass.files import EFFECT_EXPORTS, EXPORTS, Shot
 from workbench.glass.party.effect import Effect
 from workbench.glass.scene import View
-from workbench.glass.settings import Glass, looped, require_within, whole_turns
-from workbench.jobs import Job
+from workbench.glass.settings import Glass, require_within, whole_turns
+from workbench.jobs import Latest
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
-from workbench.progress import Report
 from workbench.ui import theme
 from workbench.ui.panel import Command, Panel
 from workbench.ui.panels.glass.form import Form
+from workbench.ui.state import chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
@@ -61,8 +61,7 @@ class Exports:
         self._effect_picture = Form(Picture(*export.CONTEST_SIZE))
         self.preview = PixelCanvas()
         self._panel, self._subject = panel, subject
-        self._previewed: object = None
-        self._previewing: Job[IndexedImage] | None = None
+        self._baked: Latest[IndexedImage] = Latest()
 
     @property
     def picture(self) -> Form[Picture]:
@@ -96,7 +95,7 @@ class Exports:
             form.settle()
 
     def commands(self, of_effect: bool) -> list[Command]:
-        kinds = ("png", "svg", "gif") if of_effect else ("png", "svg", "gif", "rif", "p8")
+        kinds = EFFECT_EXPORTS if of_effect else EXPORTS
         return [Command(f"Export {kind.upper()}…", partial(self.ask, kind)) for kind in kinds]
 
     def ask(self, kind: str) -> None:
@@ -104,19 +103,21 @@ class Exports:
         subject = self._subject()
         if subject.is_effect and not subject.effect:
             raise WorkbenchError("there is nothing to export until the effect is running")
-        render = self._renderer(kind, subject)
-        workspace = self._panel.workspace
+        if kind == "p8":
+            self.bake.value.require_fits_sheet()
+        effect, workspace = subject.effect, self._panel.workspace
+        settings = self.size, self.loop.value, self.bake.value
+        shot = Shot(
+            subject.glass, subject.view, subject.time, *settings, effect.film if effect else None
+        )
 
         def start(path: Path) -> None:
-            if subject.effect and same_file(path, subject.effect.path):
-                raise WorkbenchError(f"{path}: the export would replace the effect that it shows")
-            if kind == "p8":
-                bake.require_no_other_cart(path)
-            workspace.start(f"Exporting {kind.upper()}", render, partial(finish, path))
-
-        def finish(path: Path, data: bytes) -> None:
-            write_atomic(path, data)
-            workspace.notify(f"Saved {path}")
+            outputs = chosen_outputs(path, [effect.path] if effect else [], is_cart=kind == "p8")
+            workspace.start(
+                f"Exporting {kind.upper()}",
+                lambda report: {path: EXPORTS[kind](shot, report)},
+                partial(workspace.save, outputs),
+            )
 
         name = subject.effect.path.stem if subject.effect else "glass"
         workspace.ask_save(f"Export {kind.upper()}", start, f"{name}.{kind}", [f".{kind}"])
@@ -124,22 +125,6 @@ class Exports:
     def sprite(self) -> tuple[IndexedImage, str]:
         subject = self._subject()
         return bake.bake_frame(subject.glass, subject.time, self.bake.value.cell, PICO8), "glass"
-
-    def _renderer(self, kind: str, subject: Subject) -> Callable[[Report], bytes]:
-        glass, time, loop, baking = subject.glass, subject.time, self.loop.value, self.bake.value
-        size = self.size
-        if kind == "p8":
-            baking.require_fits_sheet()
-        shown = looped(glass, loop.seconds, time) if kind == "gif" else glass
-        film = subject.effect.film if subject.effect else export.glass_film(shown, subject.view)
-        renderers: dict[str, Callable[[Report], bytes]] = {
-            "png": lambda _: export.render_png(film, time, size),
-            "svg": lambda _: export.render_svg(film, time, size),
-            "gif": partial(export.render_gif, film, time, size, loop),
-            "rif": partial(bake.bake_rif, glass, time, loop.seconds, baking),
-            "p8": partial(bake.bake_cart, glass, time, loop.seconds, baking),
-        }
-        return renderers[kind]
 
     def _button(self, icon: str, label: str, kind: str, tip: str, enabled: bool = True) -> None:
         if controls.tool(icon, f"{label}…", tip, enabled=enabled):
@@ -169,15 +154,11 @@ class Exports:
         imgui.same_line()
         send_to_button(self._panel, self.sprite)
         wanted = subject.glass, self.bake.value.cell, round(subject.time * PREVIEWS_PER_SECOND)
-        if wanted != self._previewed and not self._previewing:
-            self._previewed = wanted
-            self._previewing = self._panel.workspace.start(
-                "", lambda _: self.sprite()[0], self._show
-            )
+        if self._baked.collect() and self._baked.value:
+            self.preview.show(self._baked.value)
+        self._baked.want(
+            wanted, lambda: self._panel.workspace.start("", lambda _: self.sprite()[0])
+        )
         if self.preview.image is not None:
             height = min(max(imgui.get_content_region_avail().y, em(7)), em(18))
             self.preview.draw("sprite", (0, height), still=True)
-
-    def _show(self, image: IndexedImage) -> None:
-        self._previewing = None
-        self.preview.show(image)

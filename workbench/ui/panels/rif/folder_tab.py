@@ -18,11 +18,11 @@ from workbench.formats.sheets import (
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import Palette
 from workbench.ui import theme
-from workbench.ui.background import Watch
 from workbench.ui.panels.rif.tab import NamedPalette, Tab
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
+from workbench.watching import Watch
 
 if TYPE_CHECKING:
     from workbench.ui.panels.rif.panel import InspectorPanel

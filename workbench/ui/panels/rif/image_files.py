@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from imgui_bundle import imgui
 
+from workbench.edited import EditedFile
 from workbench.errors import WorkbenchError, about
-from workbench.files import stamp, write_atomic
+from workbench.files import read_bytes
 from workbench.formats import conversion, rif
 from workbench.formats.rif import Layout
 from workbench.formats.rif_document import open_rif
-from workbench.formats.sheets import read_picture, read_rif_file, suffix_of
+from workbench.formats.sheets import LARGEST_PICTURE_FILE, read_picture, suffix_of
 from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import quantize
-from workbench.ui import theme
+from workbench.progress import Report
+from workbench.ui.state import chosen_outputs
 from workbench.ui.widgets import controls
 
 if TYPE_CHECKING:
@@ -44,53 +45,46 @@ class ImageFiles:
         self.workspace = tab.workspace
         # For a source in another format, which saving must leave alone: whether to dither it.
         self.import_dither: bool | None = None
-        # The file has changed on disk while there were unsaved edits.
-        self.conflict = False
-        self._stamp = stamp(tab.source) if tab.source else None
+        self.edited = self._follow(tab.source) if tab.source else None
 
     @property
     def path(self) -> Path | None:
         return self.tab.source if self.import_dither is None else None
 
-    def changed_on_disk(self) -> None:
-        if self.tab.modified:
-            self.conflict = True
-        else:
+    def _follow(self, source: Path) -> EditedFile[bytes]:
+        return EditedFile(self.workspace.watch(source), self._read)
+
+    def _read(self, source: Path) -> bytes:
+        return read_bytes(source, LARGEST_PICTURE_FILE)
+
+    def update(self) -> None:
+        if self.edited and self.edited.poll(self.tab.modified):
             self.reload()
 
     def reload(self) -> None:
-        tab, source = self.tab, self.tab.source
-        assert source is not None
-        seen = stamp(source)
-        with about(source):
-            if self.import_dither is None:
-                data = read_rif_file(source)
-            else:
-                fitted = quantize(read_picture(source), tab.palette.colours, self.import_dither)
-                data = rif.encode_rif(fitted.image)
+        tab, edited = self.tab, self.edited
+        assert edited is not None
+        data = edited.reload()
+        with about(edited.path):
+            if self.import_dither is not None:
+                picture = read_picture(edited.path)
+                data = rif.encode_rif(
+                    quantize(picture, tab.palette.colours, self.import_dither).image
+                )
             tab.document = open_rif(data, tab.palette.colours, tab.document.prefer_repaired)
-        self.conflict, self._stamp = False, seen
         self.workspace.errors.pop(tab.panel.key, None)
-        self.workspace.notify(f"Reloaded {source.name}")
+        self.workspace.notify(f"Reloaded {edited.path.name}")
 
     def draw_conflict(self) -> None:
-        if self.conflict:
-            if imgui.button("Reload"):
-                self.reload()
-            imgui.same_line()
-            if imgui.button("Keep my edits"):
-                self.conflict = False
-            imgui.same_line()
-            controls.caption("The file changed on disk. Reloading drops your edits.", theme.WARNING)
+        if self.edited and self.edited.conflict and controls.conflict_notice():
+            self.reload()
 
     def save(self, then: Then = nothing) -> None:
-        if self.path is None:
-            self.save_as(then)
-        elif stamp(self.path) in (self._stamp, None):
-            self._write(self.path, then)
+        if self.edited and self.path:
+            saved = partial(self._saved, self.path, then)
+            self.workspace.save_edited(self.edited, self._data(), saved)
         else:
-            question = f"{self.path.name} has changed on disk since it was opened."
-            self.workspace.ask(question, {"Replace it": partial(self._write, self.path, then)})
+            self.save_as(then)
 
     def save_as(self, then: Then = nothing) -> None:
         ask = partial(
@@ -115,18 +109,23 @@ class ImageFiles:
         self.tab.set_palette(self.tab.panel.palettes[0])
         then()
 
+    def _data(self) -> bytes:
+        self.tab.document.finish_step()
+        return bytes(self.tab.document.data)
+
     def _write(self, path: Path, then: Then) -> None:
-        tab = self.tab
         if suffix_of(path) != ".rif":
             raise WorkbenchError(f"{path.name}: Save writes a .rif; Export writes other formats")
-        tab.document.finish_step()
-        write_atomic(path, bytes(tab.document.data))
+        saved = partial(self._saved, path, then)
+        self.workspace.save(chosen_outputs(path), {path: self._data()}, then=saved)
+
+    def _saved(self, path: Path, then: Then) -> None:
+        tab = self.tab
         tab.document.mark_saved()
-        tab.name = path.name
-        tab.follow(path)
-        self.import_dither, self.conflict, self._stamp = None, False, stamp(path)
-        still_damaged = " as it was; Repair the file mends it" if tab.document.restored else ""
-        self.workspace.notify(f"Saved {path.name}{still_damaged}")
+        tab.name, tab.source = path.name, path
+        self.import_dither, self.edited = None, self._follow(path)
+        if tab.document.restored:
+            self.workspace.notify(f"Saved {path.name} as it was; Repair the file mends it")
         then()
 
     def ask_export(self, kind: str) -> None:
@@ -147,17 +146,28 @@ class ImageFiles:
         else:
             ask()
 
-    def _export(self, path: Path, layout: Layout) -> None:
-        picture = self.tab.document.picture()
-        options = conversion.Options(layout, picture.palette)
-        done, height = f"Exported {path.name}", self.tab.document.geometry.height
+    def _export(self, path: Path, layout: Layout, over_map: bool = False) -> None:
+        picture, height = self.tab.document.picture(), self.tab.document.geometry.height
+        options = conversion.Options(layout, picture.palette, over_map=over_map)
+        outputs = chosen_outputs(path, [self.tab.source], is_cart=suffix_of(path) == ".p8")
+        notes = []
         if picture.height < height:
-            done += f": the {picture.height:,} of {height:,} rows that the file reaches"
-        self.workspace.start(
-            f"Exporting {path.name}",
-            lambda _report: conversion.export(picture, path, options),
-            lambda notes: self.workspace.notify("; ".join([done, *notes])),
-        )
+            notes.append(f"it has the {picture.height:,} of {height:,} rows that the file reaches")
+
+        def work(_: Report) -> bytes | conversion.CoversMap:
+            try:
+                return conversion.encode_for(picture, path, options, notes.append)
+            except conversion.CoversMap as doubt:
+                return doubt
+
+        def finish(result: bytes | conversion.CoversMap) -> None:
+            if isinstance(result, bytes):
+                self.workspace.save(outputs, {path: result}, notes)
+            else:
+                again = partial(self._export, path, layout, over_map=True)
+                self.workspace.ask(f"{result}.", {"Write over the map": again})
+
+        self.workspace.start(f"Exporting {path.name}", work, finish)
 
     def _suggested_name(self, suffix: str) -> str:
         return (self.tab.name.replace("/", " ").removesuffix(".png").rsplit(".", 1)[0]) + suffix

@@ -45,8 +45,11 @@ class ImageTab(Tab):
     def modified(self) -> bool:
         return self.document.modified
 
+    def update(self) -> None:
+        self.files.update()
+
     def reload(self) -> None:
-        self.files.changed_on_disk()
+        self.files.reload()
 
     def set_palette(self, palette: NamedPalette) -> None:
         self.palette, self.document.palette = palette, palette.colours

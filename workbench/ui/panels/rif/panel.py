@@ -16,7 +16,6 @@ from workbench.formats.sheets import PICTURE_SUFFIXES, read_rif_file, suffix_of
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
-from workbench.ui.background import Watch
 from workbench.ui.panel import Claim, Command, Panel
 from workbench.ui.panels.rif.folder_tab import FolderTab
 from workbench.ui.panels.rif.image_tab import ImageTab
@@ -25,6 +24,7 @@ from workbench.ui.panels.rif.tab import NamedPalette, Tab
 from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import canvas, controls, hex_view
+from workbench.watching import Watch
 
 SAMPLE = "rif/lighthouse.rif"
 
@@ -166,8 +166,7 @@ class InspectorPanel(Panel):
         if self._palette_watch and self._palette_watch.changed():
             self._load_palette(self._palette_watch.path)
         for tab in self.tabs:
-            if tab.watch and tab.watch.changed():
-                tab.reload()
+            tab.update()
 
     def commands(self) -> Sequence[Command]:
         close = partial(self.close_tab, self.current)

@@ -40,7 +40,11 @@ class Tab(ABC):
     def follow(self, source: Path | None) -> None:
         """Make this the file or folder that the tab shows, and reloads when it changes."""
         self.source = source
-        self.watch = self.workspace.watch(source) if source else None
+        self._watch = self.workspace.watch(source) if source else None
+
+    def update(self) -> None:
+        if self._watch and self._watch.changed():
+            self.reload()
 
     @property
     def modified(self) -> bool:

@@ -82,7 +82,7 @@ class ExportDialog:
         clip, setup, every = lab.clip, lab.setup, self.every_direction
         directions = setup.directions if every else 1
         paths = exports.output_paths(path, options, directions, len(clip.frames))
-        outputs = chosen_outputs(path, lab.sheet.files, paths)
+        outputs = chosen_outputs(path, lab.sheet.protected, paths)
         baked = lab.ready_bake
 
         def work(report: Report) -> dict[Path, bytes]:

@@ -74,7 +74,7 @@ class Exports:
 
     def _save(self, title: str, name: str, data: bytes) -> None:
         def save(path: Path) -> None:
-            outputs = chosen_outputs(path, self.lab.sheet.files, is_cart=name.endswith(".p8"))
+            outputs = chosen_outputs(path, self.lab.sheet.protected, is_cart=name.endswith(".p8"))
             self.workspace.save(outputs, {path: data})
 
         self.workspace.ask_save(title, save, name, [Path(name).suffix])

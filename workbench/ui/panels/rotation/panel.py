@@ -17,7 +17,6 @@ from workbench.rotate.setup_files import SUFFIX, encode_setup, read_setup
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.ui import theme
-from workbench.ui.background import Watch
 from workbench.ui.panel import CTRL, Claim, Command, Panel
 from workbench.ui.panels.rotation.artefacts import ArtefactView
 from workbench.ui.panels.rotation.baking import Baking
@@ -32,6 +31,7 @@ from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import send_to_button
+from workbench.watching import Watch
 
 TURN = "Turn"
 TURNS_PER_SECOND = 1 / 8
@@ -174,7 +174,7 @@ class RotationPanel(Panel):
             self._setup_path, self._saved = path, setup
 
         data = encode_setup(setup, sheet.path, path.parent)
-        self.workspace.save(chosen_outputs(path, sheet.files), {path: data}, then=mark_saved)
+        self.workspace.save(chosen_outputs(path, sheet.protected), {path: data}, then=mark_saved)
 
     def update(self) -> None:
         # Until a view asks for a picture again, none is on its way.

@@ -16,7 +16,7 @@ from workbench.ui import theme
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.document import Document
 from workbench.ui.panels.console.debug.queries import Query
-from workbench.ui.state import Workspace
+from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.widgets import controls
 
 GUTTER_GLYPHS = 10
@@ -60,13 +60,10 @@ class CodeView:
             main = self._session.sources[0]
             copy = partial(self._save_folder_copy, main)
             self._workspace.ask_save("Name a folder for your copy of the sample", copy, main.stem)
-        elif document.changed_on_disk():
-            self._workspace.ask(
-                f"The code in {document.path.name} has changed on disk since you began to edit it.",
-                {"Overwrite it": partial(self._write, document), "Drop my edits": document.revert},
-            )
         else:
-            self._write(document)
+            self._workspace.save_edited(
+                document.file, document.contents(), document.editor.mark_saved
+            )
 
     def update(self) -> None:
         session = self._session
@@ -90,11 +87,11 @@ class CodeView:
             controls.message(next(iter(self._unreadable.values()), "There is no code to show."))
             return
         self._draw_toolbar(document)
-        if document.conflict:
-            controls.message("The file has changed on disk under your edits.", theme.WARNING)
+        if document.file.conflict and controls.conflict_notice():
+            document.revert()
         if self._fault:
             self._draw_fault(self._fault)
-        trace = self._trace.want()
+        trace = self._trace.get()
         # After an edit, or a save that did not load, the lines are no longer those that ran.
         stale = document.editor.modified or self._session.problem
         profile = trace.profile if trace and not stale else None
@@ -106,20 +103,19 @@ class CodeView:
     def _open(self, path: Path) -> Document | None:
         if path not in self._documents and path not in self._unreadable:
             try:
-                self._documents[path] = Document(path, self._workspace.watch(path))
+                self._documents[path] = Document(self._workspace.watch(path))
             except WorkbenchError as error:
                 self._unreadable[path] = str(error)
         self.document = self._documents.get(path, self.document)
         return self._documents.get(path)
 
-    def _write(self, document: Document) -> None:
-        document.save()
-        self._workspace.notify(f"Saved {document.path.name}")
-
     def _save_copy(self, document: Document, path: Path) -> None:
-        write_atomic(path, document.contents())
-        document.revert()
-        self._go_on_with(path)
+        def go_on() -> None:
+            document.revert()
+            self._go_on_with(path)
+
+        outputs = chosen_outputs(path, self._session.sources, is_cart=True)
+        self._workspace.save(outputs, {path: document.contents()}, then=go_on)
 
     def _save_folder_copy(self, main: Path, folder: Path) -> None:
         with about(folder):
@@ -131,11 +127,11 @@ class CodeView:
             if each := self._documents.get(path):
                 each.revert()
         self._go_on_with(folder / main.name)
+        self._workspace.notify(f"Saved {folder}")
 
     def _go_on_with(self, copy: Path) -> None:
         self._session.reload(copy.absolute())
         self._workspace.remember(copy)
-        self._workspace.notify(f"Saved {copy}")
 
     def _mark(self, fault: Fault | None) -> None:
         if fault != self._fault:

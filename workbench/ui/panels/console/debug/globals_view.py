@@ -19,7 +19,7 @@ class GlobalsView:
         self._filter = ""
 
     def draw(self) -> None:
-        variables = self._query.want()
+        variables = self._query.get()
         if variables is None:
             self._query.explain()
             return

@@ -52,7 +52,7 @@ class RamView:
         self._shown: Memory | None = None
 
     def draw(self) -> None:
-        memory = self._query.want()
+        memory = self._query.get()
         if memory is not self._shown:
             self.changed = None
             if memory and self._shown:
@@ -76,7 +76,7 @@ class RamView:
 
 
 def draw_palettes(query: Query[Memory]) -> None:
-    memory = query.want()
+    memory = query.get()
     if memory is None:
         query.explain()
         return

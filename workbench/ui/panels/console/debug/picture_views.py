@@ -46,7 +46,7 @@ class PictureView(ABC):
     def describe(self, memory: Memory, x: int, y: int) -> str: ...
 
     def draw(self) -> None:
-        memory = self._query.want()
+        memory = self._query.get()
         if memory is None:
             self._query.explain()
             return

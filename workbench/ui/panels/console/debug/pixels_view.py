@@ -49,7 +49,7 @@ class PixelsView:
 
     def picture(self) -> IndexedImage | None:
         if self.overdraw:
-            self._query.want()
+            self._query.get()
         return self._picture
 
     def choose_pixel(self, pixel: tuple[int, int] | None) -> None:
@@ -70,7 +70,7 @@ class PixelsView:
         if view.pressed:
             self.choose_pixel(view.hovered)
         if self.pixel:
-            self._query.want()
+            self._query.get()
         if self.trace and view.hovered:
             view.outline(*view.hovered, 1, 1, theme.faded(theme.TEXT, 0.6))
         if self._area:
@@ -79,7 +79,7 @@ class PixelsView:
             view.outline(*self.pixel, 1, 1, theme.HIGHLIGHT)
 
     def draw(self) -> None:
-        self._query.want()
+        self._query.get()
         trace = self.trace
         if trace is None:
             controls.message("Pause, then click a pixel to see each call that drew it.")

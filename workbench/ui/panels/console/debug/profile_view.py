@@ -15,7 +15,7 @@ COLUMNS = {"Function": 0.0, "Cycles": 4.0, "Frame": 3.2}
 
 
 def draw_profile(query: Query[Trace], show_line: Callable[[SourceLine], None]) -> None:
-    trace = query.want()
+    trace = query.get()
     if trace is None:
         controls.message("Pause on any frame to see which functions and lines its cycles went to.")
         query.explain()

@@ -15,9 +15,9 @@ PEAK = 8192
 def draw_sound(memory: Query[Memory], trace: Query[Trace], playing: bool) -> None:
     """A quick replay makes no samples, so those of a paused frame come from its trace."""
     if playing:
-        state = memory.want()
+        state = memory.get()
     else:
-        traced = trace.want()
+        traced = trace.get()
         state = traced.memory if traced else None
     if state is None:
         (memory if playing else trace).explain()

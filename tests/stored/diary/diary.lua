@@ -1,0 +1,5 @@
+local file = io.open("diary.txt", "a")
+file:write("a day\n")
+file:close()
+os.remove("old.txt")
+print(io.open("diary.txt"):read("*a"), io.open("old.txt") == nil)

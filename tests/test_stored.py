@@ -1,0 +1,59 @@
+"""Opens what a released version stored. The files in `stored/` were written by commit 7883cda."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from workbench.console import Launch
+from workbench.console.kinds import resolve
+from workbench.rotate.bake import bake
+from workbench.rotate.setup_files import encode_setup, read_setup
+from workbench.rotate.sprite import rgba_of
+from workbench.runner.saves import save_folder
+from workbench.ui.settings import Settings
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Path(shutil.copytree(Path(__file__).with_name("stored"), tmp_path / "stored"))
+
+
+def test_settings(stored):
+    settings = Settings()
+    settings.path = stored / "settings.json"
+    settings.load()
+    assert [settings.get("console.volume", 0), settings.get("recent", [])] == [35, ["ship.p8"]]
+
+
+def test_cartdata(stored, workbench):
+    folder = save_folder(resolve(Launch(stored / "tally.p8")))
+    folder.mkdir(parents=True)
+    shutil.copy(stored / "id-tally.txt", folder)
+    assert workbench("run", stored / "tally.p8", "--saves", "--buttons", "2:32,3:0").stdout == "4\n"
+
+
+def test_a_recording(stored, workbench):
+    done = workbench("run", stored / "tally.p8", "--replay", stored / "tally.replay", "--verify")
+    assert (done.returncode, done.stdout) == (0, "3\n")
+
+
+def test_an_overlay(stored, workbench):
+    program = stored / "diary" / "diary.lua"
+    shutil.copytree(stored / "overlay", save_folder(resolve(Launch(program))))
+    program.write_text('print(io.open("diary.txt"):read("*a"), io.open("old.txt") == nil)')
+    assert workbench("run", program, "--saves").stdout == "a day\n\ttrue\n"
+
+
+def test_a_setup_bakes_the_same_frames_with_its_retouches(stored):
+    sheet, setup = read_setup(stored / "dim.rotation")
+    assert (setup.position, setup.angle, len(setup.retouches)) == ((60, 70), 0.3, 4)
+    result = bake(sheet.cut(setup.selection), setup)
+    frames = np.hstack([frame.within(result.bounds) for (frame,) in result.pictures])
+    then = np.asarray(Image.open(stored / "dim_frames.png").convert("RGBA"))
+    assert np.array_equal(rgba_of(frames, result.palette), then * (then[..., 3:] > 0))
+
+    (stored / "new.rotation").write_bytes(encode_setup(setup, sheet.path, stored))
+    assert read_setup(stored / "new.rotation")[1] == setup

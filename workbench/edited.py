@@ -1,0 +1,57 @@
+"""A file that is open in an editor, while other programs may change it too."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from workbench.errors import WorkbenchError, about
+from workbench.files import back_up, write_atomic
+from workbench.watching import Watch
+
+Content = TypeVar("Content")
+
+
+class Conflict(WorkbenchError):
+    """Saving would lose what another program has written."""
+
+
+class EditedFile(Generic[Content]):
+    """`read` gives the part of the file that the editor shows. Other changes are no conflict."""
+
+    def __init__(self, watch: Watch, read: Callable[[Path], Content]) -> None:
+        self.path, self._watch, self._read = watch.path, watch, read
+        # Whether the file has changed on disk under unsaved edits.
+        self.conflict = False
+        # As it was last read or written.
+        self.content = self.reload()
+
+    def reload(self) -> Content:
+        with about(self.path):
+            self.content, self.conflict = self._read(self.path), False
+        return self.content
+
+    def poll(self, modified: bool) -> bool:
+        """Call once a frame. True means that the editor should load the new `content`."""
+        if self._watch.changed():
+            self.conflict = self._differs() if modified else True
+        if modified or not self.conflict:
+            return False
+        old, self.conflict = self.content, False
+        return self.reload() != old
+
+    def save(self, data: bytes, overwrite: bool = False) -> Path | None:
+        """Raise Conflict, unless told to `overwrite`. Then return a backup of what was there."""
+        differs = self._differs()
+        if differs and not overwrite:
+            raise Conflict(f"{self.path.name} has changed on disk since you began to edit it")
+        backup = back_up(self.path) if differs else None
+        write_atomic(self.path, data)
+        self.reload()
+        return backup
+
+    def _differs(self) -> bool:
+        """A file that has been deleted counts as unchanged, so that saving brings it back."""
+        try:
+            return self.path.exists() and self._read(self.path) != self.content
+        except (WorkbenchError, OSError):
+            return True
