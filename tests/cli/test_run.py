@@ -51,7 +51,7 @@ def test_an_error_names_the_carts_file_and_line(workbench, tmp_path):
 def test_a_recorded_round_replays_in_a_fresh_process_to_the_same_ram(workbench, tmp_path):
     cart, recording = tmp_path / "game.p8", tmp_path / "round.replay"
     cart.write_bytes(asset("sun_skimmer.p8").read_bytes())
-    workbench("run", cart, "--frames=300", "--seed=5", "--buttons", ROUND, "--record", f"{recording}2")
+    workbench("run", cart, "--frames=300", "--seed=5", "--buttons", ROUND, "--record", recording)
     assert len(set(read_recording(recording).checksums)) == 300
     done = workbench("run", cart, "--replay", recording, "--verify")
     assert (done.returncode, done.stderr) == (0, "300 frames match the recording\n")
