@@ -1,6 +1,6 @@
 -- a drop-in for spr_r by hsandt (pico-boots), after jihem: the same
 -- arguments and pixels, but it visits only the turned sprite.
-function spr_r(i,j,x,y,w,h,flip_x,flip_y,pivot_x,pivot_y,angle,clear)
+function $routine(i,j,x,y,w,h,flip_x,flip_y,pivot_x,pivot_y,angle,clear)
  w*=8 h*=8
  local s,c,fx,fy=sin(angle),cos(angle),flip_x and -1 or 1,flip_y and -1 or 1
  local far_x,far_y=max(pivot_x,w-pivot_x)-.5,max(pivot_y,h-pivot_y)-.5

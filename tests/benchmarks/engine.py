@@ -14,10 +14,10 @@ from workbench.console import Inputs, Launch
 from workbench.formats.cart import load_cart
 from workbench.machines.pico8.machine import Pico8
 from workbench.p8lua.compiler import compile_cart
+from workbench.p8lua.limits import LIMITS
 from workbench.p8lua.tokens import count_tokens
 from workbench.resources import asset
 
-TOKEN_LIMIT = 8192
 FRAMES, WARM_UP = 100_000, 10_000
 FRAMES_PER_PRESS = 10
 
@@ -30,7 +30,7 @@ def resident_megabytes() -> float:
 def measure(path: Path) -> None:
     machine = Pico8(Launch(path))
     code = load_cart(path).code
-    code = b"do %s\nend\n" % code * math.ceil(TOKEN_LIMIT / count_tokens(code))
+    code = b"do %s\nend\n" % code * math.ceil(LIMITS.tokens / count_tokens(code))
     start = time.perf_counter()
     main, problem = machine.program.rt.load(compile_cart(code).lua, b"=copy")
     seconds = time.perf_counter() - start

@@ -46,7 +46,7 @@ def test_a_quarter_turn_of_an_odd_selection_is_exact(rotate, method):
 
 def test_baking_into_a_cart_is_a_repeatable_build_step(rotate, tmp_path):
     line = "game.p8 --tile 1,0 --span 3,3 --method rotsprite --bake 16 --name ship -o game.p8"
-    assert "16 directions from 3 frames" in rotate(line)
+    assert "16 directions, packed in the code" in rotate(line)
     assert b"function ship(" in read_p8((tmp_path / "game.p8").read_bytes()).code
     assert "up to date" in rotate(line)
     assert sorted(each.name for each in tmp_path.iterdir()) == ["game.p8", "game.p8.bak"]
@@ -55,8 +55,13 @@ def test_baking_into_a_cart_is_a_repeatable_build_step(rotate, tmp_path):
 def test_doubtful_tiles_are_taken_only_on_request(rotate, tmp_path):
     (tmp_path / "busy.p8").write_bytes(ship_cart(b"memcpy(0x6000,0,0x2000)"))
     with pytest.raises(WorkbenchError, match=r"no room that is safe.*--any-blank"):
-        rotate("game.p8 --bake 8 -o busy.p8")
+        rotate("game.p8 --bake 8 --on-sheet -o busy.p8")
     assert "8 directions" in rotate("game.p8 --bake 8 --any-blank -o busy.p8")
+
+
+def test_a_method_that_runs_in_the_cart_is_written_into_it(rotate, tmp_path):
+    assert "draw it with turned_1(x,y,angle,flip_x)" in rotate("game.p8 --method tline -o game.p8")
+    assert b"function spr_tline(" in read_p8((tmp_path / "game.p8").read_bytes()).code
 
 
 def test_a_saved_setup_can_be_baked(rotate, tmp_path):
@@ -78,7 +83,7 @@ def test_compare_lists_every_method(rotate):
     *lines, note = rotate("game.p8 --compare").splitlines()
     rows = {line.split()[0]: line.split()[1:] for line in lines[1:]}
     assert list(rows) == [*METHODS, "baked"] and "estimate" in note
-    at_30, at_60 = (float(each.rstrip("%")) for each in rows["spr_r"][1:3])
+    at_30, at_60 = (float(each.rstrip("%")) for each in rows["spr_r"][3:5])
     assert at_60 == pytest.approx(2 * at_30, abs=0.2) and at_60 > 10
 
 

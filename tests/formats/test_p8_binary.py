@@ -7,12 +7,15 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from workbench.errors import FormatError
 from workbench.formats.cart import load_cart
 from workbench.formats.p8 import write_p8
 from workbench.formats.p8_compression import decompress
+from workbench.formats.p8_compressor import compress
 from workbench.resources import asset
 
 # Ordinary code, then a long repeat, then bytes that do not compress.
@@ -97,3 +100,18 @@ def test_pictures_that_are_not_carts_are_refused(converted, tmp_path):
     path.write_bytes(b"")
     with pytest.raises(FormatError, match="empty"):
         load_cart(path)
+
+
+def test_our_compression_is_within_a_hundredth_of_shrinko8s(tmp_path):
+    noise = bytes(random.Random(4).choices(range(1, 256), k=3000)).replace(b"\r", b"")
+    game = load_cart(asset("sun_skimmer.p8")).code
+    for code in game, game + b"\n--[==[" + noise + b"]==]" + b"\nx=1" * 900:
+        (tmp_path / "a.p8").write_bytes(write_p8(b"", code))
+        shrinko8(tmp_path / "a.p8", tmp_path / "a.p8.rom", "--force-compression")
+        theirs = int.from_bytes((tmp_path / "a.p8.rom").read_bytes()[0x4306:0x4308], "big")
+        assert len(compress(code)) == pytest.approx(theirs, rel=0.01)
+
+
+@given(st.lists(st.binary(max_size=9) | st.just(b"abc" * 60), max_size=30).map(b"".join))
+def test_what_is_compressed_reads_back(code):
+    assert decompress(compress(code)) == code

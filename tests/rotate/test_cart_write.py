@@ -1,169 +1,214 @@
-import difflib
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.formats.test_p8_binary import shrinko8
+from tests.rotate.carts import after_first_draw, plan, screens
 from tests.rotate.samples import (
     GAME,
+    NOISE,
+    NOISE_PIXELS,
     SAMPLE,
     SHIP,
     baked,
+    in_tiles,
     on_screen,
     ship_cart,
 )
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
-from workbench.formats.cart import sheet_of
-from workbench.formats.p8 import read_p8, replace_bytes, replace_sheet
+from workbench.formats.cart import load_cart
+from workbench.formats.p8 import read_p8, replace_bytes, replace_sheet, write_p8
+from workbench.formats.p8scii import from_unicode
 from workbench.machines.pico8.machine import Pico8
-from workbench.rotate.pico8.cart_write import DoubtfulRoom, plan_write
+from workbench.p8lua.limits import code_size
+from workbench.rotate.bake import turn_clip
+from workbench.rotate.methods import METHODS
+from workbench.rotate.pico8.cart_write import Way
+from workbench.rotate.pico8.costs import measure
+from workbench.rotate.pico8.lua import string_literal
 from workbench.rotate.sheet import load_sheet
-from workbench.runner.trials import rehearsals
+from workbench.runner.trials import printouts
 
 FRAMES = [frames[0] for frames in baked(SAMPLE, SHIP).pictures]
-TOP_HALF_FULL = b"\x11" * 0x1000
+SQUARE = in_tiles((2, 1), (2, 2), (8, 8), bake_method=METHODS["spr_r"])
+# Every way that draws as `spr` does.
+LIKE_SPR = [(Way.PACKED, "spr_r"), (Way.ON_SHEET, "spr_r")]
+LIKE_SPR += [(Way.LIVE, key) for key in ("tline", "shears", "quarter")]
+STATES = [
+    "",
+    "pal(7,8) pal(12,1)",
+    "palt(12,true)",
+    "palt(0,false)",
+    "camera(-9,20) clip(66,30,20,13)",
+    "fillp(0b0101101001011010.01)",
+    "poke(0x5f38,2,2,3,3) color(9)",
+]
 
 
-@pytest.fixture
-def cart(tmp_path):
-    path = tmp_path / "game.p8"
-    path.write_bytes(ship_cart())
-    return path
+def full_cart(code):
+    """Every tile and every map cell is in use."""
+    data = replace_sheet(write_p8(b"", code), NOISE_PIXELS)
+    return replace_bytes(data, 0x2000, NOISE_PIXELS.tobytes()[:0x1000])
 
 
-@pytest.fixture(scope="module")
-def rehearse():
-    with rehearsals({}) as rehearse:
-        yield rehearse
+def with_free_half(code):
+    return replace_bytes(full_cart(code), 0x1000, bytes(0x2000))
 
 
-def plan(path, name="", turning=False, any_blank=False, rehearse=lambda _: [], **changes):
-    setup = replace(SHIP, **changes)
-    return plan_write(
-        path, baked(SAMPLE, setup), load_sheet(path), rehearse, name, turning, any_blank
-    )
+@pytest.mark.parametrize(("way", "method"), LIKE_SPR)
+def test_it_draws_as_spr_does_and_leaves_memory_as_it_was(cart, way, method):
+    make = with_free_half if way is Way.ON_SHEET else full_cart
+    for state in STATES:
+        # Flipped and turned upside down, it is spr's flip_y.
+        draws = "ship(64,64,.5,true)", "spr(18,56,56,2,2,false,true)"
+        results = []
+        for draw in draws:
+            cart.write_bytes(make(f"function _draw() cls(3) {state} {draw} printh'' end".encode()))
+            plan(cart, "ship", way, setup=SQUARE, method=METHODS[method]).commit()
+            results.append(after_first_draw(cart)[0].ram)
+        assert np.array_equal(*results), state
 
 
-def screens(path, frames=40):
-    machine = Pico8(Launch(path))
-    return [machine.step(Inputs(32)).pixels.tobytes() for _ in range(frames)]
+@pytest.mark.parametrize(("way", "method"), LIKE_SPR)
+def test_a_chosen_transparent_colour_is_hidden_for_the_draw_alone(cart, way, method):
+    setup, results = SQUARE.selecting(transparent=14), []
+    for draw in "ship(64,64,0)", "palt(14,true) spr(18,56,56,2,2) palt(14,false)":
+        code = f"function _draw() cls(3) palt(0,false) palt(5,true) {draw} printh'' end"
+        cart.write_bytes(with_free_half(code.encode()))
+        plan(cart, "ship", way, setup=setup, method=METHODS[method]).commit()
+        results.append(after_first_draw(cart)[0].ram)
+    assert np.array_equal(*results)
 
 
-def tiles_taken(change):
-    return {
-        (j + row) * 16 + i + column
-        for i, j, w, h in change.routine.blocks
-        for row, column in np.ndindex(h, w)
-    }
-
-
-def test_the_ship_turns_in_the_cart_and_a_backup_is_kept(cart):
-    before = cart.read_bytes()
-    assert plan(cart, turning=True).commit().read_bytes() == before
-    machine = Pico8(Launch(cart))
-    pictures = FRAMES
-    seen = {machine.step(Inputs()).pixels.astype(np.int32).tobytes() for _ in range(128)}
-    assert seen == {on_screen(each, (64, 64), 3).tobytes() for each in pictures}
-
-
-def test_every_other_byte_stays_as_it_was(cart):
-    tail = b"__label__\n0123ABC\n__sfx__\n000100001C0501D050\n\n__meta:title__\nmine"
-    before = b"\xef\xbb\xbf" + (ship_cart(GAME + b"\n?'\x8e'  \t") + tail).replace(b"\n", b"\r\n")
-    cart.write_bytes(before)
-    change = plan(cart)
-    old, new = before.splitlines(True), change.after.splitlines(True)
-    assert all(line.endswith(b"\r\n") for line in new[:-1])
-    edits = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    touched = [line for kind, a, b, _, _ in edits if kind != "equal" for line in old[a:b]]
-    assert all(len(line) == 130 for line in touched)
-    was, now = read_p8(before), read_p8(change.after)
-    assert now.code.startswith(was.code) and now.rom[0x1000:] == was.rom[0x1000:]
-    rows, columns = np.nonzero(sheet_of(was.rom).pixels != sheet_of(now.rom).pixels)
-    assert {*(rows // 8 * 16 + columns // 8)} <= tiles_taken(change)
-    assert not sheet_of(was.rom).pixels[rows, columns].any()
-
-
-def test_blank_tiles_that_the_cart_relies_on_are_kept(cart):
-    data = ship_cart(GAME + b"\nspr(8,f(1,2),y,2,2) sspr(104,0,9,8,0,0)")
-    cart.write_bytes(replace_bytes(replace_bytes(data, 0x2000, b"\6"), 0x3000 + 11, b"\1"))
-    change = plan(cart)
-    used = {0, 1, 2, 3, 6, 8, 9, 24, 25, 11, 13, 14}
-    assert used <= {*np.flatnonzero(~change.free)}
-    assert not used & tiles_taken(change)
-
-
-def test_map_rows_in_use_are_kept(cart):
-    # Row 40 has one cell, and the rows of sky above it are empty.
-    data = replace_bytes(ship_cart(GAME + b"\nmap()"), 0, TOP_HALF_FULL)
-    cart.write_bytes(replace_bytes(data, 0x1000 + 8 * 128 + 100, b"\5"))
-    assert np.flatnonzero(plan(cart, any_blank=True).free)[0] == 11 * 16
-
-
+@pytest.mark.parametrize("from_picture", [False, True])
 @pytest.mark.parametrize(
-    "code",
-    [
-        "map()",
-        "mset(x,y,1)",
-        "f=mget",
-        "tline(0,0,9,9,u,v)",
-        "memset(0x1000,0,0x1000)",
-        "memcpy(0x6000,0,0x2000)",
-        "reload(0,0,0x2000,'level2')",
-    ],
+    ("way", "method"), [*LIKE_SPR, (Way.LIVE, "spr_r"), (Way.LIVE, "spr_r_fast")]
 )
-def test_empty_map_rows_that_code_can_reach_need_the_users_word(cart, code):
-    cart.write_bytes(replace_bytes(ship_cart(GAME + b" " + code.encode()), 0, TOP_HALF_FULL))
-    with pytest.raises(DoubtfulRoom):
-        plan(cart)
-    assert min(tiles_taken(plan(cart, any_blank=True))) >= 128
-
-
-def test_map_rows_that_code_cannot_reach_are_free(cart):
-    code = GAME + b" map(0,24,0,0,16,16) mget(x,63) level.map=1 reload()"
-    cart.write_bytes(replace_bytes(ship_cart(code), 0, TOP_HALF_FULL))
-    assert np.flatnonzero(plan(cart).free).tolist() == [*range(10 * 16, 15 * 16)]
-
-
-def test_blank_corners_of_large_sprites_are_kept(cart):
-    cart.write_bytes(ship_cart(GAME + b" spr(n,x,y,3,2)"))
-    free = plan(cart).free
-    assert (free[0].tolist().index(True), free[:, 1].tolist().index(True)) == (6, 4)
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "function _draw() cls() if(btn(5)) for n=64,127 do spr(n,n%16*8,n\\16*8) end\nend",
-        "function _draw() n=0 for a=0xc00,0xfff do n+=@a end cls(min(n,1)) end",
-        "function _draw() for a=0x800,0xfff do poke(a,0) end end",
-    ],
-)
-def test_tiles_that_only_playing_shows_to_be_in_use_are_kept(cart, code, rehearse):
-    cart.write_bytes(ship_cart(code.encode()))
-    before, hasty, change = screens(cart), plan(cart), plan(cart, rehearse=rehearse)
-    assert not tiles_taken(hasty) & tiles_taken(change)
+def test_one_function_draws_every_frame_of_an_animation(cart, way, method, from_picture):
+    corners = ((8, 8), (40, 16), (24, 0))
+    setup = in_tiles((1, 1), (1, 1), (3, 5), directions=8, faces="up").using(METHODS[method])
+    setup = setup.selecting(corners=corners)
+    code = b"function _draw() cls(3) for n=0,3 do walk(20+n*30,64,.375,false,n+.5) end printh'' end"
+    cart.write_bytes(write_p8(b"", code) if from_picture else with_free_half(code))
+    sheet = NOISE if from_picture else load_sheet(cart)
+    change = plan(cart, "walk", way, sheet=sheet, setup=setup)
     change.commit()
-    assert screens(cart) == before
+    machine, screen = after_first_draw(cart)
+    expected, pictures = 3, baked(sheet, setup).pictures[3]
+    if way is Way.LIVE:
+        pictures = turn_clip(sheet.cut(setup.selection), replace(setup, angle=0.375))
+    for n, picture in enumerate((pictures * 2)[:4]):
+        expected = on_screen(picture, (20 + n * 30, 64), expected)
+    assert np.array_equal(screen, expected)
+    assert machine.ram[:0x4300].tobytes() == change.cart.rom
 
 
-def test_a_cart_that_shows_its_whole_sheet_has_no_safe_room(cart, rehearse):
-    cart.write_bytes(ship_cart(b"function _draw() for n=0,255 do spr(n,n%16*8,n\\16*8) end end"))
-    with pytest.raises(DoubtfulRoom):
-        plan(cart, rehearse=rehearse)
+def test_a_full_cart_gains_only_code_and_plays_the_same(cart):
+    cart.write_bytes(full_cart(b"function _draw() memcpy(0x6000,rnd(0x1000),0x2000) end"))
+    before, played = cart.read_bytes(), screens(cart)
+    assert plan(cart, setup=SQUARE).commit().read_bytes() == before
+    assert load_cart(cart).rom == read_p8(before).rom and screens(cart) == played
 
 
-def test_a_cart_that_does_not_run_is_not_written_unasked(cart, rehearse):
-    cart.write_bytes(ship_cart(GAME + b"\nif"))
-    with pytest.raises(DoubtfulRoom, match=r"game.p8:10: syntax error"):
-        plan(cart, rehearse=rehearse)
-    cart.write_bytes(ship_cart(GAME + b"\nx='"))
-    with pytest.raises(WorkbenchError, match=r"^game.p8:10: unclosed string"):
+def test_sprites_share_a_routine_within_the_budgets(cart):
+    cart.write_bytes(full_cart(GAME))
+    setup = SQUARE.selecting(transparent=14)
+    first = plan(cart, setup=setup)
+    first.commit()
+    second = plan(cart, setup=setup.selecting(corners=((0, 0), (16, 0))))
+    assert first.growth.tokens <= 200 and second.growth.tokens <= 30
+    with printouts() as run:
+        assert (
+            measure(run, plan(cart, setup=SQUARE).addition.standing_alone("f", (64, 64))) <= 0.025
+        )
+
+
+def test_a_routine_goes_when_its_last_sprite_does(cart):
+    fresh = plan(cart).cart.code
+    plan(cart, way=Way.LIVE).commit()
+    assert b"function spr_r(" in load_cart(cart).code
+    assert plan(cart).cart.code == fresh
+
+
+def test_the_carts_own_routine_of_that_name_is_left_alone(cart):
+    own = b"a,spr_r=1,2 function _draw() cls(3) ship(64,64,0) printh(spr_r) end"
+    cart.write_bytes(ship_cart(own))
+    plan(cart, "ship", Way.LIVE).commit()
+    frame = Pico8(Launch(cart)).step(Inputs())
+    assert frame.log[0].text == "2"
+    assert np.array_equal(frame.pixels, on_screen(FRAMES[0], (64, 64), 3))
+
+
+def test_sprites_of_two_files_do_not_replace_each_other(cart):
+    other = replace(SAMPLE, name="boss ]]\n.png")
+    for sheet in None, other, None, other:
+        plan(cart, sheet=sheet, directions=4).commit()
+    code = load_cart(cart).code
+    assert [code.count(b"function " + name) for name in (b"turned_1(", b"turned_1_2(")] == [1, 1]
+
+
+def test_a_cart_that_an_earlier_release_wrote_is_baked_again(cart):
+    shutil.copy(Path(__file__).parents[1] / "stored/baked.p8", cart)
+    change = plan(cart, setup=in_tiles((1, 0), (2, 2), (8, 8)))
+    assert change.replaces and b"turned_1_frames" not in change.cart.code
+    assert not change.cart.sheet().pixels[24:].any() and load_cart(cart).sheet().pixels[24:].any()
+
+
+@pytest.mark.parametrize("suffix", [".p8.png", ".p8.rom"])
+def test_a_binary_cart_is_written_as_shrinko8_reads_it(cart, suffix):
+    binary, text = cart.with_suffix(suffix), cart.with_name("back.p8")
+    shrinko8(cart, binary)
+    change = plan(binary)
+    change.commit()
+    shrinko8(binary, text)
+    assert (load_cart(text).code, load_cart(text).rom) == (change.cart.code, change.cart.rom)
+    assert change.cart.code.startswith(GAME) and b"turned_1" in change.cart.code
+
+
+def test_every_byte_survives_in_a_string(cart):
+    data = bytes(range(256)) + b"\x001\n2A3"
+    code = f"poke(0x4300,ord({string_literal(data)},1,{len(data)})) printh''"
+    cart.write_bytes(write_p8(b"", from_unicode(code)))
+    assert after_first_draw(cart)[0].ram[0x4300:][: len(data)].tobytes() == data
+
+
+def test_a_refusal_says_by_how_much_and_what_would_fit(cart):
+    noise = np.random.default_rng(3).integers(128, 256, 16000, np.uint8).tobytes()
+    cart.write_bytes(full_cart(GAME + b"\n--" + noise[:13900]))
+    with pytest.raises(
+        WorkbenchError, match=r"\d+ compressed bytes over.*directions would fit"
+    ) as no:
+        plan(cart, setup=SQUARE, directions=32)
+    fewer = int(str(no.value).split()[-4])
+    assert code_size(plan(cart, setup=SQUARE, directions=fewer).cart.code).compressed <= 15616
+
+    cart.write_bytes(ship_cart(GAME + b"\nx=1" * 2675))
+    with pytest.raises(WorkbenchError, match=r"\d+ tokens over the limit of 8,192. .* would fit"):
         plan(cart)
+
+
+def test_a_cart_that_is_due_for_a_minifier_is_not_refused(cart):
+    cart.write_bytes(ship_cart(GAME + b"\nx=1" * 3000))
+    assert plan(cart).size.tokens > 9000
+
+
+def test_the_overlay_shows_in_the_picture_and_never_in_memory(cart):
+    cart.write_bytes(ship_cart(b"function _init() camera(9,9) _draw=function() cls(3) end end"))
+    change = plan(cart)
+    plain, tried = (Pico8(Launch(cart, carts=each)) for each in ({}, {cart: change.cart}))
+    event = "overlay", "turned_1", -1 << 31, 64 << 16, 64 << 16, 1 << 14, 0
+    plain.step(Inputs())
+    picture = tried.step(Inputs(events=(event,))).pixels
+    assert np.array_equal(picture, on_screen(FRAMES[4], (64, 64), 3))
+    assert tried.checksum() == plain.checksum()
 
 
 def test_a_cart_that_replaces_built_in_functions_still_gets_its_ship(cart):
-    own = b"function split() end unpack=0 function _draw() cls(3) ship(64,64,.375) end"
+    own = b"function ord() end unpack=0 function _draw() cls(3) ship(64,64,.375) end"
     cart.write_bytes(ship_cart())
     plan(cart, "ship").commit()
     cart.write_bytes(cart.read_bytes().replace(b"-->8", own))
@@ -171,29 +216,6 @@ def test_a_cart_that_replaces_built_in_functions_still_gets_its_ship(cart):
     expected = on_screen(FRAMES[6], (64, 64), 3)
     assert np.array_equal(Pico8(Launch(cart)).step(Inputs()).pixels, expected)
     assert plan(cart, "ship").after == cart.read_bytes()
-
-
-def test_the_turning_sprite_needs_none_of_the_games_names(cart):
-    cart.write_bytes(ship_cart(b"camera(9,-30) t,time,camera=0 function _draw() cls(3) end"))
-    plan(cart, turning=True).commit()
-    expected = on_screen(FRAMES[0], (64, 64), 3)
-    assert np.array_equal(Pico8(Launch(cart)).step(Inputs()).pixels, expected)
-
-
-def test_a_game_that_draws_while_it_updates_is_not_covered(cart):
-    cart.write_bytes(ship_cart(b"function _update() cls(3) end"))
-    before = screens(cart, 2)
-    plan(cart, turning=True).commit()
-    assert screens(cart, 2) == before
-
-
-def test_no_room_is_reported(cart):
-    cart.write_bytes(replace_bytes(ship_cart(), 0, TOP_HALF_FULL + b"\1" * 0xE00))
-    with pytest.raises(WorkbenchError, match=r"no room: 3 frames need \d+ tiles, and 16 are free"):
-        plan(cart)
-    cart.write_bytes(ship_cart(GAME + b"\nx=1" * 2700))
-    with pytest.raises(WorkbenchError, match=r"no room: the code would have .* tokens"):
-        plan(cart)
 
 
 def test_a_cart_that_changed_meanwhile_is_left_alone(cart):
@@ -216,23 +238,6 @@ def test_a_failed_write_loses_nothing(cart, monkeypatch):
     with pytest.raises(WorkbenchError, match="No space left"):
         change.commit()
     assert cart.read_bytes() == change.before and list(cart.parent.iterdir()) == [cart]
-
-
-def test_writing_again_replaces_the_last_bake(cart):
-    fresh = read_p8(plan(cart, directions=8).after)
-    backups = [plan(cart, directions=count).commit().name for count in (32, 8)]
-    assert read_p8(cart.read_bytes()) == fresh
-    assert backups == ["game.p8.bak", "game.p8.2.bak"]
-
-
-def test_frames_edited_since_and_other_bakes_are_not_written_over(cart):
-    first = plan(cart)
-    pixels = first.pixels.copy()
-    i, j, _, _ = first.routine.blocks[0]
-    pixels[j * 8, i * 8] = 11
-    cart.write_bytes(replace_sheet(first.after, pixels))
-    for second in plan(cart), plan(cart, "other"):
-        assert not tiles_taken(first) & tiles_taken(second)
 
 
 def test_names_cannot_clash_or_carry_code(cart):

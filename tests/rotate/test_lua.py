@@ -19,8 +19,8 @@ from tests.rotate.samples import (
     sprite_of,
 )
 from workbench.console import Inputs, Launch
-from workbench.errors import WorkbenchError
 from workbench.formats.p8 import replace_sheet, write_p8
+from workbench.formats.p8scii import from_unicode
 from workbench.machines.pico8.machine import Pico8
 from workbench.p8lua import fixed
 from workbench.p8lua.lexer import number_value
@@ -28,9 +28,11 @@ from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
 from workbench.rotate.methods import METHODS
 from workbench.rotate.opening import first_setup
-from workbench.rotate.pico8.baked_lua import baked_routine
 from workbench.rotate.pico8.costs import BAKED, compare_costs, measure, pivot_costs
-from workbench.rotate.pico8.lua import Routine, literal, live_routine
+from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.lua import Routine, literal
+from workbench.rotate.pico8.packed_lua import packed_addition
+from workbench.rotate.pico8.sheet_lua import sheet_addition
 from workbench.rotate.setups import REUSES
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, Patch
@@ -56,7 +58,7 @@ def screens(tmp_path):
             function _draw() cls({BACKGROUND}) angle=deli(angles,1)\n{draw}\nprinth(1) end"""
         path = tmp_path / "test.p8"
         sheet = routine.pixels if pixels is None else pixels
-        path.write_bytes(replace_sheet(write_p8(b"", code.encode()), sheet))
+        path.write_bytes(replace_sheet(write_p8(b"", from_unicode(code)), sheet))
         machine = Pico8(Launch(path))
         for _ in angles:
             # A dear call takes several frames.
@@ -93,12 +95,19 @@ def test_the_console_draws_the_preview_at_64_angles_and_all_flips(key, screens):
             assert np.array_equal(screen, expected), (setup, angle)
 
 
-@pytest.mark.parametrize("reuse", REUSES)
-def test_baked_frames_are_drawn_right_facing_either_way(reuse, screens):
+@pytest.mark.parametrize(
+    ("make", "reuse"), [(packed_addition, "turns"), *((sheet_addition, each) for each in REUSES)]
+)
+def test_baked_frames_are_drawn_right_facing_either_way(make, reuse, screens):
     lopsided = in_tiles((2, 1), (1.5, 0.875), (2, 5), (60.5, 70.25), transparent=14, directions=12)
-    for sheet, setup in (NOISE, lopsided), (SAMPLE, replace(SHIP, pivot=(5, 12))):
+    odd = in_tiles((2, 1), (0.875, 0.625), (3.5, 2.5), (60, 70), transparent=14)
+    large = in_tiles((0, 0), (8, 7), (32, 28), directions=8, bake_method=METHODS["spr_r"])
+    ship = replace(SHIP, pivot=(5, 12))
+    cases = (NOISE, lopsided), (NOISE, odd), (SAMPLE, ship), (SAMPLE, SHIP), (NOISE, large)
+    for sheet, setup in cases[: None if make is packed_addition else -1]:
         result = baked(sheet, setup, reuse=reuse)
-        routine, count = baked_routine(result), setup.directions
+        routine = make(result, False).standing_alone("f", setup.position)
+        count = setup.directions
         angles = [(step - 0.3) / count for step in range(count)]
         left = replace(routine, draw=(routine.draw[0].replace(")", ",true)"),))
         right_screens = list(screens(routine, angles))
@@ -106,14 +115,8 @@ def test_baked_frames_are_drawn_right_facing_either_way(reuse, screens):
             expected = on_screen(result.pictures[step][0], setup.position, BACKGROUND)
             assert np.array_equal(right_screens[step], expected)
             other = result.pictures[-step][0]
-            mirrored = Patch(other.cells[:, ::-1], -other.bounds[2], other.top)
+            mirrored = Patch(other.cells[:, ::-1], other.on_pixel - other.bounds[2], other.top)
             assert np.array_equal(screen, on_screen(mirrored, setup.position, BACKGROUND))
-
-
-def test_the_baked_function_leaves_the_games_transparency_alone(screens):
-    routine = baked_routine(baked(SAMPLE, SHIP))
-    game = replace(routine, draw=("palt(0,false)", *routine.draw, "spr(255,0,0)"))
-    assert not next(screens(game, [0]))[:8, :8].any()
 
 
 def test_a_picture_with_real_transparency_keeps_its_black(screens):
@@ -136,18 +139,6 @@ def test_the_demo_starts_at_the_setups_angle_and_then_turns(tmp_path):
     assert not np.array_equal(first, last)
 
 
-def test_tline_takes_map_cells_that_the_cart_leaves_empty():
-    rom = bytearray(b"\1" * 0x4300)
-    # The screen at 16,0 is empty. The cells to its right are the sky of the next.
-    for row in range(16):
-        rom[0x2000 + row * 128 + 16 : 0x2000 + row * 128 + 47] = bytes(31)
-    setup = replace(SHIP, method=METHODS["tline"])
-    routine = live_routine(Sheet(SAMPLE.animation, "", rom=bytes(rom)), setup)
-    assert "keep the 7x7 cells from 25,9 free" in routine.definition
-    with pytest.raises(WorkbenchError, match="an empty screen"):
-        live_routine(Sheet(SAMPLE.animation, "", rom=b"\1" * 0x4300), setup)
-
-
 def test_literals_read_back_as_the_same_number():
     assert [literal(each) for each in (0.125, 0.102, -3, 64.0, True)] == [
         *("0.125", "0.102", "-3", "64", "true")
@@ -168,8 +159,8 @@ def test_the_fast_spr_r_is_twice_as_cheap_with_a_corner_pivot():
     )
     assert costs["spr_r"].share > 2 * costs["spr_r_fast"].share > 2 * costs["tline"].share > 0
     # The original has 198 tokens.
-    assert max(costs[key].tokens for key in costs if key != "spr_r_fast") < 198
-    assert costs["tline"].map_cells > 4 and costs[BAKED].tiles >= 16
+    assert costs["spr_r"].size.tokens < 198
+    assert (costs["tline"].tiles, costs[BAKED].tiles) == (4, 0)
 
 
 def test_the_fast_spr_r_is_twice_as_cheap_as_the_original(shared):

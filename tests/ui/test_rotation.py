@@ -257,14 +257,21 @@ def test_a_newcomer_goes_from_their_cart_to_a_turning_ship(window, tmp_path):
         assert (lab.setup.selection.tile, lab.setup.selection.span) == ((1, 0), (3, 3))
         click(driver, "Bake")
         click(driver, "view/###Write into cart")
-        driver.until(lambda: (shown := driver.workspace.dialogs) and shown[0][1].plan.value)
+        driver.until(lambda: (shown := driver.workspace.dialogs) and shown[0][1].change)
+        driver.answer("Try it in my game")
+        lab.spinning, sprite = True, sprite_of(SAMPLE, SHIP)
+        for pivot in SHIP.pivot, (5, 7):
+            lab.change(pivot=pivot)
+            frames = [each for (each,) in baked(SAMPLE, SHIP, pivot=pivot).pictures]
+            directions_seen(driver, frames, background=3, rows=128)
+        lab.stop_at(0)
+        lab.change(pivot=SHIP.pivot)
         assert cart.read_bytes() == ship_cart()
-        driver.answer("Write and run")
+        panel.exports.write_into_cart()
+        driver.until(lambda: (shown := driver.workspace.dialogs) and shown[0][1].change)
+        driver.answer("Write")
         assert (tmp_path / "game.p8.bak").read_bytes() == ship_cart()
-        sprite = sprite_of(SAMPLE, SHIP)
-        directions_seen(
-            driver, [each for (each,) in baked(SAMPLE, SHIP).pictures], background=3, rows=128
-        )
+        assert cart.read_bytes().count(b"_draw") == 1 and b"turned_1" in cart.read_bytes()
 
         driver.workspace.reveal("rotation", maximise=True)
         driver.frames()

@@ -11,15 +11,20 @@ from workbench.cli import common
 from workbench.cli.common import Force, flag, option, parse_numbers, progress_bar, say
 from workbench.cli.rotate_selection import Picks, open_selection
 from workbench.errors import WorkbenchError, about
+from workbench.formats.cart import CART_SUFFIXES
 from workbench.formats.sheets import suffix_of
+from workbench.p8lua.limits import LIMITS, UNITS
 from workbench.rotate import exports
 from workbench.rotate.bake import bake, turn_clip
 from workbench.rotate.exports import Reel
 from workbench.rotate.flaws import Flaws, count_flaws
 from workbench.rotate.methods import METHODS, SPR_R, method_named
-from workbench.rotate.pico8.cart_write import DoubtfulRoom, plan_write
-from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs
-from workbench.rotate.pico8.lua import live_routine
+from workbench.rotate.pico8.cart_write import Choices, Target, Way
+from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
+from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.packed_lua import packed_routine
+from workbench.rotate.pico8.placing import DoubtfulRoom
+from workbench.rotate.pico8.tiles import SHEET_TILES
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import FACINGS, Setup
 from workbench.rotate.sheet import Sheet
@@ -47,8 +52,7 @@ def rotate(
     output: Annotated[
         Path | None,
         option(
-            "A .png, .gif, .apng or .rif. With --angle, also .lua, or a new .p8 for a demo. "
-            "With --bake, also an existing .p8 to add the frames to.",
+            "A .png, .gif, .apng, .rif or .lua; a cart to write into; or a new .p8 for a demo.",
             "OUT",
             "-o",
             "--output",
@@ -85,15 +89,24 @@ def rotate(
     animate: Annotated[bool, flag("--animate", "Write a .png as an animation.")] = False,
     zoom: Annotated[int, option("Enlarge the finished pixels 1 to 16 times.", "N")] = 1,
     name: Annotated[str, option("The draw function's name in a cart.", "NAME", "--name")] = "",
-    any_blank: Annotated[
-        bool, flag("--any-blank", "In a cart, also take blank tiles that its code may use.")
+    on_sheet: Annotated[
+        bool, flag("--on-sheet", "In a cart, put the frames in free tiles, not in the code.")
     ] = False,
+    any_blank: Annotated[
+        bool, flag("--any-blank", "On the sheet, also take blank tiles that the code may use.")
+    ] = False,
+    at: Annotated[str | None, option("On the sheet, start from this tile.", "I,J")] = None,
     force: Force = False,
 ) -> None:
     """Turn a sprite with all its frames, bake its directions, or compare the methods."""
     if angle is not None and directions is not None:
         raise WorkbenchError("expected --angle or --bake, found both")
-    if (output or not compare) and (output is None or (angle is None and directions is None)):
+    is_demo = angle is not None and (force or method is None)
+    into_cart = bool(
+        output and suffix_of(output) in CART_SUFFIXES and output.exists() and not is_demo
+    )
+    asks_for_output = into_cart or angle is not None or directions is not None
+    if (output or not compare) and not (output and asks_for_output):
         raise WorkbenchError("expected --angle A or --bake N with -o OUT, or else --compare")
     chosen: dict[str, Any] = {
         "pivot": None if pivot is None else tuple(parse_numbers("--pivot", pivot, "4,7.5")),
@@ -117,11 +130,13 @@ def rotate(
     if scale is None and setup.scale == 1 and (times := clip.enlargement) > 1 and not sheet.rom:
         say(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
     reads = [source, *sheet.protected]
-    if output and suffix_of(output) == ".p8" and directions is not None:
-        _write_into_cart(clip, sheet, setup, output, name, any_blank)
-    elif output and suffix_of(output) in (".lua", ".p8") and directions is None:
+    if output and into_cart:
+        way = Way.LIVE if method and setup.method.function and not directions else Way.PACKED
+        way = Way.ON_SHEET if on_sheet or any_blank or at else way
+        _write_into_cart(clip, sheet, setup, output, name, Choices(way, any_blank, _parse_tile(at)))
+    elif output and suffix_of(output) in (".lua", ".p8"):
         live = setup if method or setup.method.function else replace(setup, method=SPR_R)
-        _save_lua(sheet, live, output, reads, force)
+        _save_lua(sheet, live, directions is not None, output, reads, force)
     elif output:
         _save_pictures(clip, setup, directions is not None, output, options, reads, force)
     if compare and setup.playground:
@@ -147,6 +162,15 @@ def parse_scale(text: str) -> float:
     if all(map(common.NUMBER.fullmatch, (above, below or "1"))) and float(below or 1):
         return float(above) / float(below or 1)
     raise WorkbenchError(f"--scale: expected one such as 2, 0.75 or 1/3, found {text!r}")
+
+
+def _parse_tile(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    i, j = parse_numbers("--at", text, "8,4")
+    if not {i, j} <= set(range(SHEET_TILES)):
+        raise WorkbenchError(f"--at: expected two whole numbers from 0 to 15, found {text!r}")
+    return int(i), int(j)
 
 
 def _save_pictures(
@@ -177,31 +201,46 @@ def _save_pictures(
     typer.echo(f"{names}: {f'{setup.directions} directions, ' * baking}{summary}")
 
 
-def _save_lua(sheet: Sheet, setup: Setup, output: Path, reads: list[Path], force: bool) -> None:
+def _save_lua(
+    sheet: Sheet, setup: Setup, baking: bool, output: Path, reads: list[Path], force: bool
+) -> None:
     is_cart = suffix_of(output) == ".p8"
     outputs = common.plan_outputs([output], reads, force, [output] * is_cart)
-    routine = live_routine(sheet, setup)
+    if baking:
+        routine = packed_routine(bake(sheet.cut(setup.selection), setup), sheet)
+    else:
+        routine = live_routine(sheet, setup)
     data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
     common.write_outputs(outputs, {output: data})
-    typer.echo(f"{output}: {routine.tokens} tokens")
+    typer.echo(f"{output}: {routine.size.tokens} tokens")
 
 
 def _write_into_cart(
-    clip: Clip, sheet: Sheet, setup: Setup, output: Path, name: str, any_blank: bool
+    clip: Clip, sheet: Sheet, setup: Setup, output: Path, name: str, choices: Choices
 ) -> None:
-    baked = bake(clip, setup)
-    count = f"{len(baked.pictures)} directions from {len(baked.packing.stored)} frames"
+    target, baked = Target(output, sheet, setup, name), None
+    what = setup.method.function
+    if choices.way is not Way.LIVE:
+        with progress_bar("Turning") as report:
+            baked = bake(clip, setup, report)
+        what = f"{setup.directions} directions"
     try:
         with rehearsals({}) as rehearse:
-            change = plan_write(output, baked, sheet, rehearse, name, any_blank=any_blank)
+            change = target.plan(choices, baked, rehearse)
     except DoubtfulRoom as error:
         raise WorkbenchError(f"{error}. To take them all the same, add --any-blank") from error
     if change.after == change.before:
         typer.echo(f"{output}: up to date")
         return
-    backup = change.commit()
-    typer.echo(f"{output}: {count} in {change.routine.tiles} tiles; the old cart is {backup.name}")
-    typer.echo(f"draw it with {change.name}(x,y,angle,flip_x)")
+    with printouts() as run:
+        share = measure(run, change.addition.standing_alone(change.name, (64, 64)))
+    backup, tiles = change.commit(), change.addition.tiles
+    where = f"in {tiles} tiles" if tiles else choices.way.lower()
+    typer.echo(f"{output}: {what}, {where}; the old cart is {backup.name}")
+    for unit, more, size, limit in zip(UNITS, change.growth, change.size, LIMITS, strict=True):
+        typer.echo(f"{more:+8,} {unit}, now {size:,} of {limit:,}")
+    typer.echo(f"{share:8.1%} of a 60 fps frame for each draw")
+    typer.echo(f"draw it with {change.addition.usage(change.name)}")
 
 
 def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:
@@ -218,13 +257,17 @@ def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:
 def _print_costs(sheet: Sheet, setup: Setup) -> None:
     with printouts() as run, progress_bar("Measuring") as report:
         costs = compare_costs(run, sheet, setup, report)
-    typer.echo(f"{'method':<12}{'tokens':>6}{'30 fps':>9}{'60 fps':>9}  needs")
+    typer.echo(
+        f"{'method':<12}{'tokens':>6}{'characters':>12}{'compressed':>12}"
+        f"{'30 fps':>9}{'60 fps':>9}  needs"
+    )
     for key in (*METHODS, BAKED):
         label = f"{BAKED} {setup.directions}" if key == BAKED else key
         cost = costs.get(key, "baked frames only")
         if isinstance(cost, Cost):
             shares = f"{cost.share_at(30):>9.1%}{cost.share_at(60):>9.1%}"
-            typer.echo(f"{label:<12}{cost.tokens:>6}{shares}  {cost.space}")
+            size = "{:>6}{:>12}{:>12}".format(*cost.size)
+            typer.echo(f"{label:<12}{size}{shares}  {cost.space}")
         else:
-            typer.echo(f"{label:<12}{'-':>6}{'-':>9}{'-':>9}  {cost}")
+            typer.echo(f"{label:<12}{'-':>6}{'-':>12}{'-':>12}{'-':>9}{'-':>9}  {cost}")
     typer.echo("CPU is an estimate: the share of a frame for one call at its dearest angle.")

@@ -14,7 +14,9 @@ from workbench.pixels.palettes import Palette
 
 SAMPLE_RATE = 22050
 
-# A Riko4 event: its name, then its values, such as ("key", "left") or ("char", "a").
+# Its name, then its values, such as Riko4's ("key", "left") or ("char", "a"). A cart takes
+# ("poke", address, hex digits), and ("overlay", function, palt bits, x, y, angle, frame) with
+# numbers in 16.16, which draws a turning sprite over every picture from then on.
 Event = tuple[str | int | float, ...]
 
 
@@ -44,7 +46,7 @@ class Launch:
     refresh_rate: int = 60
     # None leaves the choice to `kinds.resolve`.
     kind: Kind | None = None
-    # PICO-8 only: carts as an earlier machine read them, which stand in for the files.
+    # PICO-8 only: carts that stand in for their files.
     carts: Mapping[Path, Any] = field(default_factory=dict, compare=False)
 
 

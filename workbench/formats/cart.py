@@ -9,12 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.formats import cart_includes
-from workbench.formats.p8 import P8, SIGNATURE, read_p8
-from workbench.formats.p8_binary import PNG_MAGIC, read_png, read_rom
+from workbench.formats.p8 import P8, SIGNATURE, read_p8, replace_code, replace_rom, sheet_bytes
+from workbench.formats.p8_binary import (
+    PNG_MAGIC,
+    read_png,
+    read_rom,
+    replace_in_png,
+    replace_in_rom,
+)
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 
@@ -63,15 +70,40 @@ def sheet_of(rom: bytes) -> IndexedImage:
     return IndexedImage(np.dstack([packed & 15, packed >> 4]).reshape(128, 128), PICO8)
 
 
+def with_sheet(rom: bytes, pixels: NDArray[np.uint8]) -> bytes:
+    packed = sheet_bytes(pixels)
+    return packed + rom[len(packed) :]
+
+
 def read_cart_file(path: Path) -> P8:
     """Read one file without following its includes, which is enough for its sprites and sounds."""
     data = read_bytes(path, MAX_FILE_BYTES)
     with about(path):
-        if not data and path.suffix.lower() != ".lua":
-            raise FormatError("the file is empty")
-        if data.startswith(PNG_MAGIC) or path.suffix.lower() == ".png":
-            return read_png(data)
-        return read_rom(data) if path.suffix.lower() == ".rom" else read_p8(data)
+        return decode_cart(path, data)
+
+
+def _is_picture(path: Path, data: bytes) -> bool:
+    return data.startswith(PNG_MAGIC) or path.suffix.lower() == ".png"
+
+
+def is_binary(path: Path, data: bytes) -> bool:
+    """Tell whether a cart's file holds its code compressed."""
+    return _is_picture(path, data) or path.suffix.lower() == ".rom"
+
+
+def decode_cart(path: Path, data: bytes) -> P8:
+    if not data and path.suffix.lower() != ".lua":
+        raise FormatError("the file is empty")
+    if not is_binary(path, data):
+        return read_p8(data)
+    return read_png(data) if _is_picture(path, data) else read_rom(data)
+
+
+def replace_cart(path: Path, data: bytes, own: P8) -> bytes:
+    """Return a cart's file with other code and memory, and everything else as it was."""
+    if not is_binary(path, data):
+        return replace_rom(replace_code(data, own.code), own.rom)
+    return (replace_in_png if _is_picture(path, data) else replace_in_rom)(data, own.rom, own.code)
 
 
 def is_cart(data: bytes) -> bool:
@@ -101,7 +133,7 @@ def load_cart(path: Path) -> Cart:
     with about(path):
         if not own.code.strip() and path.suffix.lower() == ".lua":
             raise FormatError("the file is empty")
-        return _expand(path, own)
+        return with_includes(path, own)
 
 
 def included_files(path: Path) -> list[Path]:
@@ -115,7 +147,7 @@ def included_files(path: Path) -> list[Path]:
     return found
 
 
-def _expand(path: Path, own: P8) -> Cart:
+def with_includes(path: Path, own: P8) -> Cart:
     own_lines = own.code.split(b"\n")
     lines: list[bytes] = []
     stretches = [Stretch(1, path, own.first_line)]

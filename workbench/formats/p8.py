@@ -199,10 +199,14 @@ def _overwrite(line: bytes, digits: bytes) -> bytes:
     return line.replace(old, merged + old[len(digits) :], 1)
 
 
+def sheet_bytes(pixels: NDArray[np.uint8]) -> bytes:
+    """Pack rows of an even width as PICO-8 does: the left pixel of a pair is the low nibble."""
+    return (pixels[..., ::2] & 15 | pixels[..., 1::2] << 4).astype(np.uint8).tobytes()
+
+
 def replace_sheet(data: bytes, pixels: NDArray[np.uint8]) -> bytes:
     """Return the file with a 128x128 sheet, whose lower half is also map rows 32 to 63."""
-    packed = (pixels[:, ::2] & 15 | pixels[:, 1::2] << 4).astype(np.uint8).tobytes()
-    return replace_bytes(data, SHEET, packed)
+    return replace_bytes(data, SHEET, sheet_bytes(pixels))
 
 
 def replace_map(data: bytes, cells: NDArray[np.uint8]) -> bytes:

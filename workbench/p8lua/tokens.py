@@ -2,9 +2,6 @@
 
 from workbench.p8lua.lexer import tokenize
 
-TOKEN_LIMIT = 8192
-CHARACTER_LIMIT = 65535
-
 FREE = frozenset((",", ".", ":", ";", "::", ")", "]", "}", "end", "local", "<eof>"))
 ENDS_A_VALUE = frozenset(("<number>", "<string>", "<name>", ")", "]", "}", ";", "end"))
 

@@ -80,6 +80,13 @@ class Bake:
     def direction_at(self, angle: float) -> int:
         return nearest(angle * len(self.pictures)) % len(self.pictures)
 
+    def thinned(self, step: int, frames: int) -> "Bake":
+        """Return every `step`th direction of the first few frames, to see what they would take."""
+        clip = replace(self.clip, frames=self.clip.frames[:frames])
+        pictures = [each[:frames] for each in self.pictures[::step]]
+        setup = replace(self.setup, directions=len(pictures))
+        return replace(self, setup=setup, turned=replace(self.turned, clip=clip), pictures=pictures)
+
     def painted(
         self, direction: int, frame: int, pixels: Iterable[tuple[int, int]], colour: int | None
     ) -> tuple[Retouch, ...]:

@@ -76,7 +76,7 @@ def output_paths(path: Path, options: Options, directions: int, frames: int) -> 
     """Return the files that an export may write. With packing, it may leave some out."""
     suffix = suffix_of(path)
     if suffix in (".p8.png", ".p8.rom"):
-        raise WorkbenchError(f"{path}: a {suffix} is a cart; frames go only into a .p8")
+        raise WorkbenchError(f"{path}: a {suffix} is a cart, and there is none to write into")
     if suffix not in SUFFIXES or (options.animated and suffix == ".rif"):
         known = SUFFIXES[: -1 if options.animated else None]
         raise WorkbenchError(f"{path}: expected a name that ends in {', '.join(known)}")

@@ -84,7 +84,7 @@ METHODS = {
         Method(
             "tline",
             "tline rows",
-            "One tline for each row. The cheapest free rotation; the sprite must lie on the map.",
+            "One tline for each row. The cheapest free rotation. It borrows map cells as it draws.",
             sampling.tline_rows,
             "spr_tline",
         ),

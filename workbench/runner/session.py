@@ -5,7 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from workbench.console import Fault, Frame, Launch, LogLine
@@ -74,10 +73,9 @@ class Session(Playback):
         work = partial(self._engine.rebuild, tape, len(tape), True)
         self._open("Checking the recording", tape.launch, work, recorded=True)
 
-    def reload(self, copy: Path | None = None) -> None:
-        """Load the program again, or else a copy of it, and replay the inputs up to the cursor."""
-        if copy and self.launch:
-            self.launch = replace(self.launch, path=copy)
+    def reload(self, changed: Launch | None = None) -> None:
+        """Load the program again, or else a changed one, and replay the inputs up to the cursor."""
+        self.launch = changed or self.launch
         if self._opening is None:
             self._interrupt()
         self._reloading = True

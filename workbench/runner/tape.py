@@ -34,6 +34,9 @@ class Tape:
     # The carts as the first run read them. Replays run these, whatever is on disk by then.
     carts: dict[Path, Cart] = field(default_factory=dict, compare=False)
 
+    def __post_init__(self) -> None:
+        self.carts |= self.launch.carts
+
     @classmethod
     def blank(cls, launch: Launch, with_saves: bool) -> Self:
         launch = resolve(launch)

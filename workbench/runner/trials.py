@@ -1,11 +1,11 @@
-"""Runs programs out of sight: for what they print, or to see whether a change alters their play."""
+"""Runs programs out of sight: for what they print or show, or to see if a change alters them."""
 
 import random
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 from workbench.console import Inputs, Kind, Launch
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
+from workbench.pixels.image import IndexedImage
 from workbench.runner.process import Runner
 
 STRETCHES, STRETCH_FRAMES = 20, 30
+PICTURE_FRAME = 240
 # O and X, which get past a title, then moves with and without them.
 OPENING = (0, 16, 0, 32, 0, 48, 0)
 MOVES = (0, 1, 2, 2, 4, 8, 16, 32, 17, 18, 34, 36)
@@ -65,6 +67,13 @@ def rehearsal(runner: Runner, cart: Cart) -> Rehearsal:
                     checksum = zlib.crc32(part.tobytes(), checksum)
             stretches.append((checksum, machine.images()["sprite sheet"].pixels))
     return stretches
+
+
+def game_picture(path: Path) -> IndexedImage:
+    """Return a cart's screen a few seconds after the buttons that get past most titles."""
+    with Runner() as runner, closing(runner.load(Launch(path, kind=Kind.PICO8))) as machine:
+        *_, last = machine.play(islice(_button_mashing(), PICTURE_FRAME))
+        return last.frame.image()
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from workbench.progress import Report
 from workbench.ui.dialogs import Dialog, FileDialog, Question
 from workbench.ui.panel import Claim, Panel
 from workbench.ui.settings import Settings
+from workbench.ui.trial import Trial
 from workbench.watching import Watch, Watcher
 
 RECENT_FILES = 12
@@ -41,6 +42,7 @@ class Workspace:
         self.faults: dict[str, Exception] = {}
         self.dialogs: list[tuple[str, Dialog]] = []
         self.jobs: list[tuple[str, Job[Any], Callable[[Any], object] | None]] = []
+        self.trial: Trial | None = None
         self.animating = False
         self._notice = "", 0.0
         self._acting = ""

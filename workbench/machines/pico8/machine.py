@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
 from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch
@@ -22,6 +23,7 @@ PAUSE_BUTTON = 0x40
 SUPPRESS_PAUSE, MUSIC_IN_MENU = 0x5F30, 0x5F2F
 GENERATOR = slice(0x5F44, 0x5F4C)
 SCREEN = slice(0x6000, 0x8000)
+DRAW_STATE, MAPPING = slice(0x5F00, 0x5F80), slice(0x5F54, 0x5F56)
 GPIO = slice(0x5F80, 0x6000)
 # Save data, memory and the GPIO pins are looked at this often.
 CHORE_FRAMES = 15
@@ -50,6 +52,8 @@ class Pico8:
         # Buttons as they were last frame, and those held since they closed the menu.
         self._buttons = self._swallowed = 0
         self._callback_buttons = 0
+        # The values of the last overlay event.
+        self._overlay: tuple[object, ...] = ()
         self.program = self._start()
         self.program.api.srand(fixed.wrap(launch.seed << 16 | launch.seed >> 16) / fixed.ONE)
         self._picture = display.show(self.ram)
@@ -116,8 +120,11 @@ class Pico8:
         host, buttons = self.host, inputs.buttons & 0x7F7F7F7F
         host.devices.take(inputs)
         for event in inputs.events:
-            if event[0] == "poke":
-                self._poke(int(event[1]), bytes.fromhex(str(event[2])))
+            match event:
+                case "poke", int(address), str(data):
+                    self._poke(address, bytes.fromhex(data))
+                case "overlay", str(name), *numbers:
+                    self._overlay = name.encode(), *(int(each) / fixed.ONE for each in numbers)
         if inputs.mouse.buttons and self.ram[DEVKIT] & MOUSE_AS_BUTTONS == MOUSE_AS_BUTTONS:
             buttons |= host.devices.mouse_as_buttons()
         pressed, self._buttons = buttons & ~self._buttons, buttons
@@ -139,7 +146,7 @@ class Pico8:
     def _run_cart(self, buttons: int, pressed: int) -> None:
         why, shown, self._rate, self._cpu = self.program.frame(buttons)
         if shown:
-            self._picture = display.show(self.ram)
+            self._picture = display.show(self._overlaid() if len(self._overlay) == 6 else self.ram)
         if why == b"returned":
             self._returned, self.host.menu.is_open = True, False
             return
@@ -149,6 +156,17 @@ class Pico8:
             if self.ram[SUPPRESS_PAUSE] != 1:
                 self.host.menu.open()
             self.ram[SUPPRESS_PAUSE] = 0
+
+    def _overlaid(self) -> NDArray[np.uint8]:
+        """Return a copy of RAM with the overlay on its screen. The cart never sees that."""
+        kept, (name, transparent, x, y, angle, frame) = self.ram.copy(), self._overlay
+        display.reset_draw_state(self.ram)
+        self.ram[MAPPING] = kept[MAPPING]
+        self.program.rt.hidden.api_palt(transparent)
+        self.program.rt.call_aside(name, x, y, angle, False, frame)
+        self.ram[DRAW_STATE] = kept[DRAW_STATE]
+        drawn, self.ram[:] = self.ram.copy(), kept
+        return drawn
 
     def _run_menu(self, pressed: int) -> None:
         self._swallowed, self._cpu = self._buttons, 0.0

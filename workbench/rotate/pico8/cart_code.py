@@ -1,104 +1,144 @@
-"""Where a baked function goes in somebody's code, between comments that a later write can find."""
+"""Adds a sprite's function to somebody's code: under which names, and where."""
 
+import itertools
 import re
-import zlib
-from collections import Counter
-from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator, Sequence
 
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
-from workbench.p8lua.lexer import LuaSyntaxError, tokenize
-from workbench.p8lua.tokens import CHARACTER_LIMIT, TOKEN_LIMIT, count_tokens
-from workbench.rotate.pico8.baked_lua import pixels_of
-from workbench.rotate.pico8.lua import fill
-from workbench.rotate.pico8.tiles import Block
+from workbench.formats.p8scii import from_unicode, to_unicode
+from workbench.p8lua import nodes
+from workbench.p8lua.lexer import LuaSyntaxError, Token, tokenize
+from workbench.p8lua.parser import parse
+from workbench.rotate.pico8.fences import Fence, blanked, find_fences, without
+from workbench.rotate.pico8.lua import Addition, fill
+from workbench.rotate.pico8.names import TAKEN_NAMES
 
-FENCE_TILES = r", tiles ((?:\d\d?,\d\d?,\d\d?,\d\d? )+)sum (\w+)"
 CALLBACKS = {"_draw", "_update", "_update60"}
-# What the function calls. Carts from before PICO-8 had `split` and `unpack` bring their own.
-BUILT_INS = ("palt", "pset", "sget", "split", "sspr", "unpack")
+TAB, MOST_TABS = "\n-->8\n", 16
 
 
-def checksum(pixels: NDArray[np.uint8], blocks: Sequence[Block]) -> str:
-    return f"{zlib.crc32(b''.join(pixels[pixels_of(each)].tobytes() for each in blocks)):08x}"
+def _uses(tokens: Sequence[Token]) -> Iterator[tuple[str, str, str]]:
+    """Yield each name that is not a field, between the kinds of the tokens on either side."""
+    for index, token in enumerate(tokens):
+        if token.kind == "<name>" and tokens[index - 1].kind not in (".", ":"):
+            yield tokens[index - 1].kind, token.text, tokens[index + 1].kind
 
 
-def fenced(name: str, code: str, pixels: NDArray[np.uint8], blocks: Sequence[Block]) -> str:
-    tiles = " ".join(",".join(map(str, block)) for block in blocks)
-    return (
-        f"-- begin {name}, baked by pixel workbench\n{code}"
-        f"-- end {name}, tiles {tiles} sum {checksum(pixels, blocks)}"
-    )
+def _numbered(name: str) -> Iterator[str]:
+    return itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
 
 
-def earlier_write(text: str, name: str) -> re.Match[str] | None:
-    """The match's groups are those of FENCE_TILES."""
-    begin = f"-- begin {re.escape(name)}, baked by pixel workbench"
-    end = rf"-- end {re.escape(name)}{FENCE_TILES}"
-    return re.search(rf"^{begin}$(?:(?!{begin}).)*?^{end}$", text, re.MULTILINE | re.DOTALL)
-
-
-def listed_blocks(fence: re.Match[str]) -> list[Block]:
-    return [(i, j, w, h) for i, j, w, h in (map(int, each.split(",")) for each in fence[1].split())]
+def _ends_plainly(code: bytes) -> bool:
+    """Tell whether the top-level code runs to its end, with no loop of its own."""
+    try:
+        body = parse(code).main.body
+    except LuaSyntaxError:
+        return False
+    endless = nodes.Return | nodes.Label | nodes.Repeat | nodes.While
+    return not any(isinstance(each, endless) for each in body)
 
 
 class OwnCode:
     """What a cart's own code means for a function that is added to it."""
 
     def __init__(self, cart: Cart) -> None:
+        text = to_unicode(cart.code)
+        self.fences, code = find_fences(text), from_unicode(blanked(text))
         try:
-            self.tokens = tokens = tokenize(cart.code)
+            self.tokens = tokenize(code)
         except LuaSyntaxError as error:
             path, line = cart.origin(error.line)
             raise WorkbenchError(f"{path.name}:{line}: {error.message}") from error
-        self.names = {token.text for token in tokens if token.kind == "<name>"}
-        named = [
-            (tokens[index - 1].kind, token.text, tokens[index + 1].kind)
-            for index, token in enumerate(tokens)
-            if token.kind == "<name>" and tokens[index - 1].kind not in (".", ":")
-        ]
-        functions = [name for before, name, _ in named if before == "function"]
-        self._defined = Counter(functions + [name for _, name, after in named if after == "="])
-        self._replaced = [name for name in BUILT_INS if name in self._defined]
-        has_own_loop = bool(self.names) and not CALLBACKS & self.names
-        self._goes_first = bool(self._replaced) or has_own_loop
-        keeps_its_draw = "_draw" in functions and self._defined["_draw"] == 1
-        # Whether the sprite can be shown over the game, by wrapping `_draw`.
-        self.can_show = not self._goes_first and (keeps_its_draw or not self.names)
+        uses = list(_uses(self.tokens))
+        self.names = {name for _, name, _ in uses}
+        self._defined = {name for last, name, then in uses if last == "function" or then == "="}
+        self._defined |= _listed_targets(self.tokens)
+        has_own_loop = "flip" in self.names or not CALLBACKS & self.names
+        self._is_unreached = bool(self.names) and (
+            has_own_loop or "_ENV" in self._defined or not _ends_plainly(code)
+        )
+
+    def free_name(self, name: str, source: str) -> str:
+        """Return this name, or the next that the cart and the sprites of other files leave free."""
+        others = {key for key, each in self.fences.items() if each.source not in ("", source)}
+        return next(each for each in _numbered(name) if each not in self._defined | others)
 
     def check_name(self, name: str) -> None:
-        for each in name, f"{name}_frames":
-            if each in self._defined:
-                raise WorkbenchError(f"the cart has its own {each}: choose another name")
+        if name in self._defined or (name in self.fences and self.fences[name].shared):
+            raise WorkbenchError(f"the cart has its own {name}: choose another name")
 
-    def guarded(self, definition: str) -> str:
-        if not self._replaced:
-            return definition
-        return fill("baked_guarded", names=",".join(self._replaced), definition=definition)
+    def _replaced(self, code: str) -> list[str]:
+        """Return the built-ins that this code calls, and whose names the cart takes for itself."""
+        called = {name for _, name, then in _uses(tokenize(from_unicode(code))) if then == "("}
+        return sorted(called & TAKEN_NAMES & self._defined)
 
-    def with_code(self, text: str, code: str, earlier: re.Match[str] | None) -> str:
-        """Add a last tab, unless the cart never gets that far or replaces what the code needs."""
-        if earlier and not self._replaced:
-            return text[: earlier.start()] + code + text[earlier.end() :]
-        if earlier:
-            text = text[: earlier.start()] + text[earlier.end() :].removeprefix("\n")
-        if self._goes_first:
-            title = re.match(r"(?:--(?!\[=*\[).*\n){0,2}", text)
+    def _guarded(self, code: str) -> str:
+        names = ",".join(self._replaced(code))
+        return fill("guarded", names=names, definition=code) if names else code
+
+    def _routine(self, addition: Addition, sprite: str) -> Fence:
+        """Name the shared routine. One that is there already, and no different, is used again."""
+        for name in _numbered(addition.routine_name):
+            fence = Fence(name, self._guarded(addition.routine(name)), shared=True)
+            if name != sprite and name not in self._defined:
+                others = {key: each for key, each in self.fences.items() if key != sprite}
+                if self.fences.get(name, fence) == fence or not self._is_needed(name, others):
+                    return fence
+        raise AssertionError("the names never run out")
+
+    def _is_needed(self, name: str, fences: dict[str, Fence]) -> bool:
+        if name in fences and not fences[name].shared:
+            return True
+        callers = (each.code for each in fences.values() if not each.shared)
+        return name in self.names or any(f" {name}(" in each for each in callers)
+
+    def with_sprite(self, text: str, addition: Addition, sprite: Fence) -> tuple[str, str]:
+        """Return the text of the cart's file with the sprite's fence filled in, and what is new."""
+        routine = self._routine(addition, sprite.name)
+        function = addition.function(sprite.name, routine.name)
+        sprite = sprite._replace(code=self._guarded(function))
+        for fence, code in (sprite, function), (routine, addition.routine(routine.name)):
+            if fence != self.fences.get(fence.name):
+                text = self._placed(text, fence, must_lead=bool(self._replaced(code)))
+        fences = self.fences | {sprite.name: sprite}
+        for fence in fences.values():
+            if fence.shared and not self._is_needed(fence.name, fences):
+                text = without(text, fence)
+        return text, f"{sprite}\n{routine}"
+
+    def _placed(self, text: str, fence: Fence, must_lead: bool) -> str:
+        """Code goes in a last tab, unless the cart never gets that far or replaces a built-in."""
+        here = find_fences(text)
+        if fence.name in self.fences and fence.name not in here:
+            raise WorkbenchError(f"{fence.name} is in an included file: choose another name")
+        if fence.name in here:
+            if not must_lead or self._leads(text, here[fence.name]):
+                return text.replace(str(here[fence.name]), str(fence))
+            text = without(text, here[fence.name])
+        if must_lead or self._is_unreached:
+            # PICO-8 takes the first two comments as the cart's title and author.
+            title = re.match(r"(?:--(?!\[=*\[|>8| begin \w+, ).*\n){0,2}", text)
             start = title.end() if title else 0
-            return f"{text[:start]}{code}\n{text[start:]}"
-        return f"{text}\n-->8\n{code}" if text else code
+            return f"{text[:start]}{fence}\n{text[start:]}"
+        has_tab = any(text.endswith(str(each)) for each in here.values())
+        joint = "\n" if has_tab or text.count(TAB) + 1 >= MOST_TABS else TAB
+        return f"{text}{joint}{fence}" if text else str(fence)
+
+    @staticmethod
+    def _leads(text: str, fence: Fence) -> bool:
+        """Tell whether only comments and other fences come before this one."""
+        before = blanked(text[: text.index(str(fence))])
+        return all(line.startswith("--") for line in before.split("\n") if line.strip())
 
 
-def checked_tokens(code: bytes, added: bytes) -> int:
-    """Return the cart's new count. One that is past a limit already must be due for a minifier."""
-    tokens = count_tokens(code + added)
-    for unit, old, new, limit in (
-        ("tokens", count_tokens(code), tokens, TOKEN_LIMIT),
-        ("characters", len(code), len(code + added), CHARACTER_LIMIT),
-    ):
-        if old <= limit < new:
-            raise WorkbenchError(f"no room: the code would have {new:,} {unit} of {limit:,}")
-    return tokens
+def _listed_targets(tokens: Sequence[Token]) -> set[str]:
+    """Return the names before the last in an assignment to several, as in `a,b=1,2`."""
+    targets = set()
+    for index, token in enumerate(tokens):
+        if token.kind == "=":
+            place = index - 2
+            while place > 0 and (tokens[place - 1].kind, tokens[place].kind) == ("<name>", ","):
+                targets.add(tokens[place - 1].text)
+                place -= 2
+    return targets

@@ -9,8 +9,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.formats.cart import SHEET_SIDE, sheet_of
 from workbench.p8lua.lexer import Token, number_value
-from workbench.rotate.pico8.baked_lua import Tiles
-from workbench.rotate.pico8.tiles import MAP_SHAPE, SHEET_TILES, map_of, tiles_with
+from workbench.rotate.pico8.tiles import (
+    MAP_SHAPE,
+    SHEET_TILES,
+    Tiles,
+    blank_colour,
+    map_of,
+    tiles_with,
+)
 from workbench.rotate.sprite import TILE
 
 SHARED_MEMORY = slice(0x1000, 0x2000)
@@ -34,9 +40,14 @@ class Space(NamedTuple):
     safe: Tiles
 
 
+def drawn_tiles(rom: bytes) -> Tiles:
+    """A tile is blank if it is all black, or all in the colour behind the cart's sprites."""
+    pixels = sheet_of(rom).pixels
+    return tiles_with(pixels != 0) & tiles_with(pixels != blank_colour(pixels))
+
+
 def find_space(rom: bytes, tokens: list[Token]) -> Space:
-    calls = list(_calls(tokens))
-    drawn = tiles_with(sheet_of(rom).pixels != 0)
+    calls, drawn = list(_calls(tokens)), drawn_tiles(rom)
     used = _used_by_data(rom, drawn, any(name in MAP_FUNCTIONS for name, *_ in calls))
     doubtful = np.zeros_like(used)
     for call in calls:

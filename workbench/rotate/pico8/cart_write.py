@@ -1,193 +1,207 @@
-"""Puts baked frames and their draw function into somebody's .p8 cart, and nothing else."""
+"""Puts a turning sprite into somebody's cart, and changes nothing else."""
 
-import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes, same_file
-from workbench.formats.cart import MAX_FILE_BYTES, Cart, load_cart, sheet_of
+from workbench.formats import cart as carts
+from workbench.formats.cart import CART_SUFFIXES, MAX_FILE_BYTES, Cart, sheet_of, with_sheet
 from workbench.formats.outputs import change_cart
-from workbench.formats.p8 import read_code, read_p8, replace_code, replace_sheet
-from workbench.formats.p8scii import from_unicode
+from workbench.formats.p8 import P8
+from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.formats.sheets import suffix_of
+from workbench.p8lua.limits import LIMITS, CodeSize, code_size
+from workbench.pixels.grids import Point
 from workbench.rotate.bake import Bake
-from workbench.rotate.pico8 import cart_code
-from workbench.rotate.pico8.baked_lua import (
-    BakedRoutine,
-    Tiles,
-    baked_routine,
-    check_name,
-    default_name,
-    no_room,
-    pack,
-    pixels_of,
-    tiles_of,
-)
-from workbench.rotate.pico8.cart_space import FIRST_SHARED_ROW, Space, find_space, near
-from workbench.rotate.pico8.lua import fill
-from workbench.rotate.pico8.tiles import tiles_with
+from workbench.rotate.methods import METHODS
+from workbench.rotate.pico8 import placing
+from workbench.rotate.pico8.cart_code import OwnCode
+from workbench.rotate.pico8.cart_space import Space, find_space
+from workbench.rotate.pico8.fences import Fence, tiles_checksum
+from workbench.rotate.pico8.live_lua import live_addition
+from workbench.rotate.pico8.lua import Addition
+from workbench.rotate.pico8.names import check_name, default_name
+from workbench.rotate.pico8.packed_lua import packed_addition
+from workbench.rotate.pico8.sheet_lua import sheet_addition
+from workbench.rotate.pico8.tiles import TooLarge, pixels_of, tiles_of
+from workbench.rotate.setups import FEWEST_DIRECTIONS, Setup
 from workbench.rotate.sheet import Sheet
 
-# The gaps to leave round other art, in tiles, from the best to the least that will do.
-GAPS = (2, 1, 0)
-MOST_REHEARSALS = 5
 
-# Plays a cart under fixed buttons. For each stretch of play it returns a checksum of what was seen
-# and heard, and the sheet at the end of it.
-Rehearse = Callable[[Cart], Sequence[tuple[int, NDArray[np.uint8]]]]
+class Way(StrEnum):
+    PACKED = "Packed in the code"
+    ON_SHEET = "On the sheet"
+    LIVE = "Turned as it runs"
 
 
-class DoubtfulRoom(WorkbenchError):
-    """The frames fit only in blank tiles that the cart's code may use."""
+@dataclass(frozen=True)
+class Choices:
+    way: Way = Way.PACKED
+    # On the sheet: whether tiles that the code may use will do, or else the tile to start from.
+    any_blank: bool = False
+    corner: Point | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class CartWrite:
-    """A change that can be looked at before it is made."""
+    """A change that can be looked at, or run, before it is made."""
 
-    path: Path
     before: bytes
     after: bytes
-    routine: BakedRoutine
+    cart: Cart
+    addition: Addition
     name: str
-    # The sheet as it will be, the tiles that were free, and the code that is added.
-    pixels: NDArray[np.uint8]
-    free: Tiles
+    # The code that is written, the size of all the cart's code with it, and how much that grew.
     code: str
-    tokens: int
+    size: CodeSize
+    growth: CodeSize
     replaces: bool
-    # Whether the cart shows the sprite turning over its game. None if it cannot.
-    turning: bool | None
+    # Whether the cart's own code calls the function yet.
+    is_called: bool
 
     def commit(self) -> Path:
         """Write the cart, and return the backup of it as it was."""
-        return change_cart(self.path, self.before, self.after)
+        return change_cart(self.cart.path, self.before, self.after)
 
 
-def plan_write(
-    path: Path,
-    bake: Bake,
-    sheet: Sheet,
-    rehearse: Rehearse,
-    name: str = "",
-    turning: bool | None = False,
-    any_blank: bool = False,
-) -> CartWrite:
-    """Work out the change. With `any_blank`, the user vouches for tiles that the code may use.
+class Target:
+    """A cart as it is on disk, and the sprite that is to go into it.
 
-    With `turning`, the cart also shows the sprite turning over its game. None means that it does
-    so until its own code calls the function.
+    Without a `name`, the sprite's function is named after its first tile.
     """
-    name = name or default_name(bake)
-    check_name(name)
-    with about(path):
-        if suffix_of(path) != ".p8":
-            raise WorkbenchError("expected a .p8 cart: in PICO-8, save it under such a name first")
-        before = read_bytes(path, MAX_FILE_BYTES)
-        text, cart = read_code(before), load_cart(path)
-        if earlier := cart_code.earlier_write(text, name):
-            cart = _without(cart, before, earlier)
-        own = cart_code.OwnCode(cart)
-        own.check_name(name)
 
-        space = find_space(cart.rom, own.tokens)
-        for tiles in _reserved(cart, bake, sheet):
+    def __init__(self, path: Path, sheet: Sheet, setup: Setup, name: str = "") -> None:
+        self.path, self.sheet, self.setup = path, sheet, setup
+        if name:
+            check_name(name)
+        with about(path):
+            if suffix_of(path) not in CART_SUFFIXES:
+                raise WorkbenchError(f"expected a cart: {', '.join(CART_SUFFIXES)}")
+            self._data = read_bytes(path, MAX_FILE_BYTES)
+            self._own = carts.decode_cart(path, self._data)
+            self._cart = carts.with_includes(path, self._own)
+            self._code = OwnCode(self._cart)
+            self._is_source = bool(sheet.path and same_file(sheet.path, path))
+            stem = "cart" if self._is_source else sheet.name.partition(".")[0].lower()
+            self._source = re.sub(r"\W+", "_", stem, flags=re.ASCII)[:24]
+            self.name = name or self._code.free_name(default_name(setup), self._source)
+            self._code.check_name(self.name)
+
+    @cached_property
+    def rom(self) -> bytes:
+        """Without the frames that an earlier write left. Those edited since are the user's."""
+        earlier, pixels = self._code.fences.get(self.name), sheet_of(self._own.rom).pixels
+        if earlier and tiles_checksum(pixels, earlier.blocks) == earlier.checksum:
+            for block in earlier.blocks:
+                pixels[pixels_of(block)] = earlier.blank & 15
+        return with_sheet(self._own.rom, pixels)
+
+    @cached_property
+    def space(self) -> Space:
+        space = find_space(self.rom, self._code.tokens)
+        # The blank corners of other baked frames, and of the sprite itself, are drawn too.
+        others = (each for name, each in self._code.fences.items() if name != self.name)
+        reserved = [block for fence in others for block in fence.blocks]
+        if self._is_source:
+            width, height = self.setup.size
+            for x, y in self.setup.selection.corners:
+                across, down = math.ceil((x % 8 + width) / 8), math.ceil((y % 8 + height) / 8)
+                reserved.append((x // 8, y // 8, across, down))
+        for tiles in map(tiles_of, reserved):
             space.blank[tiles] = space.safe[tiles] = False
-        # The cart may call the function already.
-        stubbed = replace(cart, code=f"function {name}() end ".encode() + cart.code)
-        routine = _place(bake, name, space, stubbed, before, None if any_blank else rehearse)
-        pixels = _with_frames(cart, routine)
+        return space
 
-        if turning is None:
-            turning = name not in own.names
-        turning = turning if own.can_show else None
-        extra = f"\n{fill('baked_preview', name=name)}" if turning else ""
-        definition = own.guarded(routine.definition) + extra
-        code = cart_code.fenced(name, definition, pixels, routine.blocks)
-        total = cart_code.checked_tokens(cart.code, from_unicode(f"\n-->8\n{code}"))
-        after = replace_sheet(replace_code(before, own.with_code(text, code, earlier)), pixels)
-    free = space.blank if any_blank else space.safe
-    return CartWrite(
-        path, before, after, routine, name, pixels, free, code, total, bool(earlier), turning
-    )
+    def plan(self, choices: Choices, bake: Bake | None, rehearse: placing.Rehearse) -> CartWrite:
+        """Work out the change. Every way but LIVE needs the setup's `bake`."""
+        with about(self.path):
+            try:
+                return self._with(self._addition(choices, bake, rehearse))
+            except TooLarge as refusal:
+                advice = next(self._what_fits(choices, bake), "Shorten the cart's code first")
+                raise WorkbenchError(f"{refusal}. {advice}") from None
 
+    def _addition(
+        self, choices: Choices, bake: Bake | None, rehearse: placing.Rehearse
+    ) -> Addition:
+        from_cart = self.sheet.rom is not None
+        if choices.way is Way.LIVE:
+            return live_addition(self.sheet, self.setup, self.rom)
+        assert bake
+        if choices.way is Way.PACKED:
+            return packed_addition(bake, from_cart)
+        if choices.corner:
+            blocks = placing.place_at(bake, self.space, choices.corner)
+        elif choices.any_blank:
+            blocks = placing.place_anywhere(bake, self.space, self.rom)
+        else:
+            blocks = placing.place_safely(bake, self.space, self._stubbed(), rehearse)
+        return sheet_addition(bake, from_cart, blocks)
 
-def _with_sheet(cart: Cart, data: bytes, pixels: NDArray[np.uint8]) -> Cart:
-    return replace(cart, rom=read_p8(replace_sheet(data, pixels)).rom)
+    def _stubbed(self) -> Cart:
+        """Return the cart with a function that draws nothing, since its code may call it."""
+        code, earlier = self._cart.code, self._code.fences.get(self.name)
+        if earlier:
+            code = code.replace(from_unicode(str(earlier)), b"\n" * str(earlier).count("\n"))
+        return replace(
+            self._cart, rom=self.rom, code=f"function {self.name}() end ".encode() + code
+        )
 
+    def _with(self, addition: Addition) -> CartWrite:
+        rom = placing.with_frames(self.rom, addition)
+        sprite = Fence(self.name, "", source=self._source)
+        if blocks := tuple(addition.blocks):
+            blank = int(sheet_of(self.rom).pixels[pixels_of(blocks[0])][0, 0])
+            checksum = tiles_checksum(addition.pixels, blocks)
+            sprite = sprite._replace(blocks=blocks, checksum=checksum, blank=blank)
+        text, written = self._code.with_sprite(to_unicode(self._own.code), addition, sprite)
+        own = P8(rom, from_unicode(text), self._own.first_line)
+        cart = carts.with_includes(self.path, own)
+        old, new = code_size(self._cart.code), code_size(cart.code)
+        # A text cart that is past a limit already must be on its way to a minifier.
+        is_text = not carts.is_binary(self.path, self._data)
+        pairs = zip(old, new, LIMITS, strict=True)
+        limits = CodeSize(*(now if is_text and was > most else most for was, now, most in pairs))
+        if excesses := new.excesses(limits):
+            raise TooLarge(f"no room: the code would be {' and '.join(excesses)}")
+        after = self._data if own == self._own else carts.replace_cart(self.path, self._data, own)
+        replaces, is_called = self.name in self._code.fences, self.name in self._code.names
+        return CartWrite(
+            self._data,
+            after,
+            cart,
+            addition,
+            self.name,
+            written,
+            new,
+            new.minus(old),
+            replaces,
+            is_called,
+        )
 
-def _without(cart: Cart, data: bytes, earlier: re.Match[str]) -> Cart:
-    """Take an earlier write out. Frames edited in PICO-8 since are the user's, and stay."""
-    pixels, blocks = sheet_of(cart.rom).pixels.copy(), cart_code.listed_blocks(earlier)
-    if cart_code.checksum(pixels, blocks) == earlier[2]:
-        for block in blocks:
-            pixels[pixels_of(block)] = 0
-    code = cart.code.replace(from_unicode(earlier[0]), b"\n" * earlier[0].count("\n"))
-    return replace(_with_sheet(cart, data, pixels), code=code)
-
-
-def _reserved(cart: Cart, bake: Bake, sheet: Sheet) -> Iterator[tuple[slice, slice]]:
-    """The blank corners of other baked frames, and of the sprite itself, are drawn too."""
-    for fence in re.finditer(cart_code.FENCE_TILES, cart.code.decode("latin-1")):
-        yield from map(tiles_of, cart_code.listed_blocks(fence))
-    if sheet.path and same_file(sheet.path, cart.path):
-        w, h = map(math.ceil, bake.setup.selection.span)
-        i, j = map(int, bake.setup.selection.tile)
-        yield tiles_of((i, j, w, h))
-
-
-def _with_frames(cart: Cart, routine: BakedRoutine) -> NDArray[np.uint8]:
-    pixels = sheet_of(cart.rom).pixels.copy()
-    for place in map(pixels_of, routine.blocks):
-        pixels[place] = routine.pixels[place]
-    return pixels
-
-
-def _packed(bake: Bake, name: str, free: Tiles, cart: Cart) -> BakedRoutine | None:
-    """Prefer the half of the sheet that the map does not share, and a gap round other art."""
-    drawn = tiles_with(sheet_of(cart.rom).pixels != 0)
-    upper = free.copy()
-    upper[FIRST_SHARED_ROW:] = False
-    for tiles, gap in itertools.product((upper, free), GAPS):
-        if blocks := pack(bake, tiles & ~near(drawn, gap, gap), from_end=True):
-            return baked_routine(bake, name, blocks)
-    return None
-
-
-def _place(
-    bake: Bake, name: str, space: Space, cart: Cart, data: bytes, rehearse: Rehearse | None
-) -> BakedRoutine:
-    """Take safe tiles, and move on to other rows for as long as the cart plays differently."""
-    anywhere = _packed(bake, name, space.blank, cart)
-    if anywhere is None:
-        raise no_room(bake, space.blank)
-    if rehearse is None:
-        return _packed(bake, name, space.safe, cart) or anywhere
-    for _ in range(MOST_REHEARSALS):
-        routine = _packed(bake, name, space.safe, cart)
-        if routine is None:
-            break
-        pixels = _with_frames(cart, routine)
-        try:
-            old, new = rehearse(cart), rehearse(_with_sheet(cart, data, pixels))
-        except WorkbenchError as error:
-            raise DoubtfulRoom(
-                f"the cart must run, to show whether it uses its blank tiles, but: {error}"
-            ) from error
-        frames = cart_code.checksum(pixels, routine.blocks)
-        frames_last = all(cart_code.checksum(each, routine.blocks) == frames for _, each in new)
-        if frames_last and [seen for seen, _ in old] == [seen for seen, _ in new]:
-            return routine
-        for rows, _ in map(tiles_of, routine.blocks):
-            space.safe[rows] = False
-    raise DoubtfulRoom(
-        "no room that is safe: the cart's code may use its blank tiles "
-        "as sprites, as map rows 32 to 63 or as memory"
-    )
+    def _what_fits(self, choices: Choices, bake: Bake | None) -> Iterator[str]:
+        """Try smaller things, the most alike first, and describe those that would fit."""
+        tries: list[tuple[str, Choices, Bake | None]] = []
+        if bake and choices.way is not Way.LIVE:
+            quick, count = replace(choices, any_blank=True), len(bake.pictures)
+            for frames in dict.fromkeys((len(bake.clip.frames), 1)):
+                of_one = " of one frame" * (frames < len(bake.clip.frames))
+                for step in range(1, count // FEWEST_DIRECTIONS + 1):
+                    if count % step == 0 and (step > 1 or of_one):
+                        label = f"{count // step} directions{of_one} would fit"
+                        tries.append((label, quick, bake.thinned(step, frames)))
+            tries.append(("It would fit on the sheet", replace(quick, way=Way.ON_SHEET), bake))
+        for label, smaller, thinned in tries:
+            with suppress(WorkbenchError):
+                self._with(self._addition(smaller, thinned, lambda _: []))
+                yield label
+        for method in (each for each in METHODS.values() if each.function):
+            with suppress(WorkbenchError):
+                self._with(live_addition(self.sheet, replace(self.setup, method=method), self.rom))
+                yield f"The method {method.key}, turned as the cart runs, would fit"

@@ -9,17 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
+from workbench.p8lua.limits import CodeSize
 from workbench.progress import Report, unreported
 from workbench.rotate.bake import bake
 from workbench.rotate.methods import METHODS
-from workbench.rotate.pico8.baked_lua import baked_routine
-from workbench.rotate.pico8.lua import Routine, literal, live_routine
+from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.lua import Routine, literal
+from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 
 BAKED = "baked"
 ANGLES = [step / 16 for step in range(16)]
-# Where every free rotation is at or near its dearest, and a baked one needs a quarter turn.
+# Where every free rotation is at or near its dearest.
 PIVOT_MAP_ANGLES = [0.375]
 PIVOT_MAP_SIDE = 9
 # The dearest call that PICO-8's numbers allow takes about 40 frames.
@@ -31,19 +33,17 @@ RunCart = Callable[[Path, int], list[str]]
 
 @dataclass(frozen=True)
 class Cost:
-    tokens: int
+    size: CodeSize
     # Of a 60 fps frame, for one call at the dearest of ANGLES.
     share: float
     tiles: int
-    map_cells: int
 
     def share_at(self, rate: int) -> float:
         return self.share * rate / 60
 
     @property
     def space(self) -> str:
-        tiles = f"{self.tiles} tile{'s' * (self.tiles != 1)}"
-        return f"{tiles}, {self.map_cells} map cells" if self.map_cells else tiles
+        return f"{self.tiles or 'no'} tile{'s' * (self.tiles != 1)}"
 
 
 # By method key, and BAKED. A method that cannot go into a cart has the reason instead.
@@ -53,13 +53,8 @@ Costs = dict[str, Cost | str]
 def routine_for(key: str, sheet: Sheet, setup: Setup) -> Routine:
     """`key` is a method's, or BAKED for the frames of the setup's own method."""
     if key == BAKED:
-        return baked_routine(bake(sheet.cut(setup.selection), setup))
+        return packed_routine(bake(sheet.cut(setup.selection), setup), sheet)
     return live_routine(sheet, replace(setup, method=METHODS[key]))
-
-
-def _routine_to_measure(key: str, sheet: Sheet, setup: Setup) -> Routine:
-    """A method has its costs even while the cart's map is too full for it."""
-    return routine_for(key, replace(sheet, rom=None), costed(setup))
 
 
 def measure(run: RunCart, routine: Routine, angles: Sequence[float] = ANGLES) -> float:
@@ -81,12 +76,12 @@ def compare_costs(run: RunCart, sheet: Sheet, setup: Setup, report: Report = unr
     for done, key in enumerate(keys):
         report(done, len(keys))
         try:
-            routine = _routine_to_measure(key, sheet, setup)
+            routine = routine_for(key, sheet, costed(setup))
         except WorkbenchError as error:
             costs[key] = str(error)
         else:
             share = measure(run, routine)
-            costs[key] = Cost(routine.tokens, share, routine.tiles, routine.map_cells)
+            costs[key] = Cost(routine.size, share, routine.tiles)
     return costs
 
 
@@ -104,6 +99,6 @@ def pivot_costs(
     shares: list[float] = []
     for pivot in ((x, y) for y in rows for x in columns):
         report(len(shares), len(rows) * len(columns))
-        routine = _routine_to_measure(key, sheet, replace(setup, pivot=pivot))
+        routine = routine_for(key, sheet, replace(costed(setup), pivot=pivot))
         shares.append(measure(run, routine, PIVOT_MAP_ANGLES))
     return np.reshape(shares, (len(rows), len(columns)))

@@ -1,34 +1,29 @@
-"""Exported Lua: a method's function, the call that matches a setup, and a cart round both."""
+"""Exported Lua: spelling values, a sprite's own function, and a snippet or a cart round them."""
 
-import math
 import re
-from dataclasses import dataclass
-from functools import cache, cached_property
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from string import Template
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError
 from workbench.formats.cart import SHEET_SIDE
 from workbench.formats.p8 import replace_sheet, write_p8
-from workbench.formats.p8scii import from_unicode
+from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.p8lua import fixed
-from workbench.p8lua.tokens import count_tokens
+from workbench.p8lua.limits import CodeSize, code_size
 from workbench.resources import asset
-from workbench.rotate.pico8.tiles import MAP_SHAPE, SHEET_TILES, cart_slots, check_fits, map_of
-from workbench.rotate.selection import Clip
-from workbench.rotate.setups import Setup
-from workbench.rotate.sheet import Sheet
-from workbench.rotate.sprite import CLEAR, TILE
+from workbench.rotate.pico8.tiles import Block
+from workbench.rotate.sprite import CLEAR
 
-# With this bit set at this address, `tline` draws sprite 0 like any other.
-SPRITE_ZERO = "0x5f36", 8
-# Past this many cells a side, an empty margin costs more than cutting the rows does.
-LARGEST_MARGIN = 12
-SCREEN_CELLS = 16
 ANGLE = "angle"
+# Stands for the shared function's name until that is chosen. No string literal holds a tab.
+ROUTINE = "\troutine\t"
+# The bytes that a string cannot hold as they are. Pasting into PICO-8 changes capitals.
+ESCAPED = re.compile(rb'([\0\t\n\r"\\A-Z])(?=(\d?))')
 
 
 @cache
@@ -53,31 +48,50 @@ def literal(value: float | str) -> str:
     )
 
 
+def string_literal(data: bytes) -> str:
+    def escape(match: re.Match[bytes]) -> bytes:
+        return (b"\\%03d" if match[2] else b"\\%d") % match[1][0]
+
+    return f'"{to_unicode(ESCAPED.sub(escape, data))}"'
+
+
 def call(function: str, *arguments: float | str) -> str:
     return f"{function}({','.join(map(literal, arguments))})"
 
 
-def transparency(clear: int) -> str:
+def transparency(clear: int) -> int:
     """Return `palt`'s bit field for one transparent colour."""
-    return f"{0 if clear == CLEAR else 0x8000 >> clear:#06x}"
+    return 0 if clear == CLEAR else 0x8000 >> clear
+
+
+def with_transparency(statements: Sequence[str], clear: int, shows_black: bool) -> list[str]:
+    """Hide a colour other than 0 while the statements draw. The game's other choices hold."""
+    if not clear:
+        return list(statements)
+    wanted = f"before{'&0x7fff' * shows_black}|{transparency(clear):#06x}"
+    return [f"local before=palt(0) palt({wanted})", *statements, "palt(before)"]
+
+
+def empty_sheet() -> NDArray[np.uint8]:
+    return np.zeros((SHEET_SIDE, SHEET_SIDE), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Routine:
-    """One way to draw a sprite in a cart."""
+    """Lua that draws a sprite, complete with a call."""
 
     definition: str
     # The statements that draw it, at the angle in the variable ANGLE.
     draw: tuple[str, ...]
-    # The sheet that they expect, and how much of it and of the map they use.
+    # The sheet that they expect, how much of it they use, and the sprite's transparent colour.
     pixels: NDArray[np.uint8]
     tiles: int
-    map_cells: int = 0
+    clear: int = 0
 
-    @cached_property
-    def tokens(self) -> int:
-        """The tokens paid once, however many calls there are."""
-        return count_tokens(from_unicode(self.definition))
+    @property
+    def size(self) -> CodeSize:
+        """What is paid once, however many calls there are."""
+        return code_size(from_unicode(self.definition))
 
     def calls(self, angle: float) -> str:
         return re.sub(rf"\b{ANGLE}\b", literal(angle), "\n".join(self.draw))
@@ -87,7 +101,9 @@ class Routine:
 
     def cart(self, template: str, **values: object) -> bytes:
         """Return a .p8 file whose code is a template, given `$definition` and `$draw`."""
-        code = fill(template, definition=self.definition, draw="\n ".join(self.draw), **values)
+        palt = f"palt({transparency(self.clear):#06x})\n" * (self.clear != 0)
+        draw = "\n ".join(self.draw)
+        code = fill(template, definition=self.definition + palt, draw=draw, **values)
         return replace_sheet(write_p8(b"", from_unicode(code.rstrip())), self.pixels)
 
     def demo(self, angle: float) -> bytes:
@@ -96,89 +112,37 @@ class Routine:
         return self.cart("demo", angle=literal(angle), background=background)
 
 
-def _pose_arguments(setup: Setup) -> tuple[float | str, ...]:
-    return setup.flip_x, setup.flip_y, *setup.pivot, ANGLE
+@dataclass(frozen=True, eq=False)
+class Addition:
+    """What a cart gains for one sprite: a function of its own, and a routine that sprites share."""
 
+    # The routine's file in `assets/rotation`, and the name that it would like.
+    template: str
+    routine_name: str
+    # The sprite's function, which calls ROUTINE.
+    parameters: str
+    body: Sequence[str]
+    frames: int
+    clear: int
+    # A sheet with what the function draws from, and the parts of it that a cart must be given.
+    pixels: NDArray[np.uint8] = field(default_factory=empty_sheet)
+    blocks: Sequence[Block] = ()
 
-def _cart_pixels(clip: Clip) -> tuple[NDArray[np.uint8], int]:
-    """Return the sprite as a cart holds it, and the colour that is transparent there."""
-    colours = clip.frames[0].colours
-    table, clear = cart_slots(clip.palette, [colours], clip.clear_slot)
-    return table[colours], clear if clear == clip.clear_slot or clear in table[colours] else CLEAR
+    @property
+    def tiles(self) -> int:
+        return sum(w * h for _, _, w, h in self.blocks)
 
+    def usage(self, name: str) -> str:
+        return f"{name}(x,y,angle,flip_x{',frame' * (self.frames > 1)})"
 
-def live_routine(sheet: Sheet, setup: Setup) -> Routine:
-    """Return the Lua of the setup's method, which turns the sprite while the cart runs."""
-    method = setup.method
-    if not method.function:
-        raise WorkbenchError(f"{method.title} does not run in a cart: bake its frames instead")
-    if setup.scale != 1 or setup.heading:
-        raise WorkbenchError(f"in a cart, {method.title} has no scale and no facing: bake instead")
-    check_fits(setup.size, setup.pose)
-    own, clear = _cart_pixels(sheet.cut(setup.selection))
-    w, h = map(math.ceil, setup.selection.span)
-    (i, spare_x), (j, spare_y) = (divmod(each, TILE) for each in setup.selection.corners[0])
-    if spare_x or spare_y or i + w > SHEET_TILES or j + h > SHEET_TILES:
-        i, j = 0, 0
-    pixels = np.zeros((SHEET_SIDE, SHEET_SIDE), np.uint8)
-    pixels[j * TILE :, i * TILE :][: own.shape[0], : own.shape[1]] = own
-    if method.key == "tline":
-        return _tline_routine(sheet, setup, pixels, j * SHEET_TILES + i, clear)
-    draw = call(
-        method.function,
-        i,
-        j,
-        *setup.position,
-        *setup.selection.span,
-        *_pose_arguments(setup),
-        clear,
-    )
-    return Routine(fill(method.key), (draw,), pixels, w * h)
+    def routine(self, routine_name: str) -> str:
+        return fill(self.template, routine=routine_name)
 
+    def function(self, name: str, routine_name: str) -> str:
+        body = textwrap.indent("\n".join(self.body), " ").replace(ROUTINE, routine_name)
+        return fill("sprite", usage=self.usage(name), name=name, inputs=self.parameters, body=body)
 
-def _tline_routine(
-    sheet: Sheet, setup: Setup, pixels: NDArray[np.uint8], first: int, clear: int
-) -> Routine:
-    """The short function samples a square round the pivot, so it needs whole tiles and a margin."""
-    w, h = map(math.ceil, setup.selection.span)
-    radius = math.ceil(setup.pose.reach(*setup.size))
-    left, top = (math.floor((each - radius * math.sqrt(2)) / TILE) for each in setup.pivot)
-    right, bottom = (math.ceil((each + radius * math.sqrt(2)) / TILE) for each in setup.pivot)
-    size = right - left, bottom - top
-    reach: tuple[float, ...] = (radius,)
-    template = "tline"
-    if first == 0 or (w, h) != setup.selection.span or max(size) > LARGEST_MARGIN:
-        template, reach, size, left, top = "tline_clipped", setup.selection.span, (w, h), 0, 0
-    corner = _empty_cells(sheet, size)
-    i, j = corner[0] - left, corner[1] - top
-    cells = fill(
-        "tline_cells",
-        cells=f"{size[0]}x{size[1]}",
-        corner=f"{corner[0]},{corner[1]}",
-        last_row=h - 1,
-        last_column=w - 1,
-        i=i,
-        j=j,
-        first=first,
-    )
-    pose = _pose_arguments(setup)
-    draw: tuple[str, ...] = (call(setup.method.function, i, j, *setup.position, *reach, *pose),)
-    if clear != 0:
-        draw = call("palt", transparency(clear)), *draw, call("palt")
-    if first == 0:
-        draw = call("poke", *SPRITE_ZERO), *draw, call("poke", SPRITE_ZERO[0], 0)
-    return Routine(f"{fill(template)}\n{cells}", draw, pixels, w * h, size[0] * size[1])
-
-
-def _empty_cells(sheet: Sheet, size: tuple[int, int]) -> tuple[int, int]:
-    """Return the corner of the empty block that lies furthest from the start of the map.
-
-    Empty cells on a screen that holds anything are the sky of a level, where the sprite would show.
-    """
-    cells = map_of(sheet.rom) if sheet.rom else np.zeros(MAP_SHAPE, np.uint8)
-    screens = cells.reshape(MAP_SHAPE[0] // SCREEN_CELLS, SCREEN_CELLS, -1, SCREEN_CELLS)
-    taken = screens.any(axis=(1, 3)).repeat(SCREEN_CELLS, 0).repeat(SCREEN_CELLS, 1)
-    found = np.argwhere(~sliding_window_view(taken.T, size).any(axis=(2, 3)))
-    if not len(found):
-        raise WorkbenchError("tline needs an empty screen of the map, and the cart has none")
-    return int(found[-1, 0]), int(found[-1, 1])
+    def standing_alone(self, name: str, position: tuple[float, float]) -> Routine:
+        definition = f"{self.routine(self.routine_name)}\n{self.function(name, self.routine_name)}"
+        draw = call(name, *position, ANGLE)
+        return Routine(definition, (draw,), self.pixels, self.tiles, self.clear)

@@ -28,6 +28,11 @@ NUMBER_LIMIT = 32768
 
 # A rectangle of the sheet, in tiles: i, j, w, h.
 Block = tuple[int, int, int, int]
+Tiles = NDArray[np.bool_]
+
+
+class TooLarge(WorkbenchError):
+    """One of PICO-8's limits is passed, and something smaller may fit."""
 
 
 def check_fits(size: tuple[int, int], pose: Pose) -> None:
@@ -42,6 +47,24 @@ def check_fits(size: tuple[int, int], pose: Pose) -> None:
             f"the pivot is {reach:.6g} pixels from the sprite's far corner; "
             f"past {math.isqrt(NUMBER_LIMIT)}, PICO-8's numbers overflow"
         )
+
+
+def check_string(data: bytes) -> None:
+    if len(data) >= NUMBER_LIMIT:
+        raise TooLarge(
+            f"no room: the frames are {len(data) - NUMBER_LIMIT + 1:,} bytes over the "
+            f"{NUMBER_LIMIT - 1:,} that PICO-8 can read from a string"
+        )
+
+
+def tiles_of(block: Block) -> tuple[slice, slice]:
+    i, j, w, h = block
+    return np.s_[j : j + h, i : i + w]
+
+
+def pixels_of(block: Block) -> tuple[slice, slice]:
+    i, j, w, h = block
+    return np.s_[j * TILE : (j + h) * TILE, i * TILE : (i + w) * TILE]
 
 
 def _window(colours: Packed, i: int, j: int, columns: int, rows: int) -> Packed:

@@ -2,18 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from workbench.console import SourceLine
 from workbench.console.debugging import FunctionCost, Profile
 from workbench.formats.p8scii import to_unicode
 from workbench.machines.pico8.program import Program
 from workbench.p8lua.compiler import FunctionSpan
-from workbench.p8lua.tokens import CHARACTER_LIMIT, TOKEN_LIMIT, count_tokens
+from workbench.p8lua.limits import LIMITS, UNITS, code_size
 
 CYCLES_PER_SECOND = 1 << 23
-
-remembered_tokens = lru_cache(maxsize=4)(count_tokens)
 
 
 def owners(program: Program) -> dict[int, FunctionSpan]:
@@ -54,8 +51,5 @@ class Tally:
             CYCLES_PER_SECOND / rate,
             {line: cycles / divisor for line, cycles in self.lines.items()},
             [FunctionCost(*key, cycles / divisor) for key, cycles in self.functions.most_common()],
-            {
-                "tokens": (remembered_tokens(code), TOKEN_LIMIT),
-                "characters": (len(code), CHARACTER_LIMIT),
-            },
+            dict(zip(UNITS, zip(code_size(code), LIMITS, strict=True), strict=True)),
         )

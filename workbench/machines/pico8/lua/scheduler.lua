@@ -138,6 +138,12 @@ function rt.run(thread)
   return why, result
 end
 
+-- Calls one of the cart's global functions between frames, for at most a frame's cycles.
+function rt.call_aside(name, ...)
+  local callee, values = rawget(api, name), { ... }
+  if type(callee) == "function" then rt.run(create(function() callee(unpack(values)) end)) end
+end
+
 -- Returns why the frame ended, whether to show it, its rate and its share of the cycles.
 function rt.frame(buttons)
   rt.report_buttons(buttons)

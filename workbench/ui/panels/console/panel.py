@@ -24,6 +24,7 @@ from workbench.ui.panels.console.captures import Captures, reveal
 from workbench.ui.panels.console.controller import Controller
 from workbench.ui.panels.console.log_view import draw_log
 from workbench.ui.panels.console.toolbar import Toolbar
+from workbench.ui.panels.console.trying import Trying
 from workbench.ui.panels.console.viewport import BLANK, Status, Viewport
 from workbench.ui.screen import pixel_density
 from workbench.ui.speaker import Speaker
@@ -71,6 +72,7 @@ class ConsolePanel(Panel):
         self.programs = programs.Programs(workspace, self.session)
         self.captures = Captures(workspace, self.session)
         self.controller = Controller()
+        self.trying = Trying(self.programs, self.controller)
         self.speaker = Speaker()
         self.viewport = Viewport()
         self.status = Status(self.session, self.programs.restart)
@@ -128,6 +130,7 @@ class ConsolePanel(Panel):
         if session.wants_input and not hidden:
             self.controller.sample(self.focused, keys_are_buttons=self.machine.has_buttons)
         self.programs.update()
+        self.trying.update()
         heard = session.poll(self.controller, suspended=hidden)
         running = session.running and not hidden
         if running or not session.settled:

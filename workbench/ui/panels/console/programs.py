@@ -58,8 +58,8 @@ class Programs:
             watch.changed()
 
     def restart(self) -> None:
-        if self.session.launch:
-            self.start(self.session.launch)
+        if launch := self.session.launch:
+            self.start(launch if self.workspace.trial else replace(launch, carts={}))
 
     def set_refresh_rate(self, rate: int) -> None:
         self.refresh_rate = rate
@@ -90,7 +90,9 @@ class Programs:
         ]
         self._watches = {p: self._watches.get(p) or self.workspace.watch(p) for p in paths}
         if sum(watch.changed() for watch in self._watches.values()):
-            self.session.reload()
+            launch = self.session.launch
+            is_stale = launch and launch.carts and not self.workspace.trial
+            self.session.reload(replace(launch, carts={}) if launch and is_stale else None)
 
     def _run_on_system(self, path: Path, kind: Kind, system: Path) -> None:
         self.start(Launch(path, system=system, kind=kind))

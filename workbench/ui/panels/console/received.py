@@ -7,6 +7,7 @@ import numpy as np
 from workbench.console import Event
 from workbench.errors import about
 from workbench.formats.cart import SHEET_SIDE
+from workbench.formats.p8 import sheet_bytes
 from workbench.formats.rif import encode_rif
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4
@@ -44,5 +45,4 @@ def sheet_pokes(image: IndexedImage) -> list[Event]:
     image = quantize(image.crop(0, 0, SHEET_SIDE, SHEET_SIDE), PICO8).image
     pixels = image.pixels if image.mask is None else np.where(image.mask, 0, image.pixels)
     pixels = np.pad(pixels, [(0, -side % SPRITE_SIDE) for side in pixels.shape]).astype(np.uint8)
-    rows = pixels[:, ::2] | pixels[:, 1::2] << 4
-    return [("poke", y * SHEET_SIDE // 2, row.tobytes().hex()) for y, row in enumerate(rows)]
+    return [("poke", y * SHEET_SIDE // 2, sheet_bytes(row).hex()) for y, row in enumerate(pixels)]

@@ -7,7 +7,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.rotate.bake import Bake
-from workbench.rotate.pico8.baked_lua import tiles_needed
+from workbench.rotate.pico8.sheet_lua import tiles_needed
 from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS
 from workbench.rotate.sprite import CLEAR, Bounds, colour_name, rgba_of
 from workbench.ui import theme
@@ -68,7 +68,7 @@ class Baking:
         note = "Drag on it to retouch it; its copies follow."
         if lab.setup.playground:
             stored = f"{len(bake.packing.stored)} outlined frames of {len(bake.pictures)}"
-            note = f"Only the {stored} are stored, in {tiles_needed(bake)} tiles."
+            note = f"Only the {stored} are stored: {tiles_needed(bake)} tiles' worth."
         controls.caption(f"Direction {direction}{copy}. {note}")
 
     def _draw_progress(self) -> None:
@@ -93,7 +93,7 @@ class Baking:
         else:
             if controls.primary(f"{icons.ICON_FA_GAMEPAD} Write into cart…###Write into cart"):
                 self.exports.write_into_cart()
-            controls.tooltip("Put the frames and a function that draws them into a .p8")
+            controls.tooltip("Try the frames in your game, and add a function that draws them")
         controls.flow(em(12))
         imgui.set_next_item_width(em(12))
         limits, clamp = (FEWEST_DIRECTIONS, MOST_DIRECTIONS), imgui.SliderFlags_.always_clamp

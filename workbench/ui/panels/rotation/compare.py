@@ -7,7 +7,7 @@ from imgui_bundle import ImVec2, imgui
 from workbench.progress import Report
 from workbench.rotate.flaws import Flaws, count_flaws
 from workbench.rotate.methods import METHODS
-from workbench.rotate.pico8.costs import BAKED, Costs, compare_costs, costed
+from workbench.rotate.pico8.costs import BAKED, Cost, Costs, compare_costs, costed
 from workbench.rotate.sprite import Patch
 from workbench.runner.trials import printouts
 from workbench.ui import theme
@@ -86,7 +86,9 @@ class Compare:
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         about = method.about if method else f"Frames baked with {lab.setup.bake_method.title}."
         cost = (self.costs.value or {}).get(key) if lab.setup.playground else None
-        controls.tooltip(f"{about}\n{pictures.sentence(cost)}" if isinstance(cost, str) else about)
+        if isinstance(cost, Cost):
+            cost = f"{cost.size.characters:,} characters, {cost.size.compressed:,} compressed bytes"
+        controls.tooltip(f"{about}\n{pictures.sentence(cost)}" if cost else about)
         lines.add_rect_filled(low, high, theme.RAISED)
         title = method.title if method else f"Baked, {lab.setup.directions} directions"
         details = self._costs(key) if lab.setup.playground else self._flaws(key, sources)
@@ -151,7 +153,7 @@ class Compare:
             return [] if self.costs.problem else [("Measuring…", theme.MUTED)]
         alarm = theme.GOOD if cost.share < 0.1 else theme.WARNING if cost.share < 1 else theme.ERROR
         described = [
-            (f"{cost.tokens} tokens, {cost.space}", theme.MUTED),
+            (f"{cost.size.tokens} tokens, {cost.space}", theme.MUTED),
             (f"{cost.share_at(30):.1%} at 30 fps, {cost.share_at(60):.1%} at 60", alarm),
         ]
         alpha = 0.35 if self.costs.stale else 1

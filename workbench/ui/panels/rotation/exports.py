@@ -10,16 +10,19 @@ from imgui_bundle import imgui
 
 from workbench.errors import about
 from workbench.files import write_atomic
-from workbench.formats.sheets import suffix_of
+from workbench.formats.cart import CART_SUFFIXES
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import index_colours
 from workbench.resources import user_folders
 from workbench.rotate.bake import Bake, bake, turn_clip
-from workbench.rotate.pico8.baked_lua import baked_routine
-from workbench.rotate.pico8.lua import Routine, live_routine
+from workbench.rotate.pico8.cart_write import Way
+from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.lua import Routine
+from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
 from workbench.ui.panels.rotation.cart_dialog import CartDialog
+from workbench.ui.panels.rotation.cart_plans import CartPlans
 from workbench.ui.panels.rotation.export_dialog import ExportDialog
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Listing, sentence
@@ -35,6 +38,7 @@ class Exports:
         self.lab = lab
         self.workspace = lab.workspace
         self.prefers_baked = False
+        self.plans: CartPlans | None = None
         self._listing = Listing()
         self._routine: Memo[Routine | str] = Memo()
 
@@ -51,7 +55,7 @@ class Exports:
 
     def with_routine(self, then: Callable[[Routine], object]) -> None:
         if self.baked:
-            self.with_bake(lambda baked: then(baked_routine(baked)))
+            self.with_bake(lambda baked: then(packed_routine(baked, self.lab.sheet)))
         else:
             then(live_routine(self.lab.sheet, self.lab.setup))
 
@@ -107,13 +111,28 @@ class Exports:
 
         self.with_routine(run)
 
-    def write_into_cart(self) -> None:
-        """Offer the cart that the sprite came from, or else ask for one."""
-        sheet, workspace = self.lab.sheet, self.workspace
-        if (path := sheet.path) and suffix_of(path) == ".p8":
-            self.with_bake(lambda it: workspace.show(CartDialog(workspace, path, sheet, it)))
+    def write_into_cart(self, way: Way | None = None) -> None:
+        """Offer the cart that is being tried, or that the sprite came from, or else ask for one."""
+        plans, sheet = self.plans, self.lab.sheet
+        if plans and plans.is_trying:
+            self._show_cart(plans.path, way or plans.choices.way)
+        elif sheet.path and sheet.rom:
+            self._show_cart(sheet.path, way or Way.PACKED)
         else:
-            self.with_bake(partial(CartDialog.choose_cart, workspace, sheet))
+            self._choose_cart(way or Way.PACKED)
+
+    def _write_as_shown(self) -> None:
+        self.write_into_cart(Way.PACKED if self.baked else Way.LIVE)
+
+    def _choose_cart(self, way: Way) -> None:
+        then = partial(self._show_cart, way=way)
+        self.workspace.ask_open("Choose the cart to write into", then, CART_SUFFIXES)
+
+    def _show_cart(self, path: Path, way: Way) -> None:
+        if not (self.plans and self.plans.is_trying and self.plans.path == path):
+            self.plans, self.workspace.trial = CartPlans(self.lab, path, way), None
+        self.plans.choices, self.lab.game.path = replace(self.plans.choices, way=way), path
+        self.workspace.show(CartDialog(self.plans, partial(self._choose_cart, way)))
 
     def shown_routine(self) -> Routine | str:
         lab, setup = self.lab, self.lab.setup
@@ -124,7 +143,7 @@ class Exports:
             return lab.turned.problem or "baking the frames"
         placed = replace(baked, setup=setup)
         return self._routine.get(
-            (baked, setup.position), lambda: attempt(partial(baked_routine, placed))
+            (baked, setup.position), lambda: attempt(partial(packed_routine, placed, lab.sheet))
         )
 
     def draw_call(self) -> None:
@@ -162,14 +181,25 @@ class Exports:
                 "Start a demo cart with this code",
                 self.run_demo,
             ),
+            (
+                icons.ICON_FA_GAMEPAD,
+                "Write into cart…",
+                "Try it in your game, or add it",
+                self._write_as_shown,
+            ),
             (icons.ICON_FA_COPY, "Copy Lua", "Copy the function and its call", self.copy_lua),
             (icons.ICON_FA_FILE_CODE, "Save Lua…", "Save the function and its call", self.lua),
-            (icons.ICON_FA_GAMEPAD, "Save demo cart…", "A .p8 with this code and art", self.demo),
+            (
+                icons.ICON_FA_FLOPPY_DISK,
+                "Save demo cart…",
+                "A .p8 with this code and art",
+                self.demo,
+            ),
         ):
             controls.flow(f"{icon} {name}")
             if controls.tool(icon, name, tip, on=action == self.run_demo):
                 action()
         height = -imgui.get_frame_height_with_spacing()
         self._listing.draw(routine.snippet(self.lab.setup.angle), (0, height))
-        where = "The frames come with the demo cart, or with Bake > Write into cart."
-        controls.caption(f"{routine.tokens} tokens. {where if self.baked else method.about}")
+        note = "The frames are in the string, and need no tile." if self.baked else method.about
+        controls.caption(f"{routine.size.tokens} tokens. {note}")

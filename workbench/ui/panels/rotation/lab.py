@@ -18,6 +18,7 @@ from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, Bounds, Patch, Sprite, colour_name, nearest
 from workbench.ui import theme
+from workbench.ui.panels.rotation.game_ground import GameGround
 from workbench.ui.panels.rotation.preview import Preview
 from workbench.ui.panels.rotation.results import Memo, Slow, attempt, problem_of
 from workbench.ui.state import Workspace
@@ -47,6 +48,7 @@ class Lab:
         self.marked: tuple[int, int] | None = None
         self.history = UndoHistory(self.setup)
         self.preview = Preview(workspace)
+        self.game = GameGround(workspace)
         self.turned: Slow[Turned] = Slow(workspace)
         self.survey: Slow[Survey] = Slow(workspace)
         self._clip: Memo[Clip | str] = Memo()
@@ -56,6 +58,7 @@ class Lab:
     def load(self, sheet: Sheet, setup: Setup) -> None:
         self.sheet, self.setup, self.history = sheet, setup, UndoHistory(setup)
         self.playing, self.clock = True, 0.0
+        self.game.path = sheet.path if sheet.rom else None
 
     def reload(self, sheet: Sheet) -> None:
         """An indexed picture that gains a colour may number all of them afresh."""

@@ -26,7 +26,7 @@ from workbench.ui.panels.rotation.lab import GROUNDS, SNAP_STEPS, Lab
 from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
 from workbench.ui.panels.rotation.sidebar import Sidebar
-from workbench.ui.panels.rotation.stage import GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
+from workbench.ui.panels.rotation.stage import GAME, GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
 from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -184,6 +184,8 @@ class RotationPanel(Panel):
             self.workspace.errors.pop(self.key, None)
         if not imgui.is_any_mouse_down():
             self.lab.settle()
+        if self.exports.plans:
+            self.exports.plans.follow()
 
     def ready(self) -> bool:
         return self.lab.preview.exact
@@ -350,7 +352,8 @@ class RotationPanel(Panel):
         if self.view in (TURN, "Artefacts"):
             overlays = self._shown_stage.overlays
             for name in OVERLAYS:
-                if imgui.checkbox(name, name in overlays)[0]:
+                is_offered = name != GAME or self.lab.game.path
+                if is_offered and imgui.checkbox(name, name in overlays)[0]:
                     overlays ^= {name}
 
     def _draw_whole_sheet(self, labelled: bool) -> None:

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 from imgui_bundle import imgui
 
+from workbench.pixels.image import IndexedImage
 from workbench.rotate.artefacts import KINDS
 from workbench.rotate.sampling import disc_radius
 from workbench.rotate.setups import Setup
 from workbench.rotate.sprite import CLEAR, Bounds, Patch, colour_name, nearest
 from workbench.ui import theme
 from workbench.ui.panels.rotation import pictures
+from workbench.ui.panels.rotation.game_ground import over_game
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import ARTEFACT_COLOURS, Follower, mark_pivot
 from workbench.ui.panels.rotation.results import Memo, problem_of
@@ -26,8 +28,8 @@ GRID, PIVOT, RECTANGLE, DISC, TRUE_SIZE = GUIDES = (
     "Target disc",
     "True size",
 )
-TRAIL = "Wobble trail"
-OVERLAYS = (*GUIDES, *KINDS, TRAIL)
+TRAIL, GAME = "Wobble trail", "Over my game"
+OVERLAYS = (GAME, *GUIDES, *KINDS, TRAIL)
 
 
 class Stage:
@@ -43,20 +45,21 @@ class Stage:
     def bounds(self) -> Bounds:
         """The screen pixels that the canvas holds, counted from the pivot."""
         setup = self.lab.setup
-        if not setup.playground:
+        if not (setup.playground or (GAME in self.overlays and self.lab.game.path)):
             return self.lab.square()
         x, y = map(nearest, setup.position)
         return -x, -y, SCREEN - x, SCREEN - y
 
     def draw(self, size: tuple[float, float]) -> None:
         lab, sources, bounds = self.lab, self.lab.sources, self.bounds
-        self._picture.get((sources, bounds), lambda: self._show(sources))
+        game = lab.game.picture(lab.sheet) if GAME in self.overlays else None
+        self._picture.get((sources, bounds, id(game)), lambda: self._show(sources, game))
         self.canvas.ground = lab.ground
         pivot = sources.inset - bounds[0], sources.inset - bounds[1]
         if not self._drag:
             side = bounds[2] - bounds[0]
             away = max(abs(each - side / 2) for each in pivot)
-            extent = min(2 * (lab.reach + away), side)
+            extent = side if game else min(2 * (lab.reach + away), side)
             self.canvas.follow((min(size) - em(0.5)) / extent, (side / 2, side / 2))
         with self.canvas.view("stage", size) as view:
             on_pivot = PIVOT in self.overlays and math.dist(view.mouse, pivot) < em(0.9) / view.zoom
@@ -66,14 +69,18 @@ class Stage:
                 self.canvas.draw_true_size()
             if view.hovered and not view.held and lab.preview.exact:
                 self._trace(view, view.hovered, sources)
+            elif GAME in self.overlays and lab.game.path and not game:
+                pictures.corner_note(view, lab.game.frame.problem or "Playing your game…")
             elif lab.preview.waiting:
                 pictures.corner_note(view, f"{lab.setup.method.title} is on its way…")
             self._handle_drag(view, pivot, on_pivot)
 
-    def _show(self, sources: Patch) -> None:
+    def _show(self, sources: Patch, game: IndexedImage | None) -> None:
         sprite = self.lab.sprite
         colours = sources.coloured(sprite)
-        self.canvas.show(pictures.picture_within(colours, sprite.palette, self.bounds))
+        picture = pictures.picture_within(colours, sprite.palette, self.bounds)
+        position = self.lab.setup.position
+        self.canvas.show(over_game(picture, game, position, self.bounds) if game else picture)
 
     def _draw_guides(self, view: CanvasView, pivot: tuple[float, float], on_pivot: bool) -> None:
         setup, sprite, lines = self.lab.setup, self.lab.sprite, view.draw_list

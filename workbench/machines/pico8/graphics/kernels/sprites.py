@@ -1,6 +1,6 @@
 """spr, sspr, map and tline: all that is drawn from the sprite sheet.
 
-Each costs a cycle for a pixel inside the clip box, transparent or not.
+Each costs two cycles for a pixel inside the clip box, transparent or not.
 """
 
 from workbench.kernels import Pointer, helper, kernel
@@ -27,6 +27,8 @@ from workbench.machines.pico8.graphics.kernels.raster import (
 from workbench.machines.pico8.graphics.kernels.shapes import walk_line
 from workbench.machines.pico8.graphics.kernels.state import IDENTITY_HIGH, IDENTITY_LOW
 from workbench.machines.pico8.graphics.kernels.words import load_word, raw, signed, whole
+
+PIXEL_CYCLES = 2
 
 # Bits of a `flips` argument.
 FLIP_X, FLIP_Y = 1, 2
@@ -111,7 +113,7 @@ def blit(ram: Pointer, u: int, v: int, width: int, height: int, x: int, y: int, 
             write_run(ram, planes, column, row, colours, opaque & inside)
             address += stride
         column += 8
-    return (right - left) * (bottom - top)
+    return (right - left) * (bottom - top) * PIXEL_CYCLES
 
 
 @kernel("int", "uint8_t*", *["double"] * 5, "int")
@@ -188,7 +190,7 @@ def sspr(
                 colours, opaque = colour_run(ram, treatment, texels, count, column, row)
                 opaque &= inside
             write_run(ram, planes, column, row, colours, opaque)
-    return (right - left) * (bottom - top)
+    return (right - left) * (bottom - top) * PIXEL_CYCLES
 
 
 @helper
@@ -264,7 +266,7 @@ def tline(
         x, y, next_u, next_v = x + dx, y + dy, next_u + du, next_v + dv
         if not (left <= column < right and top <= row < bottom):
             continue
-        cycles += 1
+        cycles += PIXEL_CYCLES
         tile = layout.read_tile(
             ram, shape, (u >> 3 & loop_x) + offset_x, (v >> 3 & loop_y) + offset_y
         )

@@ -1,5 +1,6 @@
 """The cart's code, with the cost of each line, the line that failed, and the way there."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -130,7 +131,8 @@ class CodeView:
         self._workspace.notify(f"Saved {folder}")
 
     def _go_on_with(self, copy: Path) -> None:
-        self._session.reload(copy.absolute())
+        if launch := self._session.launch:
+            self._session.reload(replace(launch, path=copy.absolute(), carts={}))
         self._workspace.remember(copy)
 
     def _mark(self, fault: Fault | None) -> None:

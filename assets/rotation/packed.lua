@@ -1,0 +1,17 @@
+-- draws a frame that is packed in a string. it borrows
+-- the start of the sprite sheet, and puts it back.
+function $routine(data,count,frames,words,x,y,angle,flip_x,frame)
+ local kept,u,v,side={peek4(0,words)},0,0,flip_x and -1 or 1
+ poke(0,ord(data,(flr(frame)%frames*count+(angle*side%1*count+.5)\1%count)*14+1,14))
+ local first,last,bytes,left,top,fx,fy=peek2(0,7)
+ poke(0,ord(data,last+2,bytes))
+ fx*=side
+ for i=first,last,2 do
+  local from,w=ord(data,i,2)
+  from+=left/2
+  if (u+w>128) u=0 v+=1
+  sspr(u,v,w,1,x+.5+(fx<0 and -from-w or from),y+top/2,w,1,fx<0)
+  u+=w top+=fy
+ end
+ poke4(0,unpack(kept))
+end

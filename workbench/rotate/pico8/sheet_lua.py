@@ -1,0 +1,77 @@
+"""Lays baked frames on a cart's sheet. `on_sheet.lua` draws them."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from workbench.errors import WorkbenchError
+from workbench.rotate.bake import Bake
+from workbench.rotate.pico8.lua import ROUTINE, Addition, empty_sheet, with_transparency
+from workbench.rotate.pico8.tiles import SHEET_TILES, Block, Tiles, cart_slots, pixels_of, tiles_of
+from workbench.rotate.sprite import TILE, Patch
+
+
+def _size_in_tiles(frame: Patch) -> tuple[int, int]:
+    height, width = frame.cells.shape
+    return -(-width // TILE), -(-height // TILE)
+
+
+def _stored_frames(bake: Bake) -> list[Patch]:
+    return [frame for direction in bake.packing.stored for frame in bake.pictures[direction]]
+
+
+def tiles_needed(bake: Bake) -> int:
+    return sum(w * h for w, h in map(_size_in_tiles, _stored_frames(bake)))
+
+
+def pack(bake: Bake, free: Tiles, from_end: bool = False) -> list[Block] | None:
+    """Give each frame the first place that it fits, or the last, the tallest frame first."""
+    free = free.copy()
+    sizes = [_size_in_tiles(frame) for frame in _stored_frames(bake)]
+    blocks = {}
+    for number in sorted(range(len(sizes)), key=lambda each: (-sizes[each][1], -sizes[each][0])):
+        w, h = sizes[number]
+        if max(w, h) > SHEET_TILES:
+            return None
+        places = np.argwhere(sliding_window_view(free, (h, w)).all(axis=(2, 3)))
+        if not len(places):
+            return None
+        j, i = places[-1 if from_end else 0].tolist()
+        blocks[number] = i, j, w, h
+        free[tiles_of(blocks[number])] = False
+    return [blocks[number] for number in range(len(sizes))]
+
+
+def no_room(bake: Bake, free: Tiles) -> WorkbenchError:
+    needed, count = tiles_needed(bake), int(free.sum())
+    scattered = ", but not side by side" if count >= needed else ""
+    return WorkbenchError(
+        f"no room on the sheet: the frames need {needed} tiles, and {count} are free{scattered}. "
+        "Packed in the code, they need none"
+    )
+
+
+def sheet_addition(bake: Bake, from_cart: bool, blocks: list[Block] | None = None) -> Addition:
+    """Without `blocks`, the frames go on an empty sheet."""
+    empty = np.ones((SHEET_TILES, SHEET_TILES), np.bool_)
+    if not (blocks := blocks or pack(bake, empty)):
+        raise no_room(bake, empty)
+    stored, frames = _stored_frames(bake), len(bake.clip.frames)
+    wanted = bake.clip.clear_slot if from_cart else None
+    table, clear = cart_slots(bake.palette, [each.cells for each in stored], wanted)
+    pixels = empty_sheet()
+    for patch, block in zip(stored, blocks, strict=True):
+        height, width = patch.cells.shape
+        pixels[pixels_of(block)] = max(clear, 0)
+        pixels[pixels_of(block)][:height, :width] = table[patch.cells]
+    rows = []
+    for frame in range(frames):
+        for place, symmetry in bake.packing.recipes:
+            patch, (i, j, _, _) = stored[place * frames + frame], blocks[place * frames + frame]
+            area = i * TILE, j * TILE, *patch.cells.shape[::-1]
+            pivot = patch.inset - patch.left, patch.inset - patch.top
+            signs = 1 - 2 * symmetry.flip_x, 1 - 2 * symmetry.flip_y
+            rows.append(",".join(f"{each:g}" for each in (*area, *pivot, *signs, symmetry.swap)))
+    table_text = "\\n".join(rows)
+    draw = [f'{ROUTINE}("{table_text}",{len(bake.pictures)},{frames},...)']
+    body = with_transparency(draw, max(clear, 0), shows_black=not from_cart)
+    return Addition("on_sheet", "turn_sheet", "...", body, frames, clear, pixels, blocks)
