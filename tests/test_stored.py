@@ -8,11 +8,10 @@ import pytest
 from PIL import Image
 
 from workbench.console import Launch
-from workbench.console.kinds import resolve
+from workbench.console.kinds import resolve, save_folder
 from workbench.rotate.bake import bake
 from workbench.rotate.setup_files import encode_setup, read_setup
 from workbench.rotate.sprite import rgba_of
-from workbench.runner.saves import save_folder
 from workbench.ui.settings import Settings
 
 

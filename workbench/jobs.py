@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Report
@@ -97,3 +97,63 @@ class Latest(Generic[Value]):
         if self.pending and request != self.asked:
             self.stop()
             self.asked = None
+
+
+def pass_on(done: Future[Value], to: Future[Value]) -> None:
+    if done.cancelled() or to.cancelled():
+        to.cancel()
+    elif error := done.exception():
+        to.set_exception(error)
+    else:
+        to.set_result(done.result())
+
+
+class Worker:
+    """Runs jobs in rounds, on one thread. Between rounds, its owner may change what they read."""
+
+    def __init__(self, wake: Callable[[], object]) -> None:
+        self._wake = wake
+        self._round: list[tuple[Job[Any], Callable[[Any], object]]] = []
+        self._thread: threading.Thread | None = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._round)
+
+    @property
+    def current(self) -> Job[Any] | None:
+        return next((job for job, _ in self._round if not job.done()), None)
+
+    def add(self, job: Job[Value], then: Callable[[Job[Value]], object]) -> Job[Value]:
+        """`finish` passes the job to `then`, once the whole round is done."""
+        self._round.append((job, then))
+        return job
+
+    def begin(self) -> None:
+        def run(jobs: list[Job[Any]]) -> None:
+            for job in jobs:
+                job.run()
+            self._wake()
+
+        if jobs := [job for job, _ in self._round]:
+            self._thread = threading.Thread(target=run, args=(jobs,), daemon=True)
+            self._thread.start()
+
+    def finish(self) -> bool:
+        """Tell whether the next round may begin."""
+        if self.current:
+            return False
+        while self._round:
+            job, then = self._round.pop(0)
+            then(job)
+        return True
+
+    def stop(self) -> None:
+        for job, _ in self._round:
+            job.stop()
+
+    def wait(self, seconds: float) -> bool:
+        """Tell whether the round ended in time."""
+        if self._thread:
+            self._thread.join(seconds)
+        return not (self._thread and self._thread.is_alive())

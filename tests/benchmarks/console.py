@@ -1,13 +1,14 @@
-"""The runner and the history: python -m tests.benchmarks.console [CART]
+"""The runner and the history: python -m tests.benchmarks.console [CART [MINUTES [no-fork]]]
 
-The cart is Cold Sun Surf if ../shared has it, and otherwise the bundled one.
+The cart is Cold Sun Surf if ../shared has it, and otherwise the bundled one. Memory is read from
+/proc. With `no-fork`, machines are parked as they are on Windows.
 """
 
 import os
 import random
 import sys
-import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,11 +16,14 @@ from pathlib import Path
 import numpy as np
 
 from workbench.console import Inputs, Launch
+from workbench.console.debugging import TraceFrame
+from workbench.console.kinds import resolve
 from workbench.progress import unreported
 from workbench.resources import asset
-from workbench.runner.engine import Engine
-from workbench.runner.history import CAP, unpack
-from workbench.runner.process import FRAME_DEADLINE, Runner
+from workbench.runner import Runner, loading, process
+from workbench.runner.history import History
+from workbench.runner.run import Run
+from workbench.runner.tape import Tape
 
 COLD_SUN_SURF = Path(__file__).parents[3] / "shared/originals/cold_sun_surf_annotated.p8"
 MINUTE = 30 * 60
@@ -40,8 +44,8 @@ def timed(work):
     return result, time.perf_counter() - started
 
 
-def row(what, measured, target=""):
-    print(f"| {what} | {measured} | {target} |")
+def row(what, measured):
+    print(f"| {what} | {measured} |", flush=True)
 
 
 def start_up(launch):
@@ -52,66 +56,70 @@ def start_up(launch):
 def headless(launch):
     start_up(launch)
     seconds = min(timed(lambda: start_up(launch))[1] for _ in range(3))
-    row("Process start to first frame, kernels cached", f"{seconds:.2f} s", "under 2 s")
+    row("Process start to first frame, kernels cached", f"{seconds:.2f} s")
     with Runner() as runner:
         steps = runner.load(launch).play(islice(playing(), 2 * MINUTE))
         times, total = timed(lambda: np.array([step.seconds for step in steps]))
-    row("The machine's time a frame, mean", f"{times.mean() * 1e3:.3f} ms", "0.5 ms")
-    row("The same, 99th percentile", f"{np.percentile(times, 99) * 1e3:.2f} ms", "8 ms")
-    row("A frame through the runner, headless", f"{total / len(times) * 1e3:.3f} ms", "0.5 ms")
+    row("The machine's time a frame, mean", f"{times.mean() * 1e3:.3f} ms")
+    row("The same, 99th percentile", f"{np.percentile(times, 99) * 1e3:.2f} ms")
+    row("A frame through the runner, headless", f"{total / len(times) * 1e3:.3f} ms")
 
 
-def with_history(launch):
-    engine = Engine(FRAME_DEADLINE, CAP, lambda: None)
-    history = engine.start(launch).history
+def megabytes(runner):
+    """Return the memory of the runner's processes, with each shared page counted once."""
+    total = 0
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getsid(int(folder.name)) == runner.pid:
+                total += int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return total / 1024
 
-    plain, bare, kept = engine.runner.load(launch), [], []
-    # The two take turns frame by frame, so that both meet the same load on the computer.
-    for inputs in islice(playing(), 10 * MINUTE):
-        bare.append(timed(lambda each=inputs: next(plain.play([each])))[1])
-        kept.append(timed(lambda each=inputs: history.append(*engine.play([each])))[1])
-    plain.close()
-    before, after = np.median(bare), np.median(kept)
+
+def with_history(runner, launch, minutes):
+    run, times, chance = Run(runner, History(Tape.blank(launch)), None), [], random.Random(2)
+    for number, inputs in enumerate(islice(playing(), minutes * MINUTE)):
+        times.append(timed(lambda each=inputs: run.add(run.play([each])))[1])
+        # The window polls twice for each frame of a 30 fps cart.
+        for _ in range(2):
+            run.pool.follow()
+        if number == 100:
+            alone = megabytes(runner)
+    history, end = run.history, len(run.history)
+    assert not history.ending
+    figures = (f"{each * 1e3:.2f}" for each in np.percentile(times, [50, 99.9]))
+    row("A frame as in the window: median; 99.9th percentile", f"{'; '.join(figures)} ms")
+    row("Work in the whole run", f"{run.pool.current.work:.0f} s")
+    row("Parked machines", f"{len(run.pool.parked)}, {megabytes(runner) - alone:.0f} MB")
+    row("History", f"{history.size / 2**20:.0f} MiB, {end - history.first_still:,} pictures")
+    for where, first in ("the last minute", end - MINUTE), ("the whole run", 1):
+        for what, work in ("Resuming", run.seek), ("Tracing", partial(run.ask, TraceFrame())):
+            times = []
+            for _ in range(20):
+                times.append(timed(partial(work, chance.randrange(first, end)))[1])
+                while run.pool.next_follower():
+                    run.pool.follow()
+            row(
+                f"{what} in {where}: median; worst of 20",
+                f"{np.median(times):.2f}; {max(times):.2f} s",
+            )
+    back = [timed(partial(run.ask, TraceFrame(), end // 2 - n))[1] for n in range(21)]
+    row("Each of 20 steps back, traced: worst", f"{max(back[1:]):.2f} s")
     row(
-        "A frame to the console's process and back, as in the window, median",
-        f"{before * 1e6:.0f} µs",
+        "Parked machines after all that",
+        f"{len(run.pool.parked)}, {megabytes(runner) - alone:.0f} MB",
     )
-    row(
-        "The same with history: checksum taken, picture packed, both stored with the inputs",
-        f"{after * 1e6:.0f} µs, {after / before - 1:.1%} more",
-        "5% more",
-    )
-    pictures = len(history) - history.first_still
-    measured = f"{history.size / 2**20:.1f} MiB, {pictures:,} of {len(history):,} pictures"
-    row("Ten minutes of history", measured, f"{CAP >> 20} MiB")
-    numbers = range(history.first_still, len(history), 97)
-    seconds = timed(lambda: [unpack(history.still(number)) for number in numbers])[1]
-    row("Scrubbing to a stored frame", f"{seconds / len(numbers) * 1e3:.3f} ms", "instant")
-    seconds = timed(lambda: engine.resume(history.tape, 5 * MINUTE, unreported))[1]
-    assert engine.divergence is None
-    row("Resuming five minutes in, every checksum compared", f"{seconds:.2f} s", "3 s")
-    traces = [
-        timed(partial(engine.scout.trace, history.tape, 5 * MINUTE - back, unreported))[1]
-        for back in range(11)
-    ]
-    row("Tracing a frame five minutes in, for a click on a pixel", f"{traces[0]:.2f} s")
-    row("Tracing each of the ten frames before it, in all", f"{sum(traces[1:]):.2f} s")
-    seconds = timed(lambda: engine.rebuild(history.tape, 5 * MINUTE, False, unreported))[1]
-    row("Reloading five minutes in, every picture drawn again", f"{seconds:.2f} s")
-    status = Path(f"/proc/{engine.runner.pid}/status")
-    if status.exists():
-        peak = int(status.read_text().split("VmHWM:")[1].split()[0])
-        row("The console's process, peak memory", f"{peak / 1024:.0f} MiB")
-    engine.close()
+    assert run.pool.divergence is None
+    row("Reloading", f"{timed(lambda: loading.reload(run, launch, unreported))[1]:.0f} s")
 
 
 def main():
     default = COLD_SUN_SURF if COLD_SUN_SURF.exists() else asset("sun_skimmer.p8")
-    launch = Launch(Path(sys.argv[1]) if sys.argv[1:] else default)
-    print(f"| {launch.path.name} | Measured | Target |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:
-        headless(launch)
-        with_history(launch)
+    launch = resolve(Launch(Path(sys.argv[1]) if sys.argv[1:] else default))
+    process.CAN_FORK &= "no-fork" not in sys.argv
+    print(f"| {launch.path.name} | Measured |\n|---|---|")
+    headless(launch)
+    with Runner() as runner:
+        with_history(runner, launch, int(sys.argv[2]) if sys.argv[2:] else 60)
 
 
 if __name__ == "__main__":

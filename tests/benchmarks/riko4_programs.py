@@ -6,7 +6,6 @@ It prints a table, saves a contact sheet to look at, and fails if anything went 
 """
 
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -121,39 +120,37 @@ def play_tetris(player: Player) -> str:
     return "moved, turned, held and dropped five pieces"
 
 
-def use_edit(player: Player, files: Path) -> str:
+def use_edit(player: Player) -> str:
     player.enter("edit note.lua")
     player.wait(30)
     player.enter('print("hello") -- saved')
     player.command("s")
-    player.machine.close()
-    assert (files / "home/note.lua").read_text().startswith('print("hello") -- saved')
+    assert player.machine.saves()["files/home/note.lua"].startswith(b'print("hello") -- saved')
     return "typed a line, saved it to the overlay"
 
 
-def use_ink(player: Player, system: Path, files: Path) -> str:
+def use_ink(player: Player, system: Path) -> str:
     player.enter("ink")
     player.wait(30)
     player.command("o")
     player.enter("demos/logo.rif")
     player.click(160, 90)
     player.command("s")
-    player.machine.close()
-    drawn = decode_rif((files / "home/demos/logo.rif").read_bytes()).rgba()
+    drawn = decode_rif(player.machine.saves()["files/home/demos/logo.rif"]).rgba()
     logo = decode_rif((system / "home/demos/logo.rif").read_bytes()).rgba()
     assert (drawn != logo).any(axis=2).sum() == 1, "expected one changed pixel"
     return "opened a RIF, drew a pixel, saved it to the overlay"
 
 
-def checks(system: Path, saves: Path) -> Iterator[tuple[str, Launch, Callable[[Player], str]]]:
+def checks(system: Path) -> Iterator[tuple[str, Launch, Callable[[Player], str]]]:
     programs = [path for path in sorted(system.glob("home/**/*lua")) if path.stem not in MODULES]
     games = {"snake": play_snake, "mine": play_mine, "tetris": play_tetris}
     for path in programs:
         name = path.parent.name if path.stem == "main" else path.stem
         yield name, Launch(path), games.get(name, partial(watch, name=name))
-    shell = Launch(system, saves=saves, write_saves=True)
-    yield "edit", shell, partial(use_edit, files=saves / "files")
-    yield "ink", shell, partial(use_ink, system=system, files=saves / "files")
+    shell = Launch(system)
+    yield "edit", shell, use_edit
+    yield "ink", shell, partial(use_ink, system=system)
 
 
 def save_sheet(pictures: dict[str, Image.Image], path: str) -> None:
@@ -170,16 +167,15 @@ def main() -> None:
         sys.exit(__doc__)
     pictures, failed = {}, False
     print("| Program | Result | Median frame |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as saves:
-        for name, launch, check in checks(resolve(Launch(Path(sys.argv[1]))).path, Path(saves)):
-            player = Player(launch)
-            try:
-                result = check(player)
-                assert player.frame.fault is None or name in EXPECTED_FAULTS, player.frame.fault
-            except (AssertionError, FileNotFoundError) as error:
-                result, failed = f"FAILED: {error}", True
-            print(f"| {name} | {result} | {np.median(player.times) * 1000:.2f} ms |")
-            pictures[name] = Image.fromarray(player.frame.image().rgba())
+    for name, launch, check in checks(resolve(Launch(Path(sys.argv[1]))).path):
+        player = Player(launch)
+        try:
+            result = check(player)
+            assert player.frame.fault is None or name in EXPECTED_FAULTS, player.frame.fault
+        except (AssertionError, FileNotFoundError) as error:
+            result, failed = f"FAILED: {error}", True
+        print(f"| {name} | {result} | {np.median(player.times) * 1000:.2f} ms |")
+        pictures[name] = Image.fromarray(player.frame.image().rgba())
     if sys.argv[2:]:
         save_sheet(pictures, sys.argv[2])
     sys.exit(failed)

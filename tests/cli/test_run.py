@@ -59,7 +59,9 @@ def test_a_recorded_round_replays_in_a_fresh_process_to_the_same_ram(workbench, 
     # The round starts on frame 10, and that is when the ship's position first matters.
     cart.write_bytes(cart.read_bytes().replace(b"x=0,y=-50", b"x=9,y=-50"))
     done = workbench("run", cart, "--replay", recording, "--verify")
-    assert done.returncode == 1 and done.stderr.endswith("frame 10 differs from the recording\n")
+    assert done.returncode == 1 and done.stderr.endswith(
+        "frame 10 differs from the recording, in the screen\n"
+    )
     done = workbench("run", cart, "--replay", recording, "--record", f"{recording}2")
     assert done.returncode == 0 and "frame 10 differs" in done.stderr
 
@@ -104,3 +106,42 @@ def test_bad_options_are_refused_with_the_cause(tmp_path, monkeypatch, options, 
     error = CliRunner().invoke(app, ["a.p8", *options.split()]).exception
     assert isinstance(error, WorkbenchError) and cause in str(error)
     assert (tmp_path / "a.p8").read_text() == "cls()"
+
+
+def test_a_slow_test_cart_is_reported_or_run_to_its_end(workbench, tmp_path):
+    (cart := tmp_path / "test.p8").write_text("for i=1,99 do flip() end\nassert(false,'wrong')")
+    assert "still in its top-level code or _init" in workbench("run", cart).stderr
+    done = workbench("run", cart, "--until-exit")
+    assert done.returncode == 1 and "test.p8:2: assertion failed: wrong" in done.stderr
+    cart.write_text("function _init() for i=1,99 do flip() end stop('all passed') end")
+    done = workbench("run", cart, "--until-exit")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "all passed\n", "")
+    cart.write_text("function _draw() end")
+    done = workbench("run", cart, "--until-exit", "--time-limit=0.2")
+    assert done.returncode == 1 and "still running" in done.stderr
+
+
+def test_a_cart_over_a_limit_runs_and_is_named(workbench, tmp_path):
+    (cart := tmp_path / "big.p8").write_text("x=1\n" * 2731 + "printh(x)")
+    plain, strict = workbench("run", cart), workbench("run", cart, "--strict")
+    assert (plain.returncode, plain.stdout, strict.returncode) == (0, "1\n", 1)
+    assert "big.p8 is too large for PICO-8: 4 tokens over" in plain.stderr
+
+
+def test_scale_cpu_figures_and_what_differs(workbench, tmp_path):
+    cart, png, gif, stats, tape = (
+        tmp_path / f"a.{end}" for end in "p8 png gif json replay".split()
+    )
+    # memset is 2 cycles a byte, and a frame has 279,620.
+    cart.write_text("function _draw() if (t()<.05) memset(0x8000,0,0x7000)\ncls(1) end")
+    options = "--png", png, "--gif", gif, "--stats", stats, "--record", tape
+    workbench("run", cart, "--frames=10", "--scale=3", *options)
+    assert Image.open(png).size == Image.open(gif).size == (384, 384)
+    figures = json.loads(stats.read_text())
+    assert figures["peak_cpu"] == pytest.approx(0.213, abs=0.005)
+    assert figures["mean_cpu"] == pytest.approx(0.028, abs=0.003)
+    cart.write_text("function _draw() cls(2) rnd() end")
+    differs = workbench("run", cart, "--replay", tape, "--verify").stderr
+    assert differs.endswith(
+        "frame 0 differs from the recording, in the screen and the random numbers\n"
+    )

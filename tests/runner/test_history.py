@@ -5,14 +5,15 @@ import numpy as np
 
 from workbench.console import Frame, Inputs, Launch, LogLine, Mouse
 from workbench.pixels.palettes import PICO8
-from workbench.runner.history import History, Played, pack, unpack
+from workbench.runner.history import History, Played, unpack
+from workbench.runner.operations import Step
 from workbench.runner.tape import Tape
 
 
 def noise(number, inputs=None, rate=30):
     pixels = np.random.default_rng(number).integers(0, 16, (24, 40), np.uint8)
     frame = Frame(pixels, PICO8, np.zeros(0, np.int16), rate, log=(LogLine(f"line {number}"),))
-    return Played(inputs or Inputs(), frame, number, pack(frame))
+    return Played.of(inputs or Inputs(), Step(frame, 0, number))
 
 
 def empty_history(cap):
@@ -27,7 +28,7 @@ def test_past_the_cap_pictures_go_and_inputs_stay():
     assert len(history) == 100 and not history.full
     assert 0 < history.first_still < 99 and not history.still(history.first_still - 1)
     image = unpack(history.still(99))
-    assert np.array_equal(image.pixels, noise(99).frame.pixels)
+    assert np.array_equal(image.pixels, noise(99).step.frame.pixels)
     assert np.array_equal(image.palette, PICO8)
 
 
@@ -38,7 +39,7 @@ def test_the_size_is_no_less_than_the_memory_in_use():
     for number in range(500):
         events = (("mouseMoved", 300 + number, 400 + number, 1, 1),)
         played = noise(number, Inputs(number + 300, Mouse(300 + number, 400 + number), events))
-        history.append(played._replace(frame=played.frame._replace(log=())))
+        history.append(played._replace(step=Step(played.step.frame._replace(log=()), 0)))
     used = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert used <= history.size < 2 * used

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbench.console import Inputs, Launch, Mouse
+from workbench.console.kinds import resolve
 from workbench.errors import FormatError, WorkbenchError
-from workbench.runner.recording import encode_recording, for_program, parse, read_recording
+from workbench.runner.operations import Step
+from workbench.runner.recording import DAMAGE, encode_recording, for_program, parse, read_recording
 from workbench.runner.tape import Tape
 
 
@@ -21,11 +23,11 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tape(folder):
     (folder / "game.p8").write_bytes(b"cls()\nflip()\n")
-    tape = Tape.blank(Launch(folder / "game.p8", seed=7, date=10**9, utc_offset=-3600), False)
-    tape.saves = {"home": None, "home/best": b"\0\xff"}
+    saves = {"home": None, "home/best": b"\0\xff"}
+    tape = Tape.blank(resolve(Launch(folder / "game.p8", 7, 10**9, -3600, saves)))
     typed = Inputs(0, Mouse(3, 4, 1, -1), (("char", "é"), ("joyAxis", 0, 0.5, 1)))
     for number, inputs in enumerate([Inputs(), Inputs(32), Inputs(32), typed, typed, Inputs()]):
-        tape.append(inputs, 0xFFFFFFF0 + number)
+        tape.append(inputs, Step(None, 0, 0xFFFFFFF0 + number, 1 << 63))
     return tape
 
 
@@ -75,7 +77,7 @@ JSON = st.recursive(
 def test_any_value_in_any_field_gives_a_tape_or_an_error_that_is_reported(saved, folder, value):
     fields = json.loads(gzip.decompress(saved))
     for name in fields:
-        with suppress(FormatError, ValueError, TypeError):
+        with suppress(FormatError, *DAMAGE):
             tape = parse(fields | {name: value}, folder)
             assert len(tape.inputs) == len(tape.checksums)
 

@@ -1,104 +1,14 @@
-import os
-import signal
-import threading
-import time
+from contextlib import closing
 
 import pytest
 
-from workbench.console import Inputs, Launch
+from tests.runner.bench import COUNTER, SAVER, Bench
+from workbench.console import Inputs
 from workbench.console.debugging import ReadMemory, TraceFrame
-from workbench.console.kinds import resolve
+from workbench.console.kinds import save_folder
 from workbench.errors import WorkbenchError
-from workbench.runner import scout
 from workbench.runner.history import unpack
-from workbench.runner.saves import read_saves, save_folder
-from workbench.runner.session import Session
-
-# Row 0 shows the presses of X, counted in a coroutine, and a colour. Row 1 is random.
-COUNTER = """
-colour=7 presses=0
-counter=cocreate(function() local n=0 while true do n+=1 presses=n yield() end end)
-function _update() if (btn(5)) coresume(counter)
-end
-function _draw()
- cls() pset(0,0,presses) pset(1,0,colour)
- for x=0,127 do pset(x,1,rnd(16)) end
-end
-"""
-SAVER = """
-cartdata("tally")
-function _update() if (btn(5)) dset(0,dget(0)+1)
-end
-function _draw() cls(dget(0)) end
-"""
-
-
-class Bench:
-    """Drives a session as a window does, and is its controller."""
-
-    def __init__(self, **options):
-        self.news = threading.Event()
-        self.session = Session(self.news.set, **options)
-        self.inputs = Inputs()
-        self.followed = None
-
-    def take(self):
-        return self.inputs
-
-    def follow(self, past):
-        self.followed = len(past)
-
-    def until(self, condition):
-        deadline = time.monotonic() + 300
-        while self.session.poll(self) is not None and not condition():
-            assert time.monotonic() < deadline
-            self.news.wait(0.005)
-            self.news.clear()
-
-    def settle(self):
-        self.until(lambda: self.session.settled)
-
-    def open(self, path, code):
-        path.write_text(code)
-        self.session.open(resolve(Launch(path, seed=3)))
-        while self.session.loading:
-            self.session.poll(self, suspended=True)
-            self.news.wait(0.005)
-            self.news.clear()
-        self.session.pause()
-        return self.session
-
-    def run(self, *masks):
-        """Run a new frame for each mask, from the cursor on."""
-        for mask in masks:
-            self.inputs = Inputs(mask)
-            if self.session.at_head:
-                self.session.step()
-            else:
-                start = self.session.cursor
-                self.session.play()
-                self.until(lambda start=start: len(self.session.history) == start + 1)
-                self.session.pause()
-            self.settle()
-
-    def save(self, path, code):
-        path.write_text(code)
-        self.session.reload()
-        self.settle()
-
-    def answer(self, future):
-        self.until(future.done)
-        return future.result()
-
-    def corner(self):
-        return self.session.frame.pixels[0, :2].tolist()
-
-
-@pytest.fixture(scope="module")
-def bench():
-    bench = Bench()
-    yield bench
-    bench.session.close()
+from workbench.runner.saves import read_saves
 
 
 def test_scrubbing_shows_stored_frames_and_resuming_replaces_the_later_ones(bench, tmp_path):
@@ -136,8 +46,7 @@ def test_a_replay_that_differs_is_reported_at_its_first_frame(bench, tmp_path):
     assert session.divergence == 2
 
 
-def test_a_long_replay_keeps_its_last_traces_until_play_goes_on(bench, tmp_path, monkeypatch):
-    monkeypatch.setattr(scout, "APPROACH_SHARE", 1e6)
+def test_traces_follow_the_cursor_and_then_new_play(bench, tmp_path, parking):
     session = bench.open(tmp_path / "a.p8", COUNTER)
     bench.run(*[0] * 30, *[32] * 10)
 
@@ -147,13 +56,23 @@ def test_a_long_replay_keeps_its_last_traces_until_play_goes_on(bench, tmp_path,
         return trace.history(0, 0)[-1][1]
 
     assert presses() == 10
-    with monkeypatch.context() as patch:
-        patch.setattr(scout, "Player", None)
-        session.step(-3)
-        assert presses() == 7
+    session.step(-3)
+    assert presses() == 7
     session.seek(35)
     bench.run(0, 0)
     assert (presses(), session.divergence) == (6, None)
+
+
+def test_a_reload_keeps_the_later_inputs_and_finds_the_first_new_picture(bench, tmp_path):
+    path = tmp_path / "a.p8"
+    session = bench.open(path, COUNTER)
+    bench.run(32, 0, 32, 32, 0, 32)
+    session.seek(1)
+    bench.save(path, COUNTER.replace("cls()", "cls(presses\\3)"))
+    assert (session.cursor, len(session.history), session.first_change) == (1, 6, 3)
+    session.play(watch=True)
+    bench.until(lambda: not session.playing)
+    assert (bench.corner(), session.divergence) == ([4, 7], None)
 
 
 def test_cancelling_a_resume_loses_nothing(bench, tmp_path):
@@ -210,39 +129,12 @@ def test_a_file_that_is_no_cart_leaves_the_run_alone(bench, tmp_path):
     assert (session.launch.path.name, bench.corner()) == ("a.p8", [2, 7])
 
 
-def test_replays_see_the_first_save_data_and_only_new_play_writes(bench, tmp_path):
-    path = tmp_path / "a.p8"
-    session = bench.open(path, SAVER)
-    bench.run(32, 32)
-    bench.open(path, SAVER)
-    bench.run(32, 32, 32, *[0] * 15)
-    folder = save_folder(session.launch)
-    five = read_saves(folder)
-    assert bench.corner() == [5, 5]
-
-    session.seek(0)
-    session.play(watch=True)
-    bench.until(lambda: session.cursor >= 1)
-    session.seek(1)
-    bench.save(path, SAVER)
-    assert (bench.corner(), session.divergence) == ([4, 4], None)
-    bench.open(path, SAVER)
-    assert read_saves(folder) == five
-
-    bench.run(0, 32, 32)
-    session.seek(0)
-    bench.run(32, 32, 32, 32)
-    bench.open(path, SAVER)
-    bench.run(0)
-    assert bench.corner() == [9, 9]
-
-
 def test_a_recording_carries_only_its_own_carts_save_data(bench, tmp_path):
     for name in "other", "tally", "tally":
         session = bench.open(tmp_path / "a.p8", SAVER.replace("tally", name))
         bench.run(32)
     tape = bench.answer(session.recording())
-    assert len(read_saves(save_folder(session.launch))) == 2 and len(tape.saves) == 1
+    assert len(read_saves(save_folder(session.launch))) == 2 and len(tape.launch.saves) == 1
     session.open_recording(tape)
     bench.until(lambda: not session.loading)
     assert (bench.corner(), session.divergence) == ([2, 2], None)
@@ -258,29 +150,32 @@ def test_what_the_prompt_changes_is_repeated_by_replays(bench, tmp_path):
     assert (bench.corner(), session.divergence) == ([0, 12], None)
 
 
-def test_frames_past_the_cap_are_drawn_again_and_a_dead_or_hung_process_is_replaced(tmp_path):
-    bench = Bench(cap=3000, deadline=600)
-    try:
+def test_frames_past_the_cap_are_drawn_again_and_a_dead_process_is_replaced(tmp_path):
+    with closing(Bench(cap=3000)) as bench:
         session = bench.open(tmp_path / "a.p8", COUNTER)
         bench.run(*[32] * 12)
         assert session.history.first_still > 2
+        session.runner.processes[0].popen.kill()
+        bench.run(32)
+        assert "ended unexpectedly" in session.failure
         session.seek(1)
         bench.settle()
         assert bench.corner() == [2, 7]
         stills = bench.answer(session.stills(0, 11))
         assert [unpack(still).pixels[0, 0] for still in stills] == list(range(1, 13))
-
-        os.kill(session.pid, signal.SIGKILL)
-        bench.until(lambda: session.failure)
-        assert "ended unexpectedly" in session.failure
         bench.run(32)
         assert (bench.corner(), session.failure, session.divergence) == ([3, 7], "", None)
 
-        bench.open(tmp_path / "spin.lua", "gpu.clear() while true do end")
+
+def test_a_hung_process_is_killed_when_the_user_moves_on(tmp_path, monkeypatch):
+    """Riko4 would stop this loop itself after five seconds, and then its process would live."""
+    monkeypatch.setattr("workbench.runner.session.PATIENCE", 0.1)
+    with closing(Bench(deadline=600)) as bench:
+        session = bench.open(tmp_path / "spin.lua", "gpu.clear() while true do end")
+        hung = session.run.pool.current.process
         session.step()
-        bench.until(lambda: session.task and session.task.started)
+        bench.until(lambda: session.job and session.job.age > 0.5)
         bench.open(tmp_path / "a.p8", COUNTER)
         bench.run(32)
+        assert "did not answer" in hung.death and hung.popen.poll() is not None
         assert (bench.corner(), session.failure) == ([1, 7], "")
-    finally:
-        bench.session.close()

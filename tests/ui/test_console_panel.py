@@ -7,6 +7,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from PIL import Image
 
+from tests.runner.test_saves import DIARY
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.runner.history import unpack
@@ -124,12 +125,13 @@ def test_a_round_of_the_default_cart(window):
         press(driver, Key.f5)
         assert has(shown(driver)[headline], 8)
 
-        os.kill(session.pid, signal.SIGKILL)
+        os.kill(session.runner.pid, signal.SIGKILL)
+        ctx.key_press(Key.f5)
         driver.until(lambda: session.failure)
         driver.frames(3)
         ctx.item_click(ctx.window_info("banner").window.get_id("###Restart"))
         driver.until(lambda: 0 < session.cursor < paused and not session.failure)
-        pids.append(session.pid)
+        pids.append(session.runner.pid)
 
     pids = []
     window(script, panels=[Inbox, "console"], size=SMALL)
@@ -185,16 +187,22 @@ def test_rewinding_reloading_capturing_and_recording(window, tmp_path):
         driver.choose_file(tmp_path / "run.replay")
         driver.until(lambda: session.settled and not driver.workspace.jobs)
         png = np.array(Image.open(tmp_path / "a ##1 %s é_2.png").convert("RGBA"))
-        assert np.array_equal(png, session.frame.image().rgba())
+        assert np.array_equal(png, session.frame.image().enlarged(4).rgba())
         gif = Image.open(tmp_path / "a ##1 %s é_1.gif")
         assert gif.n_frames == 5
-        first = unpack(session.history.still(2)).rgba()
+        first = unpack(session.history.still(2)).enlarged(4).rgba()
         assert np.array_equal(np.array(gif.convert("RGBA")), first)
         assert read_recording(tmp_path / "run.replay") == session.history.tape
 
         ctx.key_press(Key.f5)
         run_frames(driver, session, 2)
         assert len(session.history) == session.cursor + 1 and background(driver) == 10
+
+        press(driver, Key.f5)
+        driver.panel("console", "timeline")
+        ctx.item_click("###Undo")
+        driver.until(lambda: session.cursor == head)
+        assert background(driver) == 12
 
         driver.workspace.open(tmp_path / "run.replay")
         driver.until(lambda: not (session.loading or session.playing))
@@ -208,7 +216,7 @@ def test_riko4_programs_get_events_and_trade_pictures(window, tmp_path):
         panel, ctx = driver.panel("console"), driver.ctx
         session = panel.session
         open_file(driver, tmp_path / "echo.lua", ECHO)
-        assert session.name == "Riko4 (wiki)"
+        assert session.run.name == "Riko4 (wiki)"
         driver.point_at(panel.viewport.canvas, 30.5, 20.5)
         ctx.mouse_click(1)
         ctx.mouse_wheel_y(-1)
@@ -250,12 +258,31 @@ def test_riko4_programs_get_events_and_trade_pictures(window, tmp_path):
 
         system = Path(__file__).parents[1] / "machines" / "riko4" / "system"
         driver.workspace.open(system, "console")
-        driver.until(lambda: session.name == "Riko4 (today)" and session.cursor > 2)
+        driver.until(lambda: session.run.name == "Riko4 (today)" and session.cursor > 2)
         driver.workspace.send(IndexedImage(np.ones((16, 16), np.uint8), lilac), "lilac", "console")
         driver.answer("Cancel")
         assert session.launch.path == system
 
     window(script, panels=[Inbox, "console"], size=SMALL)
+
+
+def test_files_that_are_not_kept_are_offered_and_asked_about(window, tmp_path):
+    def script(driver):
+        session = (panel := driver.panel("console")).session
+        open_file(driver, tmp_path / "diary.lua", DIARY)
+        driver.until(lambda: session.cursor > 30)
+        session.seek(0)
+        session.play()
+        driver.until(lambda: session.unkept)
+        press(driver, Key.f5)
+        assert panel.unsaved() == ["the files that diary.lua saved"]
+        launch, written = session.launch, "x" * (session.cursor + 1)
+        panel.programs.restart()
+        driver.answer("Keep them")
+        driver.until(lambda: session.launch != launch and session.cursor > 0)
+        assert written in [line.text for _, line in session.history.log]
+
+    window(script, panels=["console"], size=SMALL)
 
 
 def test_the_console_claims_programs_recordings_and_a_scripts_folder(tmp_path):

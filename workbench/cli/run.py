@@ -2,10 +2,10 @@
 
 import itertools
 import json
+import math
 import sys
+import time
 from collections.abc import Iterable
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -21,23 +21,29 @@ from workbench.cli.common import (
     option,
     plan_outputs,
     progress_bar,
+    say,
     write_outputs,
 )
 from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Kind, Launch
 from workbench.console.debugging import RunProfile, profile_table
-from workbench.console.kinds import machine_of
+from workbench.console.kinds import machine_of, resolve, save_folder
 from workbench.errors import WorkbenchError, about
 from workbench.pixels.image import IndexedImage
-from workbench.runner.batch import Outcome, held_buttons, parse_buttons, run_batch
+from workbench.runner import operations
+from workbench.runner.batch import Batch, held_buttons, parse_buttons
+from workbench.runner.game import FIXED_DATE
+from workbench.runner.overlays import with_saves
 from workbench.runner.process import Runner
 from workbench.runner.recording import REFRESH_RATES, encode_recording, for_program, read_recording
-from workbench.runner.tape import Player, Saving, Tape
+from workbench.runner.run import limit_warnings
+from workbench.runner.saves import Keeper
+from workbench.runner.tape import Tape
 
 DEFAULT_FRAMES = 60
 GIF_FRAMES_LIMIT = 10_000
 WAV_FRAMES_LIMIT = 500_000
-# 2024-01-01 00:00 UTC.
-FIXED_DATE = 1_704_067_200
+FRAMES_LIMIT = 1_000_000_000
+LARGEST_SCALE = 16
 
 app = new_app()
 
@@ -46,12 +52,16 @@ app = new_app()
 def run(
     file: Annotated[Path, typer.Argument(help="A cart, a Lua program or Riko4's scripts folder.")],
     frames: Annotated[int | None, option("How many to run: 60, or all of --replay.", "N")] = None,
+    until_exit: Annotated[bool, flag("--until-exit", "Run to the program's end, or fail.")] = False,
+    time_limit: Annotated[float, option("For --until-exit.", "SECONDS")] = 30,
+    strict: Annotated[bool, flag("--strict", "Fail if a cart is over PICO-8's limits.")] = False,
     seed: Annotated[int | None, option("For the random numbers. 0 unless given.", "S")] = None,
     buttons: Annotated[str, option("Each mask is held until the next.", "FRAME:MASK,...")] = "",
     png: Annotated[Path | None, option("Save the last frame.", "OUT")] = None,
     gif: Annotated[Path | None, option("Save every frame.", "OUT")] = None,
+    scale: Annotated[int, option("Enlarge the PNG and the GIF.", "N")] = 1,
     wav: Annotated[Path | None, option("Save the sound.", "OUT")] = None,
-    stats: Annotated[Path | None, option("Save the machine's times as JSON.", "OUT")] = None,
+    stats: Annotated[Path | None, option("Save the times and the CPU use as JSON.", "OUT")] = None,
     machine: Annotated[Kind | None, option("Override the choice of machine.")] = None,
     system: Annotated[Path | None, option("Run on this Riko4 scripts folder.", "FOLDER")] = None,
     refresh_rate: Annotated[int | None, option("Riko4: 30, 60 (default) or 144.", "HZ")] = None,
@@ -80,43 +90,81 @@ def run(
         rate = 60 if refresh_rate is None else refresh_rate
         launch = Launch(file, seed or 0, FIXED_DATE, system=system, refresh_rate=rate, kind=machine)
         check_launch(launch)
-        tape, inputs = Tape.blank(launch, saves), held_buttons(parse_buttons(buttons))
-    frames = len(tape) or DEFAULT_FRAMES if frames is None else frames
-    check_frames(frames, bool(gif), bool(wav))
+        launch, notices = with_saves(resolve(launch)) if saves else (resolve(launch), [])
+        tape, inputs = Tape.blank(launch), held_buttons(parse_buttons(buttons))
+        for notice in notices:
+            say(notice)
+    limit = GIF_FRAMES_LIMIT if gif else WAV_FRAMES_LIMIT if wav else FRAMES_LIMIT
+    if frames is None:
+        frames = limit if until_exit else len(tape) or DEFAULT_FRAMES
+    check_ranges(frames, limit, scale, time_limit)
     outputs = plan_outputs([png, gif, wav, stats, record], [file, replay], force)
     if profile and not machine_of(tape.launch).debugger:
         raise WorkbenchError(f"{file}: --profile works with PICO-8 carts only")
 
-    saving = Saving.NOW if saves else Saving.NEVER
+    keeper = Keeper(save_folder(tape.launch), tape.launch.saves) if saves else None
     collector = Collector(bool(gif), bool(wav))
-    files: dict[Path, bytes] = {}
-    recorded = tape.rewound() if record else None
     try:
-        with Runner() as runner, closing(Player(runner, tape, saving, profile)) as player:
-            outputs.reading(player.machine.sources)
-            chosen = itertools.islice(inputs, frames)
-            outcome = run_batch(player, chosen, collector.add, recorded, verify)
+        with Runner() as runner:
+            console = runner.load(tape.launch, debuggable=profile)
+            outputs.reading(console.news.sources)
             if profile:
-                print_profile(player)
-            if record and recorded and not (verify and player.divergence is not None):
-                files[record] = encode_recording(
-                    record, replace(recorded, saves=player.used_saves())
-                )
-            outputs.reading(player.machine.call("files_read"))
+                console.call(operations.start_profile)
+            batch = Batch(console, tape, bool(record), keeper)
+            deadline = time.monotonic() + time_limit if until_exit else math.inf
+            for frame in batch.play(itertools.islice(inputs, frames)):
+                collector.add(frame)
+                if (verify and batch.divergence) or time.monotonic() > deadline:
+                    break
+            batch.catch_up()
+            if profile:
+                typer.echo(harmless(profile_table(console.call(operations.answer, RunProfile()))))
     except WorkbenchError as error:
         raise WorkbenchError(harmless(str(error))) from error
-    write_outputs(outputs, files | collector.files(outcome, png, gif, wav, stats))
-    if player.divergence is not None:
-        differs = f"{replay}: frame {player.divergence} differs from the recording"
+    if keeper and keeper.unkept:
+        cause = keeper.error or "the save data changed on disk meanwhile"
+        say(f"{cause}; this run's copy is in {keeper.put_aside()}")
+    outputs.reading(console.news.files_read)
+    files = collector.files(frame, png, gif, wav, scale)
+    if stats:
+        files[stats] = json.dumps(batch.stats(), indent=1).encode() + b"\n"
+    if record and batch.recorded and not (verify and batch.divergence):
+        files[record] = encode_recording(record, batch.recorded.shareable(console.news.saves_used))
+    write_outputs(outputs, files)
+    warnings = limit_warnings(console)
+    for warning in warnings:
+        say(warning)
+    if replay:
+        report_replay(replay, batch, min(frames, len(tape)), verify)
+    report_ending(file, frame, batch.frames, until_exit)
+    if verify:
+        say(f"{min(batch.frames, len(tape))} frames match the recording")
+    if strict and warnings:
+        raise typer.Exit(1)
+
+
+def report_replay(replay: Path, batch: Batch, wanted: int, verify: bool) -> None:
+    if batch.divergence:
+        differs = "{}: frame {} differs from the recording, in {}".format(replay, *batch.divergence)
         if verify:
             raise WorkbenchError(differs)
-        typer.echo(differs, err=True)
-    if verify and outcome.frames < min(frames, len(tape)):
-        raise WorkbenchError(f"{replay}: frame {outcome.frames} differs: the program has ended")
-    if outcome.last.fault:
-        raise WorkbenchError(describe(outcome.last.fault))
-    if verify:
-        typer.echo(f"{min(outcome.frames, len(tape))} frames match the recording", err=True)
+        say(differs)
+    if verify and batch.frames < wanted:
+        raise WorkbenchError(f"{replay}: frame {batch.frames} differs: the program has ended")
+
+
+def report_ending(file: Path, last: Frame, frames: int, must_end: bool) -> None:
+    if last.fault:
+        raise WorkbenchError(describe(last.fault))
+    if must_end and not last.ended:
+        raise WorkbenchError(
+            f"{file}: it was still running after {frames:,} frames, so it was stopped"
+        )
+    if last.starting:
+        say(
+            f"{file}: after {frames:,} frames it is still in its top-level code or _init; "
+            "--until-exit runs it to its end"
+        )
 
 
 def recording_for(replay: Path, file: Path, system: Path | None) -> Tape:
@@ -140,21 +188,20 @@ def check_launch(launch: Launch) -> None:
         raise WorkbenchError(f"expected a seed that fits 32 bits, found {launch.seed}")
 
 
-def check_frames(frames: int, gif: bool, wav: bool) -> None:
-    limit = GIF_FRAMES_LIMIT if gif else WAV_FRAMES_LIMIT if wav else 1_000_000_000
+def check_ranges(frames: int, limit: int, scale: int, seconds: float) -> None:
     if not 1 <= frames <= limit:
-        purpose = " for a GIF" if gif else " for a WAV" if wav else ""
+        purpose = {GIF_FRAMES_LIMIT: " for a GIF", WAV_FRAMES_LIMIT: " for a WAV"}.get(limit, "")
         raise WorkbenchError(f"expected 1 to {limit:,} frames{purpose}, found {frames:,}")
+    if not 1 <= scale <= LARGEST_SCALE:
+        raise WorkbenchError(f"expected a scale of 1 to {LARGEST_SCALE}, found {scale}")
+    if not seconds > 0:
+        raise WorkbenchError(f"expected a time limit above 0, found {seconds:g}")
 
 
 def describe(fault: Fault) -> str:
     calls = [f"  in {name} ({where.path.name}:{where.line})" for name, where in fault.stack]
     shown = calls if len(calls) <= 12 else [*calls[:8], "  ...", *calls[-3:]]
     return harmless("\n".join([str(fault), *shown]))
-
-
-def print_profile(player: Player) -> None:
-    typer.echo(harmless(profile_table(player.machine.call("answer", RunProfile()))))
 
 
 class Collector:
@@ -178,24 +225,17 @@ class Collector:
             self.sound.append(frame.audio)
 
     def files(
-        self,
-        outcome: Outcome,
-        png: Path | None,
-        gif: Path | None,
-        wav: Path | None,
-        stats: Path | None,
+        self, last: Frame, png: Path | None, gif: Path | None, wav: Path | None, scale: int
     ) -> dict[Path, bytes]:
         from workbench.formats.pictures import encode_gif, encode_png
         from workbench.formats.wav import encode_wav
 
         files = {}
         if png:
-            files[png] = encode_png(outcome.last.image())
+            files[png] = encode_png(last.image().enlarged(scale))
         if gif:
             with progress_bar("Writing the GIF") as report:
-                files[gif] = encode_gif(self.pictures, self.seconds, report)
+                files[gif] = encode_gif(self.pictures, self.seconds, report, scale)
         if wav:
             files[wav] = encode_wav(np.concatenate(self.sound), SAMPLE_RATE)
-        if stats:
-            files[stats] = json.dumps(outcome.stats(), indent=1).encode() + b"\n"
         return files

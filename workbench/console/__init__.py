@@ -11,6 +11,7 @@ from workbench.console.contract import (
     Launch,
     LogLine,
     Mouse,
+    SaveFiles,
     SourceLine,
 )
 
@@ -25,5 +26,6 @@ __all__ = [
     "Launch",
     "LogLine",
     "Mouse",
+    "SaveFiles",
     "SourceLine",
 ]

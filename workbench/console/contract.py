@@ -1,5 +1,7 @@
 """What goes into a machine and what comes out. A launch and the inputs fix a whole run."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -18,6 +20,8 @@ SAMPLE_RATE = 22050
 # ("poke", address, hex digits), and ("overlay", function, palt bits, x, y, angle, frame) with
 # numbers in 16.16, which draws a turning sprite over every picture from then on.
 Event = tuple[str | int | float, ...]
+# Save data by relative path, with forward slashes. None stands for a folder.
+SaveFiles = Mapping[str, bytes | None]
 
 
 class Kind(StrEnum):
@@ -37,10 +41,8 @@ class Launch:
     # Seconds since 1970 on the machine's calendar at frame 0, and local time's lead over UTC.
     date: int = 0
     utc_offset: int = 0
-    # Where save data is read from. None starts with none.
-    saves: Path | None = None
-    # False keeps changes to save data in memory, as replays must.
-    write_saves: bool = False
+    # The save data at the start. A machine changes only its own copy.
+    saves: SaveFiles = field(default_factory=dict, hash=False)
     # Riko4 only.
     system: Path | None = None
     refresh_rate: int = 60
@@ -91,6 +93,20 @@ class Fault:
             return self.message
         return f"{self.where.path.name}:{self.where.line}: {self.message}"
 
+    @staticmethod
+    def located(message: str, sources: Sequence[Path]) -> "Fault":
+        """Find the file and line in the message of a program that did not load.
+
+        `sources` starts with the program's main file, beside which others are looked for.
+        """
+        main = sources[0]
+        if match := re.fullmatch(r"(?s)(.+?):(\d{1,9}): (.*)", message.removeprefix(f"{main}: ")):
+            name, line, text = match.groups()
+            for path in (*(each for each in sources if each.name == name), main.parent / name):
+                if os.path.isfile(path):  # noqa: PTH113
+                    return Fault(text, SourceLine(path, int(line)))
+        return Fault(message)
+
 
 class LogLine(NamedTuple):
     """A line that the program printed, or a notice from the machine about the program."""
@@ -113,6 +129,8 @@ class Frame(NamedTuple):
     # True once the program has returned, stopped or failed. Later frames repeat the picture.
     ended: bool = False
     fault: Fault | None = None
+    # True while a cart has yet to finish its top-level code and its `_init`.
+    starting: bool = False
 
     def image(self) -> IndexedImage:
         return IndexedImage(self.pixels, self.palette)
@@ -122,6 +140,8 @@ class Console(Protocol):
     """A machine with a program in it. Loading raises WorkbenchError; running never does."""
 
     name: str
+    # The carts that it has read, as it read them.
+    carts: dict[Path, Any]
 
     @property
     def sources(self) -> Sequence[Path]:
@@ -142,5 +162,14 @@ class Console(Protocol):
     def images(self) -> dict[str, IndexedImage]:
         """Return copies of the program's live pictures by name, such as its sprite sheet."""
 
-    def close(self) -> None:
-        """Write any save data that is still pending."""
+    def parts(self) -> dict[str, memoryview]:
+        """Return that memory as at most eight named parts, to say where a replay differs."""
+
+    def saves(self) -> SaveFiles:
+        """Return the launch's save data, with the program's changes."""
+
+    def saves_used(self) -> set[str]:
+        """Name the save files that are this program's."""
+
+    def heap_bytes(self) -> int:
+        """Return how much memory its Lua state holds."""

@@ -73,7 +73,7 @@ class Profile:
     budget: float
     lines: dict[SourceLine, float]
     functions: list[FunctionCost]
-    # "tokens" and "characters", each with its count and PICO-8's limit.
+    # Tokens, characters and compressed bytes, each with its count and PICO-8's limit.
     sizes: dict[str, tuple[int, int]]
 
     @property
@@ -116,6 +116,11 @@ class Trace:
     displayed_colours: Bytes
     profile: Profile
     memory: Memory
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it takes."""
+        return self.places.nbytes + self.colours.nbytes + 256 * len(self.calls)
 
     def history(self, x: int, y: int) -> list[tuple[int, int]]:
         """Return the number of each call that drew a displayed pixel, and the colour it left."""

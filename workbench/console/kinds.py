@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,8 +11,11 @@ from workbench.console.contract import Kind, Launch
 from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.formats.cart import CART_SUFFIXES
+from workbench.resources import user_folders
 
 LUA_SIZE_LIMIT = 16 << 20
+# Where a Riko4 program's folder appears when it lies outside the system's.
+MOUNT = "program"
 
 # Each alternative also matches unfinished text, so that a search never goes back over the file.
 COMMENT_OR_STRING = re.compile(
@@ -47,9 +50,9 @@ def is_pico8_code(source: bytes) -> bool:
     return not ONLY_RIKO4.search(code) and bool(ONLY_PICO8.search(code))
 
 
-def _shared_saves(_launch: Launch) -> str:
+def _shared_saves(_launch: Launch) -> Path:
     """All carts share one folder, as on PICO-8."""
-    return "cartdata"
+    return user_folders.user_data_path / "cartdata"
 
 
 def files_root(launch: Launch) -> Path:
@@ -58,9 +61,17 @@ def files_root(launch: Launch) -> Path:
     return launch.system if launch.system and in_system else launch.path.resolve().parent
 
 
-def _saves_by_folder(launch: Launch) -> str:
+def original_of(launch: Launch, place: Sequence[str]) -> Path:
+    """Return the user's file at a path on a Riko4's disk."""
+    if launch.system and not (place[0] == MOUNT and files_root(launch) != launch.system):
+        return launch.system.joinpath(*place)
+    return files_root(launch).joinpath(*place[bool(launch.system) :])
+
+
+def overlay_folder(launch: Launch) -> Path:
     root = files_root(launch)
-    return f"riko4/{root.name[:40]}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
+    name = f"{root.name[:40]}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
+    return user_folders.user_data_path / "riko4" / name
 
 
 @dataclass(frozen=True)
@@ -72,14 +83,16 @@ class MachineType:
     # Its `Console`, as module:class, and the module of its debugger if it has one.
     console: str
     debugger: str
-    # Where a launch's save data is, below the user's data folder.
-    save_folder: Callable[[Launch], str]
+    # Where a launch's save data is.
+    save_folder: Callable[[Launch], Path]
     # Whether keys reach it as a gamepad's buttons. Otherwise it gets them as they are typed.
     has_buttons: bool = False
     # Whether its frames have a budget of cycles. Otherwise the user chooses a refresh rate.
     counts_cycles: bool = False
     # Whether it runs under an OS of the user's, in a `scripts` folder.
     needs_system: bool = False
+    # Whether its save data is files of the program's choosing, laid over the user's own.
+    has_files: bool = False
 
 
 def _is_cart(path: Path, system: Path | None) -> bool:
@@ -102,7 +115,13 @@ MACHINES = {
         counts_cycles=True,
     ),
     Kind.WIKI: MachineType(
-        "Riko4 (wiki)", (".lua",), lambda _, system: not system, _RIKO4, "", _saves_by_folder
+        "Riko4 (wiki)",
+        (".lua",),
+        lambda _, system: not system,
+        _RIKO4,
+        "",
+        overlay_folder,
+        has_files=True,
     ),
     Kind.RIKO4: MachineType(
         "Riko4 (today)",
@@ -110,8 +129,9 @@ MACHINES = {
         lambda *_: True,
         _RIKO4,
         "",
-        _saves_by_folder,
+        overlay_folder,
         needs_system=True,
+        has_files=True,
     ),
 }
 
@@ -120,6 +140,10 @@ def machine_of(launch: Launch) -> MachineType:
     """The launch must be resolved."""
     assert launch.kind is not None
     return MACHINES[launch.kind]
+
+
+def save_folder(launch: Launch) -> Path:
+    return machine_of(launch).save_folder(launch)
 
 
 def detect(path: Path, system: Path | None) -> Kind:

@@ -231,6 +231,7 @@ def encode_gif(
     frames: Sequence[IndexedImage],
     seconds: float | Sequence[float] = 0.1,
     report: Report = unreported,
+    scale: int = 1,
 ) -> bytes:
     """Return a looping animation of frames of one size, each with its own palette.
 
@@ -238,7 +239,7 @@ def encode_gif(
     """
     if not frames:
         raise FormatError("a GIF needs at least one frame")
-    width, height = frames[0].width, frames[0].height
+    width, height = frames[0].width * scale, frames[0].height * scale
     if max(width, height) > 0xFFFF:
         raise FormatError(f"a GIF has sides of at most 65,535, found {width}x{height}")
     parts = [struct.pack("<6sHHBxx", b"GIF89a", width, height, 0x70)]
@@ -249,7 +250,7 @@ def encode_gif(
     durations = seconds if isinstance(seconds, Sequence) else [seconds] * len(frames)
     for index, delay in enumerate(gif_delays(durations)):
         if delay:
-            frame = frames[index]
+            frame = frames[index].enlarged(scale)
             parts += _gif_frame(frame, None if see_through else previous, delay, see_through)
             previous = frame
         report(index + 1, len(frames))

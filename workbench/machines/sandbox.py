@@ -50,6 +50,9 @@ class Sandbox:
         """Return the repeatable `pairs` and `next` of `order.lua`."""
         return self.run(Path(__file__).with_name("order.lua"), lowest_index, charge)
 
+    def heap_bytes(self) -> int:
+        return int(self.lua.eval("collectgarbage('count')") * 1024)
+
     def table(self, **fields: object) -> LuaValue:
         return self.lua.table_from({name.encode(): value for name, value in fields.items()})
 

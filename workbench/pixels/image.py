@@ -29,6 +29,10 @@ class IndexedImage:
         mask = None if self.mask is None else self.mask[window]
         return IndexedImage(self.pixels[window], self.palette, mask)
 
+    def enlarged(self, times: int) -> "IndexedImage":
+        mask = None if self.mask is None else self.mask.repeat(times, 0).repeat(times, 1)
+        return IndexedImage(self.pixels.repeat(times, 0).repeat(times, 1), self.palette, mask)
+
     def rgba(self) -> NDArray[np.uint8]:
         """Return colours shaped (height, width, 4)."""
         opaque = np.full((len(self.palette), 4), 255, np.uint8)

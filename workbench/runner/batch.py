@@ -2,14 +2,19 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import time
+from array import array
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from workbench.console import Frame, Inputs
 from workbench.errors import WorkbenchError
-from workbench.runner.tape import Player, Tape
+from workbench.runner.operations import Step
+from workbench.runner.process import Machine
+from workbench.runner.run import SAVE_SECONDS
+from workbench.runner.saves import Keeper
+from workbench.runner.tape import Tape
 
 
 def parse_buttons(text: str) -> dict[int, int]:
@@ -34,44 +39,59 @@ def held_buttons(masks: dict[int, int]) -> Iterator[Inputs]:
         yield inputs
 
 
-@dataclass
-class Outcome:
-    last: Frame
-    # The machine's own times in seconds: loading with the first frame, and each later frame.
-    load: float
-    later: list[float]
+class Batch:
+    """Plays a machine without keeping its past, and compares it with a tape if that has frames."""
+
+    def __init__(
+        self, machine: Machine, expected: Tape, record: bool, keeper: Keeper | None
+    ) -> None:
+        self.machine, self._expected, self._keeper = machine, expected, keeper
+        self.recorded = Tape(expected.launch, expected.digest) if record else None
+        # The first frame that is not the tape's, and a phrase for what differs in it.
+        self.divergence: tuple[int, str] | None = None
+        self._seconds, self._cpu = array("d"), array("d")
 
     @property
     def frames(self) -> int:
-        return 1 + len(self.later)
+        return len(self._seconds)
+
+    def play(self, inputs: Iterable[Inputs]) -> Iterator[Frame]:
+        to_machine, to_tape = itertools.tee(inputs)
+        checked, stored_at = bool(self._expected) or self.recorded is not None, time.monotonic()
+        for step, given in zip(self.machine.play(to_machine, checked), to_tape, strict=False):
+            self.divergence = self.divergence or self._difference(step)
+            self._seconds.append(step.seconds)
+            self._cpu.append(step.frame.cpu)
+            if self.recorded is not None:
+                self.recorded.append(given, step)
+            if self._keeper and time.monotonic() > stored_at + SAVE_SECONDS:
+                stored_at = time.monotonic()
+                self.catch_up()
+            yield step.frame
+
+    def catch_up(self) -> None:
+        self.machine.catch_up()
+        if self._keeper:
+            self._keeper.store(self.machine.saves)
 
     def stats(self) -> dict[str, float]:
-        times = np.array(self.later or [0.0]) * 1000
+        """Times are the machine's own. Loading includes the first frame."""
+        later = np.array(self._seconds[1:] or [0.0]) * 1000
         return {
             "frames": self.frames,
-            "load_ms": round(self.load * 1000, 3),
-            "mean_ms": round(float(times.mean()), 5),
-            "p99_ms": round(float(np.percentile(times, 99)), 5),
+            "load_ms": round((self.machine.load_seconds + self._seconds[0]) * 1000, 3),
+            "mean_ms": round(float(later.mean()), 5),
+            "p99_ms": round(float(np.percentile(later, 99)), 5),
+            "mean_cpu": round(sum(self._cpu) / self.frames, 4),
+            "peak_cpu": round(max(self._cpu), 4),
         }
 
-
-def run_batch(
-    player: Player,
-    inputs: Iterable[Inputs],
-    watch: Callable[[Frame], object],
-    record: Tape | None = None,
-    verify: bool = False,
-) -> Outcome:
-    """Run until the inputs or the program end, or with `verify` until the player's tape differs."""
-    to_machine, to_tape = itertools.tee(inputs)
-    steps = player.machine.play(to_machine, checked=len(player.tape) > 0 or record is not None)
-    seconds = []
-    for number, (step, given) in enumerate(zip(steps, to_tape, strict=False)):
-        seconds.append(step.seconds)
-        watch(step.frame)
-        if record is not None:
-            record.append(given, step.checksum)
-        player.check(number, step.checksum)
-        if verify and player.divergence is not None:
-            break
-    return Outcome(step.frame, player.machine.load_seconds + seconds[0], seconds[1:])
+    def _difference(self, step: Step) -> tuple[int, str] | None:
+        frame, tape = self.frames, self._expected
+        if frame >= len(tape) or step.checksum == tape.checksums[frame]:
+            return None
+        changed = (step.parts ^ tape.parts[frame] if frame < len(tape.parts) else 0).to_bytes(
+            8, "little"
+        )
+        names = [name for name, byte in zip(self.machine.parts, changed, strict=False) if byte]
+        return frame, " and ".join(names) or "the machine's memory"

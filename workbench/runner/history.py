@@ -1,7 +1,9 @@
 """The past of a run: its tape, and what each frame showed, within a cap in bytes."""
 
 import bisect
+import copy
 import struct
+import zlib
 from array import array
 from collections import deque
 from typing import NamedTuple
@@ -11,6 +13,7 @@ import numpy as np
 
 from workbench.console import Frame, Inputs, LogLine
 from workbench.pixels.image import IndexedImage
+from workbench.runner.operations import Step
 from workbench.runner.tape import Tape
 
 CAP = 128 << 20
@@ -18,7 +21,7 @@ LOG_LINES = 5000
 LOG_LINE_LENGTH = 500
 # Upper bounds on what CPython spends: on a frame's slots in the lists and arrays, on inputs that
 # differ from the last frame's, on one event, and on a bytes object besides its contents.
-FRAME_BYTES, INPUTS_BYTES, EVENT_BYTES, OBJECT_BYTES = 48, 320, 320, 48
+FRAME_BYTES, INPUTS_BYTES, EVENT_BYTES, OBJECT_BYTES = 64, 320, 320, 48
 HEADER = struct.Struct("<3H")
 
 
@@ -38,9 +41,12 @@ class Played(NamedTuple):
     """A frame on its way into the history. `still` is its packed picture."""
 
     inputs: Inputs
-    frame: Frame
-    checksum: int
+    step: Step
     still: bytes
+
+    @classmethod
+    def of(cls, inputs: Inputs, step: Step) -> "Played":
+        return cls(inputs, step, pack(step.frame))
 
 
 class History:
@@ -49,8 +55,10 @@ class History:
     def __init__(self, tape: Tape, cap: int = CAP) -> None:
         self.tape = tape
         self.cap = cap
-        self.size = sum(len(data or b"") for data in tape.saves.values())
+        self.size = sum(len(data or b"") for data in tape.launch.saves.values())
         self.cpu = array("f")
+        # A checksum of each frame's picture.
+        self.looks = array("I")
         # The machine's time at the end of each frame, in seconds.
         self.times = array("d")
         self.log: deque[tuple[int, LogLine]] = deque(maxlen=LOG_LINES)
@@ -69,8 +77,9 @@ class History:
         return self.size > self.cap
 
     def append(self, played: Played) -> None:
-        frame, number = played.frame, len(self)
-        self.tape.append(played.inputs, played.checksum)
+        frame, number = played.step.frame, len(self)
+        self.tape.append(played.inputs, played.step)
+        self.looks.append(zlib.crc32(played.still))
         self.cpu.append(frame.cpu)
         self.times.append(self.time_of(number - 1) + 1 / frame.rate)
         self._stills.append(played.still)
@@ -93,10 +102,25 @@ class History:
             return
         self.size -= sum(map(self._cost, range(length, len(self))))
         self.tape.truncate(length)
-        del self.cpu[length:], self.times[length:], self._stills[length:]
+        del self.cpu[length:], self.looks[length:], self.times[length:], self._stills[length:]
         self.log = deque((entry for entry in self.log if entry[0] < length), LOG_LINES)
         self.first_still = min(self.first_still, length)
         self.ending = None
+
+    def first(self, length: int) -> "History":
+        """Return a copy of the first frames."""
+        twin = copy.copy(self)
+        twin.tape, twin.log = self.tape.shareable(set(self.tape.launch.saves)), self.log.copy()
+        twin.cpu, twin.looks, twin.times = self.cpu[:], self.looks[:], self.times[:]
+        twin._stills = self._stills[:]
+        twin.truncate(length)
+        return twin
+
+    def frame(self, number: int, still: bytes) -> Frame:
+        """Return a past frame, without its sound and its log."""
+        image, ending = unpack(still), self.ending if number == len(self) - 1 else None
+        silent = image.pixels, image.palette, np.zeros(0, np.int16), self.rate_of(number)
+        return Frame(*silent, self.cpu[number], (), bool(ending), ending.fault if ending else None)
 
     def still(self, number: int) -> bytes:
         """Return the frame's packed picture, or nothing if it had to go."""

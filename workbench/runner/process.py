@@ -1,53 +1,91 @@
-"""Starts the console's process and talks to it. Every call here blocks until the child replies."""
+"""Starts the console's processes and talks to them. Every call blocks until the child replies."""
 
+import copy
 import itertools
 import os
-import pickle
 import signal
+import socket
 import subprocess
-import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Self
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
+from workbench.children import HUNG_UP, Channel, start_child
 from workbench.console import Inputs, Launch
 from workbench.console.kinds import resolve
 from workbench.errors import WorkbenchError
+from workbench.formats.cart import Cart
 from workbench.pixels.image import IndexedImage
-from workbench.runner.messages import Reply, Step, send
+from workbench.runner import operations
+from workbench.runner.operations import Slot, Step
 
-# -P keeps the current folder, which may hold a stranger's files, off the import path.
-CHILD = (sys.executable, "-P", "-m", "workbench.runner.child")
+CAN_FORK = hasattr(os, "fork")
+FORK = "fork"
 # Machines pre-empt their programs. This is for what they cannot interrupt.
 FRAME_DEADLINE = 10.0
 TICK_SECONDS = 0.25
-BATCH = 512
+BATCH = 256
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Reply(Enum):
+    RESULT = auto()
+    # The value is a message for the user.
+    ERROR = auto()
+    # Comes before a reply. The value says whether the child is compiling kernels from now on.
+    PREPARING = auto()
 
 
 class ConsoleDied(WorkbenchError):
     """The process is gone, and its machines with it."""
 
 
-class Runner:
-    """The child process. One thread at a time may call it, and any thread may `kill` it."""
+class Process:
+    """A child that we started, or a fork of one, which has no `popen`."""
 
-    def __init__(
-        self, deadline: float = FRAME_DEADLINE, on_death: Callable[[], object] = lambda: None
-    ) -> None:
+    def __init__(self, channel: Channel, popen: subprocess.Popen[bytes] | None = None) -> None:
+        self.channel, self.popen = channel, popen
         # Why the process ended, once it has.
         self.death = ""
-        self._importing = self._compiling = False
-        self._deadline = deadline
-        # The request that awaits its reply, as an object that no other request shares.
-        self._pending: object = None
+
+    def kill(self, reason: str = "") -> None:
+        """Any thread may call this. Without a reason, the process has ended by itself."""
+        if not (reason or self.death):
+            status = self.popen.wait() if self.popen else 0
+            cause = signal.strsignal(-status) if status < 0 else f"status {status}"
+            reason = f"the console's process ended unexpectedly{f' ({cause})' * bool(status)}"
+        self.death = self.death or reason
+        if self.popen:
+            self.popen.kill()
+        with suppress(OSError):
+            if self.channel.link:
+                self.channel.link.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.kill("the console was closed")
+        self.channel.close()
+        if self.popen:
+            self.popen.wait()
+
+
+class Runner:
+    """Loads machines. One thread at a time may use it and them, and any thread may `kill`."""
+
+    def __init__(self, deadline: float = FRAME_DEADLINE) -> None:
+        # Whether the child is importing or compiling, which no deadline counts.
+        self.preparing = False
+        self.processes: list[Process] = []
+        self._root = self._start()
+        self._waiting: list[Process] | None = None
         self._numbers = itertools.count()
-        self._stopping = threading.Event()
-        started: Future[subprocess.Popen[bytes]] = Future()
-        threading.Thread(target=self._supervise, args=(started, on_death), daemon=True).start()
-        self._process = started.result()
+        self._closed = threading.Event()
+        threading.Thread(target=self._supervise, args=(deadline,), daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -57,133 +95,160 @@ class Runner:
 
     @property
     def pid(self) -> int:
-        return self._process.pid
+        assert self._root.popen
+        return self._root.popen.pid
 
-    @property
-    def preparing(self) -> bool:
-        """Tell whether the child is importing or compiling, which no deadline counts."""
-        return self._importing or self._compiling
-
-    def load(self, launch: Launch, instrumented: bool = False) -> "Machine":
+    def load(self, launch: Launch, debuggable: bool = False) -> "Machine":
         launch = resolve(launch)
-        self._importing = True
-        try:
-            self.call("prepare", launch.kind, instrumented)
-        finally:
-            self._importing = False
-        return Machine(self, next(self._numbers), launch, instrumented)
+        if self._root.death and not self._closed.is_set():
+            self.end(self._root)
+            self._root = self._start()
+        return Machine(self, self._root, next(self._numbers), launch, debuggable)
 
-    def call(self, method: str, *arguments: object) -> Any:
-        """Call a method of the child's Host."""
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests and replies
-        self._pending = object()
+    @contextmanager
+    def waiting_for(self, process: Process) -> Iterator[Channel]:
+        """Hold a request and its reply to the deadline."""
+        # A new list each time, by which the supervisor tells one request from the next.
+        self._waiting = [process]
         try:
-            send(requests, method, *arguments)
-            reply, value = pickle.load(replies)
-            while reply is Reply.PREPARING:
-                self._compiling = value
-                reply, value = pickle.load(replies)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self.kill(describe_exit(self._process.wait()))
-            raise ConsoleDied(self.death) from None
+            yield process.channel
+        except HUNG_UP:
+            process.kill()
+            raise ConsoleDied(process.death) from None
         except BaseException:
             # After Ctrl+C, the next reply read would belong to this request.
-            self.kill("the console was interrupted")
+            process.kill("the console was interrupted")
             raise
         finally:
-            self._pending, self._compiling = None, False
-        if reply is Reply.ERROR:
-            raise WorkbenchError(value)
-        return value
+            self._waiting, self.preparing = None, False
 
-    def kill(self, reason: str = "the console was closed") -> None:
-        self.death = self.death or reason
-        self._process.kill()
+    def kill(self, reason: str) -> None:
+        """End the process that is being waited for, if there is one."""
+        for process in self._waiting or ():
+            process.kill(reason)
+
+    def end(self, process: Process) -> None:
+        process.close()
+        with suppress(ValueError):
+            self.processes.remove(process)
 
     def close(self) -> None:
-        """Let the machines write their save data, and end the process."""
-        try:
-            if not self.death:
-                with suppress(ConsoleDied):
-                    self.call("close")
-        finally:
-            self.kill()
-            self._stopping.set()
-            with suppress(OSError), self._process:
-                pass
+        self._closed.set()
+        for process in self.processes[::-1]:
+            self.end(process)
 
-    def _supervise(
-        self, started: Future[subprocess.Popen[bytes]], on_death: Callable[[], object]
-    ) -> None:
-        """Linux kills the child when the thread that started it ends, so this one starts it."""
-        # The machines do no linear algebra, and its threads would only cost time and memory.
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    def _start(self) -> Process:
         try:
-            pipe = subprocess.PIPE
-            process = subprocess.Popen(
-                CHILD, stdin=pipe, stdout=pipe, env=environment, start_new_session=True
-            )
+            popen, channel = start_child("workbench.runner.child")
         except OSError as error:
-            started.set_exception(ConsoleDied(f"the console could not start: {error.strerror}"))
-            return
-        started.set_result(process)
-        # Counting ticks, not reading a clock, leaves out any time that the program is suspended.
+            raise ConsoleDied(f"the console could not start: {error.strerror}") from error
+        self.processes.append(Process(channel, popen))
+        return self.processes[-1]
+
+    def _supervise(self, deadline: float) -> None:
+        """Counting ticks, not reading a clock, leaves out any time that we are suspended."""
         watched, waited = None, 0.0
-        while not self._stopping.wait(TICK_SECONDS):
-            if (status := process.poll()) is not None:
-                self.kill(describe_exit(status))
-                on_death()
-                return
-            pending = None if self.preparing else self._pending
-            watched, waited = pending, waited + TICK_SECONDS if pending is watched else 0
-            if pending and waited >= self._deadline:
-                self.kill(f"one frame took over {self._deadline:g} s, so the console was stopped")
-
-
-def describe_exit(status: int) -> str:
-    cause = signal.strsignal(-status) if status < 0 else f"status {status}"
-    return f"the console's process ended unexpectedly ({cause})"
+        while not self._closed.wait(TICK_SECONDS):
+            waiting = None if self.preparing else self._waiting
+            watched, waited = waiting, waited + TICK_SECONDS if waiting is watched else 0
+            if waiting and waited >= deadline:
+                waiting[0].kill(f"one frame took over {deadline:g} s, so the console was stopped")
 
 
 class Machine:
-    """A machine in the child. `position` counts the frames that it has run."""
+    """A machine in a child. `position` counts the frames that it has run."""
 
-    def __init__(self, runner: Runner, number: int, launch: Launch, instrumented: bool) -> None:
-        self.runner = runner
-        self.launch = launch
+    def __init__(
+        self, runner: Runner, process: Process, number: int, launch: Launch, debuggable: bool
+    ) -> None:
+        self.runner, self.process, self._number = runner, process, number
         self.position = 0
-        self._number = number
-        self.name, self.load_seconds = self.call("load", launch, instrumented)
-        self.sources: list[Path] = self.call("sources")
+        # The seconds that those frames took, which is about what replaying them would.
+        self.work = 0.0
+        self.carts: dict[Path, Cart] = {}
+        self.saves = launch.saves
+        runner.preparing = True
+        self.call(operations.prepare, launch, debuggable)
+        self.name, self.parts, self.load_seconds = self.call(operations.load, launch, debuggable)
+        self.catch_up()
 
-    def call(self, method: str, *arguments: object) -> Any:
-        return self.runner.call(method, self._number, *arguments)
+    def call(
+        self,
+        operation: Callable[Concatenate[Slot, Arguments], Result],
+        *arguments: Arguments.args,
+        **_: Arguments.kwargs,
+    ) -> Result:
+        with self.runner.waiting_for(self.process) as channel:
+            channel.send((self._number, operation, arguments))
+            reply, value = channel.receive()
+            while reply is Reply.PREPARING:
+                self.runner.preparing = value or operation is operations.prepare
+                reply, value = channel.receive()
+        if reply is Reply.ERROR:
+            raise WorkbenchError(value)
+        return value  # type: ignore[no-any-return]
+
+    def catch_up(self) -> None:
+        """Bring `news`, `carts` and `saves` up to date."""
+        self.news = news = self.call(operations.news)
+        self.carts = self.carts | news.carts
+        if news.saved or news.removed:
+            files = {**self.saves, **news.saved}
+            self.saves = {name: data for name, data in files.items() if name not in news.removed}
 
     def play(self, inputs: Iterable[Inputs], checked: bool = False) -> Iterator[Step]:
         """Yield a step for each input, up to the frame on which the program ends."""
-        for step in self._batched("step", inputs, checked):
+        for step in self._batched(lambda batch: self.call(operations.step, batch, checked), inputs):
+            self.work += step.seconds
             yield step
             if step.frame.ended:
                 return
 
     def skip(self, inputs: Iterable[Inputs]) -> Iterator[int]:
         """Run without picture or sound, and yield each frame's checksum."""
-        return self._batched("skip", inputs)
+
+        def run(batch: list[Inputs]) -> list[int]:
+            started, checksums = time.perf_counter(), self.call(operations.skip, batch)
+            self.work += time.perf_counter() - started
+            return checksums
+
+        return self._batched(run, inputs)
 
     def images(self) -> dict[str, IndexedImage]:
-        return dict(self.call("images"))
+        return self.call(operations.images)
+
+    def fork(self) -> "Machine | None":
+        """Return a copy in a process of its own, or None if the system gives us no process."""
+        with self.runner.waiting_for(self.process) as channel:
+            if not (CAN_FORK and channel.link):
+                return None
+            channel.send(FORK)
+            answer, descriptors, *_ = socket.recv_fds(channel.link, 1, 1)
+            if not answer:
+                raise EOFError
+        if not descriptors:
+            return None
+        os.set_inheritable(descriptors[0], False)
+        twin = copy.copy(self)
+        twin.process = Process(Channel.over(socket.socket(fileno=descriptors[0])))
+        self.runner.processes.append(twin.process)
+        return twin
 
     def close(self) -> None:
-        if not self.runner.death:
-            self.call("unload")
+        if not self.process.popen:
+            self.runner.end(self.process)
+        elif not self.process.death:
+            with suppress(ConsoleDied):
+                self.call(operations.unload)
 
-    def _batched(self, method: str, inputs: Iterable[Inputs], *options: object) -> Iterator[Any]:
+    def _batched(
+        self, run: Callable[[list[Inputs]], list[Result]], inputs: Iterable[Inputs]
+    ) -> Iterator[Result]:
         """The child may finish only the start of a batch. The rest is sent again."""
         remaining = iter(inputs)
         batch: list[Inputs] = []
         while batch := [*batch, *itertools.islice(remaining, BATCH - len(batch))]:
-            results = self.call(method, batch, *options)
+            results = run(batch)
             del batch[: len(results)]
             self.position += len(results)
             yield from results

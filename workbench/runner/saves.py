@@ -1,97 +1,128 @@
-"""Save data: where it lives, copies of it, and scratch folders that keep replays away from it."""
+"""Save data on disk. Machines keep theirs in memory, and only a Keeper writes it."""
 
-import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
+from types import EllipsisType
 
-from workbench.console import Launch
-from workbench.console.kinds import machine_of
+from workbench.console import SaveFiles
 from workbench.errors import WorkbenchError, about
-from workbench.files import Stamp, read_bytes, stamp, write_atomic
-from workbench.resources import user_folders
+from workbench.files import read_bytes, write_atomic
 
 SIZE_LIMIT = 128 << 20
 
-# Contents by relative path with forward slashes. None stands for a folder.
-SaveFiles = dict[str, bytes | None]
-
-
-def save_folder(launch: Launch) -> Path:
-    return user_folders.user_data_path / machine_of(launch).save_folder(launch)
-
-
-def entries(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in sorted(folder.rglob("*")):
-        if not path.is_symlink():
-            yield path.relative_to(folder).as_posix(), path
+# A file's contents, None for a folder, or `...` where there is nothing.
+Entry = bytes | None | EllipsisType
 
 
 def read_saves(folder: Path) -> SaveFiles:
-    files: SaveFiles = {}
+    files: dict[str, bytes | None] = {}
     room = SIZE_LIMIT
     with about(folder):
-        for name, path in entries(folder):
-            data = files[name] = read_bytes(path, SIZE_LIMIT) if path.is_file() else None
-            room -= len(data or b"")
-            if room < 0:
-                raise WorkbenchError(f"the save data is over the limit of {SIZE_LIMIT >> 20} MiB")
+        for path in sorted(folder.rglob("*")):
+            if not path.is_symlink() and (data := _entry(path)) is not ...:
+                files[path.relative_to(folder).as_posix()] = data
+                if (room := room - len(data or b"")) < 0:
+                    raise WorkbenchError(
+                        f"the save data is over the limit of {SIZE_LIMIT >> 20} MiB"
+                    )
     return files
 
 
-class Scratch:
-    """A temporary copy of save data. Nothing reaches the real folder before `mirror_to`."""
+def _entry(path: Path) -> Entry:
+    return read_bytes(path, SIZE_LIMIT) if path.is_file() else None if path.is_dir() else ...
 
-    def __init__(self, files: SaveFiles) -> None:
-        with about(Path("the temporary copy of the save data")):
-            self._temporary = TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True)
-            self.path = Path(self._temporary.name)
-            for name, data in files.items():
-                path = self.path / name
+
+def keep_aside(folder: Path, files: dict[str, bytes]) -> Path:
+    """Copy files of a save folder to a new folder beside it, which is returned."""
+    shelf = folder.with_name(f"{folder.name}-backups")
+    with about(shelf):
+        shelf.mkdir(parents=True, exist_ok=True)
+        backup = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=shelf))
+        for name, data in files.items():
+            (backup / name).parent.mkdir(parents=True, exist_ok=True)
+            write_atomic(backup / name, data)
+    return backup
+
+
+class Keeper:
+    """Writes a run's changes, but only over the save data that the run had before them.
+
+    After a rewind, a recording or another console's write, the disk holds something else. The
+    run then plays on with its own copy, which the user may `keep`.
+    """
+
+    def __init__(self, folder: Path, saves: SaveFiles) -> None:
+        self.folder, self._had = folder, saves
+        # The files in which the run's own copy differs from the disk.
+        self.unkept: list[str] = []
+        # Why they were not written, if it was not for the rule above.
+        self.error = ""
+        self._contested: set[str] = set()
+
+    def store(self, saves: SaveFiles, replayed: bool = False) -> None:
+        """Take the run's save data as it is now. What a replay changed is never written."""
+        had, self._had = saves if replayed else self._had, saves
+        changed = {name for name in {*had, *saves} if had.get(name, ...) != saves.get(name, ...)}
+        if not (changed or (replayed and self._contested)):
+            return
+        self.unkept, self.error = sorted(changed | self._contested), ""
+        try:
+            disk = self._on_disk(self.unkept)
+            self.unkept = [name for name in self.unkept if disk[name] != saves.get(name, ...)]
+            if all(disk[name] == had.get(name, ...) for name in self.unkept):
+                self._write(self.unkept)
+        except WorkbenchError as error:
+            self.error = str(error)
+        self._contested.update(self.unkept)
+
+    def keep(self) -> Path | None:
+        """Write the run's own copy. Return the backup of what that replaced, if there was any."""
+        disk = self._on_disk(self.unkept)
+        replaced = {name: data for name, data in disk.items() if isinstance(data, bytes)}
+        backup = keep_aside(self.folder, replaced) if replaced else None
+        self._write(self.unkept)
+        self._contested.clear()
+        return backup
+
+    def put_aside(self) -> Path:
+        """Save the run's own copy beside the folder, and leave that as it is."""
+        own = {name: self._had.get(name) for name in self.unkept}
+        return keep_aside(
+            self.folder, {name: data for name, data in own.items() if data is not None}
+        )
+
+    def _path(self, name: str) -> Path:
+        """A link that the user left in the folder must not lead a write out of it."""
+        path = self.folder.resolve() / name
+        if path.resolve() != path:
+            raise WorkbenchError(f"{name} is behind a symbolic link")
+        return path
+
+    def _on_disk(self, names: Iterable[str]) -> dict[str, Entry]:
+        with about(self.folder):
+            return {name: _entry(self._path(name)) for name in names}
+
+    def _write(self, names: list[str]) -> None:
+        """What is new goes first, so that a move which fails half way loses nothing."""
+        saves = self._had
+        with about(self.folder):
+            for name in (each for each in names if each in saves):
+                path, data = self._path(name), saves[name]
+                if path.exists() and path.is_dir() != (data is None):
+                    self._erase(each for each in names if f"{each}/".startswith(f"{name}/"))
                 (path if data is None else path.parent).mkdir(parents=True, exist_ok=True)
                 if data is not None:
-                    path.write_bytes(data)
-        self.target: Path | None = None
-        self._mirrored: dict[str, Stamp] = {}
+                    write_atomic(path, data)
+            self._erase(each for each in names if each not in saves)
+        self.unkept = []
 
-    def mirror_to(self, target: Path) -> None:
-        """From now on, `publish` passes changes on to this folder."""
-        self.target, self._mirrored = target, self._stamps()
-
-    def publish(self) -> None:
-        if self.target is None:
-            return
-        before, self._mirrored = self._mirrored, self._stamps()
-        with about(self.target):
-            for name in sorted(before.keys() - self._mirrored.keys(), reverse=True):
-                remove(self.target / name)
-            for name, now in self._mirrored.items():
-                if now != before.get(name):
-                    copy(self.path / name, self.target / name)
-
-    def close(self) -> None:
-        try:
-            self.publish()
-        finally:
-            self.target = None
-            self._temporary.cleanup()
-
-    def _stamps(self) -> dict[str, Stamp]:
-        return {name: stamp(path) for name, path in entries(self.path)}
-
-
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def copy(source: Path, target: Path) -> None:
-    if target.exists() and target.is_dir() != source.is_dir():
-        remove(target)
-    if source.is_dir():
-        target.mkdir(parents=True, exist_ok=True)
-    else:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomic(target, source.read_bytes())
+    def _erase(self, names: Iterable[str]) -> None:
+        for path in map(self._path, sorted(names, reverse=True)):
+            if path.is_file():
+                path.unlink()
+            # A folder stays if another run has put files in it.
+            with suppress(OSError):
+                path.rmdir()

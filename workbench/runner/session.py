@@ -1,127 +1,231 @@
-"""A console as a window sees it: programs opened, reloaded and questioned, without blocking."""
+"""A run as a window sees it: opened, played, rewound, reloaded and questioned, without blocking."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
-from workbench.console import Fault, Frame, Launch, LogLine
+from workbench.console import Fault, Frame, Inputs, Launch, LogLine
 from workbench.console.debugging import TraceFrame
 from workbench.errors import WorkbenchError
+from workbench.jobs import Job, Worker, pass_on
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
-from workbench.runner.engine import Loaded
-from workbench.runner.faults import locate
-from workbench.runner.history import CAP, History
-from workbench.runner.playback import Controller, Playback, Result
-from workbench.runner.process import FRAME_DEADLINE
+from workbench.runner import loading
+from workbench.runner.history import CAP, History, Played
+from workbench.runner.loading import Loaded
+from workbench.runner.pacing import Pacer
+from workbench.runner.process import FRAME_DEADLINE, Runner
+from workbench.runner.run import Run
 from workbench.runner.tape import Tape
-from workbench.runner.worker import Task
 
-# A cancelled task that has not let go after this many seconds costs the child its life.
+# Seconds that a cancelled job may keep running before we kill the child process.
 PATIENCE = 1.5
 
+Result = TypeVar("Result")
 
-class Session(Playback):
+
+class Mode(Enum):
+    PAUSED = auto()
+    # New frames, which replace any after the cursor: without end, or one.
+    PLAYING = auto()
+    STEPPING = auto()
+    # Along the recorded inputs.
+    WATCHING = auto()
+
+
+class Controller(Protocol):
+    def take(self) -> Inputs:
+        """Return the next frame's inputs."""
+
+    def follow(self, past: Sequence[Inputs]) -> None:
+        """Learn that play goes on after these inputs, which may leave other keys held."""
+
+
+class Session:
     """Call `poll` once per window frame. `wake` is called, from any thread, when there is news."""
 
     def __init__(
         self, wake: Callable[[], object], deadline: float = FRAME_DEADLINE, cap: int = CAP
     ) -> None:
-        super().__init__(wake, deadline, cap)
+        self.runner, self.mode = Runner(deadline), Mode.PAUSED
         self.launch: Launch | None = None
-        # Why the program on disk does not load.
+        self.run: Run | None = None
+        self.loading = False
+        # The number of the frame on show, and that frame once its picture is at hand.
+        self.cursor = -1
+        self.frame: Frame | None = None
+        # Changes whenever the machine's state at the cursor may have.
+        self.revision = 0
+        # Why the program on disk does not load, and why the machine is gone.
         self.problem: Fault | None = None
-        self._opening: Task | None = None
-        self._reloading = False
-        self._requests: list[Callable[[], Task]] = []
+        self.failure = ""
+        # What the last load found, and the first frame whose picture the last reload changed.
+        self.notices: Sequence[str] = []
+        self.first_change: int | None = None
+        self._nothing = History(Tape(Launch(Path()), ""), cap)
+        self._worker, self._pacer = Worker(wake), Pacer()
+        # Each starts its job when the worker is next idle, since only then is the run at rest.
+        self._loads: list[Callable[[], None]] = []
+        self._requests: list[Callable[[], None]] = []
+        self._latest_open: object = None
+        self._lacks_picture = False
+        # The jobs that are of no use once another frame is shown.
+        self._fleeting: list[Job[Any]] = []
         self._awaited: dict[Future[Any], Callable[[Any], object]] = {}
-        # The inputs of the last reload, if an error in the new code stopped it short of their end.
-        self._unfinished: Tape | None = None
+        # The history and the cursor at which the controller last gave a frame.
+        self._controlled: object = None
+        self._heard: list[Frame] = []
 
     @property
-    def task(self) -> Task | None:
-        """Return what the child is busy with."""
+    def history(self) -> History:
+        return self.run.history if self.run else self._nothing
+
+    @property
+    def sources(self) -> list[Path]:
+        return self.run.sources if self.run else [self.launch.path] if self.launch else []
+
+    @property
+    def job(self) -> Job[Any] | None:
         return self._worker.current
-
-    @property
-    def loading(self) -> bool:
-        return self._opening is not None
-
-    @property
-    def preparing(self) -> bool:
-        return self._engine.runner is not None and self._engine.runner.preparing
 
     @property
     def settled(self) -> bool:
         """Tell whether everything that was asked for has been done."""
-        waiting = self._opening or self._reloading or self._requests or self._awaited
-        return not (self._worker.round or waiting or self._stepping or self._redrawing)
+        is_unstored = self.run is not None and self.run.has_unstored_play
+        waiting = self._worker.busy or self._loads or self._requests or self._awaited
+        is_stepping = self.mode is Mode.STEPPING and self.can_run
+        return not (waiting or is_unstored or is_stepping or self._lacks_picture)
 
     @property
-    def pid(self) -> int | None:
-        return self._engine.runner.pid if self._engine.runner else None
+    def at_head(self) -> bool:
+        return self.cursor == len(self.history) - 1
 
-    def open(self, launch: Launch) -> None:
-        """Start a new run of a resolved launch."""
-        self._open("Loading", launch, lambda _: self._engine.start(launch), recorded=False)
+    @property
+    def ended(self) -> bool:
+        return self.history.ending is not None and self.at_head
 
-    def open_recording(self, tape: Tape) -> None:
-        """Check the whole recording, and then play it from its start."""
-        work = partial(self._engine.rebuild, tape, len(tape), True)
-        self._open("Checking the recording", tape.launch, work, recorded=True)
+    @property
+    def can_run(self) -> bool:
+        return self.run is not None and not self.ended
 
-    def reload(self, changed: Launch | None = None) -> None:
-        """Load the program again, or else a changed one, and replay the inputs up to the cursor."""
-        self.launch = changed or self.launch
-        if self._opening is None:
-            self._interrupt()
-        self._reloading = True
+    @property
+    def playing(self) -> bool:
+        return self.mode in (Mode.PLAYING, Mode.WATCHING)
+
+    @property
+    def running(self) -> bool:
+        return self.playing and self.can_run
+
+    @property
+    def wants_input(self) -> bool:
+        return self.mode in (Mode.PLAYING, Mode.STEPPING) and self.can_run
+
+    @property
+    def fault(self) -> Fault | None:
+        return self.history.ending.fault if self.history.ending and self.at_head else None
+
+    @property
+    def divergence(self) -> int | None:
+        """Return the earliest frame at which a replay differed from the tape."""
+        return self.run.pool.divergence if self.run else None
+
+    @property
+    def unkept(self) -> list[str]:
+        """Name the save files of which the run has its own copy, which is not on disk."""
+        return self.run.keeper.unkept if self.run and self.run.keeper else []
+
+    def play(self, watch: bool = False) -> None:
+        self.mode, self.failure = Mode.WATCHING if watch else Mode.PLAYING, ""
+
+    def pause(self) -> None:
+        self.mode = Mode.PAUSED
+
+    def step(self, frames: int = 1) -> None:
+        """Move through the stored frames, or run a new one at their end."""
+        is_new = self.at_head and frames > 0 and self.can_run
+        self.seek(self.cursor + frames)
+        if is_new:
+            self.mode, self.failure = Mode.STEPPING, ""
+
+    def seek(self, number: int) -> None:
+        self.pause()
+        number = min(max(number, 0), len(self.history) - 1)
+        if number != self.cursor:
+            for job in self._fleeting:
+                job.stop()
+            self._show(number)
 
     def cancel(self) -> None:
         """Give up whatever is being replayed."""
         self.pause()
-        self._interrupt()
+        self._worker.stop()
+
+    def open(self, launch: Launch) -> None:
+        """Start a new run of a resolved launch."""
+        self._open("Loading", launch, partial(loading.start, launch), watch=False)
+
+    def open_recording(self, tape: Tape) -> None:
+        """Check the whole recording, and then play it from its start."""
+        self._open("Checking the recording", tape.launch, partial(loading.check, tape), watch=True)
+
+    def reload(self, changed: Launch | None = None) -> None:
+        """Load the program again, or else a changed one, and replay all the inputs on it."""
+        self.launch = changed or self.launch
+        if not self.loading:
+            self._worker.stop()
+        if self._start_reload not in self._loads:
+            self._loads.append(self._start_reload)
+
+    def undo_resume(self) -> None:
+        """Bring back the inputs that playing on from the past replaced. The new ones are kept."""
+
+        self.pause()
+        self._loads.append(self._start_undo)
+
+    def keep_saves(self) -> Future[Path | None]:
+        """Write the run's own copy of its save data, and get the backup of what was there."""
+
+        def work(run: Run, _position: int, _report: Report) -> Path | None:
+            run.store_saves()
+            return run.keeper.keep() if run.keeper else None
+
+        return self._request(work, fleeting=False)
 
     def ask(self, question: object) -> Future[Any]:
         """Ask the debugger about the machine as it is after the frame at the cursor."""
-        if question != TraceFrame():
-            return self._request(partial(self._engine.ask, question))
-        answer = self._request(self._engine.scout.trace)
-        # A trace leaves the scout where other questions want it. After them it would start over.
-        self._requests.insert(0, self._requests.pop())
+        answer = self._request(lambda run, position, report: run.ask(question, position, report))
+        if question == TraceFrame():
+            # A trace leaves the machine where other questions want it.
+            self._requests.insert(0, self._requests.pop())
         return answer
 
     def evaluate(self, code: str) -> Future[Any]:
         """Run code in the paused cart. If play goes on from here, replays repeat it."""
+
+        def work(run: Run, position: int, report: Report) -> object:
+            try:
+                return run.evaluate(code, position, report)
+            finally:
+                self.revision += 1
+
         self.pause()
-        return self._request(partial(self._engine.evaluate, code), False, changes_state=True)
+        return self._request(work, fleeting=False)
 
     def images(self) -> Future[dict[str, IndexedImage]]:
-        return self._request(self._engine.images)
+        return self._request(lambda run, position, report: run.seek(position, report).images())
 
     def stills(self, first: int, last: int) -> Future[list[bytes]]:
-        """Get the packed pictures of a range of frames, by replay if they are not stored."""
-        history = self.history
-
-        def work(tape: Tape, _position: int, report: Report) -> list[bytes]:
-            end = min(last + 1, len(tape))
-            stored = min(max(first, history.first_still), end)
-            older = self._engine.redraw(first, tape, stored, report) if first < stored else []
-            return older + [history.still(number) for number in range(stored, end)]
-
-        return self._request(work, fleeting=False)
+        return self._request(
+            lambda run, _, report: run.stills(first, min(last + 1, len(run.history)), report), False
+        )
 
     def recording(self) -> Future[Tape]:
         """Get a copy of the whole tape that is fit to be saved."""
-
-        def work(tape: Tape, _position: int, report: Report) -> Tape:
-            saves = tape.saves and self._engine.used_saves(tape, len(tape), report)
-            return replace(tape, saves=saves, inputs=tape.inputs[:], checksums=tape.checksums[:])
-
-        return self._request(work, fleeting=False)
+        return self._request(lambda run, _, report: run.recording(report), fleeting=False)
 
     def when_done(self, answer: Future[Result], then: Callable[[Result], object]) -> None:
         """Have `poll` pass an answer on, or raise its error."""
@@ -129,15 +233,13 @@ class Session(Playback):
 
     def poll(self, controller: Controller, suspended: bool = False) -> list[Frame]:
         """Take in what the child has done, set it new work, and return the frames to be heard."""
-        runner, task = self._engine.runner, self.task
-        overdue = task and task.cancelled and time.monotonic() > task.cancelled + PATIENCE
-        if runner and overdue and not runner.preparing:
-            runner.kill("the console did not answer, so it was stopped")
+        job = self.job
+        is_overdue = job and job.stopped and time.monotonic() > job.stopped + PATIENCE
+        if is_overdue and not self.runner.preparing:
+            self.runner.kill("the console did not answer, so it was stopped")
         if self._worker.finish():
-            if (runner := self._engine.runner) and runner.death:
-                self._lose(runner.death)
-                self._engine.close()
-            self._worker.begin(self._next_round(controller, suspended))
+            self._fleeting.clear()
+            self._start_round(controller, suspended)
         for answer in [each for each in self._awaited if each.done()]:
             then = self._awaited.pop(answer)
             if not answer.cancelled():
@@ -147,104 +249,176 @@ class Session(Playback):
 
     def close(self) -> None:
         self.cancel()
-        if not self._worker.stop(0.5) and self._engine.runner:
-            self._engine.runner.kill()
-            self._worker.stop(5)
-        self._engine.close()
+        while not self._worker.wait(0.5):
+            self.runner.kill("the console was closed")
+        if self.run:
+            self.run.close()
+        self.runner.close()
 
-    def _interrupt(self) -> None:
-        for task in self._worker.round:
-            task.cancel()
+    def _start_round(self, controller: Controller, suspended: bool) -> None:
+        """A job that replaces the run or its history has a round to itself."""
+        if self._loads:
+            self._loads.pop(0)()
+        else:
+            while self._requests:
+                self._requests.pop(0)()
+            if self.run:
+                self._advance(self.run, controller, suspended)
+        self._worker.begin()
 
-    def _next_round(self, controller: Controller, suspended: bool) -> list[Task]:
-        if self._reloading and not self._opening and self.launch:
-            self._reloading = False
-            if self.name:
-                return [self._reload_task(self.launch)]
-            self.open(self.launch)
-        if self._opening:
-            self._reloading = False
-            return [self._opening]
-        tasks = [request() for request in self._requests]
-        self._requests.clear()
-        self._add_tasks(tasks, controller, suspended)
-        return tasks
+    def _add(
+        self,
+        label: str,
+        work: Callable[[Report], Result],
+        then: Callable[[Result], object] = lambda _: None,
+    ) -> Job[Result]:
+        """Add a job to the round. If it fails, the run pauses and says why."""
+
+        def finish(job: Job[Result]) -> None:
+            if job.cancelled():
+                return
+            try:
+                result = job.result()
+            except WorkbenchError as error:
+                self._lose(str(error))
+            else:
+                then(result)
+
+        return self._worker.add(Job(label, work), finish)
+
+    def _lose(self, reason: str) -> None:
+        self.pause()
+        self.failure = self.failure or reason
 
     def _request(
-        self,
-        work: Callable[[Tape, int, Report], Result],
-        fleeting: bool = True,
-        changes_state: bool = False,
+        self, work: Callable[[Run, int, Report], Result], fleeting: bool = True
     ) -> Future[Result]:
-        answer: Future[Result] = Future()
         history, cursor, playing = self.history, self.cursor, self.playing
+        answer: Future[Result] = Future()
 
-        def then(outcome: Future[Result]) -> None:
-            self.revision += changes_state
-            if outcome.cancelled() or answer.cancelled():
-                answer.cancel()
-            elif error := outcome.exception():
-                answer.set_exception(error)
-            else:
-                answer.set_result(outcome.result())
-
-        def task() -> Task:
-            made = Task("Replaying", partial(work, history.tape, self.cursor + 1), then, fleeting)
+        def start() -> None:
             moved = fleeting and not playing and cursor != self.cursor
-            if moved or history is not self.history or self.cursor < 0 or answer.cancelled():
-                made.cancel()
-            return made
+            if not self.run or history is not self.history or moved or self.cursor < 0:
+                answer.cancel()
+                return
+            job = Job("Replaying", partial(work, self.run, self.cursor + 1))
+            self._fleeting += [self._worker.add(job, partial(pass_on, to=answer))] * fleeting
 
-        self._requests.append(task)
+        self._requests.append(start)
         return answer
 
-    def _open(
-        self, label: str, launch: Launch, work: Callable[[Report], Loaded], recorded: bool
-    ) -> None:
-        def then(outcome: Future[Loaded]) -> None:
-            superseded = self._opening is not task
-            if not superseded:
-                self._opening = None
-            if not outcome.cancelled() and not (superseded and outcome.exception()):
-                self._opened(launch, recorded, outcome)
+    def _advance(self, run: Run, controller: Controller, suspended: bool) -> None:
+        """Add what it takes to show the cursor's frame, and to go on from it."""
+        cursor, position, watching = self.cursor, self.cursor + 1, self.mode is Mode.WATCHING
+        if self._lacks_picture:
+            self._lacks_picture = False
+            redraw = partial(run.stills, cursor, position)
+            self._fleeting.append(self._add("Replaying", redraw, partial(self._redrawn, cursor)))
+        if watching and self.at_head:
+            self.pause()
+        if suspended or self.mode is Mode.PAUSED or self.ended:
+            self._pacer.stop()
+            if run.has_unstored_play:
+                self._add("", lambda _: run.store_saves())
+        elif not run.pool.is_at(position):
+            self._pacer.stop()
+            self._fleeting.append(self._add("Resuming", partial(run.seek, position)))
+        # The tape may be cut only while no other job is about to read it.
+        elif (self.at_head or watching or not self._worker.busy) and (count := self._frames_due()):
+            then = partial(self._played, cursor, watching)
+            if watching:
+                self._add("", lambda _: list(run.replay(position, position + count)), then)
+            elif batch := self._new_inputs(run, controller, count):
+                self._add("", lambda _: run.play(batch), then)
+        if not self.failure and run.pool.next_follower():
+            self._add("", lambda _: run.pool.follow())
 
-        self._interrupt()
-        task = self._opening = Task(label, work, then)
+    def _frames_due(self) -> int:
+        if self.mode is Mode.STEPPING:
+            self.pause()
+            return 1
+        return self._pacer.due(time.perf_counter(), self.frame.rate if self.frame else 30)
 
-    def _opened(self, launch: Launch, recorded: bool, outcome: Future[Loaded]) -> None:
-        problem = None
-        try:
-            loaded = outcome.result()
-        except WorkbenchError as error:
-            problem = locate(str(error), [launch.path])
-            if problem.where is None:
-                self.launch = self.launch or launch
-                raise
-            # Code with a mistake in it still opens, so that it runs as soon as that is mended.
-            self._engine.unload()
-            loaded = Loaded(History(Tape(launch, ""), self.history.cap), "", [launch.path])
-        self.launch, self.problem, self._unfinished = launch, problem, None
-        self._adopt(loaded, 0 if len(loaded.history) else -1)
-        self.play(watch=recorded)
+    def _new_inputs(self, run: Run, controller: Controller, count: int) -> list[Inputs]:
+        run.cut(self.cursor + 1)
+        if self.history.full:
+            self._lose(f"the inputs of this run fill the history's {self.history.cap >> 20} MiB")
+            return []
+        if self._controlled != (self.history, self.cursor):
+            controller.follow(self.history.tape.inputs)
+        self._controlled = self.history, self.cursor + count
+        return [controller.take() for _ in range(count)]
 
-    def _reload_task(self, launch: Launch) -> Task:
-        tape = self.history.tape
-        goal = replace(tape, launch=launch, inputs=tape.inputs[: self.cursor + 1])
-        if self._unfinished and not self._continuous:
-            goal = replace(self._unfinished, launch=launch)
-        work = partial(self._engine.rebuild, goal, len(goal), False)
-        return Task("Reloading", work, partial(self._reloaded, goal))
+    def _played(self, before: int, watched: bool, played: list[Played]) -> None:
+        if self.run and not watched:
+            self.run.add(played)
+        if self.cursor == before:
+            self._show(before + len(played), played[-1].step.frame)
+            self._heard += [each.step.frame for each in played]
 
-    def _reloaded(self, goal: Tape, outcome: Future[Loaded]) -> None:
-        if outcome.cancelled():
-            if not (self._reloading or self._opening):
-                self.problem = Fault("the file has changed, but reloading it was cancelled")
+    def _show(self, number: int, frame: Frame | None = None) -> None:
+        """A picture that the history has dropped is drawn again. The last one stays until then."""
+        self.cursor, self.revision = number, self.revision + 1
+        still = b"" if frame or number < 0 else self.history.still(number)
+        self._lacks_picture = not (frame or still) and number >= 0
+        if not self._lacks_picture:
+            self.frame = self.history.frame(number, still) if still else frame
+
+    def _redrawn(self, number: int, stills: list[bytes]) -> None:
+        if number == self.cursor:
+            self.frame = self.history.frame(number, stills[0])
+
+    def _open(self, label: str, launch: Launch, load: loading.Load, watch: bool) -> None:
+        def then(job: Job[Loaded]) -> None:
+            self.loading = self._latest_open is not start
+            if job.cancelled() or (job.stopped and job.exception()):
+                return
+            self.launch = self.launch or launch
+            loaded, self.launch = job.result(), launch
+            self._adopt(loaded, 0)
+            self.play(watch)
+
+        def start() -> None:
+            work = partial(loading.replacing, self.run, load, self.runner, self._nothing.cap)
+            self._worker.add(Job(label, work), then)
+
+        self._worker.stop()
+        self._loads, self._latest_open, self.loading = [start], start, True
+
+    def _start_reload(self) -> None:
+        launch, old, cursor = self.launch, self.run, None if self.at_head else self.cursor
+        if not (launch and old):
+            return self.open(launch) if launch else None
+
+        def then(job: Job[Loaded]) -> None:
+            if job.cancelled() or (job.stopped and job.exception()):
+                if not self._loads:
+                    self.problem = Fault("the file has changed, but reloading it was cancelled")
+            elif isinstance(error := job.exception(), WorkbenchError):
+                self.problem = Fault.located(str(error), [launch.path, *self.sources[1:]])
+            else:
+                self._adopt(job.result(), None if cursor is None else self.cursor)
+
+        self._worker.add(Job("Reloading", partial(loading.reload, old, launch)), then)
+
+    def _start_undo(self) -> None:
+        if not (self.run and self.run.branches):
             return
-        try:
-            loaded = outcome.result()
-        except WorkbenchError as error:
-            self.problem = locate(str(error), [goal.launch.path, *self.sources[1:]])
-            return
-        self.problem, self._unfinished = None, goal if len(loaded.history) < len(goal) else None
-        self._adopt(loaded, len(loaded.history) - 1)
-        self.history.note(self.cursor, LogLine("Reloaded, and replayed to this frame", True))
+        run, inputs = self.run, self.run.branches[-1]
+
+        def adopt(history: History) -> None:
+            run.branches.pop()
+            run.branches.appendleft(run.inputs)
+            run.adopt(history, inputs)
+            self._show(len(history) - 1)
+
+        self._add("Replaying", partial(run.extended, inputs), adopt)
+
+    def _adopt(self, loaded: Loaded, cursor: int | None) -> None:
+        """Show the loaded run at this frame, or else at its last."""
+        self.run, self.problem, self.notices, self.first_change = loaded
+        self.failure, last = "", len(self.history) - 1
+        self._pacer.stop()
+        self._show(last if cursor is None else min(cursor, last))
+        for notice in self.notices:
+            self.history.note(max(self.cursor, 0), LogLine(notice, notice=True))

@@ -18,32 +18,34 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_cartdata_outlives_a_run_only_when_asked(tmp_path):
+def saves_after(code, **launch):
+    machine = boot(code, **launch)
+    to_end(machine)
+    return machine.saves()
+
+
+def test_cartdata_starts_the_next_run():
     code = "printh(cartdata'my_game') printh(dget(3)) dset(3,dget(3)+1.5)"
-    assert printed(code, saves=tmp_path) == ["false", "0"]
-    assert not contents(tmp_path)
-    printed(code, saves=tmp_path, write_saves=True)
-    assert printed(code, saves=tmp_path) == ["true", "1.5"]
+    assert printed(code, saves=saves_after(code)) == ["true", "1.5"]
     assert printed(code) == ["false", "0"]
 
 
-def test_a_cartdata_id_cannot_leave_its_folder(tmp_path):
-    saves = tmp_path / "deep" / "saves"
-    printed("cartdata'../../x' dset(0,1)", saves=saves, write_saves=True)
-    assert [path.parent for path in contents(tmp_path)] == [saves]
+def test_a_cartdata_id_cannot_leave_its_folder():
+    (name,) = saves_after("cartdata'../../x' dset(0,1)")
+    assert name.startswith("hash-") and "/" not in name
 
 
-def test_damaged_save_data_is_reported_and_kept(tmp_path):
-    (tmp_path / "id-game.txt").write_text("something else")
-    frames = to_end(boot("cartdata'game' dset(0,1)", saves=tmp_path, write_saves=True))
-    assert "expected the first line" in notices(frames)[0]
-    assert (tmp_path / "id-game.txt").read_text() == "something else"
+def test_damaged_save_data_is_reported_and_kept():
+    saves = {"id-game.txt": b"something else"}
+    machine = boot("cartdata'game' dset(0,1)", saves=saves)
+    assert "expected the first line" in notices(to_end(machine))[0]
+    assert machine.saves() == saves
 
 
-def test_save_data_of_version_1_opens_as_editors_save_it(tmp_path):
+def test_save_data_of_version_1_opens_as_editors_save_it():
     text = "\ufeffpixel-workbench cartdata 1\r\n\r\n00800A00" + " 00000000" * 63
-    (tmp_path / "id-game.txt").write_bytes(text.encode())
-    assert printed("cartdata'game' printh(dget(0))", saves=tmp_path) == ["10.5"]
+    saves = {"id-game.txt": text.encode()}
+    assert printed("cartdata'game' printh(dget(0))", saves=saves) == ["10.5"]
 
 
 def test_run_restarts_with_a_parameter_and_keeps_user_memory():

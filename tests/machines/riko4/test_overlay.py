@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from workbench.errors import WorkbenchError
 from workbench.machines.riko4.disk import Attribute, Disk
 from workbench.machines.riko4.overlay import Overlay
+from workbench.runner.saves import Keeper, read_saves
 
 COUNTER = """
 local file = io.open("count")
@@ -13,40 +14,29 @@ io.open("count", "w"):write(count) print(count)
 """
 
 
-def test_without_write_saves_changes_stay_in_memory(wiki, tmp_path):
-    saves = tmp_path / "saves"
-    counts = [wiki(COUNTER, saves=saves, write_saves=write).output for write in (0, 1, 0, 1, 1)]
-    assert counts == [["1"], ["1"], ["2"], ["2"], ["3"]]
+def test_changes_stay_in_memory_and_start_the_next_run(wiki):
+    first = wiki(COUNTER)
+    assert [first.output, wiki(COUNTER).output] == [["1"], ["1"]]
+    assert wiki(COUNTER, saves=first.machine.saves()).output == ["2"]
 
 
-def test_a_program_that_deleted_itself_says_how_to_get_it_back(wiki, tmp_path):
-    wiki("os.remove('main.lua')", saves=tmp_path / "saves", write_saves=True)
+def test_a_program_that_deleted_itself_says_how_to_get_it_back(wiki):
+    saves = wiki("os.remove('main.lua')").machine.saves()
     with pytest.raises(WorkbenchError, match=r"deleted main.lua .* remove .*overlay.json"):
-        wiki(None, saves=tmp_path / "saves")
+        wiki(None, saves=saves)
 
 
-def test_close_writes_what_is_pending(wiki, tmp_path):
+def test_a_file_that_is_still_open_is_among_the_saves(wiki):
     code = "local file = io.open('log', 'w') while true do file:write('x') gpu.swap() end"
-    wiki(code, saves=tmp_path / "saves", write_saves=True).step(frames=2).machine.close()
-    assert (tmp_path / "saves/files/log").read_text() == "xxx"
-
-
-def test_a_link_left_in_the_overlay_is_never_followed(wiki, tmp_path):
-    (tmp_path / "saves/files").mkdir(parents=True)
-    (tmp_path / "user's").write_text("41")
-    (tmp_path / "saves/files/count").symlink_to(tmp_path / "user's")
-    run = wiki(COUNTER, saves=tmp_path / "saves", write_saves=True)
-    assert (run.output, (tmp_path / "user's").read_text()) == (["1"], "41")
-    assert "not saved" in run.notices[-1]
+    assert wiki(code).step(frames=2).machine.saves()["files/log"] == b"xxx"
 
 
 @pytest.mark.parametrize(
     ("index", "message"), [("{", "damaged"), ('{"version": 2}', "version 1, found 2")]
 )
-def test_an_unreadable_index_is_named(wiki, tmp_path, index, message):
-    (tmp_path / "overlay.json").write_text(index)
+def test_an_unreadable_index_is_named(wiki, index, message):
     with pytest.raises(WorkbenchError, match=f"overlay.json: .*{message}"):
-        wiki(COUNTER, saves=tmp_path)
+        wiki(COUNTER, saves={"overlay.json": index.encode()})
 
 
 def tree(disk, place=()):
@@ -65,7 +55,11 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
     for root in (home / "user", home / "real"):
         (root / "a").mkdir(parents=True)
         (root / "a/b").write_bytes(b"original")
-    disk = Disk(home / "user", Overlay(home / "saves"), {})
+    disk, keeper = Disk(home / "user", Overlay({}, home), {}), Keeper(home / "saves", {})
+
+    def save():
+        keeper.store(disk.overlay.saves())
+        assert not keeper.unkept
 
     def works(action, *arguments):
         try:
@@ -81,9 +75,13 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
             "mkdir": ((disk.make_folder, place), (path.mkdir,)),
             "delete": ((disk.delete, place), (path.rmdir if path.is_dir() else path.unlink,)),
             "move": ((disk.move, place, other), (path.rename, home.joinpath("real", *other))),
-            "save": ((disk.overlay.save,), (home.stat,)),
+            "save": ((save,), (home.stat,)),
         }[action]
         assert works(*ours) == works(*real)
-    disk.overlay.save()
-    expected = tree(Disk(home / "real", Overlay(None), {}))
-    assert tree(disk) == tree(Disk(home / "user", Overlay(home / "saves"), {})) == expected
+    save()
+    expected = tree(Disk(home / "real", Overlay({}, home), {}))
+    assert (
+        tree(disk)
+        == tree(Disk(home / "user", Overlay(read_saves(home / "saves"), home), {}))
+        == expected
+    )

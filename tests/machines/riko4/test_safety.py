@@ -72,12 +72,13 @@ def test_changes_go_to_an_overlay_that_persists(today, launch, system, secret, t
         (system / name).write_text("user's")
     (system / "home/change.lua").write_text(CHANGES)
     (system / "home/look.lua").write_text(LOOK)
-    before, saves = snapshot(system.parent), tmp_path_factory.mktemp("saves") / "overlay"
+    before = snapshot(system.parent)
 
-    run = launch(system / "home/change.lua", system=system, saves=saves, write_saves=True)
+    run = launch(system / "home/change.lua", system=system)
+    saves = run.machine.saves()
     assert run.frame.fault is None
     assert snapshot(system.parent) == before
-    assert (saves / "files/home/own").read_text() == "own+"
+    assert saves["files/home/own"] == b"own+"
     later = launch(system / "home/look.lua", system=system, saves=saves)
     assert later.output == ["own+ mine user's", "255 255 255 2"]
 

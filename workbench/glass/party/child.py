@@ -7,7 +7,6 @@ the process. For the same reason, a stuck effect never outlives the window.
 
 import faulthandler
 import os
-import pickle
 import sys
 import traceback
 from collections.abc import Callable
@@ -15,8 +14,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any, BinaryIO
+from typing import Any
 
+from workbench.children import Channel, parent_channel
 from workbench.glass.party.draw_list import DrawList
 from workbench.glass.party.protocol import (
     ANSWER,
@@ -69,33 +69,30 @@ def failure_of(error: BaseException, module: ModuleType) -> Failure:
     return Failure(f"{type(error).__name__}: {error}".removesuffix(": ")[:500], line)
 
 
-def answer(pipe: BinaryIO, module: ModuleType, work: Callable[[], Any], seconds: float) -> None:
-    faulthandler.dump_traceback_later(seconds, exit=True, file=pipe)
+def answer(parent: Channel, module: ModuleType, work: Callable[[], Any], seconds: float) -> None:
+    faulthandler.dump_traceback_later(seconds, exit=True, file=parent.outgoing)
     try:
         result = work()
     except BaseException as error:
         result = failure_of(error, module)
     faulthandler.cancel_dump_traceback_later()
-    pipe.write(ANSWER + pickle.dumps(result))
-    pipe.flush()
+    parent.outgoing.write(ANSWER)
+    parent.send(result)
 
 
 def serve() -> None:
-    # The effect's own `print` and `input` must keep off the pipes.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    faulthandler.enable(answers, all_threads=False)
-    module = ModuleType("effect")
-    answer(answers, module, partial(load, module, *pickle.load(requests)), LOAD_SECONDS)
+    # What an effect imports from beside itself must leave no caches there.
+    sys.dont_write_bytecode = True
+    parent, module = parent_channel(), ModuleType("effect")
+    faulthandler.enable(parent.outgoing, all_threads=False)
+    answer(parent, module, partial(load, module, *parent.receive()), LOAD_SECONDS)
     while True:
-        answer(answers, module, partial(draw, module, pickle.load(requests)), FRAME_SECONDS)
+        answer(parent, module, partial(draw, module, parent.receive()), FRAME_SECONDS)
 
 
 if __name__ == "__main__":
     try:
         serve()
-    except (EOFError, BrokenPipeError, KeyboardInterrupt):
+    except (EOFError, ConnectionError, KeyboardInterrupt):
         # Threads that the effect started would hold up an ordinary exit.
         os._exit(0)

@@ -1,16 +1,14 @@
 """An effect's source, and the process that runs it."""
 
 import io
-import pickle
 import re
-import subprocess
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from workbench.children import HUNG_UP, start_child
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.glass.party.protocol import (
@@ -74,13 +72,7 @@ class EffectProcess:
     def __init__(self, effect: Effect) -> None:
         self.effect = effect
         self._loaded = False
-        # -P keeps the current folder off the import path, and -B leaves no caches behind.
-        command = [sys.executable, "-P", "-B", "-m", "workbench.glass.party.child"]
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-        )
-        assert self._process.stdin and self._process.stdout
-        self._requests, self._answers = self._process.stdin, self._process.stdout
+        self._process, self._channel = start_child("workbench.glass.party.child")
 
     def draw(self, request: Request) -> list[Shape]:
         """Wait for one frame, or raise EffectError."""
@@ -97,23 +89,20 @@ class EffectProcess:
     def close(self) -> None:
         self.kill()
         self._process.wait()
-        self._answers.close()
-        with suppress(OSError):
-            self._requests.close()
+        self._channel.close()
 
     def _ask(self, question: object, seconds: int) -> Any:
-        # If the process has gone, the reason is in the other pipe.
-        with suppress(OSError):
-            self._requests.write(pickle.dumps(question))
-            self._requests.flush()
-        last_words = self._answers.read(1)
-        if last_words == ANSWER:
-            with suppress(EOFError, pickle.UnpicklingError):
-                result = pickle.load(self._answers)
+        # If the process has gone, it may have left the reason.
+        with suppress(*HUNG_UP):
+            self._channel.send(question)
+        last_words = b""
+        with suppress(*HUNG_UP):
+            if (last_words := self._channel.incoming.read(1)) == ANSWER:
+                result = self._channel.receive()
                 if isinstance(result, Failure):
                     raise EffectError(self.effect, result)
                 return result
-        last_words += self._answers.read()
+            last_words += self._channel.incoming.read()
         raise EffectError(self.effect, self._cause_of_death(last_words.decode("latin-1"), seconds))
 
     def _cause_of_death(self, dump: str, seconds: int) -> Failure:

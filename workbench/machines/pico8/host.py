@@ -39,7 +39,7 @@ class Host:
         self.synth = Synth(self.ram)
         self.stream = stream.Stream()
         self.devices = Devices(launch)
-        self.save_data = SaveData(launch, self.ram, self.notice)
+        self.save_data = SaveData(launch.saves, self.ram, self.notice)
         self.shelf = Shelf(launch.path.parent)
         self.menu = PauseMenu(None)
         # The cart that is running, or that is to start once the running one has been suspended.

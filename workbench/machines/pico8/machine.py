@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
-from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch
+from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch, SaveFiles
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart, load_cart, sheet_of
 from workbench.formats.p8_sections import ROM_SIZE
@@ -27,6 +27,16 @@ DRAW_STATE, MAPPING = slice(0x5F00, 0x5F80), slice(0x5F54, 0x5F56)
 GPIO = slice(0x5F80, 0x6000)
 # Save data, memory and the GPIO pins are looked at this often.
 CHORE_FRAMES = 15
+PARTS = {
+    "the screen": (0x6000, 0x8000),
+    "the random numbers": (0x5F44, 0x5F4C),
+    "the save data": (0x5E00, 0x5F00),
+    "the draw state": (0x5F00, 0x5F44),
+    "the sprites or the map": (0, 0x3100),
+    "the sounds or the music": (0x3100, 0x4300),
+    "memory from 0x4300": (0x4300, 0x5E00),
+    "memory from 0x8000": (0x8000, 0x10000),
+}
 
 
 class Pico8:
@@ -66,10 +76,6 @@ class Pico8:
     def files_read(self) -> list[Path]:
         return [*self.sources, *self.host.shelf.files]
 
-    @property
-    def save_names(self) -> set[str]:
-        return set(self.host.save_data.stored)
-
     def step(self, inputs: Inputs) -> Frame:
         self._advance(inputs)
         count = self._samples()
@@ -80,8 +86,10 @@ class Pico8:
             self.host.stream.mix_into(audio)
         log = tuple(self.host.log)
         self.host.log.clear()
+        starting = bool(self.program.rt.starting) and not (self._returned or self._ended)
+        state = self._rate, self._cpu, log, self._ended, self._fault, starting
         pixels, palette = self._picture
-        return Frame(pixels, palette, audio, self._rate, self._cpu, log, self._ended, self._fault)
+        return Frame(pixels, palette, audio, *state)
 
     def skip(self, inputs: Inputs) -> None:
         self._advance(inputs)
@@ -97,8 +105,17 @@ class Pico8:
     def images(self) -> dict[str, IndexedImage]:
         return {"sprite sheet": sheet_of(self.ram[:0x2000].tobytes())}
 
-    def close(self) -> None:
-        self.host.save_data.flush()
+    def parts(self) -> dict[str, memoryview]:
+        return {name: self.ram.data[start:end] for name, (start, end) in PARTS.items()}
+
+    def saves(self) -> SaveFiles:
+        return self.host.save_data.current()
+
+    def saves_used(self) -> set[str]:
+        return set(self.host.save_data.stored)
+
+    def heap_bytes(self) -> int:
+        return self.program.sandbox.heap_bytes()
 
     def _start(self) -> Program:
         """Power on the requested cart. As on PICO-8, user memory keeps its contents."""

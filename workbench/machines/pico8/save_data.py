@@ -7,9 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.console import Launch
-from workbench.errors import FormatError, WorkbenchError, about
-from workbench.files import read_bytes, write_atomic
+from workbench.console import SaveFiles
+from workbench.errors import FormatError
 
 ADDRESS, SIZE = 0x5E00, 256
 HEADER = "pixel-workbench cartdata 1"
@@ -40,12 +39,12 @@ def decode(contents: bytes) -> bytes:
 
 class SaveData:
     def __init__(
-        self, launch: Launch, ram: NDArray[np.uint8], notice: Callable[[str], None]
+        self, files: SaveFiles, ram: NDArray[np.uint8], notice: Callable[[str], None]
     ) -> None:
-        self._folder, self._writes = launch.saves, launch.write_saves
+        self.files = dict(files)
         self._window = ram[ADDRESS : ADDRESS + SIZE]
         self._notice = notice
-        # By file name, as last read or flushed. None where there is no data yet.
+        # The data of each file that was opened, as last read or flushed. None if it has none yet.
         self.stored: dict[str, bytes | None] = {}
         self._unreadable: set[str] = set()
         self._open = ""
@@ -63,31 +62,26 @@ class SaveData:
         self._window[:] = np.frombuffer(data or bytes(SIZE), np.uint8)
         return data is not None
 
+    def current(self) -> SaveFiles:
+        """Return the files with what RAM holds now. Looking must not change what the cart sees."""
+        name, data = self._open, self._window.tobytes()
+        is_changed = name and data != (self.stored[name] or bytes(SIZE))
+        is_saved = is_changed and name not in self._unreadable
+        return self.files | {name: encode(data)} if is_saved else self.files
+
     def flush(self) -> None:
         name, data = self._open, self._window.tobytes()
-        if not name or data == (self.stored[name] or bytes(SIZE)):
-            return
-        self.stored[name] = data
-        if self._folder and self._writes and name not in self._unreadable:
-            try:
-                with about(self._folder):
-                    self._folder.mkdir(parents=True, exist_ok=True)
-                write_atomic(self._folder / name, encode(data))
-            except WorkbenchError as error:
-                self._notice(f"cartdata was not saved: {error}")
+        if name and data != (self.stored[name] or bytes(SIZE)):
+            self.files, self.stored[name] = dict(self.current()), data
 
     def close(self) -> None:
         self.flush()
         self._open = ""
 
     def _read(self, name: str) -> bytes | None:
-        if self._folder is None:
-            return None
-        path = self._folder / name
         try:
-            with about(path):
-                return decode(read_bytes(path, 1 << 16)) if path.exists() else None
-        except WorkbenchError as error:
+            return None if (contents := self.files.get(name)) is None else decode(contents)
+        except FormatError as error:
             self._unreadable.add(name)
-            self._notice(f"cartdata is left as it is, and this run is not saved: {error}")
+            self._notice(f"cartdata is left as it is, and this run is not saved: {name}: {error}")
             return None

@@ -68,7 +68,7 @@ class Disk:
 
     def real_path(self, place: Place) -> Path | None:
         """Return where the user can find a file that the program reads."""
-        if place in self.overlay.entries and self.overlay.folder:
+        if place in self.overlay.entries:
             return self.overlay.folder.joinpath("files", *place)
         return self.original(place)
 

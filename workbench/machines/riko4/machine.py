@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
-from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch
+from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch, SaveFiles
+from workbench.console.kinds import MOUNT, overlay_folder
 from workbench.errors import WorkbenchError, about
 from workbench.machines.riko4 import runtime
 from workbench.machines.riko4.buttons import key_events
@@ -22,9 +23,6 @@ from workbench.machines.sandbox import LuaValue, Sandbox
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import RIKO4, Palette
 
-# Where a program's folder appears when it lies outside the system's.
-MOUNT = "program"
-SAVES_A_SECOND = 4
 # Well inside the deadline at which the runner ends the process, and so can name no line.
 LONGEST_FRAME_SECONDS = 5.0
 
@@ -53,7 +51,7 @@ def mount(launch: Launch) -> tuple[Disk, Place]:
     """Return the program's disk and its place on it, which is the root for the shell alone."""
     path = launch.path.resolve(strict=True)
     root = launch.system.resolve() if launch.system else path.parent
-    overlay = Overlay(launch.saves)
+    overlay = Overlay(launch.saves, overlay_folder(launch))
     if path.is_relative_to(root):
         return Disk(root, overlay, {}), path.relative_to(root).parts
     return Disk(root, overlay, {MOUNT: path.parent}), (MOUNT, path.name)
@@ -75,12 +73,13 @@ class Riko4:
         profile = TODAY if launch.system else WIKI
         self.name = f"Riko4 ({profile.key})"
         self._launch = launch
+        self.carts: dict[Path, object] = {}
         with about(launch.path):
             self._disk, self._program = mount(launch)
             for place in filter(self._disk.was_deleted, (self._program, *profile.needs)):
                 raise WorkbenchError(
                     f"a program deleted {place[-1]} in its overlay; "
-                    f"to get it back, remove {launch.saves}/overlay.json"
+                    f"to get it back, remove {self._disk.overlay.folder}/overlay.json"
                 )
             if launch.system and self._program and launch.path.suffix != launch.path.suffix.lower():
                 raise WorkbenchError("Riko4's shell needs the extension in lower case: rename it")
@@ -96,7 +95,7 @@ class Riko4:
         if self._program in self._disk.overlay.entries:
             self._log.notice(f"Running the copy of {launch.path.name} that is in the overlay.")
         self._speaker = Speaker()
-        self._frame = self._buttons = self._next_save = 0
+        self._frame = self._buttons = 0
         self._ended = False
         self._fault: Fault | None = None
 
@@ -160,22 +159,28 @@ class Riko4:
             images[f"image {number} ({width}x{height})"] = image
         return images
 
-    def close(self) -> None:
-        if self._launch.write_saves:
-            self._disk.overlay.save()
+    def parts(self) -> dict[str, memoryview]:
+        state, drawn = self._gpu[: layout.SCREEN], self._gpu[layout.SCREEN :]
+        return {
+            "the screen": self._front.data,
+            "the picture being drawn": drawn.data,
+            "the draw state": state.data,
+        }
+
+    def saves(self) -> SaveFiles:
+        return self._disk.overlay.saves()
+
+    def saves_used(self) -> set[str]:
+        return set(self._launch.saves)
+
+    def heap_bytes(self) -> int:
+        return self._sandbox.heap_bytes()
 
     def _advance(self, inputs: Inputs) -> NDArray[np.int16]:
         rate, frame = self._launch.refresh_rate, self._frame
         if not self._ended:
             self._run(inputs)
         self._frame += 1
-        overlay, is_due = self._disk.overlay, self._ended or frame >= self._next_save
-        if self._launch.write_saves and overlay.unsaved and is_due:
-            self._next_save = frame + rate // SAVES_A_SECOND
-            try:
-                overlay.save()
-            except WorkbenchError as error:
-                self._log.notice(f"The program's files are not saved: {error}")
         return self._speaker.render((frame + 1) * SAMPLE_RATE // rate - frame * SAMPLE_RATE // rate)
 
     def _run(self, inputs: Inputs) -> None:

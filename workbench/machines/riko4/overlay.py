@@ -1,13 +1,12 @@
 """Everything that a program has written or deleted, kept apart from the user's files."""
 
 import json
-import os
 from pathlib import Path
 
+from workbench.console import SaveFiles
 from workbench.errors import FormatError, WorkbenchError, about
-from workbench.files import read_bytes, write_atomic
 
-VERSION = 1
+INDEX, VERSION = "overlay.json", 1
 MOST_BYTES = 32 << 20
 MOST_ENTRIES = 4096
 
@@ -16,23 +15,22 @@ Place = tuple[str, ...]
 
 
 class Overlay:
-    """Held in memory, and mirrored by `save` in a folder: `files/` and `overlay.json`."""
+    """Held in memory. As save data it is `files/` and `overlay.json`, which go in `folder`."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, saves: SaveFiles, folder: Path) -> None:
         self.folder = folder
         # None stands for a folder.
         self.entries: dict[Place, bytearray | None] = {}
-        # Originals that were deleted, with all that is in them.
-        self.deleted: set[Place] = set()
         self._size = 0
-        self._changed: set[Place] = set()
-        self._removed: set[Place] = set()
-        if folder is not None:
-            self._load(folder)
-
-    @property
-    def unsaved(self) -> bool:
-        return bool(self._changed or self._removed)
+        self._start = saves
+        with about(folder / INDEX):
+            # Originals that were deleted, with all that is in them.
+            self.deleted = read_index(saves[INDEX] or b"") if INDEX in saves else set()
+        self._deleted_at_start = self.deleted.copy()
+        with about(folder):
+            for name, contents in saves.items():
+                if name.startswith("files/"):
+                    self.put(tuple(name.split("/")[1:]), contents)
 
     def hides(self, place: Place) -> bool:
         return any(place[:depth] in self.deleted for depth in range(1, len(place) + 1))
@@ -53,7 +51,6 @@ class Overlay:
         self.entries.update(dict.fromkeys(new))
         self.entries[place] = None if contents is None else bytearray(contents)
         self._size += growth
-        self._changed.update(new, [place])
 
     def write(self, place: Place, offset: int | None, data: bytes) -> int:
         """Change a file that is here, at its end if there is no offset. Return the new offset."""
@@ -66,7 +63,6 @@ class Overlay:
         contents.extend(bytes(growth))
         contents[start : start + len(data)] = data
         self._size += growth
-        self._changed.add(place)
         return start + len(data)
 
     def remove(self, place: Place, has_original: bool) -> None:
@@ -75,53 +71,16 @@ class Overlay:
             self.check_room(0, int(place not in self.entries))
             self.deleted.add(place)
         self._size -= len(self.entries.pop(place, None) or b"")
-        self._changed.discard(place)
-        self._removed.add(place)
 
-    def save(self) -> None:
-        if self.folder is None or not self.unsaved:
-            return
-        with about(self.folder):
-            root = self.folder.resolve() / "files"
-            root.mkdir(parents=True, exist_ok=True)
-            # What is new goes first, so that a move which fails half way loses nothing.
-            replaced = {place for place in self._removed if self._is_in_the_way(place)}
-            self._erase(root, replaced)
-            for place in sorted(self._changed):
-                if (contents := self.entries[place]) is None:
-                    unlinked(root, place).mkdir(exist_ok=True)
-                else:
-                    write_atomic(unlinked(root, place), bytes(contents))
-                self._changed.remove(place)
+    def saves(self) -> SaveFiles:
+        files = {name: data for name, data in self._start.items() if not name.startswith("files/")}
+        for place, contents in self.entries.items():
+            files["files"] = None
+            files["/".join(("files", *place))] = None if contents is None else bytes(contents)
+        if self.deleted != self._deleted_at_start or (self.entries and INDEX not in files):
             index = {"version": VERSION, "deleted": sorted(map("/".join, self.deleted))}
-            write_atomic(self.folder / "overlay.json", json.dumps(index, indent=1).encode())
-            self._erase(root, self._removed.copy())
-
-    def _is_in_the_way(self, place: Place) -> bool:
-        """Tell whether a removed path is in use again, or lies below what is now a file."""
-        parents = (place[:depth] for depth in range(1, len(place)))
-        return place in self.entries or any(self.entries.get(each) is not None for each in parents)
-
-    def _erase(self, root: Path, places: set[Place]) -> None:
-        for place in sorted(places, reverse=True):
-            path = unlinked(root, place)
-            stays = place in self.entries and (self.entries[place] is None) == path.is_dir()
-            if path.exists() and not stays:
-                path.rmdir() if path.is_dir() else path.unlink()
-            self._removed.remove(place)
-
-    def _load(self, folder: Path) -> None:
-        index, root = folder / "overlay.json", folder / "files"
-        with about(index):
-            if index.exists():
-                self.deleted = read_index(read_bytes(index, MOST_BYTES))
-        with about(root):
-            for parent, folders, files in os.walk(root):
-                for path in (Path(parent, name) for name in (*folders, *files)):
-                    if not path.is_symlink():
-                        contents = None if path.is_dir() else read_bytes(path, MOST_BYTES)
-                        self.put(path.relative_to(root).parts, contents)
-        self._changed.clear()
+            files[INDEX] = json.dumps(index, indent=1).encode()
+        return files
 
 
 def read_index(data: bytes) -> set[Place]:
@@ -132,11 +91,3 @@ def read_index(data: bytes) -> set[Place]:
         return {tuple(name.split("/")) for name in index["deleted"]}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise FormatError("the list of deleted files is damaged; remove it to go on") from error
-
-
-def unlinked(root: Path, place: Place) -> Path:
-    """A link that the user left in the overlay must not lead a write out of it."""
-    path = root.joinpath(*place)
-    if Path(os.path.realpath(path)) != path:
-        raise WorkbenchError(f"{'/'.join(place)} is behind a symbolic link")
-    return path

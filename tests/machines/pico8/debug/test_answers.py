@@ -99,6 +99,7 @@ def test_a_frame_that_draws_too_much_says_so(cart):
 def test_the_profile_charges_built_ins_to_the_line_that_calls_them(cart):
     launch = cart("function wipe()\n cls()\nend\nfunction _draw()\n wipe() wipe()\n x=1\nend")
     machine = debug.load(launch)
+    debug.start_profile(machine)
     for _ in range(4):
         machine.step(Inputs())
     profile = debug.answer(machine, questions.RunProfile())

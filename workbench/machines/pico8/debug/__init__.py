@@ -1,4 +1,4 @@
-"""The debugger's side of the machine. A cart that is only being played loads none of it."""
+"""The debugger's side of the machine."""
 
 from workbench.console.debugging import ListVariables, ReadMemory, RunProfile
 from workbench.machines.pico8.debug.instrumented import Instrumented
@@ -6,9 +6,9 @@ from workbench.machines.pico8.debug.prompt import evaluate
 from workbench.machines.pico8.debug.state import list_variables, read_memory
 from workbench.machines.pico8.machine import Pico8
 
-__all__ = ["answer", "evaluate", "load", "trace"]
+__all__ = ["answer", "evaluate", "load", "start_profile", "trace"]
 
-load, trace = Instrumented, Instrumented.trace
+load, start_profile, trace = Instrumented, Instrumented.start_profile, Instrumented.trace
 
 
 def answer(machine: Pico8, question: object) -> object:

@@ -16,16 +16,19 @@ from workbench.machines.pico8.program import Program
 
 
 class Instrumented(Pico8):
-    """Only `step` charges built-in functions to their lines, so that `skip` stays quick."""
+    """Charging built-in functions to their lines is slow, so it waits for a trace or a profile."""
 
     def __init__(self, launch: Launch) -> None:
         self._tracer = Tracer()
         # What programs spent before the cart restarted or loaded another.
         self._earlier = Tally()
         self._stepped, self._last_rate = 0, 30
+        self._attributing = False
         super().__init__(launch, profiled=True, adjust=self._attach)
 
     def step(self, inputs: Inputs) -> Frame:
+        if not self._attributing:
+            return super().step(inputs)
         program = self.program
         program.rt.attributing = True
         frame = super().step(inputs)
@@ -34,6 +37,10 @@ class Instrumented(Pico8):
             self._earlier.add(program, spent(program))
         self._stepped, self._last_rate = self._stepped + 1, frame.rate
         return frame
+
+    def start_profile(self) -> None:
+        """Call before the first frame, for `run_profile`."""
+        self._attributing = True
 
     def run_profile(self) -> Profile:
         tally = deepcopy(self._earlier)
@@ -44,7 +51,9 @@ class Instrumented(Pico8):
         program, tracer, ram = self.program, self._tracer, self.ram
         screen, spent_before = picture_at(ram, layout.SCREEN).ravel(), spent(program)
         with tracer.tracing():
+            program.rt.attributing = True
             frame = self.step(inputs)
+            program.rt.attributing = False
         tally = Tally()
         tally.add(program, spent(program) - spent_before)
         return Trace(

@@ -1,5 +1,5 @@
 -- Runs a compiled line from the prompt under the cart's own budget, so that it cannot hang.
-local rt, api, values, source, most_frames, locals, assignable = ...
+local rt, api, finish, source, most_frames, locals, assignable = ...
 
 -- The line was compiled on its own, so it takes the cart's locals for globals or for built-ins.
 local function with_locals(globals, prefix)
@@ -41,7 +41,7 @@ if not chunk then return "failed", problem end
 local thread = coroutine.create(function()
   local main = chunk()
   rt.share_budget(main)
-  return values.results(main())
+  return finish(main())
 end)
 local why, result
 for _ = 1, most_frames do

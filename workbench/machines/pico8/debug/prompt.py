@@ -4,6 +4,7 @@ import re
 
 from workbench.errors import WorkbenchError
 from workbench.formats.p8scii import from_unicode, to_unicode
+from workbench.machines.pico8.debug.python_values import python_values
 from workbench.machines.pico8.debug.state import LUA_FOLDER, value_printer
 from workbench.machines.pico8.debug.top_locals import declarations, find_locals
 from workbench.machines.pico8.machine import Pico8
@@ -33,8 +34,8 @@ def compile_line(code: bytes) -> Compiled:
         raise WorkbenchError(f"syntax error: {error.message}") from None
 
 
-def evaluate(machine: Pico8, line: str) -> str:
-    """Return what the line gave `printh`, and then its values."""
+def evaluate(machine: Pico8, line: str, as_values: bool = False) -> object:
+    """Return what the line gave `printh` and then its values, as text. Or else just its values."""
     program, host = machine.program, machine.host
     source = from_unicode(line)
     code, assignable = compile_line(source), declarations(program.cart.code).assignable
@@ -44,7 +45,7 @@ def evaluate(machine: Pico8, line: str) -> str:
         LUA_FOLDER / "prompt.lua",
         program.rt,
         program.api,
-        value_printer(program),
+        value_printer(program)[b"packed" if as_values else b"results"],
         code.lua,
         MOST_FRAMES,
         find_locals(program) if names_a_local else None,
@@ -53,6 +54,8 @@ def evaluate(machine: Pico8, line: str) -> str:
     printed = [entry.text for entry in host.log[logged:]]
     del host.log[logged:]
     host.request = request
+    if why == b"returned" and as_values:
+        return python_values(result)
     if why == b"returned":
         return "\n".join([*printed, to_unicode(result)] if result else printed)
     if why == b"failed in the cart":

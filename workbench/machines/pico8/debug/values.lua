@@ -118,8 +118,12 @@ local function describe_all(describe_one, ...)
   return concat(texts, ", ") .. (select("#", ...) > #texts and ", ..." or "")
 end
 
+-- `tostring` would run the cart's metamethod.
+local function address_of(t) return string.format("%p", t) end
+
 return {
   list = list,
   arguments = function(...) return describe_all(brief, ...) end,
+  packed = function(...) return { n = select("#", ...), address_of = address_of, ... } end,
   results = function(...) return describe_all(describe, ...) end,
 }

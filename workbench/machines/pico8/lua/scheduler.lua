@@ -96,6 +96,7 @@ api.cocreate, api.costatus = create, status
 local function main_loop(callbacks)
   local init = callbacks()
   if init then init() end
+  rt.starting = false
   local _, update, update60, draw = callbacks()
   if not (update or update60 or draw) then return end
   rate = update60 and 60 or update and 30 or rate
@@ -120,6 +121,7 @@ end
 jit.off(main_loop)
 
 function rt.start(main)
+  rt.starting = true
   main_thread = create(function()
     rt.poll_once(rate)
     local callbacks = main()

@@ -66,7 +66,10 @@ for _, name in ipairs({ "reload", "cstore" }) do
 end
 
 function api.stop(message, ...)
-  if message ~= nil then print(message, ...) end
+  if message ~= nil then
+    host.printh(tostr(message), "")
+    print(message, ...)
+  end
   suspend("stopped")
 end
 

@@ -1,5 +1,7 @@
 """Real time in a form that compiled Lua can afford to read on every pass of a loop."""
 
+import os
+import sys
 import threading
 import time
 from functools import cache
@@ -22,7 +24,12 @@ def ticker() -> NDArray[np.int32]:
             time.sleep(1 / TICKS_A_SECOND)
             ticks[0] += 1
 
-    threading.Thread(target=count, daemon=True).start()
+    def start() -> None:
+        threading.Thread(target=count, daemon=True).start()
+
+    start()
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=start)
     return ticks
 
 

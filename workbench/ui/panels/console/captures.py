@@ -19,6 +19,8 @@ from workbench.runner.session import Session
 from workbench.ui.state import Workspace
 
 GIF_SECONDS = 8
+# Captures are enlarged to at least this width, since sites blur a picture that they enlarge.
+POSTED_WIDTH = 512
 
 
 class Unpacked(Sequence[IndexedImage]):
@@ -91,6 +93,18 @@ class Captures:
         last = min(last, len(history) - 1)
         return (first, last) if history is self.session.history and first < last else None
 
+    @property
+    def at_true_size(self) -> bool:
+        return self.workspace.settings.get("console.captures_at_true_size", False)
+
+    def toggle_size(self) -> None:
+        self.workspace.settings.set("console.captures_at_true_size", not self.at_true_size)
+
+    @property
+    def _scale(self) -> int:
+        frame = self.session.frame
+        return 1 if self.at_true_size or not frame else -(-POSTED_WIDTH // frame.image().width)
+
     def mark(self, one_end: int, other_end: int) -> None:
         self._marked = self.session.history, min(one_end, other_end), max(one_end, other_end)
 
@@ -105,7 +119,8 @@ class Captures:
         from workbench.formats.pictures import encode_png
 
         if frame := self.session.frame:
-            self._save("", ".png", lambda _: encode_png(frame.image()))
+            image = frame.image().enlarged(self._scale)
+            self._save("", ".png", lambda _: encode_png(image))
 
     def save_gif(self) -> None:
         """Save the marked range, or else the seconds before the cursor."""
@@ -117,7 +132,8 @@ class Captures:
         seconds = [1 / history.rate_of(frame) for frame in range(first, last + 1)]
 
         def encode(stills: list[bytes]) -> None:
-            self._save("Saving the GIF", ".gif", partial(encode_gif, Unpacked(stills), seconds))
+            work = partial(encode_gif, Unpacked(stills), seconds, scale=self._scale)
+            self._save("Saving the GIF", ".gif", work)
 
         self.session.when_done(self.session.stills(first, last), encode)
 

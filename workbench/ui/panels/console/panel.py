@@ -12,20 +12,20 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console import Frame, Kind, Launch
-from workbench.console.kinds import MACHINES, MachineType, machine_of
+from workbench.console.kinds import MACHINES, MachineType, machine_of, save_folder
 from workbench.pixels.image import IndexedImage
 from workbench.resources import asset
 from workbench.runner.recording import REFRESH_RATES
-from workbench.runner.saves import save_folder
 from workbench.runner.session import Session
 from workbench.ui.panel import Claim, Command, Panel, View
 from workbench.ui.panels.console import keys, programs, timeline
 from workbench.ui.panels.console.captures import Captures, reveal
 from workbench.ui.panels.console.controller import Controller
 from workbench.ui.panels.console.log_view import draw_log
+from workbench.ui.panels.console.status import Status
 from workbench.ui.panels.console.toolbar import Toolbar
 from workbench.ui.panels.console.trying import Trying
-from workbench.ui.panels.console.viewport import BLANK, Status, Viewport
+from workbench.ui.panels.console.viewport import BLANK, Viewport
 from workbench.ui.screen import pixel_density
 from workbench.ui.speaker import Speaker
 from workbench.ui.state import Workspace
@@ -75,7 +75,7 @@ class ConsolePanel(Panel):
         self.trying = Trying(self.programs, self.controller)
         self.speaker = Speaker()
         self.viewport = Viewport()
-        self.status = Status(self.session, self.programs.restart)
+        self.status = Status(self.session, self.programs)
         self.toolbar = Toolbar(self)
         self.timeline = timeline.Timeline(self.session, self.captures)
         self.debugger: Debugger | None = None
@@ -210,9 +210,12 @@ class ConsolePanel(Panel):
         """Return the rarer commands in groups, each with whether it is ticked."""
         session, captures, launch = self.session, self.captures, self.session.launch
         started, ahead = session.frame is not None, not session.at_head
+        can_undo = bool(session.run and session.run.branches)
         history = [
             Command("Rewind and debug", self._debug),
             Command("Watch the recorded inputs", partial(session.play, True), 0, ahead),
+            Command("Undo playing on from the past", session.undo_resume, 0, can_undo),
+            Command("Keep this run's save data", self.programs.keep_saves, 0, bool(session.unkept)),
             Command("Save the recording…", self.programs.save_recording, 0, started),
         ]
         pictures = [
@@ -245,6 +248,8 @@ class ConsolePanel(Panel):
             for name, file in SAMPLES.items()
         ]
         groups = [[(each, False) for each in group] for group in (history, pictures, samples)]
+        small = Command("Capture at true size", captures.toggle_size)
+        groups[1].append((small, captures.at_true_size))
         return [*groups[:2], machine, groups[2]]
 
     def _flip(self, option: str) -> None:
@@ -262,7 +267,7 @@ class ConsolePanel(Panel):
         ]
 
     def unsaved(self) -> Sequence[str]:
-        return self.debugger.unsaved() if self.debugger else ()
+        return [*self.programs.unkept_files(), *(self.debugger.unsaved() if self.debugger else ())]
 
     def ready(self) -> bool:
         session = self.session

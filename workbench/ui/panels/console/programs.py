@@ -2,13 +2,14 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from workbench.console import Kind, Launch
-from workbench.console.kinds import MACHINES, find_system, resolve
+from workbench.console.kinds import MACHINES, find_system, machine_of, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.runner import recording
 from workbench.runner.session import Session
@@ -53,9 +54,35 @@ class Programs:
             utc_offset=time.localtime().tm_gmtoff,
             refresh_rate=self.refresh_rate,
         )
-        self.session.open(resolve(launch))
+        self._leave_run(partial(self.session.open, resolve(launch)))
         for watch in self._watches.values():
             watch.changed()
+
+    def unkept_files(self) -> list[str]:
+        """Name the work that ending this run would lose. A cart's own score is not such work."""
+        launch, names = self.session.launch, self.session.unkept
+        has_files = launch is not None and machine_of(launch).has_files
+        return (
+            [f"the files that {launch.path.name} saved"] if launch and has_files and names else []
+        )
+
+    def keep_saves(self, then: Callable[[], object] = lambda: None) -> None:
+        def kept(backup: Path | None) -> None:
+            old = f"; what it replaced is in {backup}" if backup else ""
+            self.workspace.notify(f"Kept this run's save data{old}")
+            then()
+
+        self.session.when_done(self.session.keep_saves(), kept)
+
+    def _leave_run(self, leave: Callable[[], object]) -> None:
+        if unkept := self.unkept_files():
+            question, keep = (
+                f"There are unsaved changes to {unkept[0]}.",
+                partial(self.keep_saves, leave),
+            )
+            self.workspace.ask(question, {"Keep them": keep, "Discard": leave})
+        else:
+            leave()
 
     def restart(self) -> None:
         if launch := self.session.launch:
@@ -125,4 +152,4 @@ class Programs:
             tape, changed = recording.for_program(tape, program)
         if changed:
             self.workspace.notify(f"{program.name} has changed since {path.name} was recorded")
-        self.session.open_recording(tape)
+        self._leave_run(partial(self.session.open_recording, tape))

@@ -4,7 +4,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from workbench.runner.session import Session
+from workbench.runner.session import Mode, Session
 from workbench.ui import theme
 from workbench.ui.panels.console.captures import GIF_SECONDS, Captures
 from workbench.ui.panels.console.toolbar import clock
@@ -70,11 +70,18 @@ class Timeline:
         if button(icons.ICON_FA_FORWARD_FAST, "End", "Go to the latest frame", ahead):
             session.seek(len(history))
         tip = "Play the recorded inputs from here, and keep them"
-        if session.watching:
+        if session.mode is Mode.WATCHING:
             if button(icons.ICON_FA_PAUSE, "Pause", "Stop watching", True, labelled=True):
                 session.pause()
         elif button(icons.ICON_FA_EYE, "Watch", tip, ahead, labelled=True):
             session.play(watch=True)
+        tip = "Bring back the frames that playing on from the past replaced"
+        if (
+            session.run
+            and session.run.branches
+            and button(icons.ICON_FA_ROTATE_LEFT, "Undo", tip, True, True)
+        ):
+            session.undo_resume()
         marked = self.captures.marked
         what = f"frames {marked[0]:,} to {marked[1]:,}" if marked else f"the last {GIF_SECONDS} s"
         if button(icons.ICON_FA_CAMERA, "PNG", "Save this frame (F6)", bool(session.frame), True):
@@ -92,6 +99,10 @@ class Timeline:
         if session.divergence is not None:
             imgui.same_line()
             controls.caption(f"·  Diverged at frame {session.divergence:,}", theme.WARNING)
+        if session.first_change is not None:
+            imgui.same_line()
+            if imgui.text_link(f"New code differs from frame {session.first_change:,}"):
+                session.seek(session.first_change)
 
     def _navigate(self) -> None:
         session, history, io = self.session, self.session.history, imgui.get_io()
@@ -156,4 +167,7 @@ class Timeline:
             shade(end - em(0.3), end, theme.ERROR)
         if session.divergence is not None:
             shade(self.x_of(session.divergence), end, theme.faded(theme.WARNING, 0.2))
+        if session.first_change is not None:
+            change = self.x_of(session.first_change + 0.5)
+            shade(change - em(0.1), change + em(0.1), theme.GOOD)
         shade(cursor - em(0.07), cursor + em(0.07), theme.TEXT)

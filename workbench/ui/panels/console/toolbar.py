@@ -86,7 +86,7 @@ class Toolbar:
 
     def _status(self) -> list[str]:
         session = self.session
-        parts = [session.name] if session.name else []
+        parts = [session.run.name] if session.run else []
         if session.ended:
             parts.append("ended")
         elif session.frame and not session.playing:
@@ -105,7 +105,7 @@ class Toolbar:
             icon, name, tip = icons.ICON_FA_PLAY, "Run", "Start the machine (F5)"
         else:
             icon, name = icons.ICON_FA_PLAY, "Resume"
-            tip = "Play on from this frame, in place of the later ones (F5)"
+            tip = "Play on from this frame, in place of the later ones, which Undo brings back (F5)"
         imgui.begin_disabled(not can_run)
         imgui.push_style_color(imgui.Col_.button, theme.SELECTED)
         if imgui.button(f"{icon} {name}###Run", (em(5.2), 0)):

@@ -1,0 +1,62 @@
+import pytest
+
+from workbench.errors import WorkbenchError
+from workbench.runner import CartError, play
+
+WALKER = """
+player={x=0,name="bo",bag={1,2.5,true}} player.self=player
+function _update()
+ if (btn(1)) player.x+=1
+ if (btn(4)) player=nil
+ poke2(0x4300,player.x)
+end
+function _draw() cls() pset(player.x%128,0,7) end
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    (tmp_path / "game.p8").write_text(WALKER)
+    with play(str(tmp_path / "game.p8"), seed=1) as game:
+        yield game
+
+
+def test_a_cart_is_stepped_read_and_rewound(game, parking):
+    game.step(600, buttons=2)
+    assert (game.frame, game.eval("player.x"), game.peek(0x4300, 2)) == (600, 600, b"\x58\2")
+    assert game.screen[0, 600 % 128] == 7 and 0 < game.cpu < 0.05
+    for frame in 245, 244, 599, 3, 600, 245:
+        game.seek(frame)
+        assert (game.eval("player.x"), game.screen[0].argmax()) == (frame, frame % 128)
+    game.step(5)
+    assert (game.frame, game.eval("player.x")) == (250, 245)
+    with pytest.raises(WorkbenchError, match="0 to 250"):
+        game.seek(251)
+
+
+def test_values_come_back_as_pythons(game):
+    game.step()
+    player = game.eval("player")
+    assert player.pop("self") is player
+    assert player == {"x": 0, "name": "bo", "bag": [1, 2.5, True]}
+    assert game.eval("nil, -0x.8, '♥', cls, {}") == (None, -0.5, "♥", "function", [])
+
+
+def test_a_statement_changes_the_run_from_its_frame_on(game, parking):
+    game.step(10)
+    game.eval("player.x+=50")
+    game.seek(4)
+    assert game.eval("player.x") == 0
+    game.seek(10)
+    game.step(10, buttons=2)
+    game.seek(15)
+    assert game.eval("player.x") == 55
+
+
+def test_errors_raise_with_their_file_and_line(game, tmp_path):
+    with pytest.raises(CartError, match=r"game.p8:6: .*player") as raised:
+        game.step(5, buttons=16)
+    assert (raised.value.path.name, raised.value.line, game.frame) == ("game.p8", 6, 1)
+    (tmp_path / "bad.p8").write_text("x=1\ny==")
+    with pytest.raises(CartError, match=r"bad.p8:2: syntax"):
+        play(tmp_path / "bad.p8")

@@ -1,0 +1,101 @@
+import os
+from contextlib import closing
+
+from tests.runner.bench import SAVER, Bench
+from workbench.console import Launch
+from workbench.console.kinds import resolve, save_folder
+from workbench.machines.pico8.save_data import decode
+from workbench.runner.saves import Keeper, read_saves
+
+DIARY = """
+local seen = io.open("level.txt") print(seen and seen:read("*a"))
+local file = io.open("level.txt", "w")
+while true do file:write("x") gpu.swap() end
+"""
+
+
+def tally(folder):
+    return decode((folder / "id-tally.txt").read_bytes())[2]
+
+
+def start_diary(bench, folder):
+    """Return what the program found in its file."""
+    folder.mkdir(exist_ok=True)
+    session = bench.open(folder / "diary.lua", DIARY)
+    bench.run(0, 0, 0)
+    return next(line.text for _, line in session.history.log if not line.notice)
+
+
+def test_play_after_a_rewind_has_its_own_copy_until_that_is_kept(bench, tmp_path):
+    session = bench.open(tmp_path / "a.p8", SAVER)
+    folder = save_folder(session.launch)
+    bench.run(*[32] * 9, 0, 0)
+    session.seek(9)
+    bench.run(32)
+    assert (tally(folder), session.unkept) == (10, [])
+    session.seek(0)
+    bench.run(32)
+    bench.save(tmp_path / "a.p8", SAVER + "x=1")
+    assert (tally(folder), bench.corner(), session.unkept) == (10, [2, 2], ["id-tally.txt"])
+    assert tally(bench.answer(session.keep_saves())) == 10
+    bench.run(32)
+    assert (tally(folder), session.unkept) == (3, [])
+
+
+def test_playing_on_from_a_recording_leaves_the_save_alone(bench, tmp_path):
+    session = bench.open(tmp_path / "a.p8", SAVER)
+    bench.run(32)
+    theirs = bench.answer(session.recording())
+    bench.run(*[32] * 6)
+    session.open_recording(theirs)
+    bench.until(lambda: not (session.loading or session.playing))
+    bench.run(32)
+    assert (tally(save_folder(session.launch)), bench.corner()) == (7, [2, 2])
+
+
+def test_a_second_console_does_not_wipe_the_firsts_save(bench, tmp_path):
+    with closing(Bench()) as other:
+        session = other.open(tmp_path / "a.p8", SAVER)
+        bench.open(tmp_path / "a.p8", SAVER)
+        bench.run(32, 32, 32)
+        other.run(32)
+        assert session.unkept
+    assert tally(save_folder(session.launch)) == 3
+
+
+def test_a_rewind_does_not_shorten_a_riko4_file(bench, tmp_path):
+    start_diary(bench, tmp_path)
+    bench.run(0, 0)
+    bench.session.seek(0)
+    bench.run(0)
+    assert (save_folder(bench.session.launch) / "files/level.txt").read_text() == "xxxxx"
+    assert bench.session.unkept == ["files/level.txt"]
+
+
+def test_the_users_newer_file_wins_and_the_programs_is_kept_aside(bench, tmp_path):
+    (level := tmp_path / "level.txt").write_text("old")
+    os.utime(level, (0, 0))
+    assert [start_diary(bench, tmp_path) for _ in range(2)] == ["old", "xxx"]
+    folder = save_folder(bench.session.launch)
+    os.utime(folder / "files/level.txt", (9, 9))
+    level.write_text("mine")
+    assert start_diary(bench, tmp_path) == "mine"
+    assert "Your level.txt is newer" in bench.session.notices[0]
+    assert [each.read_text() for each in folder.parent.glob("*-backups/*/files/*")] == ["xxx"]
+
+
+def test_saved_files_follow_a_renamed_folder_and_no_other(bench, tmp_path):
+    start_diary(bench, tmp_path / "before")
+    assert start_diary(bench, tmp_path / "another") == "nil"
+    (tmp_path / "before").rename(tmp_path / "after")
+    assert start_diary(bench, tmp_path / "after") == "xxx"
+
+
+def test_a_link_left_among_the_saves_is_never_followed(tmp_path):
+    (tmp_path / "user's").write_text("41")
+    folder = save_folder(resolve(Launch(tmp_path / "user's", kind="wiki")))
+    folder.mkdir(parents=True)
+    (folder / "count").symlink_to(tmp_path / "user's")
+    keeper = Keeper(folder, read_saves(folder))
+    keeper.store({"count": b"1"})
+    assert (tmp_path / "user's").read_text() == "41" and "symbolic link" in keeper.error

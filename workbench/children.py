@@ -1,0 +1,71 @@
+"""Child processes that run strangers' code, and the pickled messages that pass to and fro."""
+
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from typing import IO, Any
+
+# What reading or writing raises once the other end has gone.
+HUNG_UP = (OSError, EOFError, ValueError, pickle.UnpicklingError)
+
+
+class Channel:
+    """Two streams. Except on Windows they are one socket, which can also pass on other sockets."""
+
+    def __init__(
+        self, incoming: IO[bytes], outgoing: IO[bytes], link: socket.socket | None = None
+    ) -> None:
+        self.incoming, self.outgoing, self.link = incoming, outgoing, link
+
+    @staticmethod
+    def over(link: socket.socket) -> "Channel":
+        return Channel(link.makefile("rb"), link.makefile("wb"), link)
+
+    def send(self, message: object) -> None:
+        self.outgoing.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        self.outgoing.flush()
+
+    def receive(self) -> Any:
+        return pickle.load(self.incoming)
+
+    def close(self) -> None:
+        for each in self.incoming, self.outgoing, self.link:
+            with suppress(OSError):
+                if each:
+                    each.close()
+
+
+def start_child(module: str) -> tuple[subprocess.Popen[bytes], Channel]:
+    """Run one of our modules, which answers through `parent_channel`."""
+    # -P keeps the current folder, which may hold a stranger's files, off the import path.
+    command = [sys.executable, "-P", "-m", module]
+    # The children do no linear algebra, and its threads would only cost time and memory.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+
+    def start(end: int) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            command, stdin=end, stdout=end, env=environment, start_new_session=True
+        )
+
+    if sys.platform == "win32":
+        process = start(subprocess.PIPE)
+        assert process.stdin and process.stdout
+        return process, Channel(process.stdout, process.stdin)
+    ours, theirs = socket.socketpair()
+    with theirs:
+        return start(theirs.fileno()), Channel.over(ours)
+
+
+def parent_channel() -> Channel:
+    """Take over standard input and output, so that no `print` or `input` meets the messages."""
+    if sys.platform == "win32":
+        channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    else:
+        channel = Channel.over(socket.socket(fileno=os.dup(0)))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return channel

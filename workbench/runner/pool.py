@@ -1,0 +1,173 @@
+"""Machines parked along a tape, so that any frame is a short replay away.
+
+A `position` is a number of frames run: the state after frame 9 is position 10. Distances are in
+seconds of a machine's work, so a light cart needs few parked machines and a heavy one many.
+"""
+
+import math
+from dataclasses import replace
+from operator import attrgetter
+
+from workbench.progress import Report, unreported
+from workbench.runner import process
+from workbench.runner.process import Machine, Runner
+from workbench.runner.tape import Tape
+
+# The most work between parked machines: in the last minute or where the user looks, and elsewhere.
+NEAR, FAR = 0.1, 1.0
+MEMORY = 270 << 20
+# What a parked machine takes besides its Lua heap.
+OVERHEAD = 3 << 20
+MOST_PARKED = 96
+# Without fork: how many machines trail the run, and how long they may work between two frames.
+MOST_FOLLOWERS, FOLLOWING_SECONDS = 20, 0.004
+
+by_position = attrgetter("position")
+
+
+class Pool:
+    """Parked machines are forks that stay put, or without fork, followers that trail the run."""
+
+    def __init__(self, runner: Runner, tape: Tape, debuggable: bool) -> None:
+        self.runner, self.tape, self._debuggable = runner, tape, debuggable
+        # The first frame at which a replay differed from the tape.
+        self.divergence: int | None = None
+        # The position at which the run's last minute starts.
+        self.recent = 0
+        self.parked: list[Machine] = []
+        self.current: Machine | None = self._new()
+
+    def is_at(self, position: int) -> bool:
+        current = self.current
+        return current is not None and current.position == position and not current.process.death
+
+    def seek(self, position: int, report: Report = unreported) -> Machine:
+        """Return the current machine, brought to this position. Cancelling loses nothing."""
+        if not self.is_at(position):
+            self._start_nearest(position)
+        machine = self.current
+        assert machine
+        start = machine.position
+        for frame, checksum in enumerate(machine.skip(self.tape.inputs[start:position]), start):
+            self.check(frame, checksum)
+            if frame + 1 == machine.position:
+                self.park_copy()
+                report(frame + 1 - start, position - start)
+        return machine
+
+    def check(self, frame: int, checksum: int) -> None:
+        if checksum != self.tape.checksums[frame]:
+            self.divergence = min(frame, frame if self.divergence is None else self.divergence)
+
+    def park_copy(self) -> None:
+        """Leave a copy of the current machine behind, if the last one is far enough back."""
+        machine = self.current
+        assert machine
+        behind = [each for each in self.parked if each.position <= machine.position]
+        if not process.CAN_FORK or (behind and machine.work - behind[-1].work <= NEAR):
+            return
+        machine.catch_up()
+        if twin := machine.fork():
+            self._park(twin, machine)
+
+    def drop_current(self) -> None:
+        machine, self.current = self.current, None
+        if machine:
+            machine.close()
+
+    def forget(self, after: int) -> None:
+        """The tape changes beyond this position."""
+        for machine in [each for each in self.parked if each.position > after]:
+            self._remove(machine)
+        if self.current and self.current.position > after:
+            self.drop_current()
+        if self.divergence is not None and self.divergence >= after:
+            self.divergence = None
+
+    def keep_carts(self, machine: Machine) -> None:
+        """Replays run the carts as this machine read them, whatever is on disk by then."""
+        launch = self.tape.launch
+        if not machine.carts.keys() <= launch.carts.keys():
+            self.tape.launch = replace(launch, carts={**machine.carts, **launch.carts})
+
+    def next_follower(self) -> tuple[Machine | None, int] | None:
+        """Without fork: return a machine that lags, or None for a new one, and its place."""
+        machines = [each for each in (*self.parked, self.current) if each and each.work]
+        if process.CAN_FORK or not machines:
+            return None
+        head, leader = len(self.tape), max(machines, key=by_position)
+        near = max(int(NEAR * leader.position / leader.work), 1)
+        most = min(MOST_FOLLOWERS, MEMORY // _size(leader) - 6)
+        count = min(math.ceil(head / near * NEAR / FAR), most)
+        places = {head - near * each for each in (1, 3, 6, 10)}
+        places |= {head * each // count for each in range(1, count)}
+        waiting = self.parked[:]
+        for place in sorted((each for each in places if each > near), reverse=True):
+            waiting = [each for each in waiting if each.position <= place]
+            if not waiting or place - waiting[-1].position > near // 2:
+                return waiting[-1] if waiting else None, place
+            waiting.pop()
+        return None
+
+    def follow(self) -> None:
+        """Let the next follower work for a moment."""
+        if not (wanted := self.next_follower()):
+            return
+        machine, place = wanted
+        if machine is None or machine.process.death:
+            if machine:
+                self._remove(machine)
+            self._park(self._new(), self.current)
+            return
+        pace = machine.work / machine.position if machine.work else FOLLOWING_SECONDS
+        end = min(place, machine.position + math.ceil(FOLLOWING_SECONDS / pace))
+        for _ in machine.skip(self.tape.inputs[machine.position : end]):
+            pass
+        self.parked.sort(key=by_position)
+
+    def _new(self) -> Machine:
+        machine = self.runner.load(self.tape.launch, self._debuggable)
+        self.keep_carts(machine)
+        return machine
+
+    def _start_nearest(self, position: int) -> None:
+        old = self.current
+        usable = [m for m in (*self.parked, old) if m and m.position <= position]
+        nearest = max(
+            (m for m in usable[::-1] if not m.process.death), key=by_position, default=None
+        )
+        if nearest is old is not None:
+            return
+        self.current = (nearest.fork() or nearest) if nearest else self._new()
+        if self.current is nearest:
+            self.parked.remove(nearest)
+        if old:
+            self._park(old, self.current)
+
+    def _park(self, machine: Machine, focus: Machine | None) -> None:
+        """Then drop machines whose neighbours are close enough, and more if memory is short."""
+        self.parked = parked = sorted([*self.parked, machine], key=by_position)
+        for each in [each for each in parked if each.process.death]:
+            self._remove(each)
+
+        def strain(index: int) -> float:
+            before, after = parked[index - 1], parked[index + 1]
+            in_focus = focus is not None and 0 <= focus.work - before.work < 4 * NEAR
+            is_near = in_focus or after.position > self.recent
+            return abs(after.work - before.work) / (NEAR if is_near else FAR)
+
+        while len(parked) > 2:
+            index = min(range(1, len(parked) - 1), key=strain)
+            most = MOST_PARKED if process.CAN_FORK else MOST_FOLLOWERS + 8
+            is_full = len(parked) > most or sum(map(_size, parked)) > MEMORY
+            if not (is_full or (process.CAN_FORK and strain(index) <= 1)):
+                break
+            self._remove(parked[index])
+
+    def _remove(self, machine: Machine) -> None:
+        self.parked.remove(machine)
+        machine.close()
+
+
+def _size(machine: Machine) -> int:
+    return OVERHEAD + machine.news.heap_bytes

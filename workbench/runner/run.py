@@ -1,0 +1,223 @@
+"""A program being played, with its past. Calls block; the window makes them on a thread."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from workbench.console import Inputs
+from workbench.console.debugging import ReadMemory, Trace, TraceFrame
+from workbench.errors import WorkbenchError
+from workbench.p8lua.limits import excesses_of
+from workbench.progress import Report, unreported
+from workbench.runner import operations, process
+from workbench.runner.history import History, Played
+from workbench.runner.pool import Pool
+from workbench.runner.process import Machine, Runner
+from workbench.runner.saves import Keeper
+from workbench.runner.tape import Tape
+
+SAVE_SECONDS, RECENT_SECONDS = 0.25, 60
+KEPT_BRANCHES = 16
+KEPT_TRACES, KEPT_TRACE_BYTES = 30, 32 << 20
+
+
+class Run:
+    """`history` changes only in `cut`, `add` and `adopt`, which belong to its reader's thread."""
+
+    def __init__(self, runner: Runner, history: History, keeper: Keeper | None) -> None:
+        self.history, self.keeper = history, keeper
+        self.pool = Pool(runner, history.tape, debuggable=True)
+        machine = self.pool.seek(0)
+        self.name: str = machine.name
+        self.sources: list[Path] = machine.news.sources
+        self.warnings = limit_warnings(machine)
+        # Inputs that playing on from the past has replaced, the latest last.
+        self.branches: deque[list[Inputs]] = deque(maxlen=KEPT_BRANCHES)
+        # The inputs after the frame at which a replay of them ended.
+        self.unplayed: list[Inputs] = []
+        self.has_unstored_play = False
+        # Lines run at the prompt, by position. They join the inputs of the next frame played there.
+        self._typed: dict[int, list[str]] = {}
+        # Those that the current machine has run since its last frame.
+        self._lines_run: list[str] = []
+        self._traces: dict[int, Trace] = {}
+        # Where new play last stopped, and when its save data was last looked at.
+        self._played_to, self._stored_at = -1, 0.0
+
+    @property
+    def inputs(self) -> list[Inputs]:
+        return self.history.tape.inputs + self.unplayed
+
+    def seek(self, position: int, report: Report = unreported, typed: bool = True) -> Machine:
+        """Return a machine that has run this many frames, and if wanted, what was typed there."""
+        pool, lines = self.pool, self._typed.get(position, []) if typed else []
+        if not pool.is_at(position) or self._lines_run != lines:
+            self.store_saves()
+            if self._lines_run:
+                pool.drop_current()
+                self._lines_run = []
+        machine = pool.seek(position, report)
+        for line in lines[len(self._lines_run) :]:
+            with suppress(WorkbenchError):
+                self._type(machine, line, False)
+        return machine
+
+    def cut(self, position: int) -> None:
+        """Give up the frames from here on, for new ones. `branches` keeps their inputs."""
+        if position < len(self.history):
+            self.branches.append(self.inputs)
+            self.history.truncate(position)
+            self.unplayed, self._played_to = [], -1
+
+    def play(self, batch: Sequence[Inputs]) -> list[Played]:
+        """Run new frames at the end of the history, for `add`. They may write save data."""
+        position = len(self.history)
+        self.pool.forget(after=position)
+        self.pool.recent = self.history.frame_at(
+            self.history.time_of(position - 1) - RECENT_SECONDS
+        )
+        machine, events = (
+            self.seek(position),
+            ((operations.EVALUATE, each) for each in self._lines_run),
+        )
+        first = batch[0]._replace(events=(*events, *batch[0].events))
+        if self._played_to != position:
+            self._store(machine, replayed=True)
+        if not self._lines_run:
+            self.pool.park_copy()
+        self._typed, self._traces, self._lines_run = {}, {}, []
+        played = list(self._steps(machine, batch))
+        played[0] = played[0]._replace(inputs=first)
+        self._played_to, self.has_unstored_play = machine.position, True
+        if time.monotonic() > self._stored_at + SAVE_SECONDS or played[-1].step.frame.ended:
+            self.store_saves()
+        return played
+
+    def add(self, played: Sequence[Played]) -> None:
+        for each in played:
+            self.history.append(each)
+
+    def replay(self, first: int, end: int, report: Report = unreported) -> Iterator[Played]:
+        """Run frames that the tape has already, for their pictures and sound."""
+        machine = self.seek(first, report, typed=False)
+        batch = self.history.tape.inputs[first:end]
+        for number, played in enumerate(self._steps(machine, batch), first):
+            self.pool.check(number, played.step.checksum)
+            yield played
+            report(number - first, end - first)
+
+    def stills(self, first: int, end: int, report: Report = unreported) -> list[bytes]:
+        """Return packed pictures, by replay if the history has dropped them."""
+        stored = min(max(first, self.history.first_still), end)
+        older = self.replay(first, stored, report) if first < stored else ()
+        return [*(each.still for each in older), *map(self.history.still, range(stored, end))]
+
+    def extended(self, inputs: Sequence[Inputs], report: Report = unreported) -> History:
+        """Return the history that these inputs give, for `adopt`. No save data is written."""
+        old, pool = self.history, self.pool
+        pairs = enumerate(zip(old.tape.inputs, inputs, strict=False))
+        shared = next((n for n, (a, b) in pairs if a != b), min(len(old), len(inputs)))
+        machine, history = self.seek(shared, report, typed=False), old.first(shared)
+        pool.forget(after=shared)
+        self._typed, self._traces, self._played_to = {}, {}, -1
+        pool.recent = len(inputs) - RECENT_SECONDS * 60
+        try:
+            for played in self._steps(machine, () if history.ending else inputs[shared:]):
+                history.append(played)
+                if len(history) == machine.position:
+                    pool.park_copy()
+                    report(len(history) - shared, len(inputs) - shared)
+        except BaseException:
+            pool.forget(after=shared)
+            raise
+        self._store(machine, replayed=True)
+        return history
+
+    def adopt(self, history: History, inputs: list[Inputs]) -> None:
+        history.tape.launch = self.pool.tape.launch
+        self.history, self.pool.tape, self.unplayed = history, history.tape, inputs[len(history) :]
+
+    def ask(self, question: object, position: int, report: Report = unreported) -> Any:
+        """Put one of `console.debugging`'s questions about the machine at this position."""
+        if question == TraceFrame():
+            return self._traces.get(position) or self._trace(position, report)
+        if question == ReadMemory() and position in self._traces.keys() - self._typed:
+            return self._traces[position].memory
+        return self.seek(position, report).call(operations.answer, question)
+
+    def evaluate(
+        self, code: str, position: int, report: Report = unreported, as_values: bool = False
+    ) -> Any:
+        machine = self.seek(position, report)
+        self._typed.setdefault(position, []).append(code)
+        return self._type(machine, code, as_values)
+
+    def recording(self, report: Report = unreported) -> Tape:
+        machine = self.seek(len(self.history), report)
+        machine.catch_up()
+        return self.history.tape.shareable(machine.news.saves_used)
+
+    def store_saves(self) -> None:
+        """Write what new play has saved since the last call."""
+        machine, is_due, self.has_unstored_play = self.pool.current, self.has_unstored_play, False
+        if machine and is_due and not machine.process.death:
+            self._store(machine, replayed=False)
+
+    def close(self) -> None:
+        with suppress(WorkbenchError):
+            self.store_saves()
+        self.pool.forget(after=-1)
+
+    def _store(self, machine: Machine, replayed: bool) -> None:
+        machine.catch_up()
+        self.pool.keep_carts(machine)
+        self.sources, self._stored_at = machine.news.sources, time.monotonic()
+        if self.keeper:
+            self.keeper.store(machine.saves, replayed)
+
+    def _type(self, machine: Machine, line: str, as_values: bool) -> Any:
+        if not self._lines_run:
+            self.store_saves()
+            self.pool.park_copy()
+        self._lines_run = [*self._lines_run, line]
+        return machine.call(operations.evaluate, line, as_values)
+
+    def _steps(self, machine: Machine, batch: Sequence[Inputs]) -> Iterator[Played]:
+        try:
+            yield from map(Played.of, batch, machine.play(batch, checked=True))
+        except WorkbenchError:
+            # Nobody knows how many frames it ran.
+            self.pool.drop_current()
+            raise
+
+    def _trace(self, position: int, report: Report) -> Trace:
+        """Without fork, a step back is a long replay. So earlier frames are traced too."""
+        is_quick = process.CAN_FORK or self.pool.is_at(position - 1)
+        for frame in range(position - 1 if is_quick else max(position - 10, 0), position):
+            machine = self.seek(frame, report, typed=False)
+            try:
+                trace, checksum = machine.call(operations.trace, self.history.tape.inputs[frame])
+            except WorkbenchError:
+                self.pool.drop_current()
+                raise
+            machine.position += 1
+            self.pool.check(frame, checksum)
+            self._traces[frame + 1] = trace
+        traces = self._traces
+        while len(traces) > KEPT_TRACES or (
+            len(traces) > 1 and sum(each.size for each in traces.values()) > KEPT_TRACE_BYTES
+        ):
+            del traces[max(traces, key=lambda each: abs(each - position))]
+        return trace
+
+
+def limit_warnings(machine: Machine) -> list[str]:
+    """Name the machine's carts that PICO-8 itself would refuse."""
+    return [
+        f"{path.name} is too large for PICO-8: {' and '.join(excesses)}"
+        for path, cart in machine.carts.items()
+        if (excesses := excesses_of(cart.code))
+    ]
