@@ -86,4 +86,4 @@ def test_a_session_agrees_with_its_model(bench, tmp_path, parking, seed):
     for action in chance.choices(ACTIONS, k=90):
         getattr(model, action)()
         model.check()
-    assert len(model.session.runner.processes) <= len(model.session.run.pool.parked) + 2
+    assert len(model.session.runner.processes) <= len(model.session.run.pool.parked) + 7

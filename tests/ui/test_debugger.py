@@ -182,3 +182,92 @@ def test_an_edited_sample_is_saved_as_a_copy_and_goes_on_from_the_same_frame(win
         save_copy(driver, demo, tmp_path / "owl", tmp_path / "owl" / demo.name)
 
     window(script, panels=["console"], size=SIZE)
+
+
+PLANTED = """#include actors.lua
+foes={}
+for n=1,3 do add(foes,{x=n,solids={}}) end
+ticks=0
+function _update()
+ ticks+=1
+ if (ticks==20) deli(foes,1)
+ for foe in all(foes) do
+  tidy(foe)
+  if (ticks%25==0) collide(foe)
+ end
+end
+function _draw() cls() pset(ticks,0,7) end
+"""
+ACTORS = """function tidy(actor)
+ local stale=ticks==37 and actor.x==3 and "solids" or "spare"
+ actor[stale]=nil
+end
+function collide(actor)
+ actor.touching=#actor.solids
+end
+"""
+
+
+def test_three_clicks_lead_from_an_error_to_the_guilty_line(window, tmp_path):
+    (cart := tmp_path / "game.p8").write_text(PLANTED)
+    (actors := tmp_path / "actors.lua").write_text(ACTORS)
+
+    def script(driver):
+        panel, ctx = driver.panel("console"), driver.ctx
+        driver.until(lambda: panel.session.fault)
+        driver.frames(3)
+        ctx.item_click(ctx.window_info("banner").window.get_id("###Debug"))
+        driver.until(lambda: panel.debugger and panel.debugger.code.stops.stop)
+        debugger = panel.debugger
+        driver.until(lambda: "actor" in [each.name for each in debugger.variables.value or ()])
+        driver.panel("console", "code")
+        ctx.item_click("###suspect 0")
+        driver.until(lambda: debugger.code.pointed == (actors, 3))
+        assert panel.session.cursor == 36 and debugger.controls.write[1].text == "{} → nil"
+
+    window(script, panels=["console"], files=[cart], size=SIZE)
+
+
+def test_a_breakpoint_stops_play_and_keys_step_from_it(window, tmp_path):
+    (cart := tmp_path / "game.p8").write_text(PLANTED.replace("collide(foe)", "foe.x+=0"))
+    (actors := tmp_path / "actors.lua").write_text(ACTORS)
+
+    def script(driver):
+        panel, debugger = paused_in_debugger(driver)
+        session, code, ctx = panel.session, debugger.code, driver.ctx
+        ctx.mouse_move_to_pos(code.gutter.cells[9])
+        ctx.mouse_click(1)
+        ctx.key_chars(f"ticks=={session.cursor + 9} and foe.x==3")
+        ctx.key_press(Key.enter)
+        wanted = session.cursor + 8
+        session.play()
+        driver.until(lambda: code.pointed == (cart, 9))
+        assert session.cursor == wanted and not session.playing
+        for key, where in (
+            (Key.f3, (actors, 2)),
+            (Key.f2, (actors, 3)),
+            (Key.mod_shift | Key.f12, (cart, 9)),
+        ):
+            ctx.key_press(key)
+            driver.until(lambda where=where: code.pointed == where)
+
+        ctx.key_press(Key.mod_ctrl | Key.f)
+        driver.frames(3)
+        ctx.key_chars("touching")
+        ctx.key_press(Key.escape)
+        driver.frames(3)
+        assert (code.document.path, code.document.cursor_line, code.find.is_open) == (
+            actors,
+            6,
+            False,
+        )
+
+        cart.write_text("-- a new first line\n" + cart.read_text())
+        driver.until(lambda: list(debugger.controls.breakpoints) == [(cart, 10)])
+        session.seek(len(session.history))
+        session.play()
+        session.tune("ticks=-500")
+        driver.until(lambda: any(each.events for each in session.history.tape.inputs))
+        assert session.playing and not driver.workspace.errors
+
+    window(script, panels=["console"], files=[cart], size=SIZE)

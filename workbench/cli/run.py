@@ -28,12 +28,13 @@ from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Kind, Launch
 from workbench.console.debugging import RunProfile, profile_table
 from workbench.console.kinds import machine_of, resolve, save_folder
 from workbench.errors import WorkbenchError, about
+from workbench.p8lua.limits import LIMITS, UNITS, code_size
 from workbench.pixels.image import IndexedImage
 from workbench.runner import operations
 from workbench.runner.batch import Batch, held_buttons, parse_buttons
 from workbench.runner.game import FIXED_DATE
 from workbench.runner.overlays import with_saves
-from workbench.runner.process import Runner
+from workbench.runner.process import Machine, Runner
 from workbench.runner.recording import REFRESH_RATES, encode_recording, for_program, read_recording
 from workbench.runner.run import limit_warnings
 from workbench.runner.saves import Keeper
@@ -118,7 +119,7 @@ def run(
                     break
             batch.catch_up()
             if profile:
-                typer.echo(harmless(profile_table(console.call(operations.answer, RunProfile()))))
+                print_profile(console)
     except WorkbenchError as error:
         raise WorkbenchError(harmless(str(error))) from error
     if keeper and keeper.unkept:
@@ -202,6 +203,12 @@ def describe(fault: Fault) -> str:
     calls = [f"  in {name} ({where.path.name}:{where.line})" for name, where in fault.stack]
     shown = calls if len(calls) <= 12 else [*calls[:8], "  ...", *calls[-3:]]
     return harmless("\n".join([str(fault), *shown]))
+
+
+def print_profile(console: Machine) -> None:
+    typer.echo(harmless(profile_table(console.call(operations.answer, RunProfile()))))
+    sizes = zip(code_size(next(iter(console.carts.values())).code), LIMITS, UNITS, strict=True)
+    typer.echo(", ".join(f"{count:,} of {limit:,} {unit}" for count, limit, unit in sizes))
 
 
 class Collector:

@@ -1,13 +1,15 @@
 """What the debugger asks a PICO-8 machine, and what it gets back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.console.contract import SourceLine
+from workbench.console.contract import Inputs, SourceLine
+from workbench.pixels.image import IndexedImage
 
 Bytes = NDArray[np.uint8]
 # Left, top, width and height, in pixels.
@@ -26,6 +28,38 @@ class ListVariables:
     """Answered with a list of Variables, which includes those inside the tables at these paths."""
 
     expanded: frozenset[bytes] = frozenset()
+    # Text to find in the paths of all variables and fields, which are then listed in its place.
+    search: str = ""
+    # In the middle of a frame: whose locals to list, from the innermost function's 0.
+    level: int = 0
+
+
+@dataclass(frozen=True)
+class ReadPath:
+    """Answered with the value of a name or a field, as text. None of the cart's code runs."""
+
+    text: str
+    level: int = 0
+
+
+@dataclass(frozen=True)
+class ReadKeys:
+    """Answered with the Keys of a name or a field."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    """Answered with what a line of Lua gives, as text."""
+
+    code: str
+    level: int = 0
+
+
+@dataclass(frozen=True)
+class DescribeStop:
+    """Answered with a Stop."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +89,20 @@ class Variable(NamedTuple):
     name: str
     value: str
     has_children: bool
+    # How code would name it, if it can, and its value if that is a number.
+    expression: str = ""
+    number: float | None = None
 
 
 class FunctionCost(NamedTuple):
-    """Cycles spent on a function's own lines, and in the built-in functions that they call."""
+    """`cycles` went on its own lines and their built-ins. `inclusive` adds those it called."""
 
     name: str
     where: SourceLine
     cycles: float
+    inclusive: float
+    calls: float
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -73,8 +113,6 @@ class Profile:
     budget: float
     lines: dict[SourceLine, float]
     functions: list[FunctionCost]
-    # Tokens, characters and compressed bytes, each with its count and PICO-8's limit.
-    sizes: dict[str, tuple[int, int]]
 
     @property
     def cycles(self) -> float:
@@ -163,16 +201,105 @@ class Trace:
         return tile % 16 * 8, tile // 16 * 8, 8, 8
 
 
+class Place(NamedTuple):
+    """A moment of a run: just before a visit of a frame's `Steps`, or else after the frame."""
+
+    frame: int
+    visit: int | None = None
+
+
+class Stop(NamedTuple):
+    # The cart's functions and their lines, innermost first, and the screen as drawn so far.
+    stack: tuple[tuple[str, SourceLine], ...]
+    picture: IndexedImage
+
+
+class Breakpoint(NamedTuple):
+    where: SourceLine
+    condition: str = ""
+
+
+class Reading(NamedTuple):
+    """Whether a frame met a breakpoint, and each pin's value after it: 1 for true, NaN for nil."""
+
+    is_hit: bool
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """A frame's visits, in order: one before each statement, and at the ends of each function."""
+
+    depths: NDArray[np.int32]
+    is_statement: NDArray[np.bool_]
+    enters: NDArray[np.bool_]
+    is_tail_call: NDArray[np.bool_]
+    # Whether the statement itself can write a variable or a field, and RAM.
+    writes_value: NDArray[np.bool_]
+    writes_ram: NDArray[np.bool_]
+    # The visits that met a breakpoint, and the statement that failed.
+    hits: list[int]
+    failure: int | None
+
+
+# A global or a top-level local, and then the keys that lead to a field.
+Keys = tuple[bytes | float, ...]
+# Those, or an address.
+Target = Keys | int
+
+
+class Change(NamedTuple):
+    """A new value, first seen at this visit. One past the frame's last means its end."""
+
+    frame: int
+    visit: int
+    old: Any
+    new: Any
+    text: str
+
+
+class Sighting(NamedTuple):
+    """What watching a stretch of frames has shown."""
+
+    change: Change | None
+    # Whether the table that was watched is the one that the target names at the stretch's end.
+    is_right_table: bool
+    # The target's path at the start and at the end, or None where no path led to its table.
+    at_start: Target | None
+    at_end: Target | None
+
+
+class Debuggable(Protocol):
+    """A machine that the debugger has loaded. Those methods that take inputs run a frame."""
+
+    def start_profile(self) -> None: ...
+    def trace(self, inputs: Inputs) -> Trace: ...
+    def set_probes(self, breakpoints: Sequence[Breakpoint], pins: Sequence[str]) -> None: ...
+    def read(self, inputs: Inputs) -> Reading: ...
+    def log_steps(self, inputs: Inputs) -> Steps: ...
+    def pause_before(self, visit: int, inputs: Inputs) -> None: ...
+    def watch(self, target: Target, by_path: bool) -> None: ...
+    def sighting(self, target: Target | None, level: int) -> Sighting: ...
+
+
 def profile_table(profile: Profile) -> str:
+    def row(cycles: float, rest: str) -> str:
+        return f"{cycles:>16,.0f} {cycles / profile.budget:>7.1%} {rest}"
+
     rows = [
-        (each.cycles, f"{each.name}  {each.where.path.name}:{each.where.line}")
+        row(
+            each.cycles,
+            f"{each.inclusive:>10,.0f} {each.calls:>8,.1f} {each.tokens:>6,}  "
+            f"{each.name}  {each.where.path.name}:{each.where.line}",
+        )
         for each in profile.functions
+        if each.inclusive
     ]
     span = f"averaged over {profile.frames:,} frames" if profile.frames > 1 else "in one frame"
-    rows.append((profile.cycles, f"in all, {span}"))
-    table = [f"{cycles:>16,.0f} {cycles / profile.budget:>7.1%}  {name}" for cycles, name in rows]
-    sizes = (f"{count:,} of {limit:,} {unit}" for unit, (count, limit) in profile.sizes.items())
-    return "\n".join([f"{'estimated cycles':>16} {'frame':>7}  function", *table, ", ".join(sizes)])
+    heading = (
+        f"{'estimated cycles':>16} {'frame':>7} {'inclusive':>10} {'calls':>8} tokens  function"
+    )
+    return "\n".join([heading, *rows, row(profile.cycles, f"{'':>27} in all, {span}")])
 
 
 def displayed_colours(entries: Bytes) -> Bytes:

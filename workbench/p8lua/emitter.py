@@ -9,6 +9,7 @@ from workbench.p8lua import operators as op
 from workbench.p8lua.expressions import Code, ExpressionEmitter, literal
 from workbench.p8lua.lexer import LuaSyntaxError
 from workbench.p8lua.naming import LABEL_PREFIX, identifier, last_name
+from workbench.p8lua.sites import Role, Site, role_of
 
 # After calling one of these, a cart can tell when its cycles were counted.
 OBSERVERS = ("stat", "flip", "yield")
@@ -18,18 +19,23 @@ DRAWING = (
 ).split()
 # Below the smallest 16.16 step. Lua 5.2 takes a step of 0 as counting down, and LuaJIT as up.
 ZERO_STEP = "-2^-200"
+NO_ROLE = Role(0)
 
 
 class Emitter(ExpressionEmitter):
-    def __init__(self, source: bytes, spill_outermost: bool, profiled: bool) -> None:
+    def __init__(self, source: bytes, spill_outermost: bool, debuggable: bool) -> None:
         super().__init__(source, spill_outermost)
-        self._profiled = profiled
+        self._debuggable = debuggable
+        self.sites: list[Site] = []
+        self._numbers: dict[n.Function, int] = {}
+        self._called: set[str] = set()
         # Rises at each statement after which the rest of its block might not run at once.
         self._exits = 0
         self._loops = 0
 
     def program(self, program: n.Program) -> str:
         """Emit the main function, which ends by handing over a reader of the callbacks."""
+        self._numbers = {each: number for number, each in enumerate(program.functions)}
         self.scope.append(program.main)
         body = self.block(program.main.body)
         callbacks = self.values(program.callbacks)
@@ -40,7 +46,9 @@ class Emitter(ExpressionEmitter):
         self.cycles, self._loops = 0, 0
         self.scope.append(node)
         parameters = [*map(self.spelling, node.parameters), *["..."] * node.takes_varargs]
-        body = self.block(node.body, op.RETURN)
+        body = self.block(node.body, op.RETURN, Role.ENTERS)
+        if self._debuggable:
+            body = f"do {body} end {self.site(node.last_line, 0, Role.LEAVES)}"
         self.scope.pop()
         self.cycles, self._exits, self._loops = outer
         return (
@@ -51,26 +59,49 @@ class Emitter(ExpressionEmitter):
         self.imports["overrun"] += 1
         return "if budget<0 then overrun() end "
 
-    def tally(self, line: int, cycles: int) -> str:
-        return f"spent[{line}]=spent[{line}]+{cycles};" if self._profiled and cycles else ""
+    def site(self, line: int, cycles: int, role: Role) -> str:
+        """The JIT tests `probing` once in a trace, so these cost almost nothing in play."""
+        if not (self._debuggable and (cycles or role)):
+            return ""
+        self.sites.append(Site(line, line, self._numbers[self.scope[-1]], cycles, role))
+        self.imports["visit"] += 1
+        return f"if probing then visit({len(self.sites) - 1}) end "
 
-    def block(self, body: n.Block, entry_cycles: int = 0) -> str:
-        outer, due = self.cycles, entry_cycles
-        output, run = [], [self.tally(self.line, due)]
+    def exposure(self, statement: n.Statement) -> str:
+        """Give the prompt a way to read each top-level local, and to set it if the cart does."""
+        variables = statement.variables if isinstance(statement, n.Local) else []
+        variables = [statement.variable] if isinstance(statement, n.LocalFunction) else variables
+        exposed = ""
+        for each in (each for each in variables if each.outermost):
+            name = self.spelling(each)
+            setter = f",set=function(value) {name}=value end" * each.reassigned
+            access = f"{{get=function() return {name} end{setter}}}"
+            exposed += f"top_locals[{literal(each.name).text}]={access};"
+        return exposed
+
+    def block(self, body: n.Block, entry_cycles: int = 0, role: Role = NO_ROLE) -> str:
+        outer, due = (self.cycles, self._called), entry_cycles
+        output, run = [], [self.site(self.line, due, role)]
         for position, statement in enumerate(body):
-            self.cycles, exits = 0, self._exits
+            self.cycles, self._called, exits = 0, set(), self._exits
             if isinstance(statement, n.Label):
                 output += [pay(due), *run, self.label(statement, body[position:])]
                 due, run = 0, []
                 continue
             breaks, line = self.reach(statement.line), self.line
+            site, number = self.site(line, 0, Role.STATEMENT), len(self.sites) - 1
             text = self.statement(statement)
-            run += [breaks, self.tally(line, self.cycles), text, ";"]
+            if site:
+                role = role_of(statement, self._called)
+                self.sites[number] = self.sites[number]._replace(
+                    last_line=self.line, cycles=self.cycles, role=role
+                )
+            run += [breaks, site, text, ";", self.exposure(statement)]
             due += self.cycles
             if self._exits > exits:
                 output += [pay(due), *run]
                 due, run = 0, []
-        self.cycles = outer
+        self.cycles, self._called = outer
         return "".join([*output, pay(due), *run])
 
     def label(self, node: n.Label, rest: n.Block) -> str:
@@ -87,6 +118,7 @@ class Emitter(ExpressionEmitter):
 
     def call(self, node: n.Call) -> Code:
         self._exits += last_name(node.target) in OBSERVERS
+        self._called.add(last_name(node.target))
         return super().call(node)
 
     def statement(self, node: n.Statement) -> str:
@@ -145,7 +177,9 @@ class Emitter(ExpressionEmitter):
         # A tail call would hide this line from the debugger. Only recursion needs to be one.
         is_drawing = last_name(nodes[0].target) in DRAWING
         return (
-            self.helper("results", code.text)[1:-1] if self._profiled and is_drawing else code.text
+            self.helper("results", code.text)[1:-1]
+            if self._debuggable and is_drawing
+            else code.text
         )
 
     def target(self, node: n.Name | n.Index) -> str:

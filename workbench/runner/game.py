@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.console import Fault, Frame, Inputs, Launch
-from workbench.console.debugging import ReadMemory
+from workbench.console.debugging import Place, ReadMemory
 from workbench.console.kinds import resolve
 from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
+from workbench.runner.debug.stepping import Stepper
+from workbench.runner.debug.writes import Write, earlier_write, last_write
 from workbench.runner.history import History
 from workbench.runner.process import BATCH, Runner
 from workbench.runner.run import Run
@@ -44,6 +46,7 @@ class Game:
             if (fault := Fault.located(str(error), [tape.launch.path])).where:
                 raise CartError(fault) from None
             raise
+        self._stepper = Stepper(self._run)
 
     def __enter__(self) -> Self:
         return self
@@ -76,6 +79,15 @@ class Game:
     def eval(self, code: str) -> Any:
         """Run an expression or a statement in the cart. A table comes back as a list or a dict."""
         return self._run.evaluate(code, self.frame, as_values=True)
+
+    def last_write(self, target: str | int, before: Write | None = None) -> Write | None:
+        """Find the last change to a variable, a field or a byte of RAM, or None if it has had none.
+
+        To go further back, pass the last answer as `before`.
+        """
+        if before:
+            return earlier_write(self._stepper, before)
+        return last_write(self._stepper, target, Place(self.frame - 1))
 
     def peek(self, address: int, length: int = 1) -> bytes:
         if not 0 <= address <= address + length <= 0x10000:

@@ -84,7 +84,7 @@ def reload(old: Run, launch: Launch, report: Report) -> Loaded:
     launch, notices = without_outdated(replace(launch, saves=old.history.tape.launch.saves))
     history = History(Tape.blank(launch), old.history.cap)
     run = _replayed(old.pool.runner, history, old.keeper, old.inputs, report)
-    run.branches = old.branches
+    run.branches, run.is_reload = old.branches, True
     old.close()
     frame = first_difference(old.history.looks, run.history.looks)
     change = (

@@ -8,10 +8,18 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from workbench.console import Console, Frame, Inputs, Launch, SaveFiles
-from workbench.console.debugging import Trace
+from workbench.console.debugging import (
+    Breakpoint,
+    Debuggable,
+    Reading,
+    Sighting,
+    Steps,
+    Target,
+    Trace,
+)
 from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
@@ -113,8 +121,8 @@ def _after_prompt(slot: Slot, inputs: Inputs) -> Inputs:
     return inputs._replace(events=tuple(e for e in inputs.events if e[0] != EVALUATE))
 
 
-def _slice(slot: Slot, batch: Sequence[Inputs]) -> Iterator[Inputs]:
-    deadline = time.perf_counter() + SLICE_SECONDS
+def _slice(slot: Slot, batch: Sequence[Inputs], seconds: float = SLICE_SECONDS) -> Iterator[Inputs]:
+    deadline = time.perf_counter() + seconds
     for inputs in batch:
         yield _after_prompt(slot, inputs) if inputs.events else inputs
         if time.perf_counter() > deadline:
@@ -152,13 +160,42 @@ def answer(slot: Slot, question: object) -> Any:
     return _debugger(slot).answer(slot.console, question)
 
 
+def _debuggable(slot: Slot) -> Debuggable:
+    _debugger(slot)
+    return cast(Debuggable, slot.console)
+
+
 def trace(slot: Slot, inputs: Inputs) -> tuple[Trace, int]:
     """Run a frame under the debugger's eye, and return its checksum too."""
-    return _debugger(slot).trace(slot.console, _after_prompt(slot, inputs)), slot.console.checksum()
+    return _debuggable(slot).trace(_after_prompt(slot, inputs)), slot.console.checksum()
 
 
 def start_profile(slot: Slot) -> None:
-    _debugger(slot).start_profile(slot.console)
+    _debuggable(slot).start_profile()
+
+
+def set_probes(slot: Slot, breakpoints: Sequence[Breakpoint], pins: Sequence[str]) -> None:
+    _debuggable(slot).set_probes(breakpoints, pins)
+
+
+def read(slot: Slot, batch: Sequence[Inputs], seconds: float) -> list[Reading]:
+    return [_debuggable(slot).read(inputs) for inputs in _slice(slot, batch, seconds)]
+
+
+def log_steps(slot: Slot, inputs: Inputs) -> Steps:
+    return _debuggable(slot).log_steps(_after_prompt(slot, inputs))
+
+
+def pause_before(slot: Slot, visit: int, inputs: Inputs) -> None:
+    _debuggable(slot).pause_before(visit, _after_prompt(slot, inputs))
+
+
+def watch(slot: Slot, target: Target, by_path: bool) -> None:
+    _debuggable(slot).watch(target, by_path)
+
+
+def sighting(slot: Slot, target: Target | None, level: int) -> Sighting:
+    return _debuggable(slot).sighting(target, level)
 
 
 def evaluate(slot: Slot, code: str, as_values: bool = False) -> Any:

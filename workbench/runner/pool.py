@@ -13,12 +13,12 @@ from workbench.runner import process
 from workbench.runner.process import Machine, Runner
 from workbench.runner.tape import Tape
 
-# The most work between parked machines: in the last minute or where the user looks, and elsewhere.
+# The most work between parked machines: in the run's last minute, and before that.
 NEAR, FAR = 0.1, 1.0
-MEMORY = 270 << 20
+MEMORY = 255 << 20
 # What a parked machine takes besides its Lua heap.
 OVERHEAD = 3 << 20
-MOST_PARKED = 96
+MOST_PARKED, MOST_NEARBY = 96, 4
 # Without fork: how many machines trail the run, and how long they may work between two frames.
 MOST_FOLLOWERS, FOLLOWING_SECONDS = 20, 0.004
 
@@ -35,11 +35,15 @@ class Pool:
         # The position at which the run's last minute starts.
         self.recent = 0
         self.parked: list[Machine] = []
+        self._nearby: list[Machine] = []
         self.current: Machine | None = self._new()
 
     def is_at(self, position: int) -> bool:
         current = self.current
         return current is not None and current.position == position and not current.process.death
+
+    def parked_at(self, position: int) -> Machine | None:
+        return next((each for each in self._idle() if each.position == position), None)
 
     def seek(self, position: int, report: Report = unreported) -> Machine:
         """Return the current machine, brought to this position. Cancelling loses nothing."""
@@ -47,11 +51,14 @@ class Pool:
             self._start_nearest(position)
         machine = self.current
         assert machine
-        start = machine.position
+        start, kept_at = machine.position, machine.work
         for frame, checksum in enumerate(machine.skip(self.tape.inputs[start:position]), start):
             self.check(frame, checksum)
             if frame + 1 == machine.position:
-                self.park_copy()
+                work_left = machine.work / machine.position * (position - machine.position)
+                if machine.work - kept_at > NEAR > work_left / 2 > 0:
+                    kept_at = machine.work
+                    self.keep_nearby()
                 report(frame + 1 - start, position - start)
         return machine
 
@@ -60,15 +67,19 @@ class Pool:
             self.divergence = min(frame, frame if self.divergence is None else self.divergence)
 
     def park_copy(self) -> None:
-        """Leave a copy of the current machine behind, if the last one is far enough back."""
+        """Call as the run grows. It leaves a copy of the current machine behind now and then."""
         machine = self.current
         assert machine
-        behind = [each for each in self.parked if each.position <= machine.position]
-        if not process.CAN_FORK or (behind and machine.work - behind[-1].work <= NEAR):
-            return
-        machine.catch_up()
-        if twin := machine.fork():
-            self._park(twin, machine)
+        is_due = not self.parked or machine.work - self.parked[-1].work > NEAR
+        if is_due and (twin := self._copy()):
+            self._park(twin)
+
+    def keep_nearby(self) -> None:
+        """Keep a copy of the current machine for a while, since the user is looking here."""
+        if self.current and not self.parked_at(self.current.position) and (twin := self._copy()):
+            self._nearby.append(twin)
+            if len(self._nearby) > MOST_NEARBY:
+                self._remove(self._nearby[0])
 
     def drop_current(self) -> None:
         machine, self.current = self.current, None
@@ -77,7 +88,7 @@ class Pool:
 
     def forget(self, after: int) -> None:
         """The tape changes beyond this position."""
-        for machine in [each for each in self.parked if each.position > after]:
+        for machine in [each for each in (*self.parked, *self._nearby) if each.position > after]:
             self._remove(machine)
         if self.current and self.current.position > after:
             self.drop_current()
@@ -117,7 +128,7 @@ class Pool:
         if machine is None or machine.process.death:
             if machine:
                 self._remove(machine)
-            self._park(self._new(), self.current)
+            self._park(self._new())
             return
         pace = machine.work / machine.position if machine.work else FOLLOWING_SECONDS
         end = min(place, machine.position + math.ceil(FOLLOWING_SECONDS / pace))
@@ -130,21 +141,32 @@ class Pool:
         self.keep_carts(machine)
         return machine
 
+    def _copy(self) -> Machine | None:
+        if not (process.CAN_FORK and self.current):
+            return None
+        self.current.catch_up()
+        return self.current.fork()
+
+    def _idle(self) -> list[Machine]:
+        return [each for each in (*self.parked, *self._nearby) if not each.process.death]
+
     def _start_nearest(self, position: int) -> None:
-        old = self.current
-        usable = [m for m in (*self.parked, old) if m and m.position <= position]
-        nearest = max(
-            (m for m in usable[::-1] if not m.process.death), key=by_position, default=None
-        )
+        old = self.current if self.current and not self.current.process.death else None
+        usable = [each for each in (old, *self._idle()) if each and each.position <= position]
+        nearest = max(usable, key=by_position, default=None)
         if nearest is old is not None:
             return
-        self.current = (nearest.fork() or nearest) if nearest else self._new()
-        if self.current is nearest:
-            self.parked.remove(nearest)
-        if old:
-            self._park(old, self.current)
+        fresh = (nearest.fork() or nearest) if nearest else self._new()
+        if fresh is nearest:
+            (self.parked if fresh in self.parked else self._nearby).remove(fresh)
+        is_furthest = old and all(each.position < old.position for each in self.parked)
+        if old and (is_furthest or not process.CAN_FORK):
+            self._park(old)
+        else:
+            self.drop_current()
+        self.current = fresh
 
-    def _park(self, machine: Machine, focus: Machine | None) -> None:
+    def _park(self, machine: Machine) -> None:
         """Then drop machines whose neighbours are close enough, and more if memory is short."""
         self.parked = parked = sorted([*self.parked, machine], key=by_position)
         for each in [each for each in parked if each.process.death]:
@@ -152,20 +174,22 @@ class Pool:
 
         def strain(index: int) -> float:
             before, after = parked[index - 1], parked[index + 1]
-            in_focus = focus is not None and 0 <= focus.work - before.work < 4 * NEAR
-            is_near = in_focus or after.position > self.recent
-            return abs(after.work - before.work) / (NEAR if is_near else FAR)
+            return abs(after.work - before.work) / (NEAR if after.position > self.recent else FAR)
 
+        most = MOST_PARKED if process.CAN_FORK else MOST_FOLLOWERS + 8
         while len(parked) > 2:
             index = min(range(1, len(parked) - 1), key=strain)
-            most = MOST_PARKED if process.CAN_FORK else MOST_FOLLOWERS + 8
-            is_full = len(parked) > most or sum(map(_size, parked)) > MEMORY
-            if not (is_full or (process.CAN_FORK and strain(index) <= 1)):
+            size = sum(map(_size, parked)) + MOST_NEARBY * _size(machine)
+            if (
+                len(parked) <= most
+                and size <= MEMORY
+                and not (process.CAN_FORK and strain(index) <= 1)
+            ):
                 break
             self._remove(parked[index])
 
     def _remove(self, machine: Machine) -> None:
-        self.parked.remove(machine)
+        (self.parked if machine in self.parked else self._nearby).remove(machine)
         machine.close()
 
 

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from workbench.runner.tape import Tape
 
 SAVE_SECONDS, RECENT_SECONDS = 0.25, 60
 KEPT_BRANCHES = 16
+PINNED_LEAD = 8
 KEPT_TRACES, KEPT_TRACE_BYTES = 30, 32 << 20
 
 
@@ -38,7 +39,11 @@ class Run:
         self.branches: deque[list[Inputs]] = deque(maxlen=KEPT_BRANCHES)
         # The inputs after the frame at which a replay of them ended.
         self.unplayed: list[Inputs] = []
-        self.has_unstored_play = False
+        self.has_unstored_play = self.is_reload = False
+        # The position from which the tape has changed, for each time that it has.
+        self.edits: list[int] = []
+        # What the debugger has opened on this run, which closes with it.
+        self.dependants = ExitStack()
         # Lines run at the prompt, by position. They join the inputs of the next frame played there.
         self._typed: dict[int, list[str]] = {}
         # Those that the current machine has run since its last frame.
@@ -65,12 +70,35 @@ class Run:
                 self._type(machine, line, False)
         return machine
 
+    def spare(self, position: int, report: Report = unreported, pinned: bool = False) -> Machine:
+        """Return a machine at this position that the caller may spoil, and must close.
+
+        `pinned` says that the same position will be wanted again.
+        """
+        pool = self.pool
+        parked = pool.parked_at(position)
+        if parked and (twin := parked.fork()):
+            return twin
+        if pinned and process.CAN_FORK and not pool.is_at(position):
+            # Stepping back leads into the frames before.
+            self.seek(max(position - PINNED_LEAD, 0), report, typed=False)
+            pool.keep_nearby()
+        machine = self.seek(position, report, typed=False)
+        if pinned:
+            pool.keep_nearby()
+        if twin := machine.fork():
+            return twin
+        self.store_saves()
+        pool.current = None
+        return machine
+
     def cut(self, position: int) -> None:
         """Give up the frames from here on, for new ones. `branches` keeps their inputs."""
         if position < len(self.history):
             self.branches.append(self.inputs)
             self.history.truncate(position)
             self.unplayed, self._played_to = [], -1
+            self.edits.append(position)
 
     def play(self, batch: Sequence[Inputs]) -> list[Played]:
         """Run new frames at the end of the history, for `add`. They may write save data."""
@@ -138,6 +166,7 @@ class Run:
 
     def adopt(self, history: History, inputs: list[Inputs]) -> None:
         history.tape.launch = self.pool.tape.launch
+        self.edits.append(0)
         self.history, self.pool.tape, self.unplayed = history, history.tape, inputs[len(history) :]
 
     def ask(self, question: object, position: int, report: Report = unreported) -> Any:
@@ -169,6 +198,7 @@ class Run:
     def close(self) -> None:
         with suppress(WorkbenchError):
             self.store_saves()
+        self.dependants.close()
         self.pool.forget(after=-1)
 
     def _store(self, machine: Machine, replayed: bool) -> None:
@@ -181,7 +211,7 @@ class Run:
     def _type(self, machine: Machine, line: str, as_values: bool) -> Any:
         if not self._lines_run:
             self.store_saves()
-            self.pool.park_copy()
+            self.pool.keep_nearby()
         self._lines_run = [*self._lines_run, line]
         return machine.call(operations.evaluate, line, as_values)
 

@@ -1,14 +1,15 @@
 """A run as a window sees it: opened, played, rewound, reloaded and questioned, without blocking."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from workbench.console import Fault, Frame, Inputs, Launch, LogLine
+from workbench.console import Event, Fault, Frame, Inputs, Launch, LogLine
 from workbench.console.debugging import TraceFrame
 from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Worker, pass_on
@@ -17,6 +18,7 @@ from workbench.progress import Report
 from workbench.runner import loading
 from workbench.runner.history import CAP, History, Played
 from workbench.runner.loading import Loaded
+from workbench.runner.operations import EVALUATE
 from workbench.runner.pacing import Pacer
 from workbench.runner.process import FRAME_DEADLINE, Runner
 from workbench.runner.run import Run
@@ -58,6 +60,11 @@ class Session:
         # The number of the frame on show, and that frame once its picture is at hand.
         self.cursor = -1
         self.frame: Frame | None = None
+        # Where the debugger stands within that frame, or None after it.
+        self.visit: int | None = None
+        # Sees frames as they are played, on the worker's thread. It may name one to pause at.
+        self.tap: Callable[[Run, int, list[Inputs]], int | None] | None = None
+        self.tapped: int | None = None
         # Changes whenever the machine's state at the cursor may have.
         self.revision = 0
         # Why the program on disk does not load, and why the machine is gone.
@@ -73,12 +80,14 @@ class Session:
         self._requests: list[Callable[[], None]] = []
         self._latest_open: object = None
         self._lacks_picture = False
+        self._pause_at: int | None = None
         # The jobs that are of no use once another frame is shown.
         self._fleeting: list[Job[Any]] = []
         self._awaited: dict[Future[Any], Callable[[Any], object]] = {}
         # The history and the cursor at which the controller last gave a frame.
         self._controlled: object = None
         self._heard: list[Frame] = []
+        self._tuning: list[Event] = []
 
     @property
     def history(self) -> History:
@@ -139,7 +148,7 @@ class Session:
         return self.run.keeper.unkept if self.run and self.run.keeper else []
 
     def play(self, watch: bool = False) -> None:
-        self.mode, self.failure = Mode.WATCHING if watch else Mode.PLAYING, ""
+        self.mode, self.failure, self.visit = Mode.WATCHING if watch else Mode.PLAYING, "", None
 
     def pause(self) -> None:
         self.mode = Mode.PAUSED
@@ -151,13 +160,15 @@ class Session:
         if is_new:
             self.mode, self.failure = Mode.STEPPING, ""
 
-    def seek(self, number: int) -> None:
+    def seek(self, number: int, visit: int | None = None) -> None:
         self.pause()
         number = min(max(number, 0), len(self.history) - 1)
         if number != self.cursor:
             for job in self._fleeting:
                 job.stop()
             self._show(number)
+        if visit != self.visit:
+            self.visit, self.revision = visit, self.revision + 1
 
     def cancel(self) -> None:
         """Give up whatever is being replayed."""
@@ -193,11 +204,11 @@ class Session:
             run.store_saves()
             return run.keeper.keep() if run.keeper else None
 
-        return self._request(work, fleeting=False)
+        return self.request(work, fleeting=False)
 
     def ask(self, question: object) -> Future[Any]:
         """Ask the debugger about the machine as it is after the frame at the cursor."""
-        answer = self._request(lambda run, position, report: run.ask(question, position, report))
+        answer = self.request(lambda run, position, report: run.ask(question, position, report))
         if question == TraceFrame():
             # A trace leaves the machine where other questions want it.
             self._requests.insert(0, self._requests.pop())
@@ -213,19 +224,26 @@ class Session:
                 self.revision += 1
 
         self.pause()
-        return self._request(work, fleeting=False)
+        return self.request(work, fleeting=False)
+
+    def tune(self, code: str) -> None:
+        """Run a statement in the cart without pausing it."""
+        if self.mode is Mode.PLAYING:
+            self._tuning.append((EVALUATE, code))
+        else:
+            self.evaluate(code)
 
     def images(self) -> Future[dict[str, IndexedImage]]:
-        return self._request(lambda run, position, report: run.seek(position, report).images())
+        return self.request(lambda run, position, report: run.seek(position, report).images())
 
     def stills(self, first: int, last: int) -> Future[list[bytes]]:
-        return self._request(
+        return self.request(
             lambda run, _, report: run.stills(first, min(last + 1, len(run.history)), report), False
         )
 
     def recording(self) -> Future[Tape]:
         """Get a copy of the whole tape that is fit to be saved."""
-        return self._request(lambda run, _, report: run.recording(report), fleeting=False)
+        return self.request(lambda run, _, report: run.recording(report), fleeting=False)
 
     def when_done(self, answer: Future[Result], then: Callable[[Result], object]) -> None:
         """Have `poll` pass an answer on, or raise its error."""
@@ -290,9 +308,13 @@ class Session:
         self.pause()
         self.failure = self.failure or reason
 
-    def _request(
-        self, work: Callable[[Run, int, Report], Result], fleeting: bool = True
+    def request(
+        self,
+        work: Callable[[Run, int, Report], Result],
+        fleeting: bool = True,
+        label: str = "Replaying",
     ) -> Future[Result]:
+        """Have `work` done with the run and the position after the cursor's frame."""
         history, cursor, playing = self.history, self.cursor, self.playing
         answer: Future[Result] = Future()
 
@@ -301,7 +323,7 @@ class Session:
             if not self.run or history is not self.history or moved or self.cursor < 0:
                 answer.cancel()
                 return
-            job = Job("Replaying", partial(work, self.run, self.cursor + 1))
+            job = Job(label, partial(work, self.run, self.cursor + 1))
             self._fleeting += [self._worker.add(job, partial(pass_on, to=answer))] * fleeting
 
         self._requests.append(start)
@@ -327,9 +349,13 @@ class Session:
         elif (self.at_head or watching or not self._worker.busy) and (count := self._frames_due()):
             then = partial(self._played, cursor, watching)
             if watching:
-                self._add("", lambda _: list(run.replay(position, position + count)), then)
+                self._add(
+                    "",
+                    lambda _: self._tapped(run, position, run.replay(position, position + count)),
+                    then,
+                )
             elif batch := self._new_inputs(run, controller, count):
-                self._add("", lambda _: run.play(batch), then)
+                self._add("", lambda _: self._tapped(run, position, run.play(batch)), then)
         if not self.failure and run.pool.next_follower():
             self._add("", lambda _: run.pool.follow())
 
@@ -347,7 +373,16 @@ class Session:
         if self._controlled != (self.history, self.cursor):
             controller.follow(self.history.tape.inputs)
         self._controlled = self.history, self.cursor + count
-        return [controller.take() for _ in range(count)]
+        first, *rest = (controller.take() for _ in range(count))
+        events, self._tuning = (*self._tuning, *first.events), []
+        return [first._replace(events=events), *rest]
+
+    def _tapped(self, run: Run, first: int, frames: Iterable[Played]) -> list[Played]:
+        played, tap = list(frames), self.tap
+        # The frames must reach the history even if the debugger fails.
+        with suppress(WorkbenchError):
+            self._pause_at = tap(run, first, [each.inputs for each in played]) if tap else None
+        return played
 
     def _played(self, before: int, watched: bool, played: list[Played]) -> None:
         if self.run and not watched:
@@ -355,10 +390,14 @@ class Session:
         if self.cursor == before:
             self._show(before + len(played), played[-1].step.frame)
             self._heard += [each.step.frame for each in played]
+            if self._pause_at is not None and self.playing:
+                self.pause()
+                self.tapped = self._pause_at
+        self._pause_at = None
 
     def _show(self, number: int, frame: Frame | None = None) -> None:
         """A picture that the history has dropped is drawn again. The last one stays until then."""
-        self.cursor, self.revision = number, self.revision + 1
+        self.cursor, self.visit, self.revision = number, None, self.revision + 1
         still = b"" if frame or number < 0 else self.history.still(number)
         self._lacks_picture = not (frame or still) and number >= 0
         if not self._lacks_picture:

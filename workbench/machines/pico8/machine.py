@@ -40,19 +40,18 @@ PARTS = {
 
 
 class Pico8:
-    """A `Console`. If `profiled`, `program.rt.spent` counts cycles by line of `program.cart`."""
+    """A `Console`. With `adjust`, which meets each program before it starts, code is debuggable."""
 
     name = "PICO-8"
 
     def __init__(
         self,
         launch: Launch,
-        profiled: bool = False,
         adjust: Callable[[Program], None] | None = None,
     ) -> None:
         self.host = Host(launch)
         self.ram, self.synth = self.host.ram, self.host.synth
-        self._profiled, self._adjust = profiled, adjust
+        self._adjust = adjust
         self.carts: dict[Path, Cart] = dict(launch.carts)
         self._frames, self._rate, self._cpu = 0, 30, 0.0
         self._sample_debt = 0
@@ -121,7 +120,7 @@ class Pico8:
         """Power on the requested cart. As on PICO-8, user memory keeps its contents."""
         host, path = self.host, self.host.request.path
         cart = self.carts.get(path) or load_cart(path)
-        code = compiled(cart, self._profiled)
+        code = compiled(cart, debuggable=self._adjust is not None)
         self.carts[path] = cart
         host.save_data.close()
         host.menu = pause_menu.PauseMenu(host.request.breadcrumb)
@@ -131,7 +130,7 @@ class Pico8:
         self.ram[0x5E00 : SCREEN.stop] = 0
         display.reset_draw_state(self.ram)
         self.ram[GENERATOR] = generator
-        return Program(cart, code, self.ram, host.calls(), self._profiled, self._adjust)
+        return Program(cart, code, self.ram, host.calls(), self._adjust)
 
     def _advance(self, inputs: Inputs) -> None:
         host, buttons = self.host, inputs.buttons & 0x7F7F7F7F
@@ -180,7 +179,7 @@ class Pico8:
         display.reset_draw_state(self.ram)
         self.ram[MAPPING] = kept[MAPPING]
         self.program.rt.hidden.api_palt(transparent)
-        self.program.rt.call_aside(name, x, y, angle, False, frame)
+        self.program.rt.call_global(name, x, y, angle, False, frame)
         self.ram[DRAW_STATE] = kept[DRAW_STATE]
         drawn, self.ram[:] = self.ram.copy(), kept
         return drawn

@@ -31,9 +31,9 @@ def syntax_error(cart: Cart, line: int, message: str) -> WorkbenchError:
     return WorkbenchError(str(Fault(f"syntax error: {message}", SourceLine(*cart.origin(line)))))
 
 
-def compiled(cart: Cart, profiled: bool) -> Compiled:
+def compiled(cart: Cart, debuggable: bool) -> Compiled:
     try:
-        return compile_once(cart.code, profiled)
+        return compile_once(cart.code, debuggable)
     except LuaSyntaxError as error:
         raise syntax_error(cart, error.line, error.message) from None
 
@@ -47,18 +47,16 @@ class Program:
         code: Compiled,
         ram: NDArray[np.uint8],
         host: dict[str, Callable[..., object]],
-        profiled: bool = False,
         adjust: Callable[["Program"], None] | None = None,
     ) -> None:
         self.cart, self.code = cart, code
         self.fault: Fault | None = None
+        # The debugger's, once it has needed them.
+        self.tools: object = None
         self.sandbox = sandbox = Sandbox()
         # The runtime's own functions, and the cart's globals.
         self.rt = rt = sandbox.table(play_text=host["play_text"])
         self.api = api = sandbox.table()
-        if profiled:
-            lines = range(1, code.functions[0].last_line + 1)
-            rt.spent = sandbox.lua.table_from(dict.fromkeys(lines, 0))
         memory = sandbox.pointer(ram)
         tables = (sandbox.pointer(each, "int32_t*") for each in (fixed.SINE, fixed.ARCTANGENT))
         reports = sandbox.table(describe=self._describe, fail=self._fail, trace=self._trace)

@@ -27,6 +27,8 @@ class CodeEditor:
         self.text = ""
         self.focused = False
         self.marked_line: int | None = None
+        # The line and the column of the character under the mouse.
+        self.hovered: tuple[int, int] | None = None
         self._saved = ""
 
     @property
@@ -69,6 +71,20 @@ class CodeEditor:
         self.native.set_cursor(TextEditor.DocPos(self._index(line), 0))
         self.native.scroll_to_line(self._index(line))
 
+    def select(self, line: int, column: int, length: int) -> None:
+        start, end = (
+            TextEditor.DocPos(self._index(line), each) for each in (column, column + length)
+        )
+        self.native.select_region(start, end)
+        self.native.scroll_to_line(self._index(line))
+
+    def replace_selection(self, text: str) -> None:
+        self.native.replace_text_in_current_cursor(controls.printable(text))
+        self.text = self._read()
+
+    def line_text(self, line: int) -> str:
+        return self.native.get_line_text(self._index(line))
+
     def draw(
         self,
         name: str,
@@ -88,6 +104,11 @@ class CodeEditor:
         imgui.begin_child(name, size)
         edited = self.native.render("text")
         self.focused = imgui.is_window_focused(imgui.FocusedFlags_.child_windows)
+        mouse, self.hovered = imgui.get_mouse_pos(), None
+        is_hovered = imgui.is_window_hovered(imgui.HoveredFlags_.child_windows)
+        if is_hovered and self.native.is_mouse_pos_over_glyph(mouse):
+            place = self.native.get_doc_pos_at_mouse_pos(mouse)
+            self.hovered = place.line + 1, place.index
         imgui.end_child()
         imgui.pop_font()
         # Python's collector cannot see a callback that the editor holds.

@@ -34,7 +34,7 @@ def traced(launch, frames_before=0):
     machine = debug.load(launch)
     for _ in range(frames_before):
         machine.skip(Inputs())
-    return debug.trace(machine, Inputs())
+    return machine.trace(Inputs())
 
 
 def history(trace, x, y):
@@ -85,7 +85,7 @@ def test_tracing_changes_nothing_and_accounts_for_the_whole_picture():
         if number % 13:
             instrumented.skip(inputs)
         else:
-            trace = debug.trace(instrumented, inputs)
+            trace = instrumented.trace(inputs)
             assert (trace.picture_after(len(trace.calls) - 1) == frame.pixels).all()
             assert trace.profile.cycles / trace.profile.budget == pytest.approx(frame.cpu, rel=0.03)
         assert instrumented.checksum() == plain.checksum()
@@ -99,14 +99,16 @@ def test_a_frame_that_draws_too_much_says_so(cart):
 def test_the_profile_charges_built_ins_to_the_line_that_calls_them(cart):
     launch = cart("function wipe()\n cls()\nend\nfunction _draw()\n wipe() wipe()\n x=1\nend")
     machine = debug.load(launch)
-    debug.start_profile(machine)
+    machine.start_profile()
     for _ in range(4):
         machine.step(Inputs())
     profile = debug.answer(machine, questions.RunProfile())
     # A global read and a call are 2 each, and cls adds 2,048.
     assert profile.lines[launch.path, 2] == 2 * 2052
     assert [each.name for each in profile.functions[:2]] == ["wipe", "_draw"]
-    assert profile.sizes["tokens"] == (15, 8192)
+    wipe, draw = profile.functions[:2]
+    assert (wipe.calls, wipe.tokens, draw.calls, draw.tokens) == (2, 5, 1, 10)
+    assert draw.inclusive == draw.cycles + wipe.cycles and wipe.inclusive == wipe.cycles
     assert "wipe  game.lua:1" in questions.profile_table(profile).splitlines()[1]
 
 
@@ -192,8 +194,7 @@ def test_locals_can_be_read_after_a_stack_overflow(cart):
     assert debug.evaluate(machine, "n") == "5"
 
 
-def test_a_local_that_nothing_uses_is_not_shown_as_nil(cart):
+def test_a_local_that_nothing_uses_keeps_its_value(cart):
     machine = Pico8(cart("local n=1 function _draw() end"))
     machine.step(Inputs())
-    with pytest.raises(WorkbenchError, match="no longer uses"):
-        debug.evaluate(machine, "n")
+    assert debug.evaluate(machine, "n") == "1"

@@ -1,61 +1,63 @@
-"""A machine that replays a run exactly, and can account for any one of its frames."""
+"""A machine that plays as the plain one does, and can account for any of its frames."""
 
-from copy import deepcopy
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.console import Frame, Inputs, Launch
-from workbench.console.debugging import Profile, Trace, displayed_colours
-from workbench.machines.pico8.debug.profile import Tally, spent
+from workbench.console import Inputs, Launch
+from workbench.console.debugging import (
+    Breakpoint,
+    Profile,
+    Reading,
+    Sighting,
+    Steps,
+    Target,
+    Trace,
+    displayed_colours,
+)
+from workbench.errors import WorkbenchError
+from workbench.machines.pico8.debug.probe import Probe
+from workbench.machines.pico8.debug.profile import Tally
 from workbench.machines.pico8.debug.state import picture_at, read_memory
 from workbench.machines.pico8.debug.tracer import Tracer
+from workbench.machines.pico8.debug.watcher import Watcher
 from workbench.machines.pico8.graphics import display
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.machine import Pico8
 from workbench.machines.pico8.program import Program
+from workbench.machines.sandbox import LuaValue
+
+NO_PAUSE = -1
 
 
 class Instrumented(Pico8):
-    """Charging built-in functions to their lines is slow, so it waits for a trace or a profile."""
+    """Breakpoints, pins, a watch or a pause are for a spare copy, which is then thrown away."""
 
     def __init__(self, launch: Launch) -> None:
-        self._tracer = Tracer()
-        # What programs spent before the cart restarted or loaded another.
-        self._earlier = Tally()
-        self._stepped, self._last_rate = 0, 30
-        self._attributing = False
-        super().__init__(launch, profiled=True, adjust=self._attach)
-
-    def step(self, inputs: Inputs) -> Frame:
-        if not self._attributing:
-            return super().step(inputs)
-        program = self.program
-        program.rt.attributing = True
-        frame = super().step(inputs)
-        program.rt.attributing = False
-        if self.program is not program:
-            self._earlier.add(program, spent(program))
-        self._stepped, self._last_rate = self._stepped + 1, frame.rate
-        return frame
+        self._tracer, self._number = Tracer(), 0
+        self._breakpoints: Sequence[Breakpoint] = ()
+        self._pin_texts: Sequence[str] = ()
+        self._pins: list[LuaValue] = []
+        self._watcher: Watcher | None = None
+        # The tally of the whole run, if that is wanted, and of the frame that is being traced.
+        self._tallies: list[Tally] = []
+        self._logs, self._pause_before, self._was_hit = False, NO_PAUSE, False
+        super().__init__(launch, self._attach)
 
     def start_profile(self) -> None:
-        """Call before the first frame, for `run_profile`."""
-        self._attributing = True
+        self._tallies.append(Tally())
 
     def run_profile(self) -> Profile:
-        tally = deepcopy(self._earlier)
-        tally.add(self.program, spent(self.program))
-        return tally.profile(self.program, self._stepped, self._last_rate)
+        return self._tallies[0].profile(self.program, self._rate)
 
     def trace(self, inputs: Inputs) -> Trace:
-        program, tracer, ram = self.program, self._tracer, self.ram
-        screen, spent_before = picture_at(ram, layout.SCREEN).ravel(), spent(program)
+        program, tracer, ram, tally = self.program, self._tracer, self.ram, Tally()
+        screen = picture_at(ram, layout.SCREEN).ravel()
+        self._tallies.append(tally)
         with tracer.tracing():
-            program.rt.attributing = True
             frame = self.step(inputs)
-            program.rt.attributing = False
-        tally = Tally()
-        tally.add(program, spent(program) - spent_before)
+        self._tallies.pop()
         return Trace(
             tracer.calls,
             np.array(tracer.bounds, np.int64),
@@ -65,9 +67,68 @@ class Instrumented(Pico8):
             screen,
             display.mode_sources(ram.item(layout.SCREEN_MODE)).astype(np.uint16),
             displayed_colours(ram[layout.DISPLAY_PALETTE :][:16]),
-            tally.profile(program, 1, frame.rate),
+            tally.profile(program, frame.rate),
             read_memory(self),
         )
 
+    def set_probes(self, breakpoints: Sequence[Breakpoint], pins: Sequence[str]) -> None:
+        self._breakpoints, self._pin_texts = breakpoints, pins
+        self._set_probes()
+
+    def read(self, inputs: Inputs) -> Reading:
+        """Run a frame, for its breakpoints and pins."""
+        self.skip(inputs)
+        values = (pin() for pin in self._pins)
+        return Reading(self._was_hit, tuple(map(_plotted, values)))
+
+    def log_steps(self, inputs: Inputs) -> Steps:
+        probe, self._logs = self._probe, True
+        self.skip(inputs)
+        where = self._fault and self._fault.where
+        lines = range(1, probe.program.code.functions[0].last_line + 1) if where else ()
+        return probe.steps(next((n for n in lines if probe.program.where(n) == where), None))
+
+    def pause_before(self, visit: int, inputs: Inputs) -> None:
+        """Run into a frame, or further into the one that is paused."""
+        if self.program.rt.paused:
+            if self._probe.lua.go_on_to(visit) != b"paused":
+                raise WorkbenchError("the frame ended before that statement")
+        else:
+            self._pause_before = visit
+            self._advance(inputs)
+
+    def watch(self, target: Target, by_path: bool) -> None:
+        self._watcher = Watcher(self._probe, target, by_path)
+
+    def sighting(self, target: Target | None, level: int) -> Sighting:
+        assert self._watcher
+        return self._watcher.sighting(target, level)
+
+    def _advance(self, inputs: Inputs) -> None:
+        probe, logs = self._probe, self._logs or bool(self._tallies)
+        self._number += 1
+        if not (logs or self._watcher or self._breakpoints or self._pause_before != NO_PAUSE):
+            super()._advance(inputs)
+            return
+        probe.lua.begin_frame(self._number - 1, logs, bool(self._tallies), self._pause_before)
+        super()._advance(inputs)
+        probe.visits, self._was_hit = probe.lua.end_frame()
+        for tally in self._tallies:
+            tally.add(probe)
+
     def _attach(self, program: Program) -> None:
         self._tracer.attach(program, self.ram)
+        self._probe = Probe(program, self.ram)
+        self._set_probes()
+        if self._watcher:
+            self._watcher.carry_over(self._probe)
+
+    def _set_probes(self) -> None:
+        if self._breakpoints:
+            self._probe.break_at(self._breakpoints)
+        self._pins = [self._probe.expression(each, sees_locals=False) for each in self._pin_texts]
+
+
+def _plotted(value: object) -> float:
+    """Whatever is neither a number nor nil counts as true."""
+    return math.nan if value is None else float(value) if isinstance(value, int | float) else 1.0

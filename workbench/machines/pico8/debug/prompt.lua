@@ -1,59 +1,60 @@
--- Runs a compiled line from the prompt under the cart's own budget, so that it cannot hang.
-local rt, api, finish, source, most_frames, locals, assignable = ...
+-- Runs compiled lines of the user's under a budget of their own, so that they cannot hang.
+local rt, api, scopes = ...
+local top_locals = rt.hidden.top_locals
 
--- The line was compiled on its own, so it takes the cart's locals for globals or for built-ins.
-local function with_locals(globals, prefix)
-  local spelled = {}
-  for name in pairs(assignable) do spelled[prefix .. name] = name end
-
-  local function place(key)
-    local name = spelled[key]
-    if name and not locals[name] and rawget(globals, key) == nil then
-      error("'" .. name .. "' is a local that the cart no longer uses, so it is gone", 0)
-    end
-    return locals[name]
-  end
-
+-- A line was compiled on its own, so it takes the cart's locals for globals or for built-ins.
+-- `find` gives the local for a key, if there is one, and `outer` the table behind the locals.
+local function with_locals(find, outer)
   return setmetatable({}, {
     __index = function(_, key)
-      if place(key) then return place(key).get() end
-      return globals[key]
+      local variable = find(key)
+      if variable then return variable.get() end
+      return outer()[key]
     end,
     __newindex = function(_, key, value)
-      if not place(key) then
-        globals[key] = value
-      elseif assignable[spelled[key]] then
-        place(key).set(value)
+      local variable = find(key)
+      if not variable then
+        outer()[key] = value
+      elseif variable.set then
+        variable.set(value)
       else
-        error("the cart never assigns to '" .. spelled[key] .. "', so it is a constant", 0)
+        error("the cart never assigns to '" .. string.gsub(key, "^api_", "") .. "', so it is a constant", 0)
       end
     end,
   })
 end
 
-local hidden = rt.hidden
-if locals then
-  hidden = rawset(with_locals(hidden, "api_"), "api__ENV", with_locals(api, ""))
+local function in_cart(thread, problem)
+  for level = 0, 8 do
+    local frame = debug.getinfo(thread, level, "S")
+    if frame and frame.source == "=cart" then return true end
+  end
+  return type(problem) ~= "string"
 end
-local chunk, problem = load(source, "=prompt.lua", "t", hidden)
-if not chunk then return "failed", problem end
 
-local thread = coroutine.create(function()
-  local main = chunk()
-  rt.share_budget(main)
-  return finish(main())
-end)
-local why, result
-for _ = 1, most_frames do
-  why, result = rt.run(thread)
-  if why ~= "overrun" then break end
-end
-if why ~= "failed" then return why, result end
+-- Returns a function that runs the line at a level of some coroutines, or nil and a complaint.
+-- That function returns why the line stopped, and then what `finish` made of its values.
+return function(source)
+  local locals = {}
+  local function find(name) return locals[name] or top_locals[name] end
+  local function find_built_in(key) return find(string.match(key, "^api_(.+)")) end
+  local function globals() return find("_ENV") and find("_ENV").get() or api end
+  local hidden = with_locals(find_built_in, function() return rt.hidden end)
+  rawset(rawset(hidden, "api__ENV", with_locals(find, globals)), "top_locals", {})
+  local chunk, problem = load(source, "=prompt.lua", "t", hidden)
+  if not chunk then return nil, problem end
 
-local in_cart = type(result) ~= "string"
-for level = 0, 8 do
-  local frame = debug.getinfo(thread, level, "S")
-  in_cart = in_cart or frame and frame.source == "=cart"
+  return function(finish, frames, threads, level)
+    local thread = coroutine.create(function()
+      locals = scopes.variables_at(threads, level)
+      local main = chunk()
+      rt.share_budget(main)
+      return finish(main())
+    end)
+    local why, result = rt.run_aside(thread, frames)
+    if why == "failed" and in_cart(thread, result) then
+      return "failed in the cart", rt.describe_error(thread, result)
+    end
+    return why, result
+  end, nil
 end
-if in_cart then return "failed in the cart", rt.describe_error(thread, result) end
-return why, result

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.console import SourceLine
 from workbench.console.debugging import SIZE, Bytes, DrawCall
 from workbench.formats.p8scii import to_unicode
-from workbench.machines.pico8.debug.state import LUA_FOLDER, value_printer
+from workbench.machines.pico8.debug.state import LUA_FOLDER, tools_of
 from workbench.machines.pico8.graphics.kernels.typesetting import JOB_FIELDS
 from workbench.machines.pico8.program import Program
 
@@ -45,7 +45,7 @@ class Tracer:
             LUA_FOLDER / "tracer.lua",
             program.rt,
             program.api,
-            value_printer(program),
+            tools_of(program, ram).values,
             sandbox.pointer(ram),
             sandbox.pointer(self._log, "int32_t*"),
             MOST_WRITES,

@@ -7,7 +7,8 @@ local LONGEST_STRING, PREVIEWED_FIELDS, MOST_CHILDREN, MOST_VALUES = 80, 6, 1000
 local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\t"] = "\\t" }
 local RANKS = { number = 1, string = 2 }
 local NAME = "^[%a_\128-\255][%w_\128-\255]*$"
-local LOCALS = "(locals)"
+-- Stands for nil in a table of variables.
+local NIL = {}
 
 local function escape(character) return ESCAPES[character] or "\\" .. byte(character) end
 
@@ -74,19 +75,41 @@ local function own_globals()
   return globals
 end
 
--- Returns a row for each variable in sight: { path, depth, name, value, has children }.
-local function list(expanded, top_locals)
+-- Returns how the cart's code would name a field, or "" if it could not.
+local function spelled(parent, key)
+  if parent == "" or not RANKS[type(key)] then return "" end
+  local text = label(key)
+  if sub(text, 1, 1) == "[" then return (parent or "_ENV") .. text end
+  return parent and parent .. "." .. text or text
+end
+
+local function row(id, depth, name, value, expression)
+  local has_children = type(value) == "table" and next(value) ~= nil
+  return { id, depth, name, describe(value), has_children, expression, type(value) == "number" and value }
+end
+
+local function values_of(variables)
+  local values = {}
+  for name, variable in pairs(variables) do
+    values[name] = variable.get()
+    if values[name] == nil then values[name] = NIL end
+  end
+  return values
+end
+
+-- Returns a row for each variable in sight, with the fields of `Variable`.
+local function list(expanded, locals)
   local rows = {}
   local add_children
 
-  local function add(parent, depth, name, value)
-    local path = parent .. "\n" .. name
-    local has_children = type(value) == "table" and next(value) ~= nil
-    rows[#rows + 1] = { path, depth, name, describe(value), has_children }
-    if has_children and expanded[path] then add_children(path, depth + 1, value) end
+  local function add(parent, depth, name, value, expression)
+    local id = parent .. "\n" .. name
+    if value == NIL then value = nil end
+    rows[#rows + 1] = row(id, depth, name, value, expression)
+    if rows[#rows][5] and expanded[id] then add_children(id, depth + 1, value, expression) end
   end
 
-  function add_children(path, depth, t)
+  function add_children(id, depth, t, expression)
     local keys, functions = sorted_keys(t), {}
     for index = 1, math.min(#keys, MOST_CHILDREN) do
       local key = keys[index]
@@ -94,19 +117,42 @@ local function list(expanded, top_locals)
       if type(value) == "function" and type(key) == "string" then
         functions[#functions + 1] = key
       else
-        add(path, depth, label(key) .. (RANKS[type(key)] and "" or " " .. index), value)
+        add(id, depth, label(key) .. (RANKS[type(key)] and "" or " " .. index), value, spelled(expression, key))
       end
     end
-    for _, key in ipairs(functions) do add(path, depth, label(key), rawget(t, key)) end
+    for _, key in ipairs(functions) do add(id, depth, label(key), rawget(t, key), spelled(expression, key)) end
     if #keys > MOST_CHILDREN then
-      rows[#rows + 1] = { path .. "\n", depth, "...", #keys - MOST_CHILDREN .. " more", false }
+      rows[#rows + 1] = { id .. "\n", depth, "...", #keys - MOST_CHILDREN .. " more", false, "", false }
     end
   end
 
-  local locals = {}
-  for name, place in pairs(top_locals) do locals[name] = place.get() end
-  if next(locals) ~= nil then add("", 0, LOCALS, locals) end
+  -- A level's own variables come first, under a heading that is open unless it has been toggled.
+  local function add_group(name, variables, is_open)
+    if next(variables) == nil then return end
+    rows[#rows + 1] = { "\n" .. name, 0, name, "", true, "", false }
+    if is_open ~= (expanded["\n" .. name] or false) then add_children("\n" .. name, 1, values_of(variables)) end
+  end
+  add_group("(this function)", locals, true)
+  add_group("(locals)", rt.hidden.top_locals, false)
   add_children("", 0, own_globals())
+  return rows
+end
+
+-- Returns a row for each field, at any depth, whose path holds this text and ends with a match.
+local function search(paths, wanted, locals)
+  local rows = {}
+  local last = string.match(wanted, "[^.]*$")
+  paths.walk(function(entry, key, value)
+    if #rows < MOST_CHILDREN and find(string.lower(label(key)), last, 1, true) then
+      local expression
+      for _, each in ipairs(paths.of(entry, key)) do expression = spelled(expression, each) end
+      if find(string.lower(expression), wanted, 1, true) then
+        rows[#rows + 1] = row(expression, 0, expression, value, expression)
+        rows[#rows][5] = false
+      end
+    end
+  end, locals)
+  sort(rows, function(a, b) return #a[1] < #b[1] or #a[1] == #b[1] and a[1] < b[1] end)
   return rows
 end
 
@@ -123,6 +169,7 @@ local function address_of(t) return string.format("%p", t) end
 
 return {
   list = list,
+  search = search,
   arguments = function(...) return describe_all(brief, ...) end,
   packed = function(...) return { n = select("#", ...), address_of = address_of, ... } end,
   results = function(...) return describe_all(describe, ...) end,

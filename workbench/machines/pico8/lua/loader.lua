@@ -7,7 +7,7 @@ jit.opt.start("hotexit=120", "loopunroll=7")
 
 local MEMORY_LIMIT_KB = 64 * 1024
 
-local hidden = { spent = rt.spent, api__ENV = api }
+local hidden = { visit = rt.nothing, top_locals = {}, api__ENV = api }
 for name, helper in pairs(rt.operators) do hidden[name] = helper end
 
 -- Copies the built-ins that PICO-8 keeps in locals, so call it once the API is complete.

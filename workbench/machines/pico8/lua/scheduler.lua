@@ -16,6 +16,8 @@ local main_thread
 -- Why the cart is being suspended. It unwinds through the cart's own coroutines, unseen by them.
 local reason
 local granted, used_before, overruns, depth = 0, 0, 0, 0
+-- The coroutines that are running, by `depth`.
+local threads = {}
 local drawing, hidden_frames, flips = false, 0, 0
 
 local function suspend(why)
@@ -66,6 +68,7 @@ local function resumed(thread, succeeded, ...)
     depth = depth - 1
     yield()
     depth = depth + 1
+    threads[depth] = thread
     return resumed(thread, resume(thread))
   end
   depth = depth - 1
@@ -83,6 +86,7 @@ function api.coresume(thread, ...)
   -- Each level takes C stack, which LuaJIT does not guard.
   if depth >= DEEPEST_RESUME then error("stack overflow: too many nested coroutines", 0) end
   depth = depth + 1
+  threads[depth] = thread
   return resumed(thread, resume(thread, ...))
 end
 
@@ -130,26 +134,57 @@ function rt.start(main)
   rt.main_thread = main_thread
 end
 
--- Runs a thread for one frame. Returns why it stopped, then its result or its error.
-function rt.run(thread)
-  granted = CYCLES_PER_SECOND / rate * (overruns == 0 and MARGIN or 1)
-  grant(granted)
+-- Returns why the thread stopped, then its result or its error.
+local function carry_on(thread)
   local succeeded, result = resume(thread)
   local why = reason or (succeeded and "returned" or "failed")
   reason = nil
   return why, result
 end
 
--- Calls one of the cart's global functions between frames, for at most a frame's cycles.
-function rt.call_aside(name, ...)
-  local callee, values = rawget(api, name), { ... }
-  if type(callee) == "function" then rt.run(create(function() callee(unpack(values)) end)) end
+-- Runs a thread for one frame.
+function rt.run(thread)
+  granted = CYCLES_PER_SECOND / rate * (overruns == 0 and MARGIN or 1)
+  grant(granted)
+  threads[0] = thread
+  return carry_on(thread)
 end
+
+-- Runs a thread of the debugger's, even in the middle of a frame, at no cost to the cart.
+function rt.run_aside(thread, frames)
+  local old_depth, old_threads, old_granted, lent = depth, threads, granted, CYCLES_PER_SECOND / rate * frames
+  -- `stat(1)` goes on from what the frame has used.
+  depth, threads, granted = 0, { [0] = thread }, granted - remaining() + lent
+  local restore = rt.lend(lent)
+  local why, result = carry_on(thread)
+  depth, threads, granted = old_depth, old_threads, old_granted
+  restore()
+  return why, result
+end
+
+-- Calls one of the cart's global functions between frames. Errors and overruns are dropped.
+function rt.call_global(name, ...)
+  local callee, values = rawget(api, name), { ... }
+  if type(callee) == "function" then rt.run_aside(create(function() callee(unpack(values)) end), MARGIN) end
+end
+
+-- Lists the running coroutine, and then those that resumed it.
+function rt.threads()
+  local list = {}
+  for level = depth, 0, -1 do list[#list + 1] = threads[level] end
+  return list
+end
+
+function rt.resume_depth() return depth end
+
+-- Goes on with a frame in which the debugger has paused.
+function rt.unpause() return (carry_on(threads[0])) end
 
 -- Returns why the frame ended, whether to show it, its rate and its share of the cycles.
 function rt.frame(buttons)
   rt.report_buttons(buttons)
   local why, problem = rt.run(main_thread)
+  if why == "paused" then return why, false, rate, 0 end
   local cpu, shown = rt.cpu(), true
   if why == "overrun" then
     shown = not drawing and hidden_frames <= 0

@@ -143,6 +143,9 @@ class ConsolePanel(Panel):
             self.speaker.stop()
         if self.debugger and workspace.layout == "debug":
             self.debugger.update()
+        else:
+            # Breakpoints stop the game only where they can be seen.
+            session.tap = None
         if vars(options) != self._stored:
             self._stored = asdict(options)
             for name, value in self._stored.items():
@@ -213,7 +216,7 @@ class ConsolePanel(Panel):
         can_undo = bool(session.run and session.run.branches)
         history = [
             Command("Rewind and debug", self._debug),
-            Command("Watch the recorded inputs", partial(session.play, True), 0, ahead),
+            Command("Play back the recorded inputs", partial(session.play, True), 0, ahead),
             Command("Undo playing on from the past", session.undo_resume, 0, can_undo),
             Command("Keep this run's save data", self.programs.keep_saves, 0, bool(session.unkept)),
             Command("Save the recording…", self.programs.save_recording, 0, started),
@@ -258,8 +261,10 @@ class ConsolePanel(Panel):
     def debug_views(self) -> Sequence[View]:
         if self.debugger is None:
             from workbench.ui.panels.console.debug import Debugger
+            from workbench.ui.panels.console.debug.pins import draw_on_timeline
 
             self.debugger = Debugger(self.workspace, self.session)
+            self.timeline.draw_over = partial(draw_on_timeline, self.debugger.controls)
         return [
             View("timeline", f"{icons.ICON_FA_TIMELINE}  Timeline", self.timeline.draw, "timeline"),
             View("log", f"{icons.ICON_FA_LIST}  Log", partial(draw_log, self.session), "log"),

@@ -1,5 +1,7 @@
 """The timeline: the run from its first frame to its last, with its CPU use plotted along it."""
 
+from collections.abc import Callable
+
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -29,6 +31,8 @@ class Timeline:
         self.captures = captures
         self._low = self._high = ImVec2()
         self._anchor: int | None = None
+        # The debugger's marks. It gets the strip's corners, and `x_of`.
+        self.draw_over: Callable[[ImVec2, ImVec2, Callable[[float], float]], None] | None = None
 
     def draw(self) -> None:
         self._draw_transport()
@@ -42,6 +46,8 @@ class Timeline:
             self._navigate()
             self._draw_plot()
             self._draw_marks()
+            if self.draw_over:
+                self.draw_over(self._low, self._high, self.x_of)
 
     def x_of(self, frame: float) -> float:
         """Return where a frame starts on the screen."""
@@ -71,9 +77,9 @@ class Timeline:
             session.seek(len(history))
         tip = "Play the recorded inputs from here, and keep them"
         if session.mode is Mode.WATCHING:
-            if button(icons.ICON_FA_PAUSE, "Pause", "Stop watching", True, labelled=True):
+            if button(icons.ICON_FA_PAUSE, "Pause", "Stop playing back", True, labelled=True):
                 session.pause()
-        elif button(icons.ICON_FA_EYE, "Watch", tip, ahead, labelled=True):
+        elif button(icons.ICON_FA_EYE, "Play back", tip, ahead, labelled=True):
             session.play(watch=True)
         tip = "Bring back the frames that playing on from the past replaced"
         if (

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
+from workbench.ui.finder import chord_name
 from workbench.ui.panels.console import keys
 from workbench.ui.panels.console.log_view import draw_latest
 from workbench.ui.theme import em
@@ -177,10 +178,9 @@ class Toolbar:
             if number:
                 imgui.separator()
             for command, ticked in group:
-                shortcut = (
-                    imgui.get_key_name(imgui.Key(command.shortcut)) if command.shortcut else ""
-                )
-                if imgui.menu_item_simple(command.label, shortcut, ticked, command.enabled):
+                if imgui.menu_item_simple(
+                    command.label, chord_name(command), ticked, command.enabled
+                ):
                     command.run()
 
     def _draw_focus(self) -> None:

@@ -1,6 +1,7 @@
 """The Debug layout's views of a PICO-8 cart. None asks the console anything while it is hidden."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -9,14 +10,15 @@ from imgui_bundle import imgui
 from workbench.console import debugging
 from workbench.console.debugging import Area, Memory, Trace, Variable
 from workbench.pixels.image import IndexedImage
+from workbench.runner.debug.controls import Controls
 from workbench.runner.session import Session
-from workbench.ui.panel import Command, View
+from workbench.ui.panel import CTRL, Command, View
 from workbench.ui.panels.console.debug.code_view import CodeView
 from workbench.ui.panels.console.debug.globals_view import GlobalsView
 from workbench.ui.panels.console.debug.memory_views import RamView, draw_palettes
 from workbench.ui.panels.console.debug.picture_views import MapView, SheetView
 from workbench.ui.panels.console.debug.pixels_view import PixelsView
-from workbench.ui.panels.console.debug.profile_view import draw_profile
+from workbench.ui.panels.console.debug.profile_view import ProfileView
 from workbench.ui.panels.console.debug.prompt_view import PromptView
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.panels.console.debug.sound_view import draw_sound
@@ -32,23 +34,25 @@ class Debugger:
     def __init__(self, workspace: Workspace, session: Session) -> None:
         self._workspace, self._session = workspace, session
         self._launch = session.launch
-        self.trace = Query[Trace](workspace, session, debugging.TraceFrame(), False)
-        self.memory = Query[Memory](workspace, session, debugging.ReadMemory(), True)
-        self.variables = Query[list[Variable]](workspace, session, debugging.ListVariables(), True)
-        self.code = CodeView(workspace, session, self.trace)
+        self.controls = debug = Controls(session)
+        self.trace = Query[Trace](workspace, debug, debugging.TraceFrame(), False)
+        self.memory = Query[Memory](workspace, debug, debugging.ReadMemory(), True)
+        self.variables = Query[list[Variable]](workspace, debug, debugging.ListVariables(), True)
+        self.code = CodeView(workspace, debug, self.trace)
         self.pixels = PixelsView(self.trace, self.code.show, self._show_sprite)
+        self.profile = ProfileView(session, self.trace, self.code.show)
         self.sheet, self.map = SheetView(self.memory), MapView(self.memory)
-        self.ram = RamView(self.memory)
-        self.globals = GlobalsView(self.variables)
-        self.prompt = PromptView(session)
+        self.ram = RamView(self.memory, debug)
+        self.globals = GlobalsView(self.variables, debug)
+        self.prompt = PromptView(debug)
+        self._was_stopped = False
 
     def views(self) -> Sequence[View]:
-        profile = partial(draw_profile, self.trace, self.code.show)
         sound = partial(draw_sound, self.memory, self.trace, self._session.running)
         return [
             View("code", f"{icons.ICON_FA_CODE}  Code", self.code.draw, "code"),
             View("pixels", f"{icons.ICON_FA_CROSSHAIRS}  Pixels", self.pixels.draw, "pixels"),
-            View("profile", f"{icons.ICON_FA_GAUGE_HIGH}  Profile", profile, "pixels"),
+            View("profile", f"{icons.ICON_FA_GAUGE_HIGH}  Profile", self.profile.draw, "pixels"),
             View("prompt", f"{icons.ICON_FA_TERMINAL}  Prompt", self.prompt.draw, "log"),
             View("sheet", "Sheet", self.sheet.draw, "state"),
             View("map", "Map", self.map.draw, "state"),
@@ -59,18 +63,43 @@ class Debugger:
         ]
 
     def update(self) -> None:
-        if self._launch != self._session.launch:
-            self._launch, self.sheet.marked = self._session.launch, None
+        session, debug = self._session, self.controls
+        if self._launch != session.launch:
+            if (self._launch and self._launch.path) != (session.launch and session.launch.path):
+                debug.breakpoints.clear()
+                debug.pins.clear()
+            self._launch, self.sheet.marked = session.launch, None
             self.pixels.choose_pixel(None)
-        # The trace goes first, as its replay then serves the other two.
-        for part in self.trace, self.memory, self.variables, self.pixels, self.prompt, self.code:
+        if has_cart(session):
+            debug.update()
+        if debug.survey and not debug.survey.is_complete:
+            self._workspace.animate()
+        is_stopped = session.visit is not None
+        if is_stopped and not self._was_stopped:
+            self._workspace.next_focus = "globals"
+        self._was_stopped = is_stopped
+        for part in (
+            self.code,
+            self.trace,
+            self.memory,
+            self.variables,
+            self.pixels,
+            self.prompt,
+            self.profile,
+        ):
             part.update()
 
     def commands(self) -> Sequence[Command]:
         pixels = self.pixels
-        traced = self._workspace.layout == "debug" and pixels.trace is not None
+        is_shown = self._workspace.layout == "debug"
+        traced = is_shown and pixels.trace is not None
         return [
             Command("Save the code", self.code.save, SAVE, self.code.can_save),
+            Command("Find in the code", self.code.find.open, CTRL | imgui.Key.f, is_shown),
+            *(
+                replace(each, enabled=each.enabled and is_shown)
+                for _, each in self.code.stops.moves()
+            ),
             Command("Next draw call", partial(pixels.step, 1), NEXT_CALL, traced),
             Command("Previous draw call", partial(pixels.step, -1), PREVIOUS_CALL, traced),
             Command("Overdraw map on or off", pixels.toggle_overdraw, 0, traced),
@@ -80,7 +109,8 @@ class Debugger:
         return [f"edits to {path.name}" for path in self.code.unsaved()]
 
     def picture(self) -> IndexedImage | None:
-        return self.pixels.picture()
+        stop = self.code.stops.stop
+        return self.pixels.picture() or (stop.picture if stop else None)
 
     def overlay(self, view: CanvasView) -> None:
         if has_cart(self._session):

@@ -1,32 +1,40 @@
-"""The cart's code, with the cost of each line, the line that failed, and the way there."""
+"""The cart's code, open in an editor: its files, saving them, and values under the mouse."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
 
 from workbench.console import Fault, SourceLine
-from workbench.console.debugging import Profile, Trace
+from workbench.console.debugging import DescribeStop, ReadPath, Trace
 from workbench.errors import WorkbenchError, about
 from workbench.files import write_atomic
+from workbench.jobs import Latest
+from workbench.p8lua.limits import LIMITS, UNITS, CodeSize, code_size
 from workbench.resources import asset
-from workbench.runner.session import Session
+from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.document import Document
-from workbench.ui.panels.console.debug.queries import Query
+from workbench.ui.panels.console.debug.find_bar import FindBar
+from workbench.ui.panels.console.debug.gutter import Gutter
+from workbench.ui.panels.console.debug.queries import Query, has_cart
+from workbench.ui.panels.console.debug.stop_view import StopView, path_at
 from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.widgets import controls
 
-GUTTER_GLYPHS = 10
-STACK_ROWS_IN_SIGHT = 5
-
 
 class CodeView:
-    def __init__(self, workspace: Workspace, session: Session, trace: Query[Trace]) -> None:
-        self._workspace, self._session, self._trace = workspace, session, trace
+    def __init__(self, workspace: Workspace, debug: Controls, trace: Query[Trace]) -> None:
+        self._workspace, self._session, self._trace = workspace, debug.session, trace
+        self._debug = debug
+        self.stops = StopView(debug, Query(workspace, debug, DescribeStop(), False), self.show)
+        self.gutter, self.find = Gutter(debug), FindBar(lambda each: self._open(each.path))
+        self._hover = Query[str](workspace, debug, None, True)
+        self._menu_path = ""
+        self._size = Latest[CodeSize]()
         self._documents: dict[Path, Document] = {}
         self._unreadable: dict[Path, str] = {}
         self.document: Document | None = None
@@ -35,7 +43,6 @@ class CodeView:
         self._history: object = None
         self._main: Path | None = None
         self._fault: Fault | None = None
-        self._heat: tuple[Profile | None, float] = None, 0.0
 
     @property
     def can_save(self) -> bool:
@@ -80,7 +87,10 @@ class CodeView:
             self._open(main)
         for document in self._documents.values():
             document.follow_file()
+            self.gutter.follow_edits(document)
         self._mark(session.problem or session.fault)
+        self.stops.update()
+        self._hover.update()
 
     def draw(self) -> None:
         document = self.document
@@ -88,18 +98,74 @@ class CodeView:
             controls.message(next(iter(self._unreadable.values()), "There is no code to show."))
             return
         self._draw_toolbar(document)
+        self.stops.draw_buttons()
         if document.file.conflict and controls.conflict_notice():
             document.revert()
-        if self._fault:
-            self._draw_fault(self._fault)
+        if self.find.is_open:
+            self.find.draw(self._all_documents(document), document)
+        fault = self._fault
+        self.stops.draw(fault, self._line_at(fault.where) if fault and fault.where else "")
+        document = self.document or document
         trace = self._trace.get()
         # After an edit, or a save that did not load, the lines are no longer those that ran.
         stale = document.editor.modified or self._session.problem
-        profile = trace.profile if trace and not stale else None
-        if profile is not self._heat[0]:
-            self._heat = profile, max(profile.lines.values(), default=0) if profile else 0
-        gutter = partial(self._draw_gutter, document)
-        document.editor.draw(controls.plain(str(document.path)), (0, 0), gutter, GUTTER_GLYPHS)
+        self.gutter.show_costs(trace.profile if trace and not stale else None)
+        cell = partial(self.gutter.draw_cell, document, self.pointed)
+        size = 0, -imgui.get_text_line_height_with_spacing()
+        document.editor.draw(
+            controls.plain(str(document.path)), size, cell, Gutter.glyphs(document)
+        )
+        self.gutter.draw_condition()
+        self._draw_hover(document)
+        self._draw_size()
+
+    def _all_documents(self, shown: Document) -> list[Document]:
+        found = [self._open(path) for path in dict.fromkeys([*self._session.sources, shown.path])]
+        self.document = shown
+        return [each for each in found if each]
+
+    def _line_at(self, where: SourceLine) -> str:
+        document = self._documents.get(where.path)
+        return document.editor.line_text(where.line - document.header_lines) if document else ""
+
+    def _draw_hover(self, document: Document) -> None:
+        """A name under the mouse shows its value, and has a menu."""
+        editor = document.editor
+        path = (
+            path_at(editor.line_text(editor.hovered[0]), editor.hovered[1])
+            if editor.hovered
+            else ""
+        )
+        if path and has_cart(self._session) and not imgui.is_mouse_down(0):
+            self._hover.question = ReadPath(path, self._debug.level)
+            value = self._hover.get()
+            is_about_it = (
+                isinstance(key := self._hover.answered, tuple) and key[1] == self._hover.question
+            )
+            if value and is_about_it and imgui.begin_tooltip():
+                parts.text(f"{path} = {value}")
+                imgui.end_tooltip()
+            if imgui.is_mouse_released(1):
+                self._menu_path = path
+                imgui.open_popup("name")
+        if imgui.begin_popup("name"):
+            parts.value_menu(self._debug, self._menu_path)
+            imgui.end_popup()
+
+    def _draw_size(self) -> None:
+        cart = next(iter(self._session.history.tape.launch.carts.values()), None)
+        self._size.collect()
+        if cart:
+            self._size.want(cart, lambda: self._workspace.start("", lambda _: code_size(cart.code)))
+        if size := cart and self._size.value:
+            text = f"{size.tokens:,} of {LIMITS.tokens:,} tokens  ·  "
+            text += f"{size.compressed:,} of {LIMITS.compressed:,} compressed"
+            parts.text(text, theme.ERROR if size.excesses() else theme.MUTED)
+            controls.tooltip(
+                "\n".join(
+                    f"{a:,} of {b:,} {unit}" for a, b, unit in zip(size, LIMITS, UNITS, strict=True)
+                )
+            )
 
     def _open(self, path: Path) -> Document | None:
         if path not in self._documents and path not in self._unreadable:
@@ -160,6 +226,9 @@ class CodeView:
         if controls.tool(icons.ICON_FA_ROTATE_LEFT, "Revert", tip, False, self.can_save, False):
             self._workspace.ask("Drop your unsaved edits?", {"Drop my edits": document.revert})
         imgui.same_line()
+        if controls.tool(icons.ICON_FA_MAGNIFYING_GLASS, "Find", "Ctrl+F", labelled=False):
+            self.find.open()
+        imgui.same_line()
         unsaved = self.unsaved()
         paths = list(dict.fromkeys([*self._session.sources, *unsaved, document.path]))
         names = [path.name + " *" * (path in unsaved) for path in paths]
@@ -171,42 +240,3 @@ class CodeView:
         changed, chosen = imgui.combo("##file", paths.index(document.path), labels)
         if changed:
             self._open(paths[chosen])
-
-    def _draw_fault(self, fault: Fault) -> None:
-        controls.message(fault.message[:300], theme.ERROR)
-        if not fault.stack:
-            return
-        rows = min(len(fault.stack), STACK_ROWS_IN_SIGHT)
-        imgui.begin_child("stack", (0, rows * imgui.get_text_line_height_with_spacing()))
-        for index, (name, where) in enumerate(fault.stack):
-            label = f"{'called by' if index else 'in'} {controls.plain(name)}###{index}"
-            if imgui.selectable(label, where == self.pointed)[0]:
-                self.show(where)
-            imgui.same_line()
-            parts.text(parts.location(where), theme.MUTED, right=True)
-        imgui.end_child()
-
-    def _draw_gutter(self, document: Document, line: int, low: ImVec2, size: ImVec2) -> None:
-        where = SourceLine(document.path, line + document.header_lines)
-        draw_list, high = imgui.get_window_draw_list(), low + size
-        middle = ImVec2(low.x + size.x * 5 / GUTTER_GLYPHS, high.y)
-        profile, hottest = self._heat
-        if profile and (cycles := profile.lines.get(where)):
-            heat, share = (cycles / hottest) ** 0.5, cycles / profile.budget
-            colour = theme.ERROR if heat > 0.7 else theme.WARNING
-            draw_list.add_rect_filled(low, middle, theme.faded(colour, 0.07 + 0.5 * heat))
-            if share >= 0.001:
-                draw_list.add_text(low, theme.TEXT, f"{share:5.{1 if share < 0.9995 else 0}%}")
-            if imgui.is_window_hovered() and imgui.is_mouse_hovering_rect(low, middle):
-                imgui.set_tooltip(
-                    f"About {cycles:,.0f} of the frame's {profile.budget:,.0f} cycles"
-                )
-        is_pointed = where == self.pointed and not document.editor.modified
-        if is_pointed and line != document.editor.marked_line:
-            right = imgui.get_window_pos().x + imgui.get_window_width()
-            draw_list.add_rect_filled(
-                (middle.x, low.y), (right, high.y), theme.faded(theme.ACCENT, 0.2)
-            )
-        number = str(where.line)
-        corner = high.x - imgui.calc_text_size(number).x, low.y
-        draw_list.add_text(corner, theme.ACCENT if is_pointed else theme.MUTED, number)

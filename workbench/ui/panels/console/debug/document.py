@@ -22,6 +22,9 @@ class Document:
         self.read_only = self.path.suffix.lower() in PACKED_SUFFIXES
         self.editor = CodeEditor("lua", self.read_only)
         self.editor.native.set_show_line_numbers_enabled(False)
+        self.editor.native.set_find_replace_enabled(False)
+        self.editor.native.set_decoration_left_margin(0)
+        self.editor.native.set_text_left_margin(1)
         self.header_lines = 0
         # The whole file, as it was last seen.
         self._data = b""

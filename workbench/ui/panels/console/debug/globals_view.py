@@ -1,44 +1,64 @@
-"""The cart's variables as a tree."""
+"""The cart's variables as a tree, below those that are pinned."""
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console.debugging import ListVariables, Variable
+from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
-from workbench.ui.panels.console.debug import parts
+from workbench.ui.panels.console.debug import parts, pins
 from workbench.ui.panels.console.debug.queries import Query
 from workbench.ui.widgets import controls
 
 COLUMNS = {"Name": 9.0, "Value": 0.0}
+# Search results are whole paths.
+FOUND_COLUMNS = {"Name": 0.0, "Value": 7.0}
 
 
 class GlobalsView:
-    def __init__(self, variables: Query[list[Variable]]) -> None:
-        self._query = variables
+    def __init__(self, variables: Query[list[Variable]], debug: Controls) -> None:
+        self._query, self._debug = variables, debug
         self._expanded: frozenset[bytes] = frozenset()
-        self._filter = ""
+        self._search = ""
+        # The variable that is being dragged, and its value, which the cart's copy lags behind.
+        self._dragged: tuple[str, float] | None = None
+        self._is_fraction = False
 
     def draw(self) -> None:
+        debug = self._debug
+        self._query.question = ListVariables(self._expanded, self._search, debug.level)
         variables = self._query.get()
         if variables is None:
             self._query.explain()
             return
-        imgui.set_next_item_width(-1)
-        _, self._filter = imgui.input_text_with_hint("##filter", "Find a name", self._filter)
-        if wanted := self._filter.strip().lower().encode():
-            variables = [each for each in variables if wanted in each.path.lower()]
-        with parts.table("variables", COLUMNS, headed=False) as visible:
+        imgui.set_next_item_width(-theme.em(2.3))
+        _, self._search = imgui.input_text_with_hint(
+            "##filter", "Find a name, or type an expression to pin", self._search
+        )
+        imgui.same_line()
+        typed, tip = self._search.strip(), "Plot this expression along the timeline"
+        if controls.tool(icons.ICON_FA_THUMBTACK, "Pin", tip, False, bool(typed), False):
+            debug.pins[:], self._search = dict.fromkeys([*debug.pins, typed]), ""
+        pins.draw_list(debug)
+        name, columns = ("found", FOUND_COLUMNS) if typed else ("variables", COLUMNS)
+        with parts.table(name, columns, headed=False) as visible:
             for index in parts.rows_in_sight(len(variables)) if visible else ():
-                self._draw_row(variables[index])
+                following = variables[index + 1 : index + 2]
+                self._draw_row(
+                    variables[index], any(each.depth > variables[index].depth for each in following)
+                )
 
-    def _draw_row(self, variable: Variable) -> None:
+    def _draw_row(self, variable: Variable, is_open: bool) -> None:
         start = imgui.get_cursor_pos_x() + theme.em(0.8 * variable.depth)
         if imgui.selectable("##row", False, parts.WHOLE_ROW)[0] and variable.has_children:
             self._expanded ^= {variable.path}
-            self._query.question = ListVariables(self._expanded)
-        controls.tooltip(f"{variable.name} = {variable.value}")
+        controls.tooltip(
+            f"{variable.expression or variable.name} = {variable.value}" * bool(variable.value)
+        )
+        if variable.expression and imgui.begin_popup_context_item("menu"):
+            parts.value_menu(self._debug, variable.expression)
+            imgui.end_popup()
         if variable.has_children:
-            is_open = variable.path in self._expanded
             imgui.same_line()
             imgui.set_cursor_pos_x(start)
             parts.text(
@@ -48,5 +68,34 @@ class GlobalsView:
         imgui.set_cursor_pos_x(start + theme.em(0.9))
         parts.text(variable.name)
         imgui.table_next_column()
-        is_quiet = variable.has_children or variable.value == "function"
-        parts.text(variable.value, theme.MUTED if is_quiet else theme.ACCENT)
+        if variable.number is not None and variable.expression and self._debug.place.visit is None:
+            self._draw_number(variable.expression, variable.number)
+        else:
+            is_quiet = variable.has_children or variable.value == "function"
+            parts.text(variable.value, theme.MUTED if is_quiet else theme.ACCENT)
+
+    def _draw_number(self, expression: str, number: float) -> None:
+        """A whole number stays whole, since it may be a count or an index."""
+        is_dragged = self._dragged is not None and self._dragged[0] == expression
+        value = self._dragged[1] if self._dragged and is_dragged else number
+        is_whole = number % 1 == 0 and not (is_dragged and self._is_fraction)
+        imgui.push_style_var(imgui.StyleVar_.frame_padding, (0, 0))
+        imgui.push_style_color(imgui.Col_.frame_bg, 0)
+        imgui.push_style_color(imgui.Col_.text, theme.ACCENT)
+        speed, form = (0.2, "%.0f") if is_whole else (max(abs(value) / 200, 0.001), "%.4f")
+        imgui.set_next_item_width(imgui.calc_text_size(form % value).x + 2)
+        changed, value = imgui.drag_float(
+            "##number", value, speed, -32767, 32767, form, imgui.SliderFlags_.always_clamp
+        )
+        imgui.pop_style_color(2)
+        imgui.pop_style_var()
+        if imgui.is_item_active():
+            self._dragged, self._is_fraction = (expression, value), not is_whole
+        elif is_dragged:
+            self._dragged = None
+        if changed:
+            self._debug.session.tune(f"{expression}={value:.4f}")
+        controls.tooltip("Drag to change it in the game. Double-click to type.")
+        if imgui.begin_popup_context_item("number menu"):
+            parts.value_menu(self._debug, expression)
+            imgui.end_popup()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from workbench.console.debugging import Memory, displayed_colours
 from workbench.formats.spans import Span
 from workbench.pixels.palettes import PICO8
+from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.queries import Query
@@ -44,8 +45,8 @@ REGIONS = list(zip(SPANS, cycle((theme.ACCENT, theme.GOOD, theme.TEXT, theme.HIG
 
 
 class RamView:
-    def __init__(self, memory: Query[Memory]) -> None:
-        self.hex = HexView()
+    def __init__(self, memory: Query[Memory], debug: Controls) -> None:
+        self.hex, self._debug, self._address = HexView(), debug, 0
         # The bytes that differ from when this view last looked.
         self.changed: NDArray[np.bool_] | None = None
         self._query = memory
@@ -72,7 +73,13 @@ class RamView:
                 parts.text(f"0x{span.start:04x}", theme.WARNING if changed else theme.MUTED, True)
             imgui.end_combo()
         controls.tooltip("Tinted bytes have changed since the frame that this view showed before")
-        self.hex.draw("ram", memory.ram, REGIONS, changed=self.changed)
+        hovered = self.hex.draw("ram", memory.ram, REGIONS, changed=self.changed).hovered
+        if hovered is not None and imgui.is_mouse_released(1):
+            self._address = hovered
+            imgui.open_popup("byte")
+        if imgui.begin_popup("byte"):
+            parts.value_menu(self._debug, self._address)
+            imgui.end_popup()
 
 
 def draw_palettes(query: Query[Memory]) -> None:

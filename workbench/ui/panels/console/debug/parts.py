@@ -7,6 +7,7 @@ from imgui_bundle import ImVec2, imgui
 
 from workbench.console import SourceLine
 from workbench.pixels.palettes import PICO8_ALL
+from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.theme import packed
 from workbench.ui.widgets import controls
@@ -71,3 +72,13 @@ def swatch(colour: int, side: float) -> ImVec2:
     draw_list.add_rect_filled(low, high, packed(PICO8_ALL[colour]))
     draw_list.add_rect(low, high, theme.rgb(0xFFFFFF, 0.18))
     return low
+
+
+def value_menu(debug: Controls, what: str | int) -> None:
+    """The items of the menu for a name, a field or an address."""
+    expression = what if isinstance(what, str) else f"@{what:#06x}"
+    text(expression, theme.MUTED)
+    if imgui.menu_item_simple("Who wrote this?"):
+        debug.find_write(what)
+    if imgui.menu_item_simple("Pin to the timeline", enabled=expression not in debug.pins):
+        debug.pins.append(expression)

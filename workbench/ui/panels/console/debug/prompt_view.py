@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from imgui_bundle import imgui
 
 from workbench.errors import WorkbenchError
-from workbench.runner.session import Session
+from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.panels.console.debug.queries import has_cart
 from workbench.ui.widgets import controls
@@ -17,8 +17,8 @@ FIELD = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.callbac
 
 
 class PromptView:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, debug: Controls) -> None:
+        self._debug, self._session = debug, debug.session
         # What was typed and answered, each with its colour.
         self.transcript: deque[tuple[str, int]] = deque(maxlen=KEPT_LINES)
         self._typed: list[str] = []
@@ -31,7 +31,7 @@ class PromptView:
         self._typed.append(line)
         self._recalled = len(self._typed)
         self._say(f"> {line}", theme.MUTED)
-        self._pending.append(self._session.evaluate(line))
+        self._pending.append(self._debug.evaluate(line))
 
     def update(self) -> None:
         while self._pending and self._pending[0].done():

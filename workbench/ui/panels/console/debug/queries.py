@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from workbench.console.kinds import machine_of
 from workbench.jobs import Latest
+from workbench.runner.debug.controls import Controls
 from workbench.runner.session import Session
 from workbench.ui import theme
 from workbench.ui.state import Workspace
@@ -28,12 +29,11 @@ def has_cart(session: Session) -> bool:
 class Query(Latest[Answer]):
     """`value` may be about another frame; `current` never is. Only a `live` one asks in play."""
 
-    def __init__(
-        self, workspace: Workspace, session: Session, question: object, live: bool
-    ) -> None:
+    def __init__(self, workspace: Workspace, debug: Controls, question: object, live: bool) -> None:
         super().__init__()
         self.question = question
-        self._workspace, self._session, self._live = workspace, session, live
+        self._workspace, self._session, self._live = workspace, debug.session, live
+        self._ask = debug.ask
         self._seen: object = None
         self._history: object = None
         self._asked_at = self._moved_at = 0.0
@@ -63,11 +63,11 @@ class Query(Latest[Answer]):
         if session.running:
             due = self._live and now > self._asked_at + LIVE_INTERVAL
         else:
-            due = now > self._moved_at + REST
+            due = now > self._moved_at + REST or session.visit is not None
             self._workspace.animate()
         if due:
             self._asked_at = now
-            self.want(self._key(), lambda: session.ask(self.question))
+            self.want(self._key(), lambda: self._ask(self.question))
 
     def explain(self) -> None:
         """Say why there is no answer."""

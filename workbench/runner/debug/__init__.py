@@ -1,0 +1,1 @@
+"""Questions about the inside of frames, answered by running them again on spare machines."""
