@@ -7,6 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "workbench"
 ROOMS = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+# An effect's own process has an ImDrawList.
+EFFECT_PROCESS = "child.py", "canvas.py", "entry.py"
 LIBRARY_ROOMS = {
     **dict.fromkeys(("imgui_bundle", "moderngl", "glfw", "miniaudio"), "ui"),
     "lupa": "machines",
@@ -38,6 +40,8 @@ def test_rooms_import_only_what_the_table_allows():
             allowed = LIBRARY_ROOMS.get(module[0], room) == room
             if module[0] == "workbench" and module[1] in ROOMS and room != "__main__.py":
                 allowed = module[1] in {room, *table.get(room, ())}
+            if module[0] == "imgui_bundle" and rest[:1] == ["party"]:
+                allowed = rest[1] in EFFECT_PROCESS
             if module[1:3] == ["ui", "panels"] and room == "ui":
                 allowed = module[2:4] == rest[:2]
             if not allowed:

@@ -69,3 +69,14 @@ def parent_channel() -> Channel:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return channel
+
+
+def limit_memory(size: int) -> None:
+    """Hold this process, and those that it starts, to so many bytes each. It works on Linux."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > size:
+            resource.setrlimit(resource.RLIMIT_DATA, (size, hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -1,20 +1,24 @@
 """Times a frame of the glass: its geometry, and its calls on a real ImDrawList."""
 
 import statistics
+import sys
+import tempfile
 import time
+from pathlib import Path
 
-import numpy as np
 from imgui_bundle import ImVec2, imgui
 
+from tests.ui.driver import drive
+from workbench.glass.party.effect import read_effect
 from workbench.glass.profile import format_profile
 from workbench.glass.scene import compose, paint
 from workbench.glass.settings import ORIGINAL, Glass
-from workbench.glass.shapes import Box
-from workbench.ui.panels.glass.replay import Replay
 
 SIZE = 640, 360
 FRAMES = 600
 DENSE = Glass(format_profile((4 + height * 3 % 7, height) for height in range(24)), segments=128)
+PIXELS = """void FX(ImDrawList*d,ImVec2,ImVec2,ImVec2,ImVec4,float t){
+for(int i=57600;i--;){ImVec2 p(i%320,i/320);d->AddRectFilled(p,p+ImVec2(1,1),255<<24|int(i*t));}}"""
 
 
 def milliseconds(glass):
@@ -32,20 +36,26 @@ def milliseconds(glass):
     return statistics.median(geometry) * 1000, statistics.median(whole) * 1000
 
 
-def slowest_replay():
-    """Return the longest frame while the window takes in a rectangle for each of 320x180 pixels."""
-    shapes = [Box((x, y), (x + 1.0, y + 1.0), 255 << 24) for x, y in np.ndindex(320, 180)]
-    replay, frames = Replay(), []
-    while replay.behind or not frames:
-        imgui.new_frame()
-        imgui.set_next_window_size(SIZE)
-        imgui.begin("effect")
-        start = time.thread_time()
-        replay.draw(shapes, ImVec2(0, 0), ImVec2(*SIZE), 2)
-        frames.append(time.thread_time() - start)
-        imgui.end()
-        imgui.render()
-    return max(frames) * 1000
+def effect_milliseconds(effect):
+    """Return the window's time a frame for an effect that is playing: the median and the most."""
+    times = []
+
+    def script(driver):
+        panel = driver.panel("glass")
+        panel._stage_effect(effect, run=True)
+        driver.until(lambda: panel.bench.player.mesh, seconds=600)
+        draw = panel.bench.draw_canvas
+
+        def timed(*arguments):
+            start = time.thread_time()
+            draw(*arguments)
+            times.append(time.thread_time() - start)
+
+        panel.bench.draw_canvas = timed
+        driver.frames(100)
+
+    drive(script, panels=["glass"], panel="glass", size=(700, 480))
+    return f"{statistics.median(times) * 1000:.2f} ms, {max(times) * 1000:.1f} ms"
 
 
 def main():
@@ -61,7 +71,11 @@ def main():
     ):
         geometry, whole = milliseconds(glass)
         print(f"| {name}, a frame | {whole:.2f} ms (geometry {geometry:.2f} ms) | {target} ms |")
-    print(f"| Effect of 57,600 rectangles, longest window frame | {slowest_replay():.0f} ms | |")
+    imgui.destroy_context()
+    with tempfile.TemporaryDirectory() as folder:
+        (heavy := Path(folder, "57,600 rectangles.inl")).write_text(PIXELS)
+        for path in heavy, *map(Path, sys.argv[1:]):
+            print(f"| {path.name} | {effect_milliseconds(read_effect(path))} | |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 import io
-import math
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,28 +9,16 @@ from workbench.errors import WorkbenchError
 from workbench.formats.p8 import read_p8
 from workbench.formats.rif import decode_rif
 from workbench.glass.bake import Bake, bake_cart, bake_frame, bake_rif
-from workbench.glass.export import Loop, glass_film, render_gif, render_png, render_svg
-from workbench.glass.party.draw_list import DrawList
-from workbench.glass.raster import rasterise
-from workbench.glass.recorder import Recorder
+from workbench.glass.export import Loop, glass_film, render_gif, render_png
 from workbench.glass.scene import compose, original_calls
 from workbench.glass.settings import ORIGINAL, Glass, looped
-from workbench.glass.shapes import CLOSED
-from workbench.glass.svg import encode_svg
 from workbench.pixels.palettes import PICO8, RIKO4
 
 SVG = "{http://www.w3.org/2000/svg}"
-WHITE, RED, BLUE = 0xFFFFFFFF, 0xFF0000FF, 0xFFFF0000
 
 
 def pixels_of(png):
     return np.asarray(Image.open(io.BytesIO(png))).astype(int)
-
-
-def drawn(draw):
-    recorder = DrawList((64, 64))
-    draw(recorder)
-    return rasterise(recorder.finish(), (64, 64))
 
 
 def test_png_blends_the_originals_colour_over_its_sky():
@@ -48,7 +35,7 @@ def test_png_blends_the_originals_colour_over_its_sky():
 
 
 def test_svg_holds_the_quads_in_painters_order():
-    root = ElementTree.fromstring(render_svg(glass_film(ORIGINAL), 2.5, (320, 180)))
+    root = ElementTree.fromstring(glass_film(ORIGINAL).svg(2.5, (320, 180)))
     fills = [each for each in root.iter(f"{SVG}polygon") if each.get("fill") != "none"]
     calls = [
         call for call in original_calls(compose(ORIGINAL, 2.5, (320, 180))) if call[0] == "quad"
@@ -59,13 +46,6 @@ def test_svg_holds_the_quads_in_painters_order():
         assert sorted(numbers) == pytest.approx(sorted(corners), abs=0.001)
         assert fill.get("fill") == "#" + colour.to_bytes(4, "little")[:3].hex()
         assert fill.get("fill-opacity") == "0.8"
-
-
-def test_text_stays_text_in_an_svg():
-    recorder = Recorder((64, 64))
-    recorder.add_text((0, 0), WHITE, "</text><script>&\x01")
-    root = ElementTree.fromstring(encode_svg(recorder.finish(), (64, 64)))
-    assert [each.text for each in root.iter(f"{SVG}text")] == ["</text><script>& "]
 
 
 def test_gif_frames_are_the_stills_and_lead_back_to_the_first():
@@ -110,46 +90,3 @@ def test_bakes_lay_a_loop_out_in_reading_order():
     assert (atlas.pixels[24:48, 48:] == bake_frame(fitted, time, 24, RIKO4).pixels).all()
     assert (atlas.mask == (atlas.pixels == 0)).all()
     assert (sheet[24:48, :24] == bake_frame(fitted, time, 24, PICO8).pixels).all()
-
-
-@pytest.mark.parametrize(
-    ("draw", "area"),
-    [
-        (lambda d: d.add_rect_filled((40, 30), (10, 10), WHITE), 600),
-        (lambda d: d.add_rect_filled((0, 0), (40, 40), WHITE, 10), 1200 + math.pi * 100),
-        (lambda d: d.add_rect((10, 10), (50, 50), WHITE, 0, 4), 40**2 - 32**2),
-        (lambda d: d.add_circle_filled((32, 32), 20, WHITE), math.pi * 400),
-        (lambda d: d.add_circle((32, 32), 20, WHITE, 0, 4), math.tau * 20 * 4),
-        (lambda d: d.add_ngon_filled((32, 32), 20, WHITE, 4), 800),
-        (lambda d: d.add_ellipse_filled((32, 32), (30, 10), WHITE, 1), math.pi * 300),
-        (lambda d: d.add_triangle_filled((0, 0), (0, 40), (40, 0), WHITE), 800),
-        (lambda d: d.add_line((0, 20), (1e300, 20), WHITE, 3), 192),
-        (lambda d: d.add_line_v(5, 0, 10, WHITE, 2), 20),
-        (lambda d: d.add_polyline([(8, 8), (56, 8), (56, 56)], WHITE, 2, CLOSED), 2 * 163.9),
-        (lambda d: d.add_bezier_cubic((0, 9), (10, 9), (50, 9), (60, 9), WHITE, 4), 240),
-        (lambda d: (d.path_arc_to_fast((32, 32), 20, 0, 6), d.path_fill_convex(WHITE)), 628),
-        (
-            lambda d: d.add_rect_filled_multi_color((0, 0), (64, 10), 255 << 24, ~0, ~0, 255 << 24),
-            320,
-        ),
-    ],
-)
-def test_shapes_cover_their_geometric_area(draw, area):
-    assert drawn(draw)[..., 0].sum() / 255 == pytest.approx(area, rel=0.08)
-
-
-def test_clips_and_channels_left_open_end_with_the_frame():
-    def draw(d):
-        d.channels_split(2)
-        d.channels_set_current(1)
-        d.push_clip_rect((0, 0), (32, 999))
-        d.push_clip_rect((0, 0), (999, 16), True)
-        d.add_rect_filled((0, 0), (64, 64), RED)
-        d.pop_clip_rect()
-        d.channels_set_current(0)
-        d.add_rect_filled((0, 0), (64, 64), BLUE)
-
-    expected = np.zeros((64, 64, 3))
-    expected[:, :32] = 0, 0, 255
-    expected[:16, :32] = 255, 0, 0
-    assert (drawn(draw) == expected).all()

@@ -1,17 +1,18 @@
+import math
 import time
 from contextlib import closing
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.glass.export import glass_film
-from workbench.glass.party.effect import Effect, EffectError, EffectProcess, read_effect
+from workbench.glass.export import effect_film, glass_film
+from workbench.glass.party.effect import Effect, EffectError, EffectProcess, effects_in, read_effect
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import Request
 from workbench.glass.party.vectors import Mouse
-from workbench.glass.raster import rasterise
 from workbench.glass.settings import ORIGINAL
 from workbench.resources import asset
 
@@ -23,14 +24,60 @@ def effect(body):
     return Effect(Path("party.py"), HEADER + "".join(f"    {line}\n" for line in body.split("\n")))
 
 
+def picture(drawing, moment=0, size=(64, 64)):
+    return next(effect_film(drawing).pictures([moment], size))
+
+
 def test_an_effect_gets_the_contests_arguments_and_may_print():
     probe = effect(
         "print('hello')\n"
-        "d.add_polyline([a, b, 2 * sz - (1, 2), mouse[:2], (mouse.z, mouse.w), (t, sz.y)], 1, 1, 0)"
+        "d.prim_reserve(6, 6)\n"
+        "for p in a, ImVec2(b), 2 * sz - (1, 2), mouse[:2], (mouse.z, mouse.w), (t, sz.y):\n"
+        "    d.prim_vtx(p, a, 1)"
     )
     with closing(EffectProcess(probe)) as process:
-        [line] = process.draw(Request(7, SIZE, Mouse(0.25, 0.75, 3, -1)))
-    assert line.points == [(0, 0), SIZE, (639, 358), (0.25, 0.75), (3, -1), (7, 180)]
+        places = process.draw(Request(7, SIZE, Mouse(0.25, 0.75, 3, -1))).vertices["position"]
+    assert places.tolist() == [[0, 0], [*SIZE], [639, 358], [0.25, 0.75], [3, -1], [7, 180]]
+
+
+@pytest.mark.parametrize(
+    ("body", "area"),
+    [
+        ("d.add_rect_filled((40, 30), (10, 10), ~0)", 600),
+        ("d.add_rect((10, 10), (50, 50), ImColor(1.0, 1.0, 1.0), thickness=4)", 40**2 - 32**2),
+        ("d.add_circle_filled((32, 32), 20, ImColor.hsv(0, 0, 1))", math.pi * 400),
+        # ImGui puts the stroke of a closed shape inside it.
+        ("d.add_circle((32, 32), 20, ~0, 0, 10)", math.pi * (400 - 100)),
+        ("d.add_polyline(iter([(8, 8), (56, 8), (56, 56), (8, 56)]), ~0, True, 4.0)", 4 * 192),
+        ("d.add_polyline([(8, 8), (56, 8), (56, 56)], 0x80FFFFFF, 8, 0)", 8 * 96 / 2),
+        ("d.add_rect_filled_multi_color(a, (64, 10), 255 << 24, ~0, ~0, 255 << 24)", 320),
+    ],
+)
+def test_shapes_cover_their_geometric_area(body, area):
+    assert picture(effect(body))[..., 0].sum() / 255 == pytest.approx(area, rel=0.03)
+
+
+def test_clips_and_channels_left_open_end_with_the_frame():
+    drawing = effect(
+        "d.channels_split(2); d.channels_set_current(1)\n"
+        "d.push_clip_rect(a, (32, 999)); d.push_clip_rect(a, (999, 16), True)\n"
+        "d.add_rect_filled(a, b, 0xFF0000FF); d.pop_clip_rect(); d.channels_set_current(0)\n"
+        "d.add_rect_filled(a, b, 0xFFFF0000)"
+    )
+    expected = np.zeros((64, 64, 3))
+    expected[:, :32] = 0, 0, 255
+    expected[:16, :32] = 255, 0, 0
+    assert all((each == expected).all() for each in effect_film(drawing).pictures([0, 1], (64, 64)))
+
+
+def test_an_svg_has_a_path_for_each_plain_shape_and_no_markup_from_text():
+    drawing = effect(
+        "d.add_circle_filled((9, 9), 9, 0x800000FF); d.add_rect_filled(a, (5, 5), 0x800000FF)\n"
+        "d.add_text(None, 20, (0, 30), ~0, '</g><script>')"
+    )
+    group = ElementTree.fromstring(effect_film(drawing).svg(0, (64, 64)))[-1]
+    assert [each.tag.partition("}")[2] for each in group] == ["path", "path", "image"]
+    assert group[0].get("fill") == "#ff0000"
 
 
 @pytest.mark.parametrize(
@@ -43,10 +90,9 @@ def test_an_effect_gets_the_contests_arguments_and_may_print():
         ("import ctypes\nctypes.string_at(0)", "party.py:3: crashed"),
         ("fx(d, a, b, sz, mouse, t)", "party.py:2: RecursionError"),
         ("input()", "party.py:2: EOFError"),
-        ("d.pop_clip_rect()", "party.py:2: IndexError: pop_clip_rect has no push"),
-        ("d.add_line(a, b, 'red')", "party.py:2: TypeError: expected a whole number"),
-        ("d.add_line(a, (0, float('nan')), 1)", "party.py:2: ValueError"),
-        ("d.add_text(a, 1, 'x' * 200_000)", "party.py:2: OverflowError: a frame may have"),
+        ("d.pop_clip_rect(); d.pop_clip_rect()", "party.py:2: RuntimeError"),
+        ("d.add_line(a, b, 'red')", "party.py:2: TypeError"),
+        ("d.prim_reserve(0, 3_000_000)", "OverflowError: a frame may have"),
         ("x = 10\nx = x**x**x", "party.py:3: stopped after running for over 1 s"),
     ],
 )
@@ -72,20 +118,20 @@ def test_the_last_good_version_keeps_playing():
             player.poll(Request(moment, SIZE))
             time.sleep(0.002)
 
-    good = effect("d.add_line(a, (t, t), 1)")
-    late = effect("assert t < 5\nd.add_line(a, (t, t), 2)")
+    good = effect("d.add_rect_filled(a, (t, t), 255 << 24 | 1)")
+    late = effect("assert t < 5\nd.add_rect_filled(a, (t, t), 255 << 24 | 2)")
     player = Player(lambda: None)
     try:
         player.play(good)
-        until(lambda: player.shapes, 1)
+        until(lambda: player.mesh, 1)
         player.play(effect("broken"))
         until(lambda: player.error, 2)
-        until(lambda: player.shapes[0].points[1] == (3, 3), 3)
+        until(lambda: player.mesh.vertices["position"].max() == 3, 3)
         assert player.playing == good
         player.play(late)
-        until(lambda: player.shapes[0].colour == 2, 4)
+        until(lambda: player.mesh.vertices["colour"][0, 0] == 2, 4)
         assert player.error is None
-        until(lambda: player.shapes[0].colour == 1, 6)
+        until(lambda: player.mesh.vertices["colour"][0, 0] == 1, 6)
         assert (player.playing, player.error.failure.line) == (good, 2)
     finally:
         player.stop()
@@ -102,27 +148,24 @@ def test_line_endings_and_a_byte_order_mark_do_not_count(tmp_path):
         read_effect(path)
 
 
-@pytest.mark.parametrize("name", ["glass", "ridges", "sunflower"])
-def test_the_examples_move_and_fit_the_contests_limit(name):
-    example = read_effect(asset(f"effects/{name}.py"))
-    first, second = (rasterise(shapes, SIZE) for shapes in example.film([1, 1.3], SIZE))
+@pytest.mark.parametrize("path", effects_in(asset("effects")), ids=lambda path: path.name)
+def test_the_examples_move_and_fit_the_contests_limit(path):
+    example = read_effect(path)
+    first, second = effect_film(example).pictures([1, 1.3], SIZE)
     assert example.byte_count <= 1024
     assert (first != second).any(axis=2).mean() > 0.02
 
 
 def test_the_glass_effect_draws_the_panels_glass():
-    films = read_effect(asset("effects/glass.py")).film, glass_film(ORIGINAL)
-    effect_shapes, own = (next(film([2.5], SIZE))[-192:] for film in films)
-    for found, expected in zip(effect_shapes, own, strict=True):
-        assert (type(found), found.colour) == (type(expected), expected.colour)
-        assert np.array(sorted(found.points)) == pytest.approx(np.array(sorted(expected.points)))
+    films = effect_film(read_effect(asset("effects/glass.py"))), glass_film(ORIGINAL)
+    drawn, own = (next(film.pictures([2.5], SIZE)).astype(int) for film in films)
+    assert abs(drawn - own).mean() < 2
 
 
 def test_an_effect_may_use_imguis_own_types_and_helpers():
     probe = effect(
-        "colour = imgui.get_color_u32(imgui.ImVec4(1, 0, 0, 1))\n"
         "step = imgui.ImVec2(1, 2)\n"
-        "d.add_polyline([a + step, step + b], colour, 1, imgui.ImDrawFlags_.closed)"
+        "d.add_rect_filled(a + step, step + b, imgui.get_color_u32(imgui.ImVec4(1, 0, 0, 1)))"
     )
     probe = Effect(probe.path, "from imgui_bundle import imgui\n" + probe.source)
-    assert list(probe.film([0], SIZE)) == [[([(1, 2), (321, 182)], 0xFF0000FF, 1, True)]]
+    assert (picture(probe)[..., 0] == 255).sum() == 63 * 62

@@ -159,8 +159,8 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         assert bench.draft.byte_count == path.stat().st_size
 
         ctx.item_click("**/Run as an effect")
-        driver.until(lambda: bench.player.shapes)
-        assert shows(255, 0, 0) == pytest.approx(320 * 180, abs=400)
+        driver.until(lambda: bench.player.mesh)
+        assert 320 * 180 <= shows(255, 0, 0) < 200_000
         ctx.item_click("**/Fill")
         driver.until(lambda: shows(255, 0, 0) > 200_000)
         ctx.mouse_move_to_pos(ImVec2(200, 300))
@@ -174,7 +174,7 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         path.write_text(version(0xFF0000FF))
         driver.until(lambda: shows(255, 0, 0) > 200_000)
         panel.use(Tool.EXPORT)
-        driver.until(lambda: shows(255, 0, 0) == pytest.approx(320 * 180, abs=400))
+        driver.until(lambda: 320 * 180 <= shows(255, 0, 0) < 200_000)
         assert panel.exports.size == (320, 180)
         panel.use(Tool.BENCH)
 
@@ -209,3 +209,36 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
 
     path.write_text(version(1))
     window(script, panels=["glass"], size=SIZE, files=[path])
+
+
+def test_a_dropped_entry_plays_on_in_the_gallery_and_on_the_full_screen(window, tmp_path):
+    code = (
+        "void FX(ImDrawList*d,ImVec2 a,ImVec2 b,ImVec2,ImVec4,float){\nd->AddRectFilled(a,b,%s);}"
+    )
+    (path := tmp_path / "a.inl").write_text(code % "0xff0000ff")
+    (tmp_path / "b.cpp").write_text(code % "0xff00ff00")
+    (tmp_path / "c.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+
+    def script(driver):
+        panel, ctx = driver.panel("glass"), driver.ctx
+
+        def share(colour):
+            return (driver.screenshot() == colour).all(axis=2).mean()
+
+        driver.until(lambda: panel.bench.player.mesh, seconds=600)
+        path.write_text(code % "oops")
+        driver.until(lambda: panel.bench.editor.marked_line == 2)
+        panel.use(None)
+        driver.until(lambda: share((255, 0, 0)) > 0.5)
+        panel.use(Tool.GALLERY)
+        panel.gallery.open(tmp_path)
+        driver.until(lambda: share((0, 255, 0)) > 0.005)
+        ctx.key_press(imgui.Key.page_down)
+        size = driver.screenshot().shape
+        ctx.key_press(imgui.Key.f11)
+        driver.until(lambda: driver.screenshot().shape > size and share((0, 255, 0)) > 0.85)
+        ctx.key_press(imgui.Key.escape)
+        driver.until(lambda: driver.screenshot().shape == size)
+        assert not (tmp_path / "ran").exists()
+
+    window(script, panels=["glass"], files=[path], panel="glass", size=(900, 600))

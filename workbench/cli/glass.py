@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.glass import export
 from workbench.glass.bake import Bake
 from workbench.glass.files import EXPORTS, Shot
+from workbench.glass.party.compiler import is_prepared
 from workbench.glass.party.effect import read_effect
 from workbench.glass.profile import PRESETS
 from workbench.glass.scene import View, compose, original_calls
@@ -65,7 +66,9 @@ def glass(
     outline_colour: Annotated[str | None, option("As for --colour.", "COLOUR")] = None,
     background: Annotated[str | None, option("In place of sky and ground.", "COLOUR")] = None,
     view: Annotated[View, option("What the quads' colours show.")] = View.shaded,
-    effect: Annotated[Path | None, option("Run this Python file in place of the glass.")] = None,
+    effect: Annotated[
+        Path | None, option("Run this Python or C++ file in place of the glass.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Export the spinning glass, after @P_Malin. The defaults are the original."""
@@ -107,8 +110,11 @@ def glass(
         bake.require_fits_sheet()
     wanted = {"png": png, "svg": svg, "gif": gif, "rif": rif, "p8": p8}
     outputs = common.plan_outputs(wanted.values(), [effect], force, [p8] if p8 else [])
+    entry = read_effect(effect) if effect else None
+    if entry and entry.is_cpp and not is_prepared():
+        common.say("Building the C++ libraries. This takes about a minute, once.")
     shot = Shot(
-        settings, view, time, canvas, loop, bake, read_effect(effect).film if effect else None
+        settings, view, time, canvas, loop, bake, export.effect_film(entry) if entry else None
     )
     files = {}
     for kind, path in wanted.items():

@@ -57,9 +57,9 @@ def bake_frame(glass: Glass, time: float, cell: int, palette: Palette) -> Indexe
     scene = replace(scene, outline=outline if outline * OVERSAMPLING >= 1 else 0)
 
     def over(colour: int) -> Floats:
-        recorder = Recorder((cell, cell))
+        recorder = Recorder()
         paint(recorder, replace(scene, bands=(Band(0, cell, colour),)))
-        return rasterise(recorder.finish(), (cell, cell)).astype(np.float64)
+        return rasterise(recorder.shapes, (cell, cell)).astype(np.float64)
 
     # How much of the background shows through gives each pixel's opacity, and so its own colour.
     on_black, on_white = over(0xFF000000), over(0xFFFFFFFF)

@@ -4,12 +4,15 @@ import io
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from workbench.errors import WorkbenchError
 from workbench.formats.pictures import encode_gif
+from workbench.glass.party.effect import Effect
 from workbench.glass.raster import Size, rasterise
 from workbench.glass.recorder import Recorder
 from workbench.glass.scene import View, compose, paint
@@ -20,8 +23,14 @@ from workbench.pixels.palettes import Palette
 from workbench.pixels.quantize import quantize
 from workbench.progress import Report, unreported
 
-# Gives a drawing for each of the times, on a canvas of the given size. Each call starts afresh.
-Film = Callable[[Iterable[float], Size], Iterator[list[Shape]]]
+
+class Film(NamedTuple):
+    """Each call starts afresh, on a canvas of the given size."""
+
+    # RGB pictures, one for each of the times.
+    pictures: Callable[[Iterable[float], Size], Iterator[NDArray[np.uint8]]]
+    svg: Callable[[float, Size], bytes]
+
 
 CONTEST_SIZE = 320, 180
 SECONDS_RANGE = 1, 120
@@ -53,25 +62,30 @@ class Loop:
 
 
 def glass_film(glass: Glass, view: View = View.shaded) -> Film:
-    def film(times: Iterable[float], size: Size) -> Iterator[list[Shape]]:
-        for time in times:
-            recorder = Recorder(size)
-            paint(recorder, compose(glass, time, size, view=view))
-            yield recorder.finish()
+    def shapes(time: float, size: Size) -> list[Shape]:
+        paint(recorder := Recorder(), compose(glass, time, size, view=view))
+        return recorder.shapes
 
-    return film
+    return Film(
+        lambda times, size: (rasterise(shapes(time, size), size) for time in times),
+        lambda time, size: encode_svg(shapes(time, size), size),
+    )
+
+
+def effect_film(effect: Effect) -> Film:
+    # This brings in the kernels' compiler, which the window has no other need of at its start.
+    from workbench.glass.party.triangles import mesh_as_svg, rasterise_mesh
+
+    return Film(
+        lambda times, size: map(rasterise_mesh, effect.film(times, size)),
+        lambda time, size: mesh_as_svg(*effect.film([time], size, smooth=False)),
+    )
 
 
 def render_png(film: Film, time: float, size: Size) -> bytes:
-    [shapes] = film([time], size)
-    stream = io.BytesIO()
-    Image.fromarray(rasterise(shapes, size)).save(stream, "PNG")
+    [picture], stream = film.pictures([time], size), io.BytesIO()
+    Image.fromarray(picture).save(stream, "PNG")
     return stream.getvalue()
-
-
-def render_svg(film: Film, time: float, size: Size) -> bytes:
-    [shapes] = film([time], size)
-    return encode_svg(shapes, size)
 
 
 def render_gif(
@@ -87,8 +101,8 @@ def render_gif(
     times = loop.times(start)
     palette = _palette_of(film, times[:: max(len(times) // PALETTE_SAMPLES, 1)], size, report)
     frames = []
-    for shapes in film(times, size):
-        rgba = np.asarray(Image.fromarray(rasterise(shapes, size)).convert("RGBA"))
+    for picture in film.pictures(times, size):
+        rgba = np.asarray(Image.fromarray(picture).convert("RGBA"))
         frames.append(quantize(rgba, palette).image)
         report(len(frames), len(times))
     return encode_gif(frames, loop.seconds / loop.frames)
@@ -97,8 +111,8 @@ def render_gif(
 def _palette_of(film: Film, times: list[float], size: Size, report: Report) -> Palette:
     step = max(math.isqrt(size[0] * size[1] // PIXELS_PER_SAMPLE), 1)
     samples = []
-    for shapes in film(times, size):
-        samples.append(rasterise(shapes, size)[::step, ::step].copy())
+    for picture in film.pictures(times, size):
+        samples.append(picture[::step, ::step].copy())
         report(0, 1)
     reduced = Image.fromarray(np.concatenate(samples)).quantize(256, Image.Quantize.MEDIANCUT)
     return np.array(reduced.getpalette(), np.uint8).reshape(-1, 3)

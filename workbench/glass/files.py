@@ -36,7 +36,7 @@ class Shot:
 # By suffix.
 EXPORTS: dict[str, Callable[[Shot, Report], bytes]] = {
     "png": lambda shot, _: export.render_png(shot.still, shot.time, shot.size),
-    "svg": lambda shot, _: export.render_svg(shot.still, shot.time, shot.size),
+    "svg": lambda shot, _: shot.still.svg(shot.time, shot.size),
     "gif": lambda shot, to: export.render_gif(shot.moving, shot.time, shot.size, shot.loop, to),
     "rif": lambda shot, to: bake_rif(shot.glass, shot.time, shot.loop.seconds, shot.bake, to),
     "p8": lambda shot, to: bake_cart(shot.glass, shot.time, shot.loop.seconds, shot.bake, to),

@@ -1,4 +1,4 @@
-"""What any drawing comes down to. The window, the rasteriser and the SVG writer all take these."""
+"""Colours, and the shapes that the glass is exported from."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,6 @@ Point = tuple[float, float]
 
 # The value of ImDrawFlags_Closed.
 CLOSED = 512
-# ImGui's size of a font is the height of its lines. Elsewhere it is the em, which is less.
-TEXT_SIZE = 13
-EM_PER_LINE = 0.85
 
 
 def pack(red: float, green: float, blue: float, alpha: float = 1.0) -> int:
@@ -30,38 +27,17 @@ class Box(NamedTuple):
     colour: int
 
 
-class Gradient(NamedTuple):
-    start: Point
-    end: Point
-    # Clockwise from the top left.
-    colours: tuple[int, int, int, int]
-
-
 class Fill(NamedTuple):
     points: list[Point]
     colour: int
-    convex: bool
 
 
 class Stroke(NamedTuple):
+    """A closed outline."""
+
     points: list[Point]
     colour: int
     thickness: float
-    closed: bool
 
 
-class Text(NamedTuple):
-    start: Point
-    colour: int
-    text: str
-    size: float
-
-
-class Clip(NamedTuple):
-    """Confines the shapes after it, until the next Clip. It lies within the canvas."""
-
-    start: Point
-    end: Point
-
-
-Shape = Box | Gradient | Fill | Stroke | Text | Clip
+Shape = Box | Fill | Stroke

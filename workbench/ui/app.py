@@ -1,5 +1,6 @@
 """The window: starts ImGui and OpenGL, runs the frames, and remembers how it was left."""
 
+import math
 import signal
 import socket
 import threading
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -74,6 +76,8 @@ class App:
         self._dropped: list[Path] = []
         self._captures: list[Callable[[Picture], object]] = []
         self._ready_frames = 0
+        # The window's place and size, while it fills the screen.
+        self._windowed: tuple[int, ...] = ()
         self._frames_due = SETTLING_FRAMES
         if remember:
             with self.workspace.acting_for(""):
@@ -187,7 +191,9 @@ class App:
                 with workspace.acting_for(key):
                     panel.update()
         self.chrome.run_shortcuts()
-        self.chrome.draw_bars()
+        self._follow_full_screen()
+        if not workspace.full_screen:
+            self.chrome.draw_bars()
         if not glfw.get_window_attrib(glfw_utils.glfw_window_hello_imgui(), glfw.ICONIFIED):
             self.desk.draw()
         self.chrome.draw_dialog()
@@ -199,6 +205,31 @@ class App:
         self._frames_due = SETTLING_FRAMES if workspace.animating else self._frames_due - 1
         driven = self.params.use_imgui_test_engine
         self.params.fps_idling.enable_idling = self._frames_due <= 0 and not driven
+
+    def _follow_full_screen(self) -> None:
+        if bool(self.workspace.full_screen) == bool(self._windowed):
+            return
+        window = glfw_utils.glfw_window_hello_imgui()
+        if self._windowed:
+            x, y, width, height = self._windowed
+            glfw.set_window_monitor(window, None, x, y, width, height, glfw.DONT_CARE)  # type: ignore[arg-type]
+            self._windowed = ()
+        else:
+            x, y, width, height = self._windowed = (
+                *glfw.get_window_pos(window),
+                *glfw.get_window_size(window),
+            )
+
+            def distance(monitor: Any) -> float:
+                left, top, across, down = glfw.get_monitor_workarea(monitor)
+                return math.dist(
+                    (x + width / 2, y + height / 2), (left + across / 2, top + down / 2)
+                )
+
+            monitor = min(glfw.get_monitors(), key=distance)
+            mode = glfw.get_video_mode(monitor)
+            glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+        self.workspace.animate()
 
     def _finish_frame(self) -> None:
         assert self._context is not None
@@ -218,8 +249,9 @@ class App:
             settings, scale = self.workspace.settings, hello_imgui.dpi_window_size_factor()
             settings.set("window.docking", imgui.save_ini_settings_to_memory())
             settings.set("window.layout", self.workspace.layout)
-            settings.set("window.width", round(io.display_size.x / scale))
-            settings.set("window.height", round(io.display_size.y / scale))
+            if not self._windowed:
+                settings.set("window.width", round(io.display_size.x / scale))
+                settings.set("window.height", round(io.display_size.y / scale))
             with self.workspace.acting_for(""):
                 settings.save()
 

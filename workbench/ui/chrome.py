@@ -25,6 +25,7 @@ class Chrome:
         self.open = Command("Open…", self._ask_open, CTRL | imgui.Key.o)
         self.quit = Command("Quit", leave, CTRL | imgui.Key.q)
         self.reset = Command("Reset the layout", desk.reset)
+        self.full_screen = Command("Full screen", self._toggle_full_screen, imgui.Key.f11)
         self.help = [
             Command("Commands…", self._show_palette, CTRL | imgui.Key.k),
             Command("Shortcuts…", self._show_shortcuts, imgui.Key.f1),
@@ -35,8 +36,8 @@ class Chrome:
             for digit, (key, title) in enumerate({"all": "All", **titles, "debug": "Debug"}.items())
         }
         shown = [replace(each, label=f"View: {each.label}") for each in self.layouts.values()]
-        self.commands = [self.open, *shown, self.reset, *self.help, self.quit]
-        self._unlettered = [*shown, self.help[-1]]
+        self.commands = [self.open, *shown, self.full_screen, self.reset, *self.help, self.quit]
+        self._unlettered = [*shown, self.full_screen, self.help[-1]]
 
     def draw_bars(self) -> None:
         if imgui.begin_main_menu_bar():
@@ -58,6 +59,8 @@ class Chrome:
         if self.workspace.dialogs:
             return
         panel = self.workspace.panels.get(self.workspace.focused)
+        if imgui.is_key_pressed(imgui.Key.escape) and not (panel and panel.takes_every_key()):
+            self.workspace.full_screen = ""
         own = self._unlettered if panel and panel.takes_every_key() else self.commands
         for command in (*own, *(self._commands_of(panel) if panel else ())):
             chord = command.shortcut
@@ -125,7 +128,10 @@ class Chrome:
                     menu_items(self._commands_of(panel))
                     imgui.end_menu()
             imgui.end_menu()
-        for title, commands in ("View", [*self.layouts.values(), self.reset]), ("Help", self.help):
+        for title, commands in (
+            ("View", [*self.layouts.values(), self.full_screen, self.reset]),
+            ("Help", self.help),
+        ):
             if imgui.begin_menu(title):
                 menu_items(commands)
                 imgui.end_menu()
@@ -168,8 +174,14 @@ class Chrome:
             )
         controls.caption(controls.shortened(text, imgui.get_content_region_avail().x), colour)
 
+    def _toggle_full_screen(self) -> None:
+        workspace = self.workspace
+        candidates = workspace.layout, workspace.focused, *workspace.panels
+        key = next(each for each in candidates if each in workspace.panels)
+        workspace.full_screen, workspace.next_focus = "" if workspace.full_screen else key, key
+
     def _switch(self, layout: str) -> None:
-        self.workspace.layout = layout
+        self.workspace.layout, self.workspace.full_screen = layout, ""
         self.workspace.next_focus = "console" if layout == "debug" else layout
 
     def _ask_open(self) -> None:

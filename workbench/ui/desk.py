@@ -43,7 +43,7 @@ class Desk:
 
     def draw(self) -> None:
         workspace = self.workspace
-        layout = workspace.layout
+        layout = "" if workspace.full_screen else workspace.layout
         views = self._views(layout)
         for each in layouts.SPLITS:
             root = layouts.dock_id(each)
@@ -58,6 +58,26 @@ class Desk:
         self.hovered = ""
         for panel, view in views:
             self._draw_window(panel, view, layout)
+        if workspace.full_screen:
+            self._draw_full_screen(workspace.panels[workspace.full_screen])
+
+    def _draw_full_screen(self, panel: Panel) -> None:
+        workspace, viewport = self.workspace, imgui.get_main_viewport()
+        imgui.set_next_window_pos(viewport.pos)
+        imgui.set_next_window_size(viewport.size)
+        if workspace.next_focus:
+            workspace.next_focus = ""
+            imgui.set_next_window_focus()
+        imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
+        imgui.begin("full screen", None, FILLS_WINDOW | imgui.WindowFlags_.no_background)
+        imgui.pop_style_var()
+        workspace.focused = self.hovered = panel.key
+        draw_error(workspace, panel.key)
+        if panel.key in workspace.faults:
+            workspace.full_screen = ""
+        else:
+            draw_guarded(workspace, panel.key, panel.draw_picture)
+        imgui.end()
 
     def _views(self, layout: str) -> list[tuple[Panel, View]]:
         views = []

@@ -73,6 +73,10 @@ class Panel(ABC):
     @abstractmethod
     def open(self, path: Path) -> None: ...
 
+    def draw_picture(self) -> None:
+        """Fill the current window with the panel's picture alone, for the full screen."""
+        self.draw()
+
     def receive(self, image: IndexedImage, name: str) -> None:
         """Take a picture that another panel sends."""
         raise NotImplementedError(f"{self.title} takes no pictures")

@@ -34,6 +34,8 @@ class Workspace:
         self.panels: dict[str, Panel] = {}
         # "all", "debug", or the key of the panel that fills the window.
         self.layout = "all"
+        # The key of the panel whose picture fills the screen, if one does.
+        self.full_screen = ""
         # The panel that has the keyboard, and the view that takes it next frame.
         self.focused = ""
         self.next_focus = ""
@@ -79,6 +81,8 @@ class Workspace:
 
     def reveal(self, key: str, maximise: bool = False) -> None:
         """Bring a panel into view and give it the keyboard."""
+        if self.full_screen != key:
+            self.full_screen = ""
         if maximise or (self.layout != "all" and (self.layout, key) != ("debug", "console")):
             self.layout = key
         self.next_focus = key

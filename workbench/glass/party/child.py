@@ -7,58 +7,75 @@ the process. For the same reason, a stuck effect never outlives the window.
 
 import faulthandler
 import os
+import random
 import sys
 import traceback
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from workbench.children import Channel, parent_channel
-from workbench.glass.party.draw_list import DrawList
+from imgui_bundle import imgui
+
+from workbench.children import Channel, limit_memory, parent_channel
+from workbench.glass.party import compiler
+from workbench.glass.party.canvas import Canvas
+from workbench.glass.party.mesh import Mesh
 from workbench.glass.party.protocol import (
     ANSWER,
+    CPP_SUFFIXES,
     FILE_NAME,
     FRAME_SECONDS,
     LOAD_SECONDS,
     Failure,
+    Refusal,
     Request,
 )
 from workbench.glass.party.vectors import ImVec2, im_col32
-from workbench.glass.shapes import Shape
+
+# For a C++ entry's process, and for its compiler.
+MEMORY_LIMIT = 2 << 30
+
+# Draws a frame, and tells whether it is behind the wanted time.
+Draw = Callable[[imgui.ImDrawList, Request], bool]
 
 
-def start_imgui() -> None:
-    """Helpers such as `get_color_u32` and `calc_text_size` crash outside a frame."""
-    imgui = import_module("imgui_bundle").imgui
-    imgui.create_context()
-    io = imgui.get_io()
-    io.set_ini_filename("")
-    io.display_size = 1, 1
-    io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
-    imgui.new_frame()
-
-
-def load(module: ModuleType, source: str, path: Path) -> None:
-    vars(module).update(__file__=str(path), ImVec2=ImVec2, IM_COL32=im_col32)
+def load_python(module: ModuleType, source: str, path: Path) -> Draw:
+    vars(module).update(__file__=str(path), ImVec2=ImVec2, IM_COL32=im_col32, ImColor=imgui.ImColor)
     sys.modules[module.__name__] = module
     sys.path.append(str(path.parent))
-    if "imgui_bundle" in source:
-        start_imgui()
+    random.seed(0)
     exec(compile(source, FILE_NAME, "exec"), vars(module))
     if not callable(getattr(module, "fx", None)):
         raise NameError("expected a function fx(d, a, b, sz, mouse, t), found none")
 
+    def draw(d: imgui.ImDrawList, request: Request) -> bool:
+        size = request.size
+        module.fx(d, ImVec2(), ImVec2(*size), ImVec2(*size), request.mouse, request.time)
+        return False
 
-def draw(module: ModuleType, request: Request) -> list[Shape]:
-    size, recorder = request.size, DrawList(request.size)
-    module.fx(recorder, ImVec2(), ImVec2(*size), ImVec2(*size), request.mouse, request.time)
-    return recorder.finish()
+    return draw
+
+
+def load_cpp(parent: Channel, source: str) -> Draw:
+    from workbench.glass.party.entry import Entry
+
+    limit_memory(MEMORY_LIMIT)
+    # The compiler has its own time limit.
+    faulthandler.cancel_dump_traceback_later()
+    module = compiler.compile_entry(source)
+    allow(parent, LOAD_SECONDS)
+    return Entry(module, partial(allow, parent, FRAME_SECONDS)).draw
+
+
+def allow(parent: Channel, seconds: float) -> None:
+    faulthandler.dump_traceback_later(seconds, exit=True, file=parent.outgoing)
 
 
 def failure_of(error: BaseException, module: ModuleType) -> Failure:
+    if isinstance(error, Refusal):
+        return Failure(*error.args[0])
     if isinstance(error, SyntaxError) and error.filename == FILE_NAME:
         return Failure(f"{type(error).__name__}: {error.msg}", error.lineno)
     stack = traceback.walk_tb(error.__traceback__)
@@ -70,7 +87,7 @@ def failure_of(error: BaseException, module: ModuleType) -> Failure:
 
 
 def answer(parent: Channel, module: ModuleType, work: Callable[[], Any], seconds: float) -> None:
-    faulthandler.dump_traceback_later(seconds, exit=True, file=parent.outgoing)
+    allow(parent, seconds)
     try:
         result = work()
     except BaseException as error:
@@ -85,9 +102,19 @@ def serve() -> None:
     sys.dont_write_bytecode = True
     parent, module = parent_channel(), ModuleType("effect")
     faulthandler.enable(parent.outgoing, all_threads=False)
-    answer(parent, module, partial(load, module, *parent.receive()), LOAD_SECONDS)
+    canvas, loaded = Canvas(), list[Draw]()
+
+    def load(source: str, path: Path) -> None:
+        is_cpp = path.suffix.lower() in CPP_SUFFIXES
+        loaded.append(load_cpp(parent, source) if is_cpp else load_python(module, source, path))
+
+    def draw(request: Request) -> Mesh:
+        is_behind = loaded[0](canvas.begin(request), request)
+        return canvas.finish(request)._replace(is_behind=is_behind)
+
+    answer(parent, module, partial(load, *parent.receive()), LOAD_SECONDS)
     while True:
-        answer(parent, module, partial(draw, module, parent.receive()), FRAME_SECONDS)
+        answer(parent, module, partial(draw, parent.receive()), FRAME_SECONDS)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """An effect's source, and the process that runs it."""
 
 import io
+import os
 import re
+import signal
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -11,18 +14,23 @@ from typing import Any
 from workbench.children import HUNG_UP, start_child
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
+from workbench.glass.party.compiler import require_compiler
+from workbench.glass.party.mesh import Mesh, Texture
 from workbench.glass.party.protocol import (
     ANSWER,
+    CPP_SUFFIXES,
     FILE_NAME,
     FRAME_SECONDS,
     LOAD_SECONDS,
     Failure,
     Request,
 )
-from workbench.glass.shapes import Shape
 
+SUFFIXES = (".py", *CPP_SUFFIXES)
 CONTEST_BYTES = 1024
 LARGEST_SOURCE = 1 << 20
+# Unsmoothed triangles are for vectors, which may be enlarged. Their curves and text are made finer.
+SVG_DENSITY = 4
 
 
 @dataclass(frozen=True)
@@ -37,13 +45,30 @@ class Effect:
     def byte_count(self) -> int:
         return len(self.source.encode())
 
+    @property
+    def is_cpp(self) -> bool:
+        """C++ runs in a sandbox. Python runs with all the user's rights."""
+        return self.path.suffix.lower() in CPP_SUFFIXES
+
     def encode(self) -> bytes:
         return self.source.replace("\n", self.newline).encode()
 
-    def film(self, times: Iterable[float], size: tuple[int, int]) -> Iterator[list[Shape]]:
+    def film(
+        self, times: Iterable[float], size: tuple[int, int], smooth: bool = True
+    ) -> Iterator[Mesh]:
         with closing(EffectProcess(self)) as process:
             for time in times:
-                yield process.draw(Request(time, size))
+                yield process.draw(
+                    Request(time, size, density=1 if smooth else SVG_DENSITY, smooth=smooth)
+                )
+
+
+def effects_in(folder: Path) -> list[Path]:
+    with about(folder):
+        found = (
+            each for each in folder.iterdir() if each.suffix.lower() in SUFFIXES and each.is_file()
+        )
+        return sorted(found, key=lambda each: each.name.lower())
 
 
 def read_effect(path: Path) -> Effect:
@@ -67,23 +92,31 @@ class EffectError(WorkbenchError):
 
 
 class EffectProcess:
-    """Keeps an effect's crashes and endless loops from its caller. It is no sandbox."""
+    """Keeps an effect's crashes and endless loops from its caller."""
 
     def __init__(self, effect: Effect) -> None:
         self.effect = effect
         self._loaded = False
+        self._textures: dict[int, Texture] = {}
+        if effect.is_cpp:
+            require_compiler()
         self._process, self._channel = start_child("workbench.glass.party.child")
 
-    def draw(self, request: Request) -> list[Shape]:
+    def draw(self, request: Request) -> Mesh:
         """Wait for one frame, or raise EffectError."""
         if not self._loaded:
             self._ask((self.effect.source, self.effect.path), LOAD_SECONDS)
             self._loaded = True
-        shapes: list[Shape] = self._ask(request, FRAME_SECONDS)
-        return shapes
+        mesh: Mesh = self._ask(request, FRAME_SECONDS)
+        self._textures = self._textures | mesh.textures
+        return mesh._replace(textures=self._textures)
 
     def kill(self) -> None:
         """Any thread may call this. A `draw` that is waiting then raises."""
+        if sys.platform != "win32" and self._process.poll() is None:
+            # The group holds any compiler that it has started.
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
 
     def close(self) -> None:

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess
+from workbench.glass.party.mesh import Mesh
 from workbench.glass.party.protocol import Request
-from workbench.glass.shapes import Shape
 from workbench.jobs import Latest
 
 VERSIONS_KEPT = 16
@@ -18,20 +18,22 @@ class _Run:
 
     def __init__(self, effect: Effect, wake: Callable[[], object]) -> None:
         self.effect = effect
-        self._frames: Latest[list[Shape]] = Latest()
+        self._frames: Latest[Mesh] = Latest()
         self._process = EffectProcess(effect)
         self._thread = ThreadPoolExecutor(1)
         self._wake = wake
 
-    def poll(self, request: Request) -> list[Shape] | None:
+    def poll(self, request: Request) -> Mesh | None:
         """Return a frame that has arrived, and ask for the next if it would be another."""
         arrived = self._frames.collect()
         if self._frames.error:
             raise self._frames.error
+        if arrived and self._frames.value and self._frames.value.is_behind:
+            self._frames.asked = None
         self._frames.want(request, partial(self._ask, request))
         return self._frames.value if arrived else None
 
-    def _ask(self, request: Request) -> Future[list[Shape]]:
+    def _ask(self, request: Request) -> Future[Mesh]:
         frame = self._thread.submit(self._process.draw, request)
         frame.add_done_callback(lambda _: self._wake())
         return frame
@@ -46,7 +48,7 @@ class Player:
     """A new version takes over once it has drawn a frame. `wake` is called from another thread."""
 
     def __init__(self, wake: Callable[[], object]) -> None:
-        self.shapes: list[Shape] = []
+        self.mesh: Mesh | None = None
         # Why the newest version is not the one that plays.
         self.error: EffectError | None = None
         self._wake = wake
@@ -67,7 +69,7 @@ class Player:
         self._try(effect)
 
     def poll(self, request: Request) -> None:
-        """Call once a frame. `shapes` is the newest drawing to have arrived."""
+        """Call once a frame. `mesh` is the newest drawing to have arrived."""
         if self._playing:
             try:
                 self._show(self._playing.poll(request))
@@ -78,33 +80,35 @@ class Player:
                     self._fall_back(error)
         if self._trial:
             try:
-                shapes = self._trial.poll(request)
+                mesh = self._trial.poll(request)
             except EffectError as error:
                 self._try(None)
                 self._fall_back(error)
                 return
-            if shapes is not None:
+            if mesh is not None:
                 if self._playing:
                     self._earlier.append(self._playing.effect)
                     self._playing.close()
-                self._playing, self._trial, self.shapes = self._trial, None, shapes
+                self._playing, self._trial, self.mesh = self._trial, None, mesh
 
     def stop(self) -> None:
         """End the processes, and forget every version."""
         self._try(None)
         if self._playing:
             self._playing.close()
-        self._playing, self.error, self.shapes = None, None, []
+        self._playing, self.error, self.mesh = None, None, None
         self._earlier.clear()
 
-    def _show(self, shapes: list[Shape] | None) -> None:
-        if shapes is not None:
-            self.shapes = shapes
+    def _show(self, mesh: Mesh | None) -> None:
+        if mesh is not None:
+            self.mesh = mesh
 
     def _try(self, effect: Effect | None) -> None:
         if self._trial:
             self._trial.close()
-        self._trial = _Run(effect, self._wake) if effect else None
+        self._trial = None
+        if effect:
+            self._trial = _Run(effect, self._wake)
         self._wake()
 
     def _fall_back(self, error: EffectError) -> None:

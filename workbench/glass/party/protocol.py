@@ -10,14 +10,24 @@ LOAD_SECONDS = 3
 # What the effect's code is called in stack traces.
 FILE_NAME = "<effect>"
 ANSWER = b"\0"
+CPP_SUFFIXES = (".inl", ".cpp", ".h")
 
 
 class Request(NamedTuple):
     time: float
     size: tuple[float, float]
     mouse: Mouse = Mouse()
+    # How many device pixels will show each of the canvas's, and whether edges are to be smoothed.
+    density: int = 1
+    smooth: bool = True
+    # Whether an entry that is far behind this time may answer with the frame that it has reached.
+    hurried: bool = False
 
 
 class Failure(NamedTuple):
     message: str
     line: int | None
+
+
+class Refusal(Exception):
+    """Raised in the effect's process, with a Failure."""

@@ -33,8 +33,8 @@ class ImVec2(list[float]):
     __mul__ = __rmul__ = __imul__ = _on_both_axes(operator.mul)
     __truediv__ = _on_both_axes(operator.truediv)
 
-    def __init__(self, x: float = 0.0, y: float = 0.0) -> None:
-        super().__init__((x, y))
+    def __init__(self, x: Any = 0.0, y: float = 0.0) -> None:
+        super().__init__((x[0], x[1]) if hasattr(x, "x") or isinstance(x, list | tuple) else (x, y))
 
     def __neg__(self) -> "ImVec2":
         return ImVec2(-self.x, -self.y)

@@ -11,16 +11,16 @@ from workbench.ui.widgets import controls
 
 # Paints a visible line's cell of the gutter. It gets the line, and the cell's corner and size.
 Gutter = Callable[[int, ImVec2, ImVec2], None]
+Language = Literal["python", "lua", "cpp"]
 
 
 class CodeEditor:
     """Lines count from 1. Ctrl+Z, Ctrl+Y and Ctrl+F are the editor's own while it has the focus."""
 
-    def __init__(self, language: Literal["python", "lua"], read_only: bool = False) -> None:
+    def __init__(self, language: Language, read_only: bool = False) -> None:
         self.native = TextEditor()
-        self.native.set_language(getattr(TextEditor.Language, language)())
+        self.set_language(language)
         self.native.set_read_only_enabled(read_only)
-        self.native.set_tab_size(4 if language == "python" else 2)
         self.native.set_show_whitespaces_enabled(False)
         self.native.set_show_scrollbar_mini_map_enabled(False)
         self.native.set_complete_paired_glyphs(False)
@@ -38,6 +38,10 @@ class CodeEditor:
     @property
     def cursor_line(self) -> int:
         return self.native.get_main_cursor_position().line + 1
+
+    def set_language(self, language: Language) -> None:
+        self.native.set_language(getattr(TextEditor.Language, language)())
+        self.native.set_tab_size(4 if language == "python" else 2)
 
     def load(self, text: str, keep_place: bool = False) -> None:
         """Replace the text, and forget its edits and marker."""

@@ -36,13 +36,14 @@ BUTTON_OF = {
 }
 
 # The panel's own keys. Programs get every other one.
-RESTART, RUN, SAVE_PNG, STEP_BACK, STEP, SAVE_GIF = SHORTCUTS = (
+RESTART, RUN, SAVE_PNG, STEP_BACK, STEP, SAVE_GIF, FULL_SCREEN = SHORTCUTS = (
     Key.f4,
     Key.f5,
     Key.f6,
     Key.f7,
     Key.f8,
     Key.f9,
+    Key.f11,
 )
 
 

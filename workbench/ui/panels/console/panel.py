@@ -151,11 +151,19 @@ class ConsolePanel(Panel):
             for name, value in self._stored.items():
                 workspace.settings.set(f"console.{name}", value)
 
-    def draw(self) -> None:
+    def draw_picture(self) -> None:
+        self._begin_drawing()
+        self._draw_screen((0, 0))
+
+    def _begin_drawing(self) -> IndexedImage:
         self._drawn_in = imgui.get_frame_count()
         flags = imgui.FocusedFlags_.child_windows | imgui.FocusedFlags_.no_popup_hierarchy
         self.focused = imgui.is_window_focused(flags)
-        image = self.viewport.image = self._picture()
+        self.viewport.image = self._picture()
+        return self.viewport.image
+
+    def draw(self) -> None:
+        image = self._begin_drawing()
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing.x
         bar = imgui.get_frame_height_with_spacing() + imgui.get_text_line_height_with_spacing()
 

@@ -26,7 +26,7 @@ LEGEND = (
     ("X", keys.BUTTON_X, "X  V  M", "Tab  W  Q  A"),
     ("Menu", keys.PAUSE, "Enter  P", ""),
 )
-RIKO4_KEYS = "Keys, mouse and gamepads go to the program, except F1, F4 to F9 and Ctrl+digit."
+RIKO4_KEYS = "Keys, mouse and gamepads go to the program, except F1, F4 to F9, F11 and Ctrl+digit."
 
 
 def clock(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """The party bench: an effect's editor, and its canvas."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,26 +11,37 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.edited import EditedFile
 from workbench.glass.export import CONTEST_SIZE
-from workbench.glass.party.effect import CONTEST_BYTES, Effect, EffectError, read_effect
+from workbench.glass.party import compiler
+from workbench.glass.party.effect import (
+    CONTEST_BYTES,
+    Effect,
+    EffectError,
+    effects_in,
+    read_effect,
+)
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import Request
 from workbench.glass.party.vectors import Mouse
 from workbench.glass.shapes import Point
 from workbench.resources import asset
 from workbench.ui import theme
-from workbench.ui.panels.glass.replay import Replay
+from workbench.ui.panels.glass.mesh_view import MeshView
+from workbench.ui.screen import pixel_density
 from workbench.ui.state import Workspace, chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.code_editor import CodeEditor
 
-EXAMPLES = "glass", "ridges", "sunflower"
 CONTEST, FILL = "320×180", "Fill"
-WARNING = "An effect is a Python program, and can do whatever you can. It runs only when you ask."
+WARNING = "A Python effect is a program, and can do whatever you can. It runs only when you ask."
+
+
+def is_bundled(path: Path) -> bool:
+    return path.parent == asset("effects")
 
 
 def example(name: str) -> Effect:
-    return read_effect(asset(f"effects/{name}.py"))
+    return read_effect(asset(f"effects/{name}"))
 
 
 class Bench:
@@ -38,7 +50,8 @@ class Bench:
         self.editor = CodeEditor("python")
         self.player = Player(workspace.wake)
         self.canvas = CONTEST
-        self._replay = Replay()
+        self._view = MeshView()
+        self._building_since = 0.0
         self._mouse = Mouse()
         self._marked: EffectError | None = None
         # None for an example, which is never written to.
@@ -63,8 +76,10 @@ class Bench:
             load()
 
     def run(self) -> None:
-        self.running = True
         self.player.play(self.draft)
+        self.running = True
+        is_first = self.file.is_cpp and not compiler.is_prepared()
+        self._building_since = imgui.get_time() if is_first else 0.0
 
     def stop(self) -> None:
         self.running = False
@@ -84,7 +99,9 @@ class Bench:
             then = partial(self._saved, effect)
             self.workspace.save(chosen_outputs(path), {path: effect.encode()}, then=then)
 
-        self.workspace.ask_save("Save the effect", write, self.file.path.name, [".py"])
+        self.workspace.ask_save(
+            "Save the effect", write, self.file.path.name, [self.file.path.suffix]
+        )
 
     def update(self) -> None:
         if self.edited and self.edited.poll(self.editor.modified):
@@ -92,6 +109,7 @@ class Bench:
 
     def _load(self, effect: Effect, run: bool) -> None:
         self.stop()
+        self.editor.set_language("cpp" if effect.is_cpp else "python")
         self.editor.load(effect.source)
         self._adopt(effect)
         if run:
@@ -99,7 +117,7 @@ class Bench:
 
     def _adopt(self, effect: Effect) -> None:
         self.file, self.edited = effect, None
-        if effect.path.parent != asset("effects"):
+        if not is_bundled(effect.path):
             self.edited = EditedFile(self.workspace.watch(effect.path), read_effect)
 
     def _show(self, effect: Effect) -> None:
@@ -119,18 +137,27 @@ class Bench:
         """Call just after the item that takes the picture's clicks. `size` overrules `canvas`."""
         size = size or (CONTEST_SIZE if self.canvas == CONTEST else (room.x, room.y))
         zoom = min(room.x / size[0], room.y / size[1])
-        zoom = int(zoom) or zoom
         shown = ImVec2(*size) * zoom
         draw_list = imgui.get_window_draw_list()
         draw_list.add_rect_filled(corner, corner + room, theme.BACKDROP)
         corner = corner + ImVec2((room.x - shown.x) // 2, (room.y - shown.y) // 2)
         self._follow_mouse(corner, shown)
-        self.player.poll(Request(time, size, self._mouse))
-        self._replay.draw(self.player.shapes, corner, shown, zoom)
-        if self._replay.behind:
-            self.workspace.animate()
-        if not self.player.shapes and not self.player.playing:
+        density = min(math.ceil(zoom * pixel_density() - 0.01), 8)
+        self.player.poll(Request(time, size, self._mouse, max(density, 1), hurried=True))
+        self._view.draw(self.player.mesh, corner, shown)
+        if not self.player.mesh:
             text = "Starting…" if self.player.starting else "Not running"
+            if self.player.starting and self._building_since:
+                # The compiler says nothing meanwhile, so the bar goes by the clock.
+                waited = (imgui.get_time() - self._building_since) / compiler.USUAL_FIRST_SECONDS
+                text, low = (
+                    "Building the C++ libraries, once",
+                    corner + ImVec2(0, shown.y - em(0.4)),
+                )
+                draw_list.add_rect_filled(
+                    low, low + ImVec2(shown.x * math.tanh(waited * 1.3), em(0.4)), theme.ACCENT
+                )
+                self.workspace.animate()
             draw_list.add_text(corner + (shown - imgui.calc_text_size(text)) / 2, theme.MUTED, text)
 
     def _follow_mouse(self, corner: ImVec2, size: ImVec2) -> None:
@@ -145,7 +172,7 @@ class Bench:
 
     def draw(self, ask_open: Callable[[], None]) -> None:
         self._draw_tools(ask_open)
-        if not self.running:
+        if not (self.running or self.file.is_cpp):
             controls.message(WARNING, theme.WARNING)
         if self.edited and self.edited.conflict and controls.conflict_notice():
             self._show(self.edited.reload())
@@ -185,15 +212,19 @@ class Bench:
         if controls.tool(icons.ICON_FA_FLOPPY_DISK, "Save", "A running effect reloads (Ctrl+S)"):
             self.save()
         controls.flow("M Open…")
-        if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Open…", "Choose a Python file, and run it"):
+        if controls.tool(
+            icons.ICON_FA_FOLDER_OPEN, "Open…", "Choose a Python or C++ file, and run it"
+        ):
             ask_open()
         controls.flow("M Examples")
         if controls.tool(icons.ICON_FA_WAND_MAGIC_SPARKLES, "Examples", "Effects to start from"):
             imgui.open_popup("examples")
         if imgui.begin_popup("examples"):
-            for each in EXAMPLES:
-                if imgui.menu_item_simple(each.capitalize()):
-                    self.open(example(each), run=True)
+            for each in effects_in(asset("effects")):
+                if imgui.menu_item_simple(
+                    each.stem.capitalize(), "Python" if each.suffix == ".py" else "C++"
+                ):
+                    self.open(read_effect(each), run=True)
             imgui.end_popup()
         controls.flow(em(7))
         self.canvas = controls.segmented([CONTEST, FILL], self.canvas)

@@ -108,7 +108,11 @@ class Exports:
         effect, workspace = subject.effect, self._panel.workspace
         settings = self.size, self.loop.value, self.bake.value
         shot = Shot(
-            subject.glass, subject.view, subject.time, *settings, effect.film if effect else None
+            subject.glass,
+            subject.view,
+            subject.time,
+            *settings,
+            export.effect_film(effect) if effect else None,
         )
 
         def start(path: Path) -> None:

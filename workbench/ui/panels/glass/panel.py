@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from workbench.glass.party.effect import Effect, read_effect
+from workbench.glass.party.effect import SUFFIXES, Effect, read_effect
 from workbench.glass.scene import Scene, View, compose, paint
 from workbench.glass.settings import ORIGINAL, RANGES
 from workbench.ui.panel import CTRL, Claim, Command, Panel
@@ -17,6 +17,7 @@ from workbench.ui.panels.glass.bench import Bench, example
 from workbench.ui.panels.glass.clock import Clock
 from workbench.ui.panels.glass.exports import Exports, Subject
 from workbench.ui.panels.glass.form import Form
+from workbench.ui.panels.glass.gallery import Gallery
 from workbench.ui.panels.glass.reshape import Reshape
 from workbench.ui.panels.glass.take_apart import TakeApart
 from workbench.ui.theme import em
@@ -36,6 +37,7 @@ EITHER_BUTTON = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_
 class Tool(Enum):
     RESHAPE = "Reshape", icons.ICON_FA_BEZIER_CURVE, "Edit the cross-section, motion and light"
     TAKE_APART = "Take apart", icons.ICON_FA_LAYER_GROUP, "Freeze time and study the quads"
+    GALLERY = "Gallery", icons.ICON_FA_IMAGES, "Watch the party: our effects, or a folder of yours"
     BENCH = "Party bench", icons.ICON_FA_CODE, "Write an effect of your own"
     EXPORT = "Export…", icons.ICON_FA_FILE_EXPORT, "Save a picture, a loop or sprites (Ctrl+E)"
 
@@ -65,28 +67,34 @@ class GlassPanel(Panel):
         self.exports = Exports(self, self._subject)
         # Made when it is first opened.
         self.bench: Bench | None = None
+        self.gallery = Gallery(workspace, self._stage_effect)
         # The glass as it was last drawn.
         self.scene: Scene | None = None
         self._shows_effect = False
+        self._thumbnails_drawn_in = 0
         self._cramped = True
         self._maximised_for_tool = False
         self._frozen_for_tool = False
 
     def claim(self, path: Path) -> Claim:
-        return Claim.PREFERS if path.suffix.lower() == ".py" and not path.is_dir() else Claim.NO
+        return Claim.PREFERS if path.suffix.lower() in SUFFIXES and not path.is_dir() else Claim.NO
 
     def open(self, path: Path) -> None:
-        """Show the code. However the file came here, only the user can start it."""
-        self._open_effect(read_effect(path), run=False)
+        """C++ plays at once. However a Python file came here, only the user can start it."""
+        effect = read_effect(path)
+        self._open_effect(effect, run=effect.is_cpp)
 
     def update(self) -> None:
         if self.bench:
             self.bench.update()
+        if imgui.get_frame_count() > self._thumbnails_drawn_in + 2:
+            self.gallery.close()
 
     def unsaved(self) -> Sequence[str]:
         return [self.bench.file.path.name] if self.bench and self.bench.editor.modified else []
 
     def close(self) -> None:
+        self.gallery.close()
         if self.bench:
             self.bench.stop()
 
@@ -104,7 +112,13 @@ class GlassPanel(Panel):
                 )
                 for tool in Tool
             ),
-            Command("Just the glass", partial(self.use, None), enabled=self.tool is not None),
+            Command(
+                "Just the glass", self._just_the_glass, 0, bool(self.tool or self._shows_effect)
+            ),
+            Command("Next effect", partial(self.gallery.step, 1), imgui.Key.page_down, not bench),
+            Command(
+                "Previous effect", partial(self.gallery.step, -1), imgui.Key.page_up, not bench
+            ),
             Command("Return to the original", form.reset),
             Command("Undo", form.undo, CTRL | imgui.Key.z, form.history.can_undo and not bench),
             Command("Redo", form.redo, CTRL | imgui.Key.y, form.history.can_redo and not bench),
@@ -130,10 +144,12 @@ class GlassPanel(Panel):
             workspace.reveal(self.key)
             return
         if tool == Tool.BENCH and not self.bench:
-            self.bench = Bench(workspace, example("glass"))
+            self.bench = Bench(workspace, example("glass.py"))
             self.bench.run()
-        playing_effect = self.tool == Tool.BENCH and self.bench and self.bench.running
-        self._shows_effect = tool == Tool.BENCH or (tool == Tool.EXPORT and bool(playing_effect))
+        playing_effect = bool(self._shows_effect and self.bench and self.bench.running)
+        keeps_effect = playing_effect and tool in (None, Tool.EXPORT, Tool.GALLERY)
+        self._shows_effect = tool == Tool.BENCH or keeps_effect
+        self.gallery.is_slideshow &= tool in (None, Tool.GALLERY)
         if tool == Tool.TAKE_APART:
             self._frozen_for_tool, clock.playing = clock.playing or self._frozen_for_tool, False
         elif self._frozen_for_tool and tool != Tool.EXPORT:
@@ -148,16 +164,18 @@ class GlassPanel(Panel):
         self.tool = tool
 
     def draw(self) -> None:
-        self.clock.tick()
+        self._tick()
         room = imgui.get_content_region_avail()
         self._cramped = room.x < em(ROOMY[0]) or room.y < em(ROOMY[1])
         self._draw_tools()
         if self.tool:
             column = (
-                room.x * 0.48 if self.tool == Tool.BENCH else min(em(COLUMN_WIDTH), room.x * 0.7)
+                room.x * 0.48
+                if self.tool in (Tool.BENCH, Tool.GALLERY)
+                else min(em(COLUMN_WIDTH), room.x * 0.7)
             )
             imgui.begin_child("stage", (-min(column, em(54)), 0))
-        self._draw_picture()
+        self._draw_stage(imgui.get_frame_height_with_spacing())
         self.clock.draw()
         if self.tool:
             imgui.end_child()
@@ -166,8 +184,31 @@ class GlassPanel(Panel):
             self._draw_column()
             imgui.end_child()
         self.form.settle()
+
+    def draw_picture(self) -> None:
+        self._tick()
+        if not (self._shows_effect and self.gallery.shows_source):
+            self._draw_stage(0)
+            return
+        imgui.begin_child("stage", (imgui.get_content_region_avail().x * 0.6, 0))
+        self._draw_stage(0)
+        imgui.end_child()
+        imgui.same_line()
+        self._draw_source()
+
+    def _tick(self) -> None:
+        self.clock.tick()
         if self.clock.playing:
+            self.gallery.tick()
             self.workspace.animate()
+
+    def _just_the_glass(self) -> None:
+        self.use(None)
+        self._shows_effect = self.gallery.is_slideshow = False
+
+    def _draw_source(self) -> None:
+        if self.bench:
+            self.bench.editor.draw("source")
 
     def _draw_tools(self) -> None:
         chosen = self.tool
@@ -178,14 +219,18 @@ class GlassPanel(Panel):
                 chosen = None if tool == self.tool else tool
         if self.tool:
             controls.flow("M Close")
-            if controls.tool(icons.ICON_FA_XMARK, "Close", "Show just the glass"):
+            if controls.tool(icons.ICON_FA_XMARK, "Close", "Show just the picture"):
                 chosen = None
+        elif self._shows_effect:
+            controls.flow("M Glass")
+            if controls.tool(self.icon, "Glass", "Go back to the glass"):
+                self._just_the_glass()
         if chosen != self.tool:
             self.use(chosen)
 
-    def _draw_picture(self) -> None:
+    def _draw_stage(self, room_below: float) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
-        size = ImVec2(max(room.x, 1), max(room.y - imgui.get_frame_height_with_spacing(), 1))
+        size = ImVec2(max(room.x, 1), max(room.y - room_below, 1))
         imgui.invisible_button("picture", size, EITHER_BUTTON)
         if self._shows_effect and self.bench:
             exported = self.exports.size if self.tool == Tool.EXPORT else None
@@ -225,6 +270,13 @@ class GlassPanel(Panel):
                 self.take_apart.draw(self.form.value, self.scene)
             case Tool.BENCH if self.bench:
                 self.bench.draw(self._ask_for_effect)
+            case Tool.GALLERY:
+                self.gallery.draw_tools()
+                if self.gallery.shows_source and self._shows_effect:
+                    self._draw_source()
+                else:
+                    self._thumbnails_drawn_in = imgui.get_frame_count()
+                    self.gallery.draw_thumbnails()
             case Tool.EXPORT:
                 if self.bench and self.bench.running:
                     controls.field("Subject")
@@ -250,9 +302,20 @@ class GlassPanel(Panel):
         def run(path: Path) -> None:
             self._open_effect(read_effect(path), run=True)
 
-        self.workspace.ask_open("Open and run an effect", run, [".py"])
+        self.workspace.ask_open("Open and run an effect", run, SUFFIXES)
 
     def _open_effect(self, effect: Effect, run: bool) -> None:
         self.bench = self.bench or Bench(self.workspace, effect)
-        self.bench.open(effect, run)
         self.use(Tool.BENCH)
+        self.clock.rewind()
+        self.bench.open(effect, run)
+
+    def _stage_effect(self, effect: Effect, run: bool) -> None:
+        if not run:
+            self._open_effect(effect, run)
+            return
+        self.bench = self.bench or Bench(self.workspace, effect)
+        self._shows_effect = True
+        self.gallery.is_slideshow &= not self.bench.editor.modified
+        self.clock.rewind()
+        self.bench.open(effect, run)

@@ -48,6 +48,12 @@ class ImageTab(Tab):
     def update(self) -> None:
         self.files.update()
 
+    def draw_picture(self) -> None:
+        if self.picture.canvas.image is None:
+            self.draw()
+        else:
+            self.picture.canvas.draw("picture")
+
     def reload(self) -> None:
         self.files.reload()
 

@@ -193,6 +193,9 @@ class InspectorPanel(Panel):
             self.workspace.animate()
         self.current.draw()
 
+    def draw_picture(self) -> None:
+        self.current.draw_picture()
+
     def _draw_tab_bar(self) -> None:
         # Each layout has a window of its own, whose bar remembers another tab.
         if self._tab_bar != imgui.get_id("tabs"):

@@ -56,6 +56,10 @@ class Tab(ABC):
     @abstractmethod
     def reload(self) -> None: ...
 
+    def draw_picture(self) -> None:
+        """For the full screen. A tab with several pictures shows them all."""
+        self.draw()
+
     def set_palette(self, palette: NamedPalette) -> None:
         self.palette = palette
         self.reload()

@@ -273,7 +273,13 @@ class RotationPanel(Panel):
     def _export(self) -> None:
         (self.exports.frames if self.view == "Bake" else self.exports.picture)()
 
-    def draw(self) -> None:
+    def draw_picture(self) -> None:
+        self._tick()
+        if not self.lab.problem:
+            room = imgui.get_content_region_avail()
+            self.stage.draw((room.x, room.y))
+
+    def _tick(self) -> None:
         lab = self.lab
         if lab.spinning:
             self._spun += min(imgui.get_io().delta_time, 0.1) * TURNS_PER_SECOND
@@ -284,6 +290,10 @@ class RotationPanel(Panel):
         if lab.playing and not lab.problem and len(lab.clip.frames) > 1:
             lab.clock += min(imgui.get_io().delta_time, 0.1) * 1000
             self.workspace.animate()
+
+    def draw(self) -> None:
+        lab = self.lab
+        self._tick()
         self._draw_toolbar()
         lab.marked = None
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing

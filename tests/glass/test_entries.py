@@ -1,0 +1,134 @@
+"""C++ entries."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.glass.test_party import SIZE, picture
+from workbench.errors import WorkbenchError
+from workbench.glass.party import compiler
+from workbench.glass.party.effect import Effect, EffectError
+from workbench.glass.party.entry import SIGNATURES, Entry
+from workbench.glass.party.protocol import Request
+from workbench.resources import asset
+
+FX = "void FX(ImDrawList*d,ImVec2 a,ImVec2 b,ImVec2 sz,ImVec4 m,float t){\n%s\n}"
+
+
+def entry(body, before=""):
+    return Effect(Path("fx.inl"), before + FX % body)
+
+
+def calls(source, moment=0, size=SIZE):
+    running = Entry(compiler.compile_entry(source), lambda: None)
+    running.run_to(Request(moment, size))
+    return list(running.calls())
+
+
+def test_the_original_glass_makes_the_oracles_calls(shared):
+    source = (shared / "originals/ImGui_Party_3D_001_annotated.inl").read_text()
+    frames = json.loads((shared / "oracles/glass.json").read_text())["frames"]
+    for frame in frames:
+        made = calls(source, frame["t"], frame["size"])
+        for (name, arguments), (kind, corners, colour, *pen) in zip(
+            made, frame["calls"], strict=True
+        ):
+            points, rest = (
+                (arguments[:2], arguments[2:]) if kind == "rect" else (arguments[0], arguments[1:])
+            )
+            found = np.add([tuple(each) for each in points], frame["origin"]).ravel()
+            assert found == pytest.approx(corners, abs=0.01) and rest[0] == colour
+            assert (name == "add_polyline") == bool(pen) and (not pen or rest[1:] == [1, 512])
+
+
+def test_strokes_take_the_arguments_of_2020_and_of_today():
+    closed_and_thick = (
+        "true,3",
+        "1,3",
+        "1,3.f",
+        "ImDrawFlags_Closed,3",
+        "3,ImDrawFlags_Closed",
+        "3.f,512",
+    )
+    endings = *closed_and_thick, "0,3", "3.f", "3,0", "true"
+    made = calls(FX % "".join(f"d->PathStroke(1,{each});" for each in endings))
+    assert [tuple(each[1:]) for _, each in made] == [(3, 512)] * 6 + [(3, 0)] * 3 + [(1, 512)]
+    corners = "3,2", "ImDrawCornerFlags_Top,2", "2.f,ImDrawFlags_RoundCornersTop"
+    made = calls(FX % "".join(f"d->AddRect(a,b,1,4,{each});" for each in corners))
+    assert [each[4:] for _, each in made] == [[2, 48]] * 3
+
+
+def test_every_method_reaches_the_real_list():
+    body = """ImVec2 p[]={a,{b.x,0},b};ImU32 c=~0;
+    d->AddLine(a,b,c);d->AddLineH(0,9,3,c);d->AddLineV(3,0,9,c);d->AddRect(a,b,c,3);
+    d->AddRectFilled(a,b,c,3,1);d->AddRectFilledMultiColor(a,b,c,c,c,c);d->AddQuad(a,p[1],b,a,c);
+    d->AddQuadFilled(a,p[1],b,a,c);d->AddTriangle(a,p[1],b,c);d->AddTriangleFilled(a,p[1],b,c);
+    d->AddCircle(a,9,c);d->AddCircleFilled(a,9,c,1<<30);d->AddNgon(a,9,c,5);
+    d->AddNgonFilled(a,9,c,5);d->AddEllipse(a,b,c);d->AddEllipseFilled(a,b/0.f,c);
+    d->AddPolyline(p,3,c,0,1);d->AddConvexPolyFilled(p,3,c);d->AddConcavePolyFilled(p,3,c);
+    d->AddBezierCurve(a,b,a,b,c,1);d->AddBezierQuadratic(a,b,a,c,1);d->AddText(a,c,"hello");
+    d->PathLineTo(a);d->PathLineToMergeDuplicate(b);d->PathBezierCurveTo(a,b,a);
+    d->PathBezierQuadraticCurveTo(a,b);d->PathStroke(c,1);d->PathArcTo(a,9,0,1);d->PathFillConvex(c);
+    d->PathArcToFast(a,9,0,6);d->PathFillConcave(c);d->PathEllipticalArcTo(a,b,0,0,1);
+    d->PathRect(a,b);d->PathClear();d->PushDrawFlag(ImDrawFlags_AALines,false);d->PopDrawFlag();
+    d->Flags=0;d->ChannelsSplit(2);d->ChannelsSetCurrent(1);d->PushClipRect(a,b/2,true);
+    d->PrimReserve(6,4);d->PrimRect(a,b,0xff0000ff);d->PopClipRect();d->ChannelsMerge();"""
+    assert {name for name, _ in calls(FX % body)} == set(SIGNATURES)
+    header = asset("party/party_draw_list.h").read_text()
+    assert set(re.findall(r'(?:record\(|put\(\+)"(\w+)"', header)) == set(SIGNATURES)
+    assert (picture(entry(body))[:32, :32] == (255, 0, 0)).all()
+
+
+def test_state_is_run_from_the_start_with_the_same_random_numbers():
+    counter = entry(
+        "static int n;static std::vector<int>v{rand()};"
+        "d->AddRectFilled(a,b,IM_COL32(n++,v[0],0,255));",
+        "#include <vector>\n",
+    )
+    # 41 is the first number of Microsoft's rand.
+    shown = [mesh.vertices["colour"][0, :2].tolist() for mesh in counter.film([2, 0.5, 3], SIZE)]
+    assert shown == [[120, 41], [30, 41], [180, 41]]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("int x;\nnothing();", "fx.inl:3: use of undeclared identifier 'nothing'"),
+        ("for(volatile int x;;)x=1;", "stopped after running for over 1 s"),
+        ("volatile int x=0;d->AddCircle(a,1/x,7/x);", "crashed: integer divide by zero"),
+        ("ImVector<char>v;v.resize(1<<30);d->AddText(a,1,v.Data);", "ran out of memory"),
+    ],
+)
+def test_a_fault_is_a_message(body, message):
+    with pytest.raises(EffectError, match=message):
+        picture(entry(body))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '#include "%s"',
+        '#  inc\\\nlude "%s"',
+        "%%:/*\n*/include <%s>",
+        'char s[]={\n#embed "%s"\n};',
+        '#define J(a,b) a##b\nJ(a,sm)(".incbin \\"%s\\"");',
+    ],
+)
+def test_the_compiler_reads_no_file_that_an_entry_names(tmp_path, line):
+    (tmp_path / "mine.h").write_text("int harmless;\n")
+    with pytest.raises(EffectError, match=r"only standard headers|inline assembly is disabled"):
+        picture(entry("", line % (tmp_path / "mine.h") + "\n"))
+
+
+def test_a_running_entry_opens_no_file(tmp_path):
+    body = f'if(!fopen("{tmp_path}/new","w"))d->AddRectFilled(a,b,~0);'
+    assert picture(entry(body)).all() and not list(tmp_path.iterdir())
+
+
+def test_without_the_compiler_the_way_to_add_it_is_given(monkeypatch):
+    monkeypatch.setattr(compiler, "find_spec", lambda _: None)
+    with pytest.raises(WorkbenchError, match=r"pip install .pixel-workbench\[cpp\]"):
+        picture(entry(""))
