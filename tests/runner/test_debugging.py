@@ -167,5 +167,8 @@ def test_the_last_write_is_found_by_whatever_name_it_was_made(start, parking):
     born, figures = found("foes[1].hp", hurt)
     assert figures == (9, 12, None, 2) and game.last_write("foes[1].hp", born) is None
     assert game.last_write("never") is None
+    game.step(600)
+    assert found("player.solids")[1] == (120, 3, [1], None)
+    assert found("foes[1].hp")[1] == (100, 13, 2, 7)
     with pytest.raises(WorkbenchError, match="a name or a field"):
         game.last_write("n+1")

@@ -13,7 +13,7 @@ import warnings
 from collections import defaultdict
 from pathlib import Path
 
-from workbench.children import HUNG_UP, Channel, parent_channel
+from workbench.children import HUNG_UP, Channel, limit_memory, parent_channel
 from workbench.errors import WorkbenchError
 from workbench.runner.operations import Slot
 from workbench.runner.process import FORK, Reply
@@ -48,13 +48,8 @@ def confine() -> None:
     if sys.platform != "win32":
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     if sys.platform == "linux":
-        import resource
-
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    limit_memory(MEMORY_LIMIT)
 
 
 def end_with(link: socket.socket) -> None:

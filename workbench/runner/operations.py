@@ -190,8 +190,8 @@ def pause_before(slot: Slot, visit: int, inputs: Inputs) -> None:
     _debuggable(slot).pause_before(visit, _after_prompt(slot, inputs))
 
 
-def watch(slot: Slot, target: Target, by_path: bool) -> None:
-    _debuggable(slot).watch(target, by_path)
+def watch(slot: Slot, target: Target, by_path: bool, closely_from: int) -> None:
+    _debuggable(slot).watch(target, by_path, closely_from)
 
 
 def sighting(slot: Slot, target: Target | None, level: int) -> Sighting:

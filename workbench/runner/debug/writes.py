@@ -20,8 +20,11 @@ from workbench.progress import Report, unreported
 from workbench.runner import operations
 from workbench.runner.debug.stepping import Stepper
 
-# Stretches of the run are watched from the latest back, each this many times as long as the last.
-FIRST_STRETCH, GROWTH = 64, 4
+# So many of the latest frames are watched at every statement, which takes ten times as long. In
+# earlier ones, a change that is undone within its frame goes unseen.
+CLOSELY_WATCHED = 300
+# The stretches of the run that are watched in turn, from the latest back, are at least this long.
+SHORTEST_STRETCH = 64
 
 
 class Trail(NamedTuple):
@@ -50,15 +53,16 @@ class Write(NamedTuple):
 class _Search:
     def __init__(self, stepper: Stepper, last_frame: int, report: Report) -> None:
         self._stepper, self._report, self._frames = stepper, report, last_frame + 1
+        self._closely_from = self._frames - CLOSELY_WATCHED
 
     def watch(self, trail: Trail, end: Place, wanted: Target | None, level: int = 0) -> Sighting:
         """`wanted` is the target as it is called at the end."""
         run, done = self._stepper.run, self._frames - end.frame - 1
-        inputs = run.history.tape.inputs
+        inputs, closely_from = run.history.tape.inputs, self._closely_from
         with closing(
             run.spare(trail.frame, lambda *_: self._report(done, self._frames))
         ) as machine:
-            machine.call(operations.watch, trail.target, trail.is_new)
+            machine.call(operations.watch, trail.target, trail.is_new, closely_from)
             for number, _ in enumerate(
                 machine.skip(inputs[trail.frame : end.frame + (end.visit is None)])
             ):
@@ -89,13 +93,20 @@ class _Search:
             return change, trail
         return self.stretch(first, Place(middle - 1), trail.target, 0)
 
+    def _stretch_start(self, end: int) -> int:
+        """A stretch starts at a parked machine where it can, since that takes no replay."""
+        parked = (each.position for each in self._stepper.run.pool.parked)
+        return max((each for each in parked if each <= end - SHORTEST_STRETCH), default=0)
+
     def back_from(self, change: Change | None, trail: Trail) -> Write | None:
-        length = FIRST_STRETCH
         while not change:
             if trail.is_new or not trail.frame:
                 return None
-            first, end = max(trail.frame - length, 0), Place(trail.frame - 1)
-            (change, trail), length = self.stretch(first, end, trail.target, 0), length * GROWTH
+            first = self._stretch_start(trail.frame)
+            change, trail = self.stretch(first, Place(trail.frame - 1), trail.target, 0)
+        if change.frame < self._closely_from:
+            self._closely_from = change.frame
+            change = self.watch(trail, Place(change.frame), None).change or change
         steps = self._stepper.steps(change.frame)
         visit = _writer(steps, change.visit, in_ram=isinstance(trail.target, int))
         values = change.old, change.new, change.text

@@ -40,6 +40,7 @@ class Instrumented(Pico8):
         self._pin_texts: Sequence[str] = ()
         self._pins: list[LuaValue] = []
         self._watcher: Watcher | None = None
+        self._closely_from = 0
         # The tally of the whole run, if that is wanted, and of the frame that is being traced.
         self._tallies: list[Tally] = []
         self._logs, self._pause_before, self._was_hit = False, NO_PAUSE, False
@@ -97,7 +98,9 @@ class Instrumented(Pico8):
             self._pause_before = visit
             self._advance(inputs)
 
-    def watch(self, target: Target, by_path: bool) -> None:
+    def watch(self, target: Target, by_path: bool, closely_from: int) -> None:
+        """Before the frame `closely_from`, only the ends of frames are compared."""
+        self._closely_from = closely_from
         self._watcher = Watcher(self._probe, target, by_path)
 
     def sighting(self, target: Target | None, level: int) -> Sighting:
@@ -110,7 +113,10 @@ class Instrumented(Pico8):
         if not (logs or self._watcher or self._breakpoints or self._pause_before != NO_PAUSE):
             super()._advance(inputs)
             return
-        probe.lua.begin_frame(self._number - 1, logs, bool(self._tallies), self._pause_before)
+        visits = self._number > self._closely_from
+        probe.lua.begin_frame(
+            self._number - 1, visits, logs, bool(self._tallies), self._pause_before
+        )
         super()._advance(inputs)
         probe.visits, self._was_hit = probe.lua.end_frame()
         for tally in self._tallies:

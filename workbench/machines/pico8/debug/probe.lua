@@ -61,13 +61,13 @@ local function attribute(cycles)
   end
 end
 
-function probe.begin_frame(frame, logs, profiles, pause_before)
+function probe.begin_frame(frame, visits, logs, profiles, pause_before)
   probe.frame, probe.most_hits = frame, logs and MOST_HITS or 1
   count, is_logging, pause_at, last_site = 0, logs, pause_before, nil
   if probe.hits[1] then probe.hits = {} end
   if profiles then probe.spent = {} end
   rt.attribute = profiles and attribute or nil
-  rt.probe(true)
+  rt.probe(visits)
 end
 
 -- Returns the number of visits, and whether a breakpoint was hit.
@@ -97,10 +97,7 @@ end
 
 function probe.break_at(site, condition) conditions[site] = condition end
 
--- Notes the last change in what `reader` returns. Traces that were made in play would leave at each site.
-function probe.watch(reader, value)
-  read, seen = reader, value
-  jit.flush()
-end
+-- Notes the last change in what `reader` returns: at each visit, and at the end of each frame.
+function probe.watch(reader, value) read, seen = reader, value end
 
 return probe
