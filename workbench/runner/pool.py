@@ -159,6 +159,8 @@ class Pool:
         fresh = (nearest.fork() or nearest) if nearest else self._new()
         if fresh is nearest:
             (self.parked if fresh in self.parked else self._nearby).remove(fresh)
+        # The copy that was last of use is dropped last.
+        self._nearby.sort(key=lambda each: each is nearest)
         is_furthest = old and all(each.position < old.position for each in self.parked)
         if old and (is_furthest or not process.CAN_FORK):
             self._park(old)

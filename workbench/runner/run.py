@@ -21,7 +21,7 @@ from workbench.runner.tape import Tape
 
 SAVE_SECONDS, RECENT_SECONDS = 0.25, 60
 KEPT_BRANCHES = 16
-PINNED_LEAD = 8
+PINNED_LEAD = 32
 KEPT_TRACES, KEPT_TRACE_BYTES = 30, 32 << 20
 
 
@@ -79,9 +79,10 @@ class Run:
         parked = pool.parked_at(position)
         if parked and (twin := parked.fork()):
             return twin
-        if pinned and process.CAN_FORK and not pool.is_at(position):
+        lead = max(position - PINNED_LEAD, 0)
+        if pinned and process.CAN_FORK and not any(map(pool.parked_at, range(lead, position))):
             # Stepping back leads into the frames before.
-            self.seek(max(position - PINNED_LEAD, 0), report, typed=False)
+            self.seek(lead, report, typed=False)
             pool.keep_nearby()
         machine = self.seek(position, report, typed=False)
         if pinned:
