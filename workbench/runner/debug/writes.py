@@ -25,6 +25,7 @@ from workbench.runner.debug.stepping import Stepper
 CLOSELY_WATCHED = 300
 # The stretches of the run that are watched in turn, from the latest back, are at least this long.
 SHORTEST_STRETCH = 64
+EARLY_STARTS = 64, 256, 1024
 
 
 class Trail(NamedTuple):
@@ -94,9 +95,12 @@ class _Search:
         return self.stretch(first, Place(middle - 1), trail.target, 0)
 
     def _stretch_start(self, end: int) -> int:
-        """A stretch starts at a parked machine where it can, since that takes no replay."""
-        parked = (each.position for each in self._stepper.run.pool.parked)
-        return max((each for each in parked if each <= end - SHORTEST_STRETCH), default=0)
+        """A stretch starts at a parked machine where it can, since that takes no replay.
+
+        The first few are short: most tables are made in them, and finding where means halving.
+        """
+        starts = *EARLY_STARTS, *(each.position for each in self._stepper.run.pool.parked)
+        return max((each for each in starts if each <= end - SHORTEST_STRETCH), default=0)
 
     def back_from(self, change: Change | None, trail: Trail) -> Write | None:
         while not change:
