@@ -68,15 +68,18 @@ class Keeper:
         changed = {name for name in {*had, *saves} if had.get(name, ...) != saves.get(name, ...)}
         if not (changed or (replayed and self._contested)):
             return
-        self.unkept, self.error = sorted(changed | self._contested), ""
+        # The window reads `unkept` from its own thread, so it is set only when the answer is known.
+        unkept, problem = sorted(changed | self._contested), ""
         try:
-            disk = self._on_disk(self.unkept)
-            self.unkept = [name for name in self.unkept if disk[name] != saves.get(name, ...)]
-            if all(disk[name] == had.get(name, ...) for name in self.unkept):
-                self._write(self.unkept)
+            disk = self._on_disk(unkept)
+            unkept = [name for name in unkept if disk[name] != saves.get(name, ...)]
+            if all(disk[name] == had.get(name, ...) for name in unkept):
+                self._write(unkept)
+                unkept = []
         except WorkbenchError as error:
-            self.error = str(error)
-        self._contested.update(self.unkept)
+            problem = str(error)
+        self.unkept, self.error = unkept, problem
+        self._contested.update(unkept)
 
     def keep(self) -> Path | None:
         """Write the run's own copy. Return the backup of what that replaced, if there was any."""
