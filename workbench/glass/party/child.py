@@ -24,13 +24,13 @@ from workbench.glass.party.canvas import Canvas
 from workbench.glass.party.mesh import Mesh
 from workbench.glass.party.protocol import (
     ANSWER,
-    CPP_SUFFIXES,
     FILE_NAME,
     FRAME_SECONDS,
     LOAD_SECONDS,
     Failure,
     Refusal,
     Request,
+    is_cpp_file,
 )
 from workbench.glass.party.vectors import ImVec2, im_col32
 
@@ -105,7 +105,7 @@ def serve() -> None:
     canvas, loaded = Canvas(), list[Draw]()
 
     def load(source: str, path: Path) -> None:
-        is_cpp = path.suffix.lower() in CPP_SUFFIXES
+        is_cpp = is_cpp_file(path)
         loaded.append(load_cpp(parent, source) if is_cpp else load_python(module, source, path))
 
     def draw(request: Request) -> Mesh:

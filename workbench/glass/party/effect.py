@@ -24,6 +24,7 @@ from workbench.glass.party.protocol import (
     LOAD_SECONDS,
     Failure,
     Request,
+    is_cpp_file,
 )
 
 SUFFIXES = (".py", *CPP_SUFFIXES)
@@ -48,7 +49,7 @@ class Effect:
     @property
     def is_cpp(self) -> bool:
         """C++ runs in a sandbox. Python runs with all the user's rights."""
-        return self.path.suffix.lower() in CPP_SUFFIXES
+        return is_cpp_file(self.path)
 
     def encode(self) -> bytes:
         return self.source.replace("\n", self.newline).encode()

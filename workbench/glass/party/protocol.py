@@ -1,5 +1,6 @@
 """What passes between an effect's process and its parent."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from workbench.glass.party.vectors import Mouse
@@ -31,3 +32,7 @@ class Failure(NamedTuple):
 
 class Refusal(Exception):
     """Raised in the effect's process, with a Failure."""
+
+
+def is_cpp_file(path: Path) -> bool:
+    return path.suffix.lower() in CPP_SUFFIXES

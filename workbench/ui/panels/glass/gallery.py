@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.glass.export import CONTEST_SIZE
 from workbench.glass.party.effect import Effect, effects_in, read_effect
 from workbench.glass.party.player import Player
-from workbench.glass.party.protocol import CPP_SUFFIXES, Request
+from workbench.glass.party.protocol import Request, is_cpp_file
 from workbench.resources import asset
 from workbench.ui import theme
 from workbench.ui.panels.glass.bench import is_bundled
@@ -26,7 +26,7 @@ MOST_LIVE, MOST_STARTING = 16, 2
 
 
 def runs_unasked(path: Path) -> bool:
-    return is_bundled(path) or path.suffix.lower() in CPP_SUFFIXES
+    return is_bundled(path) or is_cpp_file(path)
 
 
 class Thumbnail:
