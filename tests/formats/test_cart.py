@@ -1,9 +1,12 @@
 """Includes, and the way back from a line of code to its file."""
 
+from pathlib import Path
+
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.formats.cart import load_cart
+from workbench.formats.cart import load_cart, outside_include
+from workbench.formats.cart_folders import allow_for_good
 
 HEAD = "pico-8 cartridge // http://www.pico-8.com\nversion 42\n__lua__\n"
 
@@ -56,11 +59,12 @@ def test_includes_in_comments_and_strings_are_text(folder):
         ("missing.lua", "no such file"),
         ("tabs.p8:3", "no tab 3: the last is 2"),
         ("main.p8", "does not nest includes"),
-        ("../private.lua", "its own folder"),
-        ("..\\private.lua", "its own folder"),
-        ("{outside}/private.lua", "its own folder"),
-        ("link.lua", "its own folder"),
-        ("up/private.lua", "its own folder"),
+        ("../private.lua", "private.lua is outside the cart's project"),
+        ("..\\private.lua", "private.lua is outside the cart's project"),
+        ("{outside}/private.lua", "private.lua is outside the cart's project"),
+        ("link.lua", "private.lua is outside the cart's project"),
+        ("up/private.lua", "private.lua is outside the cart's project"),
+        ("//host/share/a.lua", "on this computer"),
         (".env", "code files"),
         ("settings.toml", "code files"),
         ("id_key", "code files"),
@@ -85,3 +89,41 @@ def test_includes_cannot_multiply_past_the_limit(folder):
     (folder / "big.lua").write_text("x=1\n" * 100_000)
     with pytest.raises(WorkbenchError, match="over the limit"):
         load(folder, "#include big.lua\n" * 500)
+
+
+def cart_in(folder, name):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "game.p8").write_text(f"pico-8 cartridge\nversion 42\n__lua__\n#include {name}\n")
+    return folder / "game.p8"
+
+
+@pytest.mark.parametrize("mark", ["work/.git", "work/.hg", "pico-8/carts/any"])
+def test_code_anywhere_in_the_project_can_be_included(tmp_path, mark):
+    root = (tmp_path / mark).parent
+    for name in mark, root / "lib", root / ".private":
+        (tmp_path / name).mkdir(parents=True)
+    for name in "lib/x.lua", ".private/x.lua", "lib/keys.toml", "../x.lua":
+        (root / name).write_text("x=1")
+    cart = load_cart(cart_in(root / "demos", "../LIB/x.lua"))
+    assert (cart.code.strip(), cart.sources[1]) == (b"x=1", root / "lib/x.lua")
+    for name in "../.private/x.lua", "../lib/keys.toml", "../../x.lua":
+        with pytest.raises(WorkbenchError, match=r"no hidden ones|outside the cart's project"):
+            load_cart(cart_in(root / "demos", name))
+
+
+def test_a_repository_that_holds_the_home_folder_is_no_project(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "notes.txt").write_text("pin=1234")
+    with pytest.raises(WorkbenchError, match="outside the cart's project"):
+        load_cart(cart_in(tmp_path / "Downloads", "../notes.txt"))
+
+
+def test_a_folder_that_was_allowed_stays_allowed(tmp_path):
+    library = tmp_path / "library"
+    library.mkdir()
+    (library / "x.lua").write_text("x=1")
+    cart = cart_in(tmp_path / "game", "../library/x.lua")
+    assert outside_include(cart) == library / "x.lua"
+    allow_for_good(library)
+    assert (outside_include(cart), load_cart(cart).code.strip()) == (None, b"x=1")

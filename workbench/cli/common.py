@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from workbench.errors import WorkbenchError
+from workbench.formats.cart_folders import allow_for_now
 from workbench.formats.outputs import Outputs, WouldReplace
 from workbench.progress import Report
 
@@ -44,6 +45,23 @@ def flag(name: str, text: str) -> Any:
 
 
 Force = Annotated[bool, flag("--force", "Replace files that exist.")]
+
+
+def _allow(folders: list[Path] | None) -> None:
+    for folder in folders or ():
+        allow_for_now(folder)
+
+
+# Its callback does the work, so a command only has to list it.
+AllowFolders = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--allow-folder",
+        help="Let a cart include code from here, outside its project.",
+        metavar="FOLDER",
+        callback=_allow,
+    ),
+]
 
 
 def say(text: object) -> None:

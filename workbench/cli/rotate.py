@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli import common
-from workbench.cli.common import Force, flag, option, parse_numbers, progress_bar, say
+from workbench.cli.common import AllowFolders, Force, flag, option, parse_numbers, progress_bar, say
 from workbench.cli.rotate_selection import Picks, open_selection
 from workbench.errors import WorkbenchError, about
 from workbench.formats.cart import CART_SUFFIXES
@@ -96,6 +96,7 @@ def rotate(
         bool, flag("--any-blank", "On the sheet, also take blank tiles that the code may use.")
     ] = False,
     at: Annotated[str | None, option("On the sheet, start from this tile.", "I,J")] = None,
+    _allowed: AllowFolders = None,
     force: Force = False,
 ) -> None:
     """Turn a sprite with all its frames, bake its directions, or compare the methods."""

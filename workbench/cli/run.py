@@ -14,6 +14,7 @@ import typer
 from numpy.typing import NDArray
 
 from workbench.cli.common import (
+    AllowFolders,
     Force,
     flag,
     harmless,
@@ -71,6 +72,7 @@ def run(
     replay: Annotated[Path | None, option("Play this recording.", "FILE")] = None,
     verify: Annotated[bool, flag("--verify", "Fail where --replay differs.")] = False,
     profile: Annotated[bool, flag("--profile", "Print cycles by function.")] = False,
+    _allowed: AllowFolders = None,
     force: Force = False,
 ) -> None:
     """Run a PICO-8 cart or a Riko4 program as fast as it goes. What it prints goes to stdout.

@@ -147,6 +147,17 @@ def included_files(path: Path) -> list[Path]:
     return found
 
 
+def outside_include(path: Path) -> Path | None:
+    """Return the first file that a cart includes from a folder which is not allowed yet."""
+    with suppress(WorkbenchError, OSError):
+        for _, name, _ in cart_includes.directives(read_cart_file(path).code):
+            try:
+                cart_includes.locate(path.parent, name)
+            except cart_includes.OutsideProject as refusal:
+                return refusal.file
+    return None
+
+
 def with_includes(path: Path, own: P8) -> Cart:
     own_lines = own.code.split(b"\n")
     lines: list[bytes] = []

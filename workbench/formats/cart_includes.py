@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import FormatError
+from workbench.formats.cart_folders import allowed_folders, project_folders
 from workbench.formats.p8scii import to_unicode
 
 # Code may have any extension, as in PICO-8, but these hold settings and keys that read as Lua.
@@ -62,28 +63,40 @@ def _spelling(name: bytes) -> str:
         return to_unicode(name)
 
 
+class OutsideProject(FormatError):
+    """A cart names a code file in a folder that the user has yet to allow."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"{file} is outside the cart's project; --allow-folder {file.parent} lets it be used"
+        )
+        self.file = file
+
+
 def locate(folder: Path, name: str) -> Path:
     """Return the code file that a cart in `folder` means by `name`.
 
-    Carts come from strangers, so the file must lie in that folder or below it, once links are
-    followed. They also come from Windows, so letter case and the kind of slash do not matter.
+    It must lie in one of `cart_folders`' folders, once links are followed. Carts also come from
+    Windows, so letter case and the kind of slash do not matter.
     """
-    root = Path(os.path.realpath(folder))
     relative = Path(name.replace("\\", "/"))
-    outside = FormatError("a cart may only use files in its own folder, or in folders below it")
-    if relative.anchor or "\0" in name:
-        raise outside
+    # On Windows, even looking at //host/share would log in to that host.
+    if relative.as_posix().startswith("//") or "\0" in name:
+        raise FormatError("a cart may only use files on this computer")
     path = folder
     for part in relative.parts:
         path = path / _actual_name(path, part)
-        if not Path(os.path.realpath(path)).is_relative_to(root):
-            raise outside
-    target = Path(os.path.realpath(path)).relative_to(root)
-    if NOT_CODE.fullmatch(target.suffix) or any(part.startswith(".") for part in target.parts):
+    target = Path(os.path.realpath(path))
+    roots = [each for each in project_folders(folder) if target.is_relative_to(each)]
+    roots = roots or [each for each in allowed_folders() if target.is_relative_to(each)]
+    inner = target.relative_to(roots[0]).parts if roots else target.parts[-2:]
+    if NOT_CODE.fullmatch(target.suffix) or any(part.startswith(".") for part in inner):
         raise FormatError("a cart may only use code files, such as .lua or .p8, and no hidden ones")
-    if not path.is_file():
-        raise FormatError(f"there is no such file in {root}")
-    return path
+    if not target.is_file():
+        raise FormatError(f"there is no such file in {target.parent}")
+    if not roots:
+        raise OutsideProject(target)
+    return target if ".." in relative.parts else path
 
 
 def _actual_name(folder: Path, name: str) -> str:

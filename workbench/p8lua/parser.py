@@ -263,8 +263,7 @@ class Parser:
             value = n.Brackets(first.line, self.expression())
             self.expect(")", first)
         elif self.accept("?"):
-            arguments = [] if self.at_block_end(first.row) else self.expressions()
-            return n.Call(first.line, self.scopes.resolve("print", first.line), arguments)
+            return self.short_print(first)
         else:
             raise self.error("a value")
         while True:
@@ -281,6 +280,13 @@ class Parser:
                 value = n.Call(value.line, value, self.arguments(), method)
             else:
                 return value
+
+    def short_print(self, first: Token) -> n.Call:
+        """`?` takes the values on its line. A comma that starts the next line is not its own."""
+        arguments = [] if self.at_block_end(first.row) else [self.expression()]
+        while arguments and self.token.row == self.previous.row and self.accept(","):
+            arguments.append(self.expression())
+        return n.Call(first.line, self.scopes.resolve("print", first.line), arguments)
 
     def arguments(self) -> list[n.Expression]:
         if self.token.kind in ("<string>", "{"):

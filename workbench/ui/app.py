@@ -125,7 +125,7 @@ class App:
         unsaved = [name for panel in self.workspace.panels.values() for name in panel.unsaved()]
         if unsaved:
             question = f"There are unsaved changes to {', '.join(unsaved)}."
-            self.workspace.ask(question, {"Discard and quit": self.exit})
+            self.workspace.ask("Unsaved changes", question, {"Discard and quit": self.exit})
         else:
             self.exit()
 

@@ -29,10 +29,8 @@ def cancel() -> None:
 
 
 class Question:
-    title = "Question"
-
-    def __init__(self, text: str, answers: dict[str, Callable[[], object]]) -> None:
-        self.text = text
+    def __init__(self, title: str, text: str, answers: dict[str, Callable[[], object]]) -> None:
+        self.title, self.text = title, text
         self.answers = answers | {"Cancel": cancel}
 
     def draw(self) -> Outcome:

@@ -157,7 +157,7 @@ class Workspace:
         try:
             backups = outputs.write(files)
         except WouldReplace as doubt:
-            self.ask(f"{doubt}.", {"Replace": partial(replace_them, doubt.paths)})
+            self.ask("Replace files?", f"{doubt}.", {"Replace": partial(replace_them, doubt.paths)})
             return
         names = (
             " and ".join(path.name for path in files) if len(files) < 3 else f"{len(files)} files"
@@ -178,14 +178,14 @@ class Workspace:
         try:
             save(overwrite=False)
         except Conflict as conflict:
-            self.ask(f"{conflict}.", {"Replace it": partial(save, overwrite=True)})
+            self.ask("Changed on disk", f"{conflict}.", {"Replace it": partial(save, overwrite=True)})
 
     def show(self, dialog: Dialog) -> None:
         self.dialogs.append((self._acting, dialog))
 
-    def ask(self, question: str, answers: dict[str, Callable[[], object]]) -> None:
+    def ask(self, title: str, question: str, answers: dict[str, Callable[[], object]]) -> None:
         """Offer each answer as a button, beside Cancel."""
-        self.show(Question(question, answers))
+        self.show(Question(title, question, answers))
 
     def ask_open(
         self,

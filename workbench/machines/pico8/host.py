@@ -18,8 +18,9 @@ from workbench.machines.pico8.sound import stream
 from workbench.machines.pico8.sound.synth import Synth
 
 MOST_NOTICES = 100
+STANDARD_OUTPUT, LONGEST_UNENDED = 0x805, 1 << 16
 FIXED_STATS: dict[int, int | bool | bytes | None] = {
-    4: b"", 5: 43, 11: 1, 101: None, 109: stream.ADVISED, 110: False, 120: False, 121: False,
+    5: 43, 11: 1, 101: None, 109: stream.ADVISED, 110: False, 120: False, 121: False,
     122: False, 124: b"/",
 }  # fmt: skip
 
@@ -46,6 +47,7 @@ class Host:
         self.request = Request(launch.path)
         self.log: list[LogLine] = []
         self._noticed: set[str] = set()
+        self._unended = self._clipboard = b""
 
     def calls(self) -> dict[str, Callable[..., object]]:
         own = "stat printh reload cstore restart load extcmd unsupported menuitem serial ls".split()
@@ -65,6 +67,8 @@ class Host:
     def stat(self, index: int, detail: int, seconds: float) -> int | bool | bytes | None:
         if 16 <= index <= 26 or 46 <= index <= 57:
             return self.synth.stat(index)
+        if index == 4:
+            return self._clipboard
         if index == 6:
             return self.request.parameter
         if index == 100:
@@ -77,6 +81,9 @@ class Host:
         return 0 if reading is None else reading
 
     def printh(self, text: bytes, file: bytes) -> None:
+        if file == b"@clip":
+            # The cart can read it back. The desktop's own clipboard stays out of its reach.
+            self._clipboard = text
         if file:
             self.notice(f"printh to {to_unicode(file[:64])} goes to this log, not to a file")
         self.log.append(LogLine(to_unicode(text)))
@@ -106,11 +113,26 @@ class Host:
         return len(data)
 
     def serial(self, channel: int, address: int, length: int) -> int:
+        if channel == STANDARD_OUTPUT:
+            return self._write_out(self.ram[addresses(self.ram, address, length)].tobytes())
         if channel != stream.CHANNEL:
             self.unsupported(b"serial(0x%x)" % (channel & 0xFFFF))
             return 0
         length = min(length, stream.CAPACITY)
         return self.stream.write(self.ram[addresses(self.ram, address, length)])
+
+    def _write_out(self, data: bytes) -> int:
+        *lines, self._unended = (self._unended + data).split(b"\n")
+        self.log += [LogLine(line.decode(errors="replace")) for line in lines]
+        if len(self._unended) > LONGEST_UNENDED:
+            self.end_line()
+        return len(data)
+
+    def end_line(self) -> None:
+        """Log what `serial` has written to standard output since its last line break."""
+        if self._unended:
+            self.log.append(LogLine(self._unended.decode(errors="replace")))
+            self._unended = b""
 
     def ls(self, folder: bytes) -> bytes:
         if folder.strip(b"./"):

@@ -155,6 +155,8 @@ class Pico8:
             self._run_cart(buttons & ~self._swallowed, pressed)
         if self._returned and not self.synth.is_playing:
             self._ended = True
+        if self._ended:
+            host.end_line()
         self._frames += 1
         if self._ended or self._frames % CHORE_FRAMES == 0:
             self._do_chores()

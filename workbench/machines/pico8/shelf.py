@@ -1,4 +1,4 @@
-"""The carts that a cart can name in `load`, `reload`, `cstore` and `ls`: those beside it."""
+"""The carts that a cart can name in `load`, `reload`, `cstore` and `ls`: those of its project."""
 
 from pathlib import Path
 

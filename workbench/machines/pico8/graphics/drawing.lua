@@ -16,6 +16,7 @@ local tline_precision = DEFAULT_PRECISION
 
 function api.reset()
   kernels.reset(ram)
+  rt.reseed()
   tline_precision = DEFAULT_PRECISION
 end
 

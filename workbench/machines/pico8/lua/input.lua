@@ -1,7 +1,7 @@
 -- Buttons. They live in RAM, a byte per player, and change only when the scheduler asks.
 local rt, api, ram = ...
 local ffi = require("ffi")
-local select, int = select, rt.int
+local select, int, charge = select, rt.int, rt.charge
 local band, bor, lshift, rshift = bit.band, bit.bor, bit.lshift, bit.rshift
 
 local HELD, FIRST_DELAY, LATER_DELAY, NEVER = 0x5f4c, 0x5f5c, 0x5f5d, 255
@@ -56,12 +56,14 @@ end
 function api.btn(...)
   if select("#", ...) == 0 then return band(ram[HELD], 0x7f) + band(ram[HELD + 1], 0x7f) * 256 end
   local button, player = ...
+  charge(8)
   return (is_held(int(button), int(player)))
 end
 
 function api.btnp(...)
   if select("#", ...) == 0 then return (band(pressed, 0x7f7f)) end
   local button, player = ...
+  charge(8)
   player = int(player)
   return (is_set(rshift(pressed, player * 8), int(button), player))
 end

@@ -25,7 +25,7 @@ function api.mid(a, b, c)
 end
 
 function api.sqrt(x)
-  charge(24)
+  charge(28)
   return floor(sqrt(max(num(x), 0)) * 65536) / 65536
 end
 
@@ -71,7 +71,7 @@ end
 local function unsigned(word) return rshift(word, 16) * 65536 + band(word, 0xffff) end
 
 local function random(limit)
-  charge(7)
+  charge(8)
   if type(limit) == "table" then
     if #limit == 0 then return nil end
     return limit[rshift(random_word(), 8) % #limit + 1]
@@ -93,3 +93,7 @@ function api.srand(seed)
   generator[0], generator[1] = bxor(seed, 0xbead29ba), seed
   for _ = 1, 32 do random_word() end
 end
+
+-- PICO-8 takes a new seed from its clock. Ours comes from the old one, so that a run repeats.
+local srand = api.srand
+function rt.reseed() srand(bxor(random_word(), 0x5eed5eed) / 65536) end

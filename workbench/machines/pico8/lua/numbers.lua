@@ -4,7 +4,7 @@
 local rt = ...
 local type, tonumber, metatable_of, rawget = type, tonumber, debug.getmetatable, rawget
 local floor, ceil, min, max, abs, huge = math.floor, math.ceil, math.min, math.max, math.abs, math.huge
-local format, match, gsub, tobit = string.format, string.match, string.gsub, bit.tobit
+local format, match, tobit = string.format, string.match, bit.tobit
 
 -- Neither branches nor `modf`, which would split or stop a trace.
 local function truncate(x)
@@ -35,10 +35,22 @@ local function num(value)
   return type(value) == "string" and parse(value) or 0
 end
 
+local WITH_PLACES = { "%s%d.%d", "%s%d.%02d", "%s%d.%03d", "%s%d.%04d" }
+
 local function decimal(x)
   local whole = floor(x)
   if whole == x then return (format("%d", whole)) end
-  return (gsub(format("%.4f", x), "%.?0+$", ""))
+  -- Within 0.0001 of a whole number, PICO-8 prints that number. It keeps the sign, even of 0.
+  local size = abs(x)
+  local nearest = floor(size + 0.5)
+  if abs(size - nearest) < 0.0001 then return (format(x < 0 and "-%d" or "%d", nearest)) end
+  local digits = floor(size * 10000 + 0.5)
+  -- A tie goes to the even digit, as in C.
+  if digits - size * 10000 == 0.5 then digits = digits - digits % 2 end
+  local fraction, places = digits % 10000, 4
+  if fraction % 100 == 0 then fraction, places = fraction / 100, 2 end
+  if fraction % 10 == 0 then fraction, places = fraction / 10, places - 1 end
+  return (format(WITH_PLACES[places], x < 0 and "-" or "", floor(digits / 10000), fraction))
 end
 
 local function metamethod(value, name)

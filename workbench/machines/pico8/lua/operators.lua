@@ -12,6 +12,9 @@ local LARGEST = 0x7fffffff / 65536
 -- All of PICO-8's Lua memory.
 local LONGEST_STRING = 2 * 1024 * 1024
 
+-- What a fractional power costs on top of the operator.
+local ROOT_CYCLES = 30
+
 local op = {}
 
 local function as_number(value)
@@ -92,6 +95,7 @@ end
 
 function op.pow(a, b)
   if type(a) == "number" and type(b) == "number" then
+    if b ~= floor(b) then charge(ROOT_CYCLES) end
     local power = b == 2 and a * a or a ^ b
     if power >= 0 and power < 32768 then return floor(power * 65536) / 65536 end
     if abs(power) < 2 ^ 1000 then return (fixed(power)) end

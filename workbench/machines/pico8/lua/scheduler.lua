@@ -7,6 +7,8 @@ local remaining, grant = rt.remaining, rt.grant
 local CYCLES_PER_SECOND = 2 ^ 23
 -- Our cycles are an estimate, so a cart that finishes its frames gets this much more than its due.
 local MARGIN = 2
+-- PICO-8's own work round `_update` and `_draw`, fitted to the two lightest published readings.
+local MAIN_LOOP_CYCLES = 320
 -- In a cart that keeps flipping, an unfinished picture stays hidden for this many frames.
 local PATIENCE = 8
 local DEEPEST_RESUME = 180
@@ -107,6 +109,7 @@ local function main_loop(callbacks)
   clock = clock + 60 / rate
   local late = false
   while true do
+    rt.charge(MAIN_LOOP_CYCLES)
     -- A cart that fell behind gets two updates for one picture.
     for pass = 1, late and 2 or 1 do
       if pass == 2 then rt.poll(rate) end

@@ -9,11 +9,14 @@ local int, parse, decimal, tostr, charge = rt.int, rt.parse, rt.decimal, rt.tost
 local unpack, checked = api.unpack, rt.operators.checked
 
 local HEXADECIMAL, AS_BITS, ZERO_ON_FAILURE = 1, 2, 4
+-- For `text[i]`, and for `tostr` of a number. Together they fit one published reading.
+local LETTER_CYCLES, NUMBER_CYCLES = 8, 16
 
 -- This also takes the `string` library, and its bytecode dumper, out of a cart's reach.
 debug.setmetatable("", {
   __index = function(text, index)
     if type(index) ~= "number" then return nil end
+    charge(LETTER_CYCLES)
     index = int(index)
     local letter = sub(text, index, index)
     return letter ~= "" and letter or nil
@@ -37,9 +40,10 @@ end
 
 local function formatted(value, flags)
   if type(value) ~= "number" then
-    return band(flags, HEXADECIMAL) ~= 0 and is_plain_object(value) and address(value) or tostr(value)
+    -- Any flags at all, even 0, ask for an object's address.
+    return flags and is_plain_object(value) and address(value) or tostr(value)
   end
-  flags = band(flags, HEXADECIMAL + AS_BITS)
+  flags = band(flags_of(flags), HEXADECIMAL + AS_BITS)
   if flags == 0 then return decimal(value) end
   if flags == AS_BITS then return format("%d", value * 65536) end
   local digits = tohex(value * 65536)
@@ -49,12 +53,13 @@ end
 function api.tostr(...)
   if select("#", ...) == 0 then return "" end
   local value, flags = ...
-  return (formatted(value, flags_of(flags)))
+  if type(value) == "number" then charge(NUMBER_CYCLES) end
+  return (formatted(value, flags))
 end
 
 function api.tostring(value)
   if value == nil then return "nil" end
-  return (formatted(value, type(value) == "number" and 0 or HEXADECIMAL))
+  return (formatted(value, 0))
 end
 
 local function read(text, flags)

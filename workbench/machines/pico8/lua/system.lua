@@ -7,6 +7,8 @@ local peek4, poke4, print = api.peek4, api.poke4, api.print
 
 local ROM_SIZE, SAVE_DATA = 0x4300, 0x5e00
 
+local ROM_CYCLES_PER_BYTE = 16
+
 local function int_or(default, value) return value == nil and default or int(value) end
 local function text_or_empty(value) return value ~= nil and tostr(value) or "" end
 
@@ -60,7 +62,7 @@ for _, name in ipairs({ "reload", "cstore" }) do
   local copy = host[name]
   api[name] = function(destination, source, length, file)
     length = int_or(ROM_SIZE, length)
-    charge(256 + math.max(length, 0))
+    charge(math.max(length, 1) * ROM_CYCLES_PER_BYTE)
     return copy(band(int(destination), 0xffff), band(int(source), 0xffff), length, text_or_empty(file))
   end
 end
@@ -106,6 +108,7 @@ end
 api.dir = api.ls
 
 local UNSUPPORTED = "save export import folder info cd mkdir reboot _map_display set_draw_slice"
+  .. " backup bbsreq help install_demos install_games keyconfig login logout radio scoresub splore"
 for name in string.gmatch(UNSUPPORTED, "%S+") do
   api[name] = function()
     charge(32)
@@ -128,6 +131,10 @@ function api.menuitem(index, label, callback)
   if callback ~= nil or label == nil then callbacks[slot] = callback end
   host.menuitem(slot, label ~= nil and tostr(label) or nil, index ~= nil and band(rshift(bits, 8), 0xff) or nil)
 end
+
+-- PICO-8's own Lua wraps these, and some carts call them directly.
+api.__flip, api.__trace, api.__type, api._menuitem = api.flip, api.trace, api.type, api.menuitem
+api._pausemenu = {}
 
 -- Starts a menu item's callback, or with no slot carries on with one that outlasted its frame.
 function rt.choose(slot, buttons)

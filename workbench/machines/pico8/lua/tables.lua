@@ -10,9 +10,9 @@ local int, charge, key, nothing, metamethod = rt.int, rt.charge, rt.key, rt.noth
 local UNPACK_LIMIT, VALUES_PER_LEVEL, MOST_VALUES = 7900, 200, 32767
 local FOREACH_CYCLES = 6
 
-function api.add(list, value, index)
-  if type(list) ~= "table" then return end
-  local size = #list
+function api.add(list, ...)
+  if type(list) ~= "table" or select("#", ...) == 0 then return end
+  local size, value, index = #list, ...
   if index == nil then
     list[size + 1] = value
   else
@@ -155,17 +155,23 @@ end
 
 function rt.list(...) return (tightened({ ... }, select("#", ...))) end
 
+-- The room for `n` is made at once, since adding it later would shrink a list with holes.
 function api.pack(...)
   local size = select("#", ...)
-  local list = tightened({ ... }, size)
+  local list = new_table(size, 1)
   charge(size)
   list.n = size
+  if size <= 4 then
+    local a, b, c, d = ...
+    if size > 0 then list[1] = a end
+    if size > 1 then list[2] = b end
+    if size > 2 then list[3] = c end
+    if size > 3 then list[4] = d end
+  else
+    local values = { ... }
+    for i = 1, size do list[i] = values[i] end
+  end
   return list
-end
-
-function api.select(index, ...)
-  if index == "#" then return (select("#", ...)) end
-  return select(int(index), ...)
 end
 
 function api.type(...)
@@ -178,4 +184,4 @@ function api.setmetatable(t, metatable) return (setmetatable(t, metatable)) end
 function api.getmetatable(t) return type(t) == "table" and getmetatable(t) or nil end
 function api.rawset(t, name, value) return (rawset(t, key(name), value)) end
 function api.rawlen(value) return #value end
-api.rawget, api.rawequal = rawget, rawequal
+api.rawget, api.rawequal, api.select = rawget, rawequal, select

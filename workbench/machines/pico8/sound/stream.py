@@ -7,7 +7,7 @@ CHANNEL = 0x808
 # Carts fill the queue up to `stat(109)`, which must outlast a frame.
 CAPACITY, ADVISED = 2048, 512
 STRETCH = 4
-SILENCE, GAIN = 128, 64
+SILENCE, GAIN = 128, 128
 
 
 class Stream:

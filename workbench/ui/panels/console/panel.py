@@ -109,7 +109,7 @@ class ConsolePanel(Panel):
             self.workspace.notify(f"Pasted {name} into the running cart. Its file is unchanged.")
         elif self.machine.needs_system and not self.session.ended:
             question = "This stops Riko4's OS, and whatever is unsaved in its editors is lost."
-            self.workspace.ask(question, {"Show the picture": show})
+            self.workspace.ask("Stop Riko4?", question, {"Show the picture": show})
         else:
             show()
 

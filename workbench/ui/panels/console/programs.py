@@ -11,6 +11,8 @@ from pathlib import Path
 from workbench.console import Kind, Launch
 from workbench.console.kinds import MACHINES, find_system, machine_of, resolve
 from workbench.errors import WorkbenchError, about
+from workbench.formats.cart import outside_include
+from workbench.formats.cart_folders import allow_for_good
 from workbench.runner import recording
 from workbench.runner.session import Session
 from workbench.runner.tape import Tape
@@ -54,9 +56,25 @@ class Programs:
             utc_offset=time.localtime().tm_gmtoff,
             refresh_rate=self.refresh_rate,
         )
-        self._leave_run(partial(self.session.open, resolve(launch)))
+        open_it = partial(self._leave_run, partial(self.session.open, resolve(launch)))
+        self._with_includes_allowed(launch.path, open_it)
         for watch in self._watches.values():
             watch.changed()
+
+    def _with_includes_allowed(self, cart: Path, then: Callable[[], object]) -> None:
+        def allow(folder: Path) -> None:
+            allow_for_good(folder)
+            self._with_includes_allowed(cart, then)
+
+        if file := outside_include(cart):
+            question = (
+                f"{cart.name} includes {file}, which is outside its project. "
+                f"Let carts use the code files in {file.parent}?"
+            )
+            answers = {"Allow this folder": partial(allow, file.parent)}
+            self.workspace.ask("Code outside the project", question, answers)
+        else:
+            then()
 
     def unkept_files(self) -> list[str]:
         """Name the work that ending this run would lose. A cart's own score is not such work."""
@@ -80,7 +98,7 @@ class Programs:
                 f"There are unsaved changes to {unkept[0]}.",
                 partial(self.keep_saves, leave),
             )
-            self.workspace.ask(question, {"Keep them": keep, "Discard": leave})
+            self.workspace.ask("Unsaved changes", question, {"Keep them": keep, "Discard": leave})
         else:
             leave()
 
@@ -116,10 +134,11 @@ class Programs:
             *([problem.where.path] if problem and problem.where else []),
         ]
         self._watches = {p: self._watches.get(p) or self.workspace.watch(p) for p in paths}
-        if sum(watch.changed() for watch in self._watches.values()):
-            launch = self.session.launch
-            is_stale = launch and launch.carts and not self.workspace.trial
-            self.session.reload(replace(launch, carts={}) if launch and is_stale else None)
+        launch = self.session.launch
+        if sum(watch.changed() for watch in self._watches.values()) and launch:
+            is_stale = launch.carts and not self.workspace.trial
+            changed = replace(launch, carts={}) if is_stale else None
+            self._with_includes_allowed(launch.path, partial(self.session.reload, changed))
 
     def _run_on_system(self, path: Path, kind: Kind, system: Path) -> None:
         self.start(Launch(path, system=system, kind=kind))
@@ -152,4 +171,5 @@ class Programs:
             tape, changed = recording.for_program(tape, program)
         if changed:
             self.workspace.notify(f"{program.name} has changed since {path.name} was recorded")
-        self._leave_run(partial(self.session.open_recording, tape))
+        open_it = partial(self._leave_run, partial(self.session.open_recording, tape))
+        self._with_includes_allowed(program, open_it)

@@ -71,7 +71,7 @@ class Bench:
         load = partial(self._load, effect, run)
         if self.editor.modified:
             question = f"There are unsaved changes to {self.file.path.name}."
-            self.workspace.ask(question, {"Discard them": load})
+            self.workspace.ask("Unsaved changes", question, {"Discard them": load})
         else:
             load()
 

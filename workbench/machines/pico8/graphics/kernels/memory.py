@@ -1,4 +1,4 @@
-"""Reads and writes that ignore the clip box and the palettes."""
+"""Reads and writes that ignore the palettes. Only `pget` heeds the clip box."""
 
 import numpy as np
 
@@ -87,7 +87,8 @@ def memset(ram: Pointer, target: float, value: float, length: float) -> int:
 @kernel("int", "uint8_t*", "double", "double")
 def pget(ram: Pointer, x: float, y: float) -> int:
     column, row = layout.on_screen(ram, x, y)
-    if 0 <= column < SIZE and 0 <= row < SIZE:
+    left, top, right, bottom = layout.clip_box(ram)
+    if left <= column < right and top <= row < bottom:
         return layout.read_pixel(ram, layout.screen_start(ram), column, row)
     return layout.outside(ram, signed(layout.OUTSIDE_SCREEN))
 

@@ -9,8 +9,10 @@ from workbench.machines.pico8.graphics.kernels.raster import fill_span, ink_at, 
 from workbench.machines.pico8.graphics.kernels.state import inverts, set_pen
 from workbench.machines.pico8.graphics.kernels.words import raw, signed, whole
 
-# Fitted to a published reading for 128 one-row fills. Other outlines cost a cycle a pixel.
-FILLED_PIXELS_PER_CYCLE = 10
+# As published: a full screen costs what `cls` does. Slanted and curved lines cost a cycle a pixel.
+FILLED_PIXELS_PER_CYCLE = 8
+# In 16.16: half a pixel, less what a walk's rounded steps can lose across the screen.
+HALF_PIXEL = 0x8000 - 0x100
 
 # Values of the `shape` argument of `figure`. Adding FILLED gives the solid version.
 RECT, ROUNDED_RECT, OVAL, CIRCLE = 0, 2, 4, 6
@@ -83,7 +85,8 @@ def line(ram: Pointer, x0: float, y0: float, x1: float, y1: float, colour: float
     _, steps, x, y, dx, dy = walk_line(ram, from_x, from_y, to_x, to_y)
     for _ in range(steps):
         column, row = x >> 16, y >> 16
-        if left <= column < right and top <= row < bottom:
+        # PICO-8 cuts a line before it rounds, so a point that would round into the box is left out.
+        if left <= x - HALF_PIXEL >> 16 and top <= y - HALF_PIXEL >> 16 and column < right and row < bottom:
             plot(ram, brush[0], column, row, ink_at(brush, column, row))
             drawn += 1
         x += dx

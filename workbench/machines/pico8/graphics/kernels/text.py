@@ -11,7 +11,7 @@ from workbench.machines.pico8.graphics.kernels.state import clear_screen, set_pe
 from workbench.machines.pico8.graphics.kernels.typesetting import take, take_digits, take_number
 from workbench.machines.pico8.graphics.kernels.words import signed, whole
 
-CYCLES_PER_CALL = 72
+CYCLES_PER_CALL, CYCLES_PER_BYTE = 74, 4
 
 
 @helper
@@ -200,6 +200,7 @@ def print_text(
     if position == 0:
         set_pen(ram, colour)
         begin(ram, job, x, y)
+        job[t.CYCLES] += length * CYCLES_PER_BYTE
     job[t.PAUSE], job[t.POSITION], job[t.LENGTH] = 0, position, length
     while job[t.PAUSE] == 0:
         character, times = take(job, text), 1

@@ -31,8 +31,8 @@ WIDTH, HEIGHT, TAB = range(20, 23)
 JOB_FIELDS = 23
 
 PLAY_SOUND = -1
-# With CYCLES_PER_CALL in text.py, fitted to two published readings.
-CYCLES_PER_GLYPH = 25
+# With the two costs in text.py, fitted to three published readings.
+CYCLES_PER_GLYPH = 22
 DECORATED = WIDE | TALL | glyphs.SOLID | glyphs.INVERTED | glyphs.UNDERLINED | glyphs.HOLLOW
 
 END, REPEAT, SET_BACKGROUND, SHIFT_X, SHIFT_Y, SHIFT_BOTH, COMMAND, SOUND = range(8)

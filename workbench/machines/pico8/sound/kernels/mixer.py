@@ -20,17 +20,20 @@ from workbench.machines.pico8.sound.kernels.state import (
     Records,
 )
 from workbench.machines.pico8.sound.kernels.tones import read_tone
-from workbench.machines.pico8.sound.kernels.waves import Samples, Tables, generate
+from workbench.machines.pico8.sound.kernels.waves import PHASER, Samples, Tables, generate, phaser_ratio
 
 # Samples over which a tone gives way to a different one, so that there is no click.
 BLEND = 64
 # Ticks after which an echo is below the last bit, and in which an empty echo line fills up.
 _ECHO_LIFE, _QUIET_LIFE = 64, 6
+# Past this level the output grows a fifth as fast, so that loud chords do not crackle.
+_KNEE = 24576
 
 
 @helper
 def _clipped(sample: np.int32) -> int:
-    return min(max(int(sample), -32767), 32767)
+    excess = max(abs(int(sample)) - _KNEE, 0) * 4 // 5
+    return min(max(int(sample) - (excess if sample > 0 else -excess), -32767), 32767)
 
 
 @helper
@@ -60,7 +63,10 @@ def _sound(
         generate(ram, tables, last, voice, tail)
         for index in range(BLEND):
             out[index] += (tail[index] - out[index]) * np.float32(1 - index / BLEND)
-    voice.phase += (tone.pitch + tone.end_pitch) / 2 * TICK
+    cycles = (tone.pitch + tone.end_pitch) / 2 * TICK
+    voice.phase += cycles
+    if tone.wave == PHASER:
+        voice.phaser_lag += cycles * (1 - phaser_ratio(tone))
 
 
 @compiled

@@ -83,6 +83,8 @@ VOICE = np.dtype(
     [
         # In cycles, never wrapped, so that detuned copies can be derived from it.
         ("phase", np.float64),
+        # How many cycles the phaser's second triangle is behind.
+        ("phaser_lag", np.float64),
         ("seed", np.int64),
         ("noise", np.float64),
         # Ticks until the last tone and its echo have died away.

@@ -68,9 +68,10 @@ def _apply_note(ram: Ram, cursor: Record, ticks: float, tone: Record) -> int:
     elif effect == DROP and not _plays_sound(ram, note):
         pitch, end_pitch = pitch * (1 - start), pitch * (1 - end)
     elif effect == FADE_IN:
-        gain, end_gain = gain * start, gain * end
+        # Fades go in steps, a tick at a time.
+        gain = end_gain = gain * start
     elif effect == FADE_OUT:
-        gain, end_gain = gain * (1 - start), gain * (1 - end)
+        gain = end_gain = gain * (1 - start)
     elif effect >= FAST_ARPEGGIO:
         hold = (4 if effect == FAST_ARPEGGIO else 8) // (2 if speed <= 8 else 1)
         index = cursor.note & ~3 | int(elapsed / hold) & 3

@@ -1,4 +1,4 @@
-"""The oscillators. Shapes and levels are those that zepto8's authors measured from exports."""
+"""The oscillators. The tones' shapes are those that zepto8's authors measured from exports."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,17 +25,19 @@ _TABLE_SIZE = 1 << _TABLE_BITS
 # Phases are stepped as whole numbers, with this many bits to a cycle.
 _CYCLE_BITS = 32
 _CYCLE = float(1 << _CYCLE_BITS)
-# The sample value of a wave at 1.0. Most peak at 0.5, so four channels fit in 16 bits.
-_FULL = 16384
+# The sample value of a wave at 1.0, as in PICO-8's exports. Most waves peak at 0.5.
+_FULL = 32768
 
 # The phaser is a triangle plus a quieter, slightly flat one.
-_PHASER_RATIO, _PHASER_LEVEL = 109 / 110, 1 / 3
+_PHASER_LEVEL = 1 / 3
 # The second voice's pitch, for each wave and for detune 1 and 2.
 _DETUNE = np.tile([200 / 199, 400 / 199], (2 * DRAWN, 1))
 _DETUNE[TRIANGLE] = 3 / 4, 3 / 2
 _DETUNE[ORGAN, 1] = 800 / 199
 _DETUNE[PHASER, 0] = 49 / 50
-# Noise is smoothed over one sample at the top key, and over more below it.
+# Noise is a random walk between two walls, with a step at every other sample. The longest step,
+# in walls, grows with the pitch in cycles a sample. All three are fitted to exports.
+_NOISE_WALL, _LEAST_STEP, _STEP_PER_PITCH = 0.31 * _FULL, 0.091, 42.7
 _TOP_PITCH = 440 / RATE * 2 ** (30 / 12)
 
 
@@ -76,9 +78,8 @@ def _add_wave(
     cycles: float,
     out: Samples,
 ) -> None:
-    """Add one oscillator, at `ratio` times the tone's pitch and `level` times its gain."""
+    """Add one oscillator, `cycles` in, at `ratio` times the tone's pitch and `level` its gain."""
     count = len(out)
-    cycles *= ratio
     phase = int((cycles - (int(cycles) & ~1)) * _CYCLE)
     glide = int((tone.end_pitch - tone.pitch) * ratio * _CYCLE / count)
     stride = int(tone.pitch * ratio * _CYCLE) + glide // 2
@@ -99,33 +100,44 @@ def _add_wave(
         left = np.int8(ram[address + (place & 63)])
         right = np.int8(ram[address + (place + 1 & 63)])
         between = phase >> (_CYCLE_BITS - 12) & 63
-        out[index] += np.float32(left * (64 - between) + right * between) * gain
+        out[index] += np.float32(2 * (left * (64 - between) + right * between)) * gain
         phase += stride
         stride += glide
         gain += swell
 
 
 @helper
+def phaser_ratio(tone: Record) -> float:
+    """Return the pitch of the phaser's second triangle, as a share of the first one's.
+
+    That is 254/256, with both rounded down to whole 65,536ths of a cycle a sample. So they beat
+    once in 97 cycles at C0, and once in 127 at C5.
+    """
+    stride = max(int(tone.pitch * 65536), 1)
+    return stride * 254 // 256 / stride
+
+
+@helper
 def _add_noise(tone: Record, voice: Record, out: Samples) -> None:
-    speed = (tone.pitch + tone.end_pitch) / 2 / _TOP_PITCH
-    depth = 1 - min(max(tone.key, 0), 63) / 63
-    level = 1.5 * (1 + depth * depth) * _FULL
-    smoothing = speed / (1 + speed)
+    pitch = (tone.pitch + tone.end_pitch) / 2
+    level, longest_step = _NOISE_WALL, _LEAST_STEP + _STEP_PER_PITCH * pitch
     if tone.white:
-        level = (0.5 - 0.3 * depth) * _FULL
+        level = (0.2 + 0.3 * min(max(tone.key, 0), 63) / 63) * _FULL
     elif tone.buzz:
-        smoothing, level = smoothing / 4, level * 2
+        longest_step /= 2
     gain, swell = tone.gain * level, (tone.end_gain - tone.gain) * level / len(out)
     seed, value, held = voice.seed, voice.noise, 1.0
     for index in range(len(out)):
         seed = seed * 1664525 + 1013904223 & 0xFFFFFFFF
         fresh = seed / 2**31 - 1
         if not tone.white:
-            value = value * (1 - smoothing) + fresh * smoothing
+            # A step past a wall is heard, and taken back at the next sample. The seed's lowest
+            # bit alternates.
+            value = value + fresh * longest_step if seed & 1 else min(max(value, -1.0), 1.0)
         elif held >= 1:
             # Unsmoothed values, each held for as long as the pitch asks.
             value, held = fresh, held - 1
-        held += speed
+        held += pitch / _TOP_PITCH
         out[index] += value * gain
         gain += swell
     voice.seed, voice.noise = seed, value
@@ -143,10 +155,11 @@ def generate(ram: Ram, tables: Tables, tone: Record, voice: Record, out: Samples
         return
     wave, ratio, level = tone.wave, 1.0, 1.0
     for _ in range(2 if tone.detune else 1):
-        _add_wave(ram, tables, wave, ratio, level, tone, voice.phase, out)
+        _add_wave(ram, tables, wave, ratio, level, tone, voice.phase * ratio, out)
         if wave == PHASER:
-            flat, quiet = ratio * _PHASER_RATIO, level * _PHASER_LEVEL
-            _add_wave(ram, tables, np.int64(TRIANGLE), flat, quiet, tone, voice.phase, out)
+            flat, quiet = ratio * phaser_ratio(tone), level * _PHASER_LEVEL
+            cycles = (voice.phase - voice.phaser_lag) * ratio
+            _add_wave(ram, tables, np.int64(TRIANGLE), flat, quiet, tone, cycles, out)
         ratio, level = _DETUNE[wave, tone.detune >> 1], 0.5
         if wave == ORGAN and tone.detune == 2:
             wave = TRIANGLE
