@@ -56,3 +56,12 @@ def test_a_setup_bakes_the_same_frames_with_its_retouches(stored):
 
     (stored / "new.rotation").write_bytes(encode_setup(setup, sheet.path, stored))
     assert read_setup(stored / "new.rotation")[1] == setup
+
+
+def test_a_recording_that_a_correction_changes_says_so(stored, workbench):
+    """This cart draws a number that the released version printed wrongly."""
+    cart, replay = stored / "tiny.p8", stored / "tiny.replay"
+    done = workbench("run", cart, "--replay", replay)
+    assert (done.returncode, done.stdout) == (0, "pressed\n")
+    assert "made before corrections to the console" in done.stderr
+    assert "has changed since" not in done.stderr

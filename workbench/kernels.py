@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -38,11 +38,28 @@ C_TYPES = {
 
 @dataclass(frozen=True)
 class Kernel:
-    name: str
-    # The function pointer's type in C.
-    declaration: str
-    # A numba CFunc: `.address` for Lua, `.ctypes` for Python.
-    native: Any
+    """A function for Lua to call, with its C types."""
+
+    function: Callable[..., Any]
+    result: str
+    parameters: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def declaration(self) -> str:
+        return f"{self.result}(*)({', '.join(self.parameters)})"
+
+    @cached_property
+    def native(self) -> Any:
+        """Compile it, to a numba CFunc: `.address` is for Lua, and `.ctypes` for Python."""
+        signature = tuple(C_TYPES[name] for name in self.parameters), C_TYPES[self.result]
+        options = {"error_model": "numpy", "_nrt": False}
+        native = _cached(CFunc(self.function, signature, {}, options), self.function)
+        native.compile()
+        return native
 
 
 @cache
@@ -56,6 +73,12 @@ def cache_folder(package: Path) -> Path | None:
     except OSError:
         return None
     return folder
+
+
+def lacks_cached(module: Path) -> bool:
+    """Tell whether a module's kernels have yet to be compiled into a cache that can hold them."""
+    folder = cache_folder(module.parent)
+    return folder is not None and not any(folder.rglob(f"{module.stem}.*.nbi"))
 
 
 class _MendingCache(FunctionCache):  # type: ignore[misc]
@@ -81,10 +104,19 @@ def _cached(compiler: Any, function: Callable[..., Any]) -> Any:
     return compiler
 
 
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels and other helpers call."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+def helper(function: Function, **options: bool) -> Function:
+    """Compile a function that only kernels and other helpers call. It may make no arrays.
+
+    Numba would otherwise count references to every array at every call, which costs more than
+    the work of a small function.
+    """
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `helper`, for one that LLVM would otherwise call, at more cost than its work."""
+    return helper(function, forceinline=True)
 
 
 def compiled(function: Function) -> Function:
@@ -92,23 +124,5 @@ def compiled(function: Function) -> Function:
     return cast(Function, _cached(numba.njit(error_model="numpy", nogil=True)(function), function))
 
 
-def array_helper(function: Function) -> Function:
-    """Like `helper`, for a function that is passed arrays and makes none.
-
-    Numba would otherwise count references to every array at every call, which costs more than
-    the work of a small function.
-    """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
-
-
 def kernel(result: str, *parameters: str) -> Callable[[Callable[..., Any]], Kernel]:
-    """Compile a function for Lua to call, given its C types."""
-
-    def build(function: Callable[..., Any]) -> Kernel:
-        signature = tuple(C_TYPES[name] for name in parameters), C_TYPES[result]
-        native = _cached(CFunc(function, signature, {}, {"error_model": "numpy"}), function)
-        native.compile()
-        return Kernel(function.__name__, f"{result}(*)({', '.join(parameters)})", native)
-
-    return build
+    return lambda function: Kernel(function, result, parameters)

@@ -19,11 +19,11 @@ from workbench.console import Inputs, Launch
 from workbench.console.debugging import TraceFrame
 from workbench.console.kinds import resolve
 from workbench.progress import unreported
+from workbench.recordings.history import History
+from workbench.recordings.tape import Tape
 from workbench.resources import asset
 from workbench.runner import Runner, loading, process
-from workbench.runner.history import History
 from workbench.runner.run import Run
-from workbench.runner.tape import Tape
 
 COLD_SUN_SURF = Path(__file__).parents[3] / "shared/originals/cold_sun_surf_annotated.p8"
 MINUTE = 30 * 60

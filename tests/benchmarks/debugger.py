@@ -11,12 +11,12 @@ from tests.benchmarks.console import MINUTE, playing, timed
 from workbench.console import Launch
 from workbench.console.debugging import DescribeStop, ListVariables, Place
 from workbench.console.kinds import resolve
+from workbench.recordings.history import History
+from workbench.recordings.tape import Tape
 from workbench.runner import Runner
 from workbench.runner.debug.stepping import Stepper, Stride
 from workbench.runner.debug.writes import last_write
-from workbench.runner.history import History
 from workbench.runner.run import Run
-from workbench.runner.tape import Tape
 
 
 def step_seconds(stepper, place):

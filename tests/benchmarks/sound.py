@@ -25,6 +25,7 @@ def busy_synth(waves: tuple[int, ...], filters: int = 0) -> Synth:
 
 
 def microseconds(action: Callable[[int], object], repeats: int = 5000) -> float:
+    action(FRAME)
     start = time.thread_time()
     for _ in range(repeats):
         action(FRAME)

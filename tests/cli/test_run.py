@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from workbench.cli.run import app
 from workbench.errors import WorkbenchError
+from workbench.recordings.replay_files import read_recording
 from workbench.resources import asset, user_folders
-from workbench.runner.recording import read_recording
 
 ROUND = "10:32,11:0,20:17,50:2,70:16,110:0"
 

@@ -1,6 +1,7 @@
 """Random expressions and programs, beside an independent implementation of the language."""
 
 import random
+from itertools import product
 
 import lupaz8
 import pytest
@@ -72,7 +73,7 @@ def test_programs_that_run_long_enough_to_be_compiled(seed):
     for i={bounds} do
       local k=flr(i)%7
       {body}
-      printh(tostr(a,1)..tostr(b,1).." "..t.x)
+      printh(tostr(a,1)..tostr(b,1)..tostr(t.x,1))
     end"""
     assert printed(code) == on_z8lua(code)
 
@@ -98,3 +99,28 @@ def test_the_length_of_a_list_with_holes():
     assert list(zip(rows, printed(code), strict=True)) == list(
         zip(rows, on_z8lua(code), strict=True)
     )
+
+
+def test_pack_keeps_every_pattern_of_nils():
+    patterns = (each for size in range(1, 7) for each in product(["1", "nil"], repeat=size))
+    code = "\n".join(f"printh(tostr(#pack({','.join(each)})))" for each in patterns)
+    assert printed(code) == on_z8lua(code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function make() return function() end end printh(tostr(make()==make()))",
+        "function make(n) return function() return n end end printh(tostr(make(1)==make(1)))",
+        "local a,n=5,0 function make() return function() n+=1 return n+a end end\n"
+        "make()() n+=10 printh(tostr(make()()))",
+        "fs={} ::again:: local n=#fs add(fs,(function() return function() return n end end)())\n"
+        "if(n<2) goto again\nprinth(fs[1]()..fs[3]())",
+        "function outer() return function() return function() return 'deep' end end end\n"
+        "printh(outer()()())",
+        "function f() local function g(n) return n<1 and 0 or n+g(n-1) end return g(4) end\n"
+        "printh(tostr(f()))",
+    ],
+)
+def test_inner_functions_are_shared_and_see_their_variables_as_in_lua_5_2(code):
+    assert printed(code) == on_z8lua(code)

@@ -5,7 +5,7 @@ from tests.runner.bench import SAVER, Bench
 from workbench.console import Launch
 from workbench.console.kinds import resolve, save_folder
 from workbench.machines.pico8.save_data import decode
-from workbench.runner.saves import Keeper, read_saves
+from workbench.saves.keeper import Keeper, read_saves
 
 DIARY = """
 local seen = io.open("level.txt") print(seen and seen:read("*a"))

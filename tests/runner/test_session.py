@@ -7,8 +7,8 @@ from workbench.console import Inputs
 from workbench.console.debugging import ReadMemory, TraceFrame
 from workbench.console.kinds import save_folder
 from workbench.errors import WorkbenchError
-from workbench.runner.history import unpack
-from workbench.runner.saves import read_saves
+from workbench.recordings.history import unpack
+from workbench.saves.keeper import read_saves
 
 
 def test_scrubbing_shows_stored_frames_and_resuming_replaces_the_later_ones(bench, tmp_path):

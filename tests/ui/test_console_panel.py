@@ -10,8 +10,8 @@ from PIL import Image
 from tests.runner.test_saves import DIARY
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
-from workbench.runner.history import unpack
-from workbench.runner.recording import read_recording
+from workbench.recordings.history import unpack
+from workbench.recordings.replay_files import read_recording
 from workbench.ui.panel import Claim, Panel
 from workbench.ui.panels.console import programs
 

@@ -31,15 +31,21 @@ from workbench.console.kinds import machine_of, resolve, save_folder
 from workbench.errors import WorkbenchError, about
 from workbench.p8lua.limits import LIMITS, UNITS, code_size
 from workbench.pixels.image import IndexedImage
+from workbench.recordings.replay_files import (
+    REFRESH_RATES,
+    encode_recording,
+    for_program,
+    read_recording,
+)
+from workbench.recordings.tape import CORRECTED, Tape
 from workbench.runner import operations
 from workbench.runner.batch import Batch, held_buttons, parse_buttons
+from workbench.runner.debug.operations import start_profile
 from workbench.runner.game import FIXED_DATE
-from workbench.runner.overlays import with_saves
 from workbench.runner.process import Machine, Runner
-from workbench.runner.recording import REFRESH_RATES, encode_recording, for_program, read_recording
 from workbench.runner.run import limit_warnings
-from workbench.runner.saves import Keeper
-from workbench.runner.tape import Tape
+from workbench.saves.keeper import Keeper
+from workbench.saves.overlays import with_saves
 
 DEFAULT_FRAMES = 60
 GIF_FRAMES_LIMIT = 10_000
@@ -112,7 +118,7 @@ def run(
             console = runner.load(tape.launch, debuggable=profile)
             outputs.reading(console.news.sources)
             if profile:
-                console.call(operations.start_profile)
+                console.call(start_profile)
             batch = Batch(console, tape, bool(record), keeper)
             deadline = time.monotonic() + time_limit if until_exit else math.inf
             for frame in batch.play(itertools.islice(inputs, frames)):
@@ -138,7 +144,7 @@ def run(
     for warning in warnings:
         say(warning)
     if replay:
-        report_replay(replay, batch, min(frames, len(tape)), verify)
+        report_replay(replay, tape, batch, min(frames, len(tape)), verify)
     report_ending(file, frame, batch.frames, until_exit)
     if verify:
         say(f"{min(batch.frames, len(tape))} frames match the recording")
@@ -146,9 +152,10 @@ def run(
         raise typer.Exit(1)
 
 
-def report_replay(replay: Path, batch: Batch, wanted: int, verify: bool) -> None:
+def report_replay(replay: Path, tape: Tape, batch: Batch, wanted: int, verify: bool) -> None:
     if batch.divergence:
         differs = "{}: frame {} differs from the recording, in {}".format(replay, *batch.divergence)
+        differs += f". {CORRECTED}" * tape.predates_corrections
         if verify:
             raise WorkbenchError(differs)
         say(differs)

@@ -13,6 +13,7 @@ from workbench.console.contract import (
     Mouse,
     SaveFiles,
     SourceLine,
+    Step,
 )
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "Mouse",
     "SaveFiles",
     "SourceLine",
+    "Step",
 ]

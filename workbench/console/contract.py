@@ -136,6 +136,18 @@ class Frame(NamedTuple):
         return IndexedImage(self.pixels, self.palette)
 
 
+class Step(NamedTuple):
+    """A frame and the machine's own time for it.
+
+    If it was checked, also its checksum, and a byte of checksum for each of the machine's `parts`.
+    """
+
+    frame: Frame
+    seconds: float
+    checksum: int = 0
+    parts: int = 0
+
+
 class Console(Protocol):
     """A machine with a program in it. Loading raises WorkbenchError; running never does."""
 

@@ -85,6 +85,10 @@ class MachineType:
     debugger: str
     # Where a launch's save data is.
     save_folder: Callable[[Launch], Path]
+    # A function, as module:name, that loads its kernels sooner than importing it would.
+    load_kernels: str = ""
+    # Goes up when a correction to the machine may change how an older recording plays.
+    revision: int = 1
     # Whether keys reach it as a gamepad's buttons. Otherwise it gets them as they are typed.
     has_buttons: bool = False
     # Whether its frames have a budget of cycles. Otherwise the user chooses a refresh rate.
@@ -111,6 +115,8 @@ MACHINES = {
         "workbench.machines.pico8.machine:Pico8",
         "workbench.machines.pico8.debug",
         _shared_saves,
+        load_kernels="workbench.machines.pico8.first_start:load_kernels",
+        revision=2,
         has_buttons=True,
         counts_cycles=True,
     ),
@@ -144,6 +150,12 @@ def machine_of(launch: Launch) -> MachineType:
 
 def save_folder(launch: Launch) -> Path:
     return machine_of(launch).save_folder(launch)
+
+
+def digest_of(launch: Launch) -> str:
+    """Identify a program by its main file, whichever line ends that was saved with."""
+    path = launch.path / "boot.lua" if launch.path.is_dir() else launch.path
+    return hashlib.sha256(read_bytes(path, LUA_SIZE_LIMIT).replace(b"\r\n", b"\n")).hexdigest()
 
 
 def detect(path: Path, system: Path | None) -> Kind:

@@ -41,8 +41,34 @@ local function precedes(a, b)
   return a < b
 end
 
--- Returns the keys in order, leaving out the indices up to `listed`.
-local function remaining_keys(t, listed)
+-- Objects of one kind have the same fields, so their sorted keys are kept. They are found in a tree,
+-- by the keys in LuaJIT's own order. Nobody may change such a list.
+local MOST_BRANCHES, SORTED = 4096, 1
+local shapes, branches = {}, 0
+
+-- Returns the node for a table whose keys past the list are all strings. Otherwise returns nil.
+local function shape_of(t, listed)
+  local node = shapes
+  for key in next, t do
+    if type(key) == "string" then
+      local branch = node[key]
+      if not branch then
+        if branches >= MOST_BRANCHES then
+          shapes, branches = {}, 0
+          return nil
+        end
+        branch, branches = {}, branches + 1
+        node[key] = branch
+      end
+      node = branch
+    elseif rank_of(key) > 0 or key > listed then
+      return nil
+    end
+  end
+  return node
+end
+
+local function sorted_keys(t, listed)
   local keys, count, first_rank, mixed = NONE, 0, nil, false
   for key in next, t do
     local rank = rank_of(key)
@@ -52,10 +78,16 @@ local function remaining_keys(t, listed)
       keys[count] = key
     end
   end
-  if count > 1 then
-    if charge then charge(count) end
-    sort(keys, (mixed or first_rank > 2) and precedes or nil)
-  end
+  if count > 1 then sort(keys, (mixed or first_rank > 2) and precedes or nil) end
+  return keys
+end
+
+-- Returns the keys in order, leaving out the indices up to `listed`.
+local function remaining_keys(t, listed)
+  local shape = shape_of(t, listed)
+  local keys = shape and shape[SORTED] or sorted_keys(t, listed)
+  if shape then shape[SORTED] = keys end
+  if charge and #keys > 1 then charge(#keys) end
   return keys
 end
 

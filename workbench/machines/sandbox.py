@@ -40,7 +40,7 @@ class Sandbox:
             unpack_returned_tuples=True,
             attribute_filter=refuse_attribute,
         )
-        self._cast = self.run(Path(__file__).with_name("sandbox.lua"))
+        self._cast, self._bind = self.run(Path(__file__).with_name("sandbox.lua"))
 
     def run(self, path: Path, *arguments: object) -> LuaValue:
         """Run one of our own Lua files, which receives the arguments as `...`."""
@@ -61,12 +61,10 @@ class Sandbox:
         return self._cast(c_type.encode(), hex(array.ctypes.data).encode())
 
     def bind(self, kernels: Iterable[Kernel]) -> LuaValue:
-        """Return a table of FFI function pointers, by kernel name."""
-        return self.table(
-            **{
-                kernel.name: self._cast(
-                    kernel.declaration.encode(), hex(kernel.native.address).encode()
-                )
-                for kernel in kernels
-            }
-        )
+        """Return a table of FFI function pointers by kernel name. Each is made at its first use."""
+        by_name = {kernel.name.encode(): kernel for kernel in kernels}
+
+        def describe(name: bytes) -> tuple[bytes, bytes]:
+            return by_name[name].declaration.encode(), hex(by_name[name].native.address).encode()
+
+        return self._bind(describe)

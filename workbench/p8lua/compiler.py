@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from workbench.p8lua.emitter import Emitter
 from workbench.p8lua.lexer import LuaSyntaxError
+from workbench.p8lua.lifting import Lifting, on_their_lines, plan_lifting, top_level_locals
 from workbench.p8lua.naming import Glossary
 from workbench.p8lua.parser import parse
 from workbench.p8lua.sites import Site
@@ -31,6 +32,8 @@ class Compiled:
     """
 
     lua: bytes
+    # Chunks like `lua`, whose functions must be called first. They make the lifted functions.
+    lifted: list[bytes]
     functions: list[FunctionSpan]
     glossary: Glossary
     sites: list[Site]
@@ -40,24 +43,21 @@ class Compiled:
         return next(names, self.functions[0].name)
 
 
-def compile_cart(code: bytes, debuggable: bool = False) -> Compiled:
+def compile_cart(code: bytes, debuggable: bool = False, lifts: bool = False) -> Compiled:
     program = parse(code)
-    spill = UPVALUE_LIMIT - max(len(each.upvalues) for each in program.functions) < FEWEST_IMPORTS
-    emitter = Emitter(code, spill, debuggable)
+    lifting = plan_lifting(program) if lifts else Lifting(set(), set())
+    if UPVALUE_LIMIT - max(len(each.upvalues) for each in program.functions) < FEWEST_IMPORTS:
+        lifting.variables.update(*top_level_locals(program))
+    emitter = Emitter(code, lifting, debuggable)
     try:
         main = emitter.program(program)
     except RecursionError:
         raise LuaSyntaxError("the code is nested too deeply", emitter.line) from None
-    captured = max(
-        sum(not emitter.is_spilled(variable) for variable in function.upvalues)
-        for function in program.functions
-    )
+    captured = max(len(each.upvalues - lifting.variables) for each in program.functions)
     # As upvalues that never change, the busiest imports are constants to the JIT.
     names = [name for name, _ in emitter.imports.most_common(max(UPVALUE_LIMIT - captured, 0))]
     header = f"local {','.join(['budget', 'probing', *names])}={','.join(['0', 'false', *names])}"
-    return Compiled(
-        f"{header} return {main}".encode("latin-1"),
-        [FunctionSpan(each.name, each.line, each.last_line) for each in program.functions],
-        emitter.glossary,
-        emitter.sites,
-    )
+    makers = (f"function() {on_their_lines(each)} end" for each in emitter.lifted.values())
+    chunk, *lifted = (f"{header} return {each}".encode("latin-1") for each in (main, *makers))
+    spans = [FunctionSpan(each.name, each.line, each.last_line) for each in program.functions]
+    return Compiled(chunk, lifted, spans, emitter.glossary, emitter.sites)

@@ -4,10 +4,13 @@
 `overrun()` is called once the budget is spent.
 """
 
+from collections import defaultdict
+
 from workbench.p8lua import nodes as n
 from workbench.p8lua import operators as op
 from workbench.p8lua.expressions import Code, ExpressionEmitter, literal
 from workbench.p8lua.lexer import LuaSyntaxError
+from workbench.p8lua.lifting import Lifting
 from workbench.p8lua.naming import LABEL_PREFIX, identifier, last_name
 from workbench.p8lua.sites import Role, Site, role_of
 
@@ -23,9 +26,11 @@ NO_ROLE = Role(0)
 
 
 class Emitter(ExpressionEmitter):
-    def __init__(self, source: bytes, spill_outermost: bool, debuggable: bool) -> None:
-        super().__init__(source, spill_outermost)
-        self._debuggable = debuggable
+    def __init__(self, source: bytes, lifting: Lifting, debuggable: bool) -> None:
+        super().__init__(source, lifting.variables)
+        self._debuggable, self._to_lift = debuggable, lifting.functions
+        # The statements that make lifted functions, with their lines, by the functions' depth.
+        self.lifted: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
         self.sites: list[Site] = []
         self._numbers: dict[n.Function, int] = {}
         self._called: set[str] = set()
@@ -36,12 +41,21 @@ class Emitter(ExpressionEmitter):
     def program(self, program: n.Program) -> str:
         """Emit the main function, which ends by handing over a reader of the callbacks."""
         self._numbers = {each: number for number, each in enumerate(program.functions)}
+        self.tangled = {each.name for each in program.functions if each.is_tangled}
         self.scope.append(program.main)
         body = self.block(program.main.body)
         callbacks = self.values(program.callbacks)
         return f"function(...) do {body} return function() return {callbacks} end end end"
 
     def function(self, node: n.Function) -> str:
+        line, text = self.line, self.closure(node)
+        if node not in self._to_lift:
+            return text
+        name = f"lifted{self._numbers[node]}"
+        self.lifted[node.depth].append((line, f"{name}={text}"))
+        return name + "\n" * (self.line - line)
+
+    def closure(self, node: n.Function) -> str:
         outer = self.cycles, self._exits, self._loops
         self.cycles, self._loops = 0, 0
         self.scope.append(node)
@@ -136,9 +150,11 @@ class Emitter(ExpressionEmitter):
                 return self.local(node)
             case n.LocalFunction():
                 name = self.spelling(node.variable)
-                keyword = "" if self.is_spilled(node.variable) else "local "
-                function = self.expression(node.function).text.removeprefix("function")
-                return f"{keyword}function {name}{function}"
+                keyword = "" if node.variable in self.spilled else "local "
+                function = self.expression(node.function).text
+                if node.function in self._to_lift:
+                    return f"{keyword}{name}={function}"
+                return f"{keyword}function {name}{function.removeprefix('function')}"
             case n.If():
                 return self.conditional(node)
             case n.While():
@@ -150,9 +166,7 @@ class Emitter(ExpressionEmitter):
             case n.NumericFor():
                 return self.numeric_for(node)
             case n.GenericFor():
-                names = ",".join(map(self.spelling, node.variables))
-                values = self.values(node.values)
-                return f"for {names} in {values} do {self.loop_body(node.body, op.CALL)} end"
+                return self.generic_for(node)
             case n.Do():
                 return f"do {self.block(node.body)} end"
         return self.jump(node)
@@ -208,7 +222,7 @@ class Emitter(ExpressionEmitter):
         for variable, value in zip(node.variables, values, strict=False):
             if value.number and not variable.reassigned:
                 self.known[variable] = value.number
-        keyword = "" if self.is_spilled(node.variables[0]) else "local "
+        keyword = "" if node.variables[0] in self.spilled else "local "
         names = ",".join(map(self.spelling, node.variables))
         return f"{keyword}{names}={','.join(value.text for value in values) or 'nil'}"
 
@@ -225,6 +239,22 @@ class Emitter(ExpressionEmitter):
                 later_tests, self.cycles = later_tests + self.cycles - before, before
             parts.append(f"{head} {self.block(body, later_tests)}")
         return f"{' '.join(parts)} end"
+
+    def generic_for(self, node: n.GenericFor) -> str:
+        names = ",".join(map(self.spelling, node.variables))
+        match node.variables, node.values:
+            case [_], [n.Call(target=n.Index() as callee, arguments=[items], method=None)] if (
+                last_name(callee) == "all"
+            ):
+                # As a plain `for`, this commonest of loops would make a table each time it starts.
+                self.cycles += op.CALL
+                self.imports["begin_all"] += 1
+                start = f"begin_all({self.prefix(callee)},{self.value(items).text})"
+                step = "index,item=advance(items,index,item) if item==nil then break end"
+                body = f"{step} local {names}=item {self.loop_body(node.body, op.CALL)}"
+                return f"do local advance,items,index,item={start} while true do {body} end end"
+        values = self.values(node.values)
+        return f"for {names} in {values} do {self.loop_body(node.body, op.CALL)} end"
 
     def bound(self, node: n.Expression, line: int) -> tuple[str, op.Number]:
         code = self.value(node)

@@ -41,7 +41,7 @@ def literal(value: bool | float | str | None) -> Code:
 class ExpressionEmitter(ABC):
     """Nodes must be visited in source order, since line breaks are written along the way."""
 
-    def __init__(self, source: bytes, spill_outermost: bool) -> None:
+    def __init__(self, source: bytes, spilled: set[n.Variable]) -> None:
         self.line = 1
         # The functions that enclose the code being emitted.
         self.scope: list[n.Function] = []
@@ -50,8 +50,12 @@ class ExpressionEmitter(ABC):
         # Names from the runtime that the code only reads, with how often.
         self.imports: Counter[str] = Counter()
         self.glossary = Glossary()
+        # The names of the functions that are kept out of their callers' traces.
+        self.tangled: set[str] = set()
         self.known: dict[n.Variable, op.Number] = {}
-        self._spilled: dict[n.Variable, str] | None = {} if spill_outermost else None
+        # The top-level locals that are hidden globals, and the names of those met so far.
+        self.spilled = spilled
+        self._hidden_names: dict[n.Variable, str] = {}
         # These metamethods rule out faster code, and few carts have them.
         self._overloads_length = b"__len" in source
         self._overloads_concat = b"__concat" in source
@@ -68,17 +72,14 @@ class ExpressionEmitter(ABC):
         self.imports[name] += 1
         return f"({name}({','.join(arguments)}))"
 
-    def is_spilled(self, variable: n.Variable) -> bool:
-        return self._spilled is not None and variable.outermost
-
     def spelling(self, variable: n.Variable) -> str:
         name = identifier(variable.name)
         if variable.depth == 0:
             if not variable.reassigned:
                 self.imports[BUILT_IN_PREFIX + name] += 1
             return BUILT_IN_PREFIX + name
-        if self._spilled is not None and variable.outermost:
-            return self._spilled.setdefault(variable, f"s{len(self._spilled)}_{name}")
+        if variable in self.spilled:
+            return self._hidden_names.setdefault(variable, f"s{len(self._hidden_names)}_{name}")
         return LOCAL_PREFIX + name
 
     def value(self, node: n.Expression) -> Code:
@@ -149,7 +150,11 @@ class ExpressionEmitter(ABC):
 
     def call(self, node: n.Call) -> Code:
         target = self.prefix(node.target)
-        arguments = self.values(node.arguments)
+        texts = [self.value(each).text for each in node.arguments]
+        is_single = texts and not isinstance(node.arguments[-1], n.Call | n.Varargs)
+        if is_single and last_name(node.target) in self.tangled:
+            texts[-1] = self.helper("end_trace", texts[-1])
+        arguments = ",".join(texts)
         self.cycles += op.CALL + op.INDEX * bool(node.method)
         if isinstance(node.target, n.Name) and not node.method:
             variable = node.target.variable
@@ -215,12 +220,12 @@ class ExpressionEmitter(ABC):
             result = self.binary(link, line, result, self.expression(link.right))
             if count % LONGEST_CHAIN == 0:
                 steps.append(f"so_far={result.text};")
-                result = result._replace(text="so_far")
+                result = Code("so_far", result.number)
         if not steps:
             return result
         extra = "..." * self.scope[-1].takes_varargs
         body = f"local so_far {''.join(steps)} return {result.text}"
-        return result._replace(text=f"((function({extra}) {body} end)({extra}))")
+        return Code(f"((function({extra}) {body} end)({extra}))", result.number)
 
     def binary(self, node: n.Binary, line: int, left: Code, right: Code) -> Code:
         sign = node.operator

@@ -58,6 +58,18 @@ class Function(Node):
     body: Block = field(default_factory=list)
     last_line: int = 0
     name: str = "anonymous function"
+    # 1 for the main chunk, 2 for a function in that, and so on.
+    depth: int = 1
+    # How many `if` tests, binary operators and loops its own code has.
+    branches: int = 0
+    operators: int = 0
+    loops: int = 0
+
+    @property
+    def is_tangled(self) -> bool:
+        """Tell whether the JIT should not inline it: it would compile each path at each call."""
+        return self.branches >= 6 and self.operators >= 60 and not self.loops
+
     upvalues: set[Variable] = field(default_factory=set)
 
 

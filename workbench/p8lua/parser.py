@@ -98,6 +98,7 @@ class Parser:
         if self.token.kind in ("<name>", "(", "?"):
             return self.assignment_or_call()
         first = self.token
+        self.scopes.function.loops += first.kind in ("for", "while", "repeat")
         match first.kind:
             case "if":
                 return self.if_statement(self.take())
@@ -146,6 +147,7 @@ class Parser:
         branches: list[tuple[n.Expression | None, n.Block]] = []
         while True:
             condition = self.expression()
+            self.scopes.function.branches += 1
             if not (self.accept("then") or self.accept("do")):
                 row = self.shorthand_row("'then'")
                 branches.append((condition, self.block(row)))
@@ -234,6 +236,7 @@ class Parser:
             left = self.operand()
         while (rank := PRECEDENCE.get(self.token.kind, 0)) > tighter_than:
             operator = self.take()
+            self.scopes.function.operators += 1
             right = self.expression(rank - (operator.kind in ("^", "..")))
             left = n.Binary(left.line, SYNONYMS.get(operator.kind, operator.kind), left, right)
         return left

@@ -35,6 +35,7 @@ class Scopes:
     def inside(self, function: Function) -> Iterator[None]:
         self.functions.append(function)
         self._open_functions.append(function)
+        function.depth = len(self._open_functions)
         self._labels.append({})
         with self.block():
             yield

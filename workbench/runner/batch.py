@@ -8,13 +8,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from workbench.console import Frame, Inputs
+from workbench.console import Frame, Inputs, Step
 from workbench.errors import WorkbenchError
-from workbench.runner.operations import Step
+from workbench.recordings.tape import Tape
 from workbench.runner.process import Machine
 from workbench.runner.run import SAVE_SECONDS
-from workbench.runner.saves import Keeper
-from workbench.runner.tape import Tape
+from workbench.saves.keeper import Keeper
 
 
 def parse_buttons(text: str) -> dict[int, int]:

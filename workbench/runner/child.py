@@ -64,6 +64,12 @@ def end_with(link: socket.socket) -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
+def release_free_memory() -> None:
+    """A copy would otherwise keep every page of freed memory that the original goes on to reuse."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def fork(link: socket.socket) -> None:
     """Copy this process, machines and all. The parent is sent a socket that leads to the copy."""
     theirs, ours = socket.socketpair()
@@ -72,6 +78,7 @@ def fork(link: socket.socket) -> None:
         if os.fork() == 0:
             os.dup2(ours.fileno(), link.fileno())
             end_with(link)
+            release_free_memory()
         else:
             socket.send_fds(link, [b"f"], [theirs.fileno()])
 

@@ -12,12 +12,12 @@ from workbench.console.debugging import Place, ReadMemory
 from workbench.console.kinds import resolve
 from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
+from workbench.recordings.history import History
+from workbench.recordings.tape import Tape
 from workbench.runner.debug.stepping import Stepper
 from workbench.runner.debug.writes import Write, earlier_write, last_write
-from workbench.runner.history import History
 from workbench.runner.process import BATCH, Runner
 from workbench.runner.run import Run
-from workbench.runner.tape import Tape
 
 # 2024-01-01 00:00 UTC.
 FIXED_DATE = 1_704_067_200

@@ -9,12 +9,12 @@ from workbench.console import Fault, Inputs, Launch, LogLine
 from workbench.console.kinds import save_folder
 from workbench.errors import WorkbenchError
 from workbench.progress import Report
-from workbench.runner.history import History
-from workbench.runner.overlays import with_saves, without_outdated
+from workbench.recordings.history import History
+from workbench.recordings.tape import CORRECTED, Tape
 from workbench.runner.process import Runner
 from workbench.runner.run import Run
-from workbench.runner.saves import Keeper
-from workbench.runner.tape import Tape
+from workbench.saves.keeper import Keeper
+from workbench.saves.overlays import with_saves, without_outdated
 
 
 class Loaded(NamedTuple):
@@ -63,7 +63,8 @@ def check(tape: Tape, runner: Runner, cap: int, report: Report) -> Loaded:
     run = _replayed(runner, history, keeper, tape.inputs, report)
     # A run that ends early differs at its end.
     run.pool.divergence = first_difference(tape.checksums, [*run.history.tape.checksums, -1])
-    return Loaded(run, None, run.warnings)
+    is_corrected = run.pool.divergence is not None and tape.predates_corrections
+    return Loaded(run, None, [*[f"{CORRECTED}."] * is_corrected, *run.warnings])
 
 
 def replacing(old: Run | None, load: Load, runner: Runner, cap: int, report: Report) -> Loaded:

@@ -8,18 +8,9 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-from workbench.console import Console, Frame, Inputs, Launch, SaveFiles
-from workbench.console.debugging import (
-    Breakpoint,
-    Debuggable,
-    Reading,
-    Sighting,
-    Steps,
-    Target,
-    Trace,
-)
+from workbench.console import Console, Inputs, Launch, SaveFiles, Step
 from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
@@ -41,18 +32,6 @@ class Slot:
     told_carts: set[Path]
 
 
-class Step(NamedTuple):
-    """A frame and the machine's own time for it.
-
-    If it was checked, also its checksum, and a byte of checksum for each of the machine's `parts`.
-    """
-
-    frame: Frame
-    seconds: float
-    checksum: int = 0
-    parts: int = 0
-
-
 class News(NamedTuple):
     """What a machine has read and saved. Its carts and files are those that are new."""
 
@@ -71,7 +50,7 @@ def _builder(launch: Launch, debuggable: bool) -> Callable[[Launch], Console]:
     return resolve_name(name)  # type: ignore[no-any-return]
 
 
-def _debugger(slot: Slot) -> Any:
+def debugger_of(slot: Slot) -> Any:
     if not (name := machine_of(slot.launch).debugger):
         raise WorkbenchError("this works with PICO-8 carts only")
     return import_module(name)
@@ -81,6 +60,8 @@ def prepare(_slot: Slot, launch: Launch, debuggable: bool) -> None:
     # Importing numba makes a great many objects that never die. The collector skips them.
     gc.disable()
     try:
+        if name := machine_of(launch).load_kernels:
+            resolve_name(name)()
         _builder(launch, debuggable)
     finally:
         if not gc.get_freeze_count():
@@ -111,7 +92,7 @@ def news(slot: Slot) -> News:
     return News(*files, saved, [*told.keys() - saves], console.saves_used(), console.heap_bytes())
 
 
-def _after_prompt(slot: Slot, inputs: Inputs) -> Inputs:
+def after_prompt(slot: Slot, inputs: Inputs) -> Inputs:
     """Repeat what was typed at the prompt before a frame, and return its other inputs."""
     for event in inputs.events:
         if event[0] == EVALUATE:
@@ -121,17 +102,19 @@ def _after_prompt(slot: Slot, inputs: Inputs) -> Inputs:
     return inputs._replace(events=tuple(e for e in inputs.events if e[0] != EVALUATE))
 
 
-def _slice(slot: Slot, batch: Sequence[Inputs], seconds: float = SLICE_SECONDS) -> Iterator[Inputs]:
+def time_slice(
+    slot: Slot, batch: Sequence[Inputs], seconds: float = SLICE_SECONDS
+) -> Iterator[Inputs]:
     deadline = time.perf_counter() + seconds
     for inputs in batch:
-        yield _after_prompt(slot, inputs) if inputs.events else inputs
+        yield after_prompt(slot, inputs) if inputs.events else inputs
         if time.perf_counter() > deadline:
             return
 
 
 def step(slot: Slot, batch: Sequence[Inputs], checked: bool) -> list[Step]:
     console, steps = slot.console, []
-    for inputs in _slice(slot, batch):
+    for inputs in time_slice(slot, batch):
         started = time.perf_counter()
         frame = console.step(inputs)
         seconds, sums = time.perf_counter() - started, (0, 0)
@@ -146,7 +129,7 @@ def step(slot: Slot, batch: Sequence[Inputs], checked: bool) -> list[Step]:
 
 def skip(slot: Slot, batch: Sequence[Inputs]) -> list[int]:
     checksums = []
-    for inputs in _slice(slot, batch):
+    for inputs in time_slice(slot, batch):
         slot.console.skip(inputs)
         checksums.append(slot.console.checksum())
     return checksums
@@ -157,46 +140,8 @@ def images(slot: Slot) -> dict[str, IndexedImage]:
 
 
 def answer(slot: Slot, question: object) -> Any:
-    return _debugger(slot).answer(slot.console, question)
-
-
-def _debuggable(slot: Slot) -> Debuggable:
-    _debugger(slot)
-    return cast(Debuggable, slot.console)
-
-
-def trace(slot: Slot, inputs: Inputs) -> tuple[Trace, int]:
-    """Run a frame under the debugger's eye, and return its checksum too."""
-    return _debuggable(slot).trace(_after_prompt(slot, inputs)), slot.console.checksum()
-
-
-def start_profile(slot: Slot) -> None:
-    _debuggable(slot).start_profile()
-
-
-def set_probes(slot: Slot, breakpoints: Sequence[Breakpoint], pins: Sequence[str]) -> None:
-    _debuggable(slot).set_probes(breakpoints, pins)
-
-
-def read(slot: Slot, batch: Sequence[Inputs], seconds: float) -> list[Reading]:
-    return [_debuggable(slot).read(inputs) for inputs in _slice(slot, batch, seconds)]
-
-
-def log_steps(slot: Slot, inputs: Inputs) -> Steps:
-    return _debuggable(slot).log_steps(_after_prompt(slot, inputs))
-
-
-def pause_before(slot: Slot, visit: int, inputs: Inputs) -> None:
-    _debuggable(slot).pause_before(visit, _after_prompt(slot, inputs))
-
-
-def watch(slot: Slot, target: Target, by_path: bool, closely_from: int) -> None:
-    _debuggable(slot).watch(target, by_path, closely_from)
-
-
-def sighting(slot: Slot, target: Target | None, level: int) -> Sighting:
-    return _debuggable(slot).sighting(target, level)
+    return debugger_of(slot).answer(slot.console, question)
 
 
 def evaluate(slot: Slot, code: str, as_values: bool = False) -> Any:
-    return _debugger(slot).evaluate(slot.console, code, as_values)
+    return debugger_of(slot).evaluate(slot.console, code, as_values)

@@ -9,12 +9,12 @@ from dataclasses import replace
 from operator import attrgetter
 
 from workbench.progress import Report, unreported
+from workbench.recordings.tape import Tape
 from workbench.runner import process
 from workbench.runner.process import Machine, Runner
-from workbench.runner.tape import Tape
 
 # The most work between parked machines: in the run's last minute, and before that.
-NEAR, FAR = 0.1, 1.0
+NEAR, FAR = 0.1, 1.2
 MEMORY = 255 << 20
 # What a parked machine takes besides its Lua heap.
 OVERHEAD = 3 << 20

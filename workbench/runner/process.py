@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from workbench.children import HUNG_UP, Channel, start_child
-from workbench.console import Inputs, Launch
+from workbench.console import Inputs, Launch, Step
 from workbench.console.kinds import resolve
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
 from workbench.pixels.image import IndexedImage
 from workbench.runner import operations
-from workbench.runner.operations import Slot, Step
+from workbench.runner.operations import Slot
 
 CAN_FORK = hasattr(os, "fork")
 FORK = "fork"

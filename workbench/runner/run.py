@@ -4,25 +4,26 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from workbench.console import Inputs
-from workbench.console.debugging import ReadMemory, Trace, TraceFrame
+from workbench.console.debugging import ReadMemory, TraceFrame
 from workbench.errors import WorkbenchError
 from workbench.p8lua.limits import excesses_of
 from workbench.progress import Report, unreported
+from workbench.recordings.history import History, Played
+from workbench.recordings.tape import Tape
 from workbench.runner import operations, process
-from workbench.runner.history import History, Played
+from workbench.runner.debug.traces import Traces
 from workbench.runner.pool import Pool
 from workbench.runner.process import Machine, Runner
-from workbench.runner.saves import Keeper
-from workbench.runner.tape import Tape
+from workbench.saves.keeper import Keeper
 
 SAVE_SECONDS, RECENT_SECONDS = 0.25, 60
 KEPT_BRANCHES = 16
 PINNED_LEAD = 32
-KEPT_TRACES, KEPT_TRACE_BYTES = 30, 32 << 20
 
 
 class Run:
@@ -48,7 +49,7 @@ class Run:
         self._typed: dict[int, list[str]] = {}
         # Those that the current machine has run since its last frame.
         self._lines_run: list[str] = []
-        self._traces: dict[int, Trace] = {}
+        self._traces = Traces()
         # Where new play last stopped, and when its save data was last looked at.
         self._played_to, self._stored_at = -1, 0.0
 
@@ -117,7 +118,7 @@ class Run:
             self._store(machine, replayed=True)
         if not self._lines_run:
             self.pool.park_copy()
-        self._typed, self._traces, self._lines_run = {}, {}, []
+        self._typed, self._traces, self._lines_run = {}, Traces(), []
         played = list(self._steps(machine, batch))
         played[0] = played[0]._replace(inputs=first)
         self._played_to, self.has_unstored_play = machine.position, True
@@ -151,7 +152,7 @@ class Run:
         shared = next((n for n, (a, b) in pairs if a != b), min(len(old), len(inputs)))
         machine, history = self.seek(shared, report, typed=False), old.first(shared)
         pool.forget(after=shared)
-        self._typed, self._traces, self._played_to = {}, {}, -1
+        self._typed, self._traces, self._played_to = {}, Traces(), -1
         pool.recent = len(inputs) - RECENT_SECONDS * 60
         try:
             for played in self._steps(machine, () if history.ending else inputs[shared:]):
@@ -173,7 +174,8 @@ class Run:
     def ask(self, question: object, position: int, report: Report = unreported) -> Any:
         """Put one of `console.debugging`'s questions about the machine at this position."""
         if question == TraceFrame():
-            return self._traces.get(position) or self._trace(position, report)
+            seek = partial(self.seek, report=report, typed=False)
+            return self._traces.get(position) or self._traces.make(self.pool, position, seek)
         if question == ReadMemory() and position in self._traces.keys() - self._typed:
             return self._traces[position].memory
         return self.seek(position, report).call(operations.answer, question)
@@ -223,26 +225,6 @@ class Run:
             # Nobody knows how many frames it ran.
             self.pool.drop_current()
             raise
-
-    def _trace(self, position: int, report: Report) -> Trace:
-        """Without fork, a step back is a long replay. So earlier frames are traced too."""
-        is_quick = process.CAN_FORK or self.pool.is_at(position - 1)
-        for frame in range(position - 1 if is_quick else max(position - 10, 0), position):
-            machine = self.seek(frame, report, typed=False)
-            try:
-                trace, checksum = machine.call(operations.trace, self.history.tape.inputs[frame])
-            except WorkbenchError:
-                self.pool.drop_current()
-                raise
-            machine.position += 1
-            self.pool.check(frame, checksum)
-            self._traces[frame + 1] = trace
-        traces = self._traces
-        while len(traces) > KEPT_TRACES or (
-            len(traces) > 1 and sum(each.size for each in traces.values()) > KEPT_TRACE_BYTES
-        ):
-            del traces[max(traces, key=lambda each: abs(each - position))]
-        return trace
 
 
 def limit_warnings(machine: Machine) -> list[str]:

@@ -15,14 +15,14 @@ from workbench.errors import WorkbenchError
 from workbench.jobs import Job, Worker, pass_on
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
+from workbench.recordings.history import CAP, History, Played
+from workbench.recordings.tape import Tape
 from workbench.runner import loading
-from workbench.runner.history import CAP, History, Played
 from workbench.runner.loading import Loaded
 from workbench.runner.operations import EVALUATE
 from workbench.runner.pacing import Pacer
 from workbench.runner.process import FRAME_DEADLINE, Runner
 from workbench.runner.run import Run
-from workbench.runner.tape import Tape
 
 # Seconds that a cancelled job may keep running before we kill the child process.
 PATIENCE = 1.5

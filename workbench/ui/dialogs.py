@@ -1,7 +1,7 @@
 """Modal dialogs. The bundle's file dialog cuts names at `##` and replaces files unasked."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -29,9 +29,9 @@ def cancel() -> None:
 
 
 class Question:
-    def __init__(self, title: str, text: str, answers: dict[str, Callable[[], object]]) -> None:
+    def __init__(self, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
         self.title, self.text = title, text
-        self.answers = answers | {"Cancel": cancel}
+        self.answers = {**answers, "Cancel": cancel}
 
     def draw(self) -> Outcome:
         imgui.push_text_wrap_pos(em(30))

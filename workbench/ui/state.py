@@ -178,12 +178,14 @@ class Workspace:
         try:
             save(overwrite=False)
         except Conflict as conflict:
-            self.ask("Changed on disk", f"{conflict}.", {"Replace it": partial(save, overwrite=True)})
+            self.ask(
+                "Changed on disk", f"{conflict}.", {"Replace it": partial(save, overwrite=True)}
+            )
 
     def show(self, dialog: Dialog) -> None:
         self.dialogs.append((self._acting, dialog))
 
-    def ask(self, title: str, question: str, answers: dict[str, Callable[[], object]]) -> None:
+    def ask(self, title: str, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
         """Offer each answer as a button, beside Cancel."""
         self.show(Question(title, question, answers))
 

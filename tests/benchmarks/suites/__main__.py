@@ -33,7 +33,9 @@ def main(folder, *names):
         missing = [name for name in repositories if not Path(folder, name).is_dir()]
         results = [] if missing else list(suite(*(Path(folder, name) for name in repositories)))
         failed = [f"{title}: {name}: {problem}" for name, problem in results if problem]
-        score = f"needs {missing[0]}" if missing else f"{len(results) - len(failed)} of {len(results)}"
+        score = (
+            f"needs {missing[0]}" if missing else f"{len(results) - len(failed)} of {len(results)}"
+        )
         print(f"| {title} | {repositories[0]} | {score} |", flush=True)
         failures += failed
     print("", *failures, sep="\n")

@@ -49,6 +49,13 @@ def checks(database, carts):
             room = int(number[1]) - 1
             seeds, inputs = re.fullmatch(rb"(?s)\s*\[(.*)\](.*)", path.read_bytes()).groups()
             dashes = 2 if room > ORB_ROOM and "gemskip" not in category else 1
-            player = PLAYER % (room, b",".join(b"%.5f" % float(each) for each in seeds.split(b",") if each.strip()), inputs, dashes)
-            lines, error = printout(carts / "carts/Celeste.p8", after=player, frames=run["frames"] + 200)
+            player = PLAYER % (
+                room,
+                b",".join(b"%.5f" % float(each) for each in seeds.split(b",") if each.strip()),
+                inputs,
+                dashes,
+            )
+            lines, error = printout(
+                carts / "carts/Celeste.p8", after=player, frames=run["frames"] + 200
+            )
             yield f"{category} {run['name']}", error or differs(lines, [str(run["frames"])])

@@ -11,7 +11,9 @@ from workbench.formats.cart import load_cart
 from workbench.machines.pico8.machine import Pico8
 
 MOST_FRAMES = 3000
-SKIP_BTNP = b"setmetatable(_ENV,{__newindex=function(t,k,v) rawset(t,k,k=='test_btnp' and max or v) end}) "
+SKIP_BTNP = (
+    b"setmetatable(_ENV,{__newindex=function(t,k,v) rawset(t,k,k=='test_btnp' and max or v) end}) "
+)
 
 
 def printout(path, before=b"", after=b"", frames=MOST_FRAMES):

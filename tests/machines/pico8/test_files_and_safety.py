@@ -78,14 +78,14 @@ def test_a_cart_outside_the_folder_or_missing_is_named(tmp_path):
     code = "load'../secret.p8' reload(0,0,1,'../secret.p8') printh(@0) printh(load'gone')"
     frames = run_file(tmp_path / "game" / "main.p8", code)
     assert lines(frames) == ["0", "false"]
-    assert "own folder" in notices(frames)[0]
+    assert "outside the cart's project" in notices(frames)[0]
     assert notices(frames)[-1].startswith("load: gone: there is no such file")
 
 
 def test_writing_calls_leave_files_alone_and_say_so(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code = """poke(0,9) cstore() cstore(0,0,1,"new.p8") poke(0,0) reload(1,0,1,"new.p8") printh(@1)
-    printh("x","log.txt") extcmd"screen" serial(0x805,0,1) poke(0x5f80,1)"""
+    printh("x","log.txt") extcmd"screen" serial(0x806,0,1) poke(0x5f80,1)"""
     frames = run_file(tmp_path / "cart.p8", code)
     assert lines(frames) == ["9", "x"]
     assert contents(tmp_path) == {tmp_path / "cart.p8": (HEADER + code).encode()}

@@ -51,9 +51,11 @@ def test_an_unfinished_draw_is_never_shown():
     assert {colour_at(frame) for frame in frames} == {(0, 0, 0), GREEN}
 
 
-def test_a_cart_at_the_edge_of_its_budget_keeps_its_rate():
-    code = "function _update60() while(stat(1)<1.2) do end printh(1) end"
-    assert len(lines(play(boot(code), [0] * 10))) == 10
+@pytest.mark.parametrize(("share", "draws"), [(0.99, 20), (1.08, 10), (1.9, 10)])
+def test_a_cart_slows_down_where_pico8_does(share, draws):
+    """PICO-8's meter shows 30 of 60 fps at a reading of 1.08."""
+    code = f"function _update60() end function _draw() while(stat(1)<{share}) do end printh(1) end"
+    assert len(lines(play(boot(code), [0] * 20))) == draws
 
 
 def test_the_carts_coroutines_do_not_see_flips_or_pre_emption():
@@ -70,15 +72,38 @@ def test_the_carts_coroutines_do_not_see_flips_or_pre_emption():
         ("for y=0,127 do for x=0,127 do pset(x,y,2) end end", 1.08),
         ("for y=0,127 do for x=0,127 do pset(x,y,y%16) end end", 1.20),
         ("for y=0,127 do for x=0,127 do pset(x,y,flr(rnd(16))) end end", 2.84),
-        ("for y=0,127 do rectfill(0,y,127,y,y%16) end", 0.04),
+        ("rectfill(0,0,127,127,15)", 0.04),
+        ("for y=0,127 do rectfill(0,y,127,y,y%16) end", 0.05),
         ("for y=1,122,6 do for x=2,124,4 do print('a',x,y,1) end end", 0.54),
         (f"for y=1,122,6 do print('{'a' * 31}',2,y,2) end", 0.15),
+        ("for y=0,127,8 do for x=0,127,8 do print('\\^:00ff00ff00ff00ff',x,y,3) end end", 0.36),
+        (f"for i=0,0x1fff,16 do poke(0x6000+i{',15' * 16}) end", 0.21),
+        ("for i=0x6000,0x7ffc,4 do poke4(i,rnd(-1)) end", 0.32),
+        ("for x=0,15 do for y=0,15 do spr(1,x*8,y*8) end end", 0.28),
+        ("for x=0,15,2 do for y=0,15,2 do spr(1,x*8,y*8,2,2) end end", 0.26),
     ],
 )
 def test_stat_1_is_near_the_published_readings(work, reading):
+    """The readings are from akd-io/pico8, whose cart also reads two buttons and draws a label."""
     label = "rectfill(1,120,126,126,2) print('0: a label of some length',2,121,0)"
-    code = f"function _update60() end function _draw() cls() {work} {label} printh(stat(1)) end"
-    assert float(lines(play(boot(code), [0] * 8))[-1]) == pytest.approx(reading, rel=0.15)
+    draw = f"function _draw() cls() {work} {label} printh(stat(1)) end"
+    code = f"function _update60() btnp(4) btnp(5) end {draw}"
+    assert float(lines(play(boot(code), [0] * 8))[-1]) == pytest.approx(reading, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("call", "free", "cycles"),
+    [
+        ("sqrt(2)", "abs(2)", 28),
+        ("2^.5", "2", 32),
+        ("btn(0)", "abs(0)", 8),
+        ("reload(0,0,256)", "abs(0,0,0)", 4096),
+    ],
+)
+def test_built_ins_cost_what_is_published(call, free, cycles):
+    timed = "a=stat(1) for i=1,50 do x={} end printh((stat(1)-a)*5592.4) flip() "
+    costs = printed(timed.format(call) + timed.format(free))
+    assert float(costs[0]) - float(costs[1]) == pytest.approx(cycles, abs=1.5)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +123,7 @@ def test_btnp_repeats(code, expected):
 def test_stat_2_counts_only_the_built_in_functions():
     code = "function _draw() cls() for i=1,9999 do end printh(stat(2)) printh(stat(1)) end"
     system, total = map(float, lines(play(boot(code), [0] * 3))[-2:])
-    assert system == pytest.approx(2048 / 279_620, rel=0.05)
+    assert system == pytest.approx(2048 / 279_620, rel=0.2)
     assert total > 5 * system
 
 

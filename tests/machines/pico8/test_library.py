@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.machines.pico8.running import printed
+from tests.machines.pico8.running import fault_of, printed
 
 SHOW = """function show(...) local s=""
 for i=1,select("#",...) do s..=(i>1 and " " or "")..tostr((select(i,...))) end printh(s) end
@@ -137,3 +137,55 @@ def test_coroutines():
         "false test.lua:3: attempt to perform arithmetic on global 'b' (a nil value)",
         "dead false",
     ]
+
+
+def test_numbers_near_a_whole_one_print_as_recorded_from_pico8():
+    check(
+        {
+            "0x.0006,-0x.0006,0x.0007,-0x.0007": "0 -0 0.0001 -0.0001",
+            "0x7fff.fff9,0x7fff.fffa": "32767.9999 32768",
+            "0x8000.0006,0x8000.0007": "-32768 -32767.9999",
+            "0x.0041,0x.028f,0x.1999,0xffff.e667": "0.001 0.01 0.1 -0.1",
+        }
+    )
+
+
+def test_corners_recorded_by_other_emulators_suites():
+    check(
+        {
+            "sub(tostr({},2),1,9),sub(tostr(cls,0),1,12)": "table: 0x function: 0x",
+            "#pack(1,nil,3),unpack(pack(1,nil,3))": "3 1 [nil] 3",
+            "select('#',add({})),#{peek(0,32767)}": "0 32767",
+            "type(scoresub),type(__flip),type(_pausemenu)": "function function table",
+        }
+    )
+    assert printed("pset(40,40,9) printh(pget(40,40)) clip(0,0,8,8) printh(pget(40,40))") == [
+        "9",
+        "0",
+    ]
+    assert printed('local a,b=?"hi"\n,9 printh(b)') == ["9"]
+
+
+def test_reset_takes_a_new_seed_that_a_replay_repeats():
+    code = "srand(1) printh(rnd()) srand(1) reset() printh(rnd())"
+    plain, after_reset = printed(code)
+    assert plain != after_reset == printed(code)[1]
+
+
+def test_serial_writes_to_standard_output_and_the_clipboard_reads_back():
+    code = "poke(0,ord('a\\nbc',1,4)) serial(0x805,0,3) serial(0x805,3,1)"
+    assert printed(code) == ["a", "bc"]
+    assert printed("printh('kept','@clip') printh(stat(4)..'!')")[-1] == "kept!"
+
+
+def test_a_cart_may_have_its_own_all():
+    code = """function all(n) return function() n-=1 if(n>0) return n
+    end end for n in all(3) do printh(n) end"""
+    assert printed(code) == ["2", "1"]
+
+
+def test_an_error_in_an_inner_function_names_its_line():
+    fault = fault_of(
+        "function make()\nreturn {\nf=function()\nreturn nil+1\nend}\nend\n\nx=make().f()"
+    )
+    assert [(name, where.line) for name, where in fault.stack] == [("f", 4), ("main chunk", 8)]

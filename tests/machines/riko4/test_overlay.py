@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from workbench.errors import WorkbenchError
 from workbench.machines.riko4.disk import Attribute, Disk
 from workbench.machines.riko4.overlay import Overlay
-from workbench.runner.saves import Keeper, read_saves
+from workbench.saves.keeper import Keeper, read_saves
 
 COUNTER = """
 local file = io.open("count")
@@ -85,3 +85,35 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
         == tree(Disk(home / "user", Overlay(read_saves(home / "saves"), home), {}))
         == expected
     )
+
+
+@pytest.fixture
+def caseless(tmp_path, monkeypatch):
+    """A disk as Windows and macOS have it, with one file of the user's."""
+    monkeypatch.setattr("workbench.machines.riko4.overlay.IGNORES_CASE", True)
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/Score.txt").write_text("old")
+    return Disk(tmp_path / "own", Overlay({}, tmp_path / "saves"), {})
+
+
+def test_where_case_is_ignored_a_file_has_one_spelling(caseless):
+    for name, data in (b"score.txt", b"new"), (b"a", b"1"), (b"A", b"2"):
+        caseless.write(caseless.locate(name), data)
+    assert {name: caseless.read((name,)) for name in caseless.names(())} == {
+        "Score.txt": b"new",
+        "a": b"2",
+    }
+    caseless.delete(caseless.locate(b"SCORE.TXT"))
+    assert caseless.attribute(caseless.locate(b"score.txt")) == Attribute.MISSING
+
+
+@pytest.mark.parametrize("name", ["save.txt", "Score.txt"])
+def test_a_rename_that_changes_only_case_keeps_the_file(caseless, tmp_path, name):
+    keeper = Keeper(tmp_path / "saves", {})
+    caseless.write((name,), b"best")
+    keeper.store(caseless.overlay.saves())
+    caseless.move((name,), caseless.new_name(name.upper().encode(), (name,)))
+    keeper.store(caseless.overlay.saves())
+    assert name.upper() in caseless.names(()) and name not in caseless.names(())
+    files = {each.name: each.read_bytes() for each in (tmp_path / "saves/files").iterdir()}
+    assert (files, keeper.unkept) == ({name.upper(): b"best"}, [])

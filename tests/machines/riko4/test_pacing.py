@@ -1,3 +1,6 @@
+import sys
+import time
+
 import pytest
 
 from workbench.console import Inputs
@@ -110,6 +113,10 @@ def test_a_list_that_starts_at_0_is_walked_from_there(wiki):
     "loop",
     [
         "while true do pcall(function() repeat until false end) end",
+        "for i = 1, math.huge do end",
+        "for i = 1, 9e4 do for j = 1, 9e4 do for k = 1, 9e4 do end end end",
+        "for n in function() return 1 end do end",
+        "local function f() return f() end f()",
         "::again:: gpu.clear() goto again",
         "table.sort({1, 2}, function() while true do end end)",
     ],
@@ -118,6 +125,33 @@ def test_an_endless_loop_is_stopped_at_its_line(today, monkeypatch, loop):
     monkeypatch.setattr(machine, "LONGEST_FRAME_SECONDS", 0.25)
     run = today(f"gpu.swap()\n\n{loop}").step()
     assert run.error.startswith("main.lua:3: this loop ran for 0.25 s without gpu.swap()")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "('a'):gsub('.', f)",
+        "('a'):gsub('.', setmetatable({}, {__index = f}))",
+        "table.sort({1, 2}, f)",
+    ],
+)
+def test_recursion_through_a_callback_is_a_stack_overflow_at_its_line(wiki, call):
+    run = wiki(f"local function f()\n\nlocal _ = {call} end\npcall(f) f()")
+    assert run.error.startswith("main.lua:3: stack overflow")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="glibc's strftime gives the right answers")
+def test_dates_are_formatted_as_glibc_does(wiki):
+    pattern = (
+        " ".join(f"%{letter}" for letter in "aAbBcCdDeFgGhHIjklmMpPrRSTuUVwWxXyYzZ%q") + " %-d"
+    )
+    times = [0, 951_782_400, 1_609_459_199, 1_609_675_200, 1_735_560_061]
+    code = "".join(f"print(os.date('!{pattern}', {each}))" for each in times)
+    assert wiki(code).output == [time.strftime(pattern, time.gmtime(each)) for each in times]
+
+
+def test_a_date_may_use_letters_that_windows_lacks(wiki):
+    assert wiki("print(os.date('!%l:%M %P %q', 46800))").output == [" 1:00 pm %q"]
 
 
 RESTLESS = """

@@ -85,10 +85,11 @@ class Pico8:
             self.host.stream.mix_into(audio)
         log = tuple(self.host.log)
         self.host.log.clear()
-        starting = bool(self.program.rt.starting) and not (self._returned or self._ended)
-        state = self._rate, self._cpu, log, self._ended, self._fault, starting
+        starting = self.program.is_starting() and not (self._returned or self._ended)
         pixels, palette = self._picture
-        return Frame(pixels, palette, audio, *state)
+        return Frame(
+            pixels, palette, audio, self._rate, self._cpu, log, self._ended, self._fault, starting
+        )
 
     def skip(self, inputs: Inputs) -> None:
         self._advance(inputs)

@@ -33,7 +33,7 @@ def syntax_error(cart: Cart, line: int, message: str) -> WorkbenchError:
 
 def compiled(cart: Cart, debuggable: bool) -> Compiled:
     try:
-        return compile_once(cart.code, debuggable)
+        return compile_once(cart.code, debuggable, lifts=True)
     except LuaSyntaxError as error:
         raise syntax_error(cart, error.line, error.message) from None
 
@@ -51,6 +51,7 @@ class Program:
     ) -> None:
         self.cart, self.code = cart, code
         self.fault: Fault | None = None
+        self._is_starting = True
         # The debugger's, once it has needed them.
         self.tools: object = None
         self.sandbox = sandbox = Sandbox()
@@ -81,14 +82,23 @@ class Program:
         if adjust:
             adjust(self)
         rt.seal()
-        main, problem = rt.load(code.lua, b"=cart")
-        if main is None:
-            text = problem.decode("latin-1")
-            position = POSITION.match(text)
-            line = int(position[1]) if position else 1
-            raise syntax_error(cart, line, self._in_cart_terms(problem, line))
-        rt.start(main)
+        for chunk in code.lifted:
+            self._load(chunk)()
+        rt.start(self._load(code.lua))
         self.frame: Callable[[int], tuple[bytes, bool, int, float]] = rt.frame
+
+    def is_starting(self) -> bool:
+        """Tell whether the top-level code or `_init` has yet to finish."""
+        self._is_starting = self._is_starting and self.rt.starting
+        return self._is_starting
+
+    def _load(self, chunk: bytes) -> LuaValue:
+        main, problem = self.rt.load(chunk, b"=cart")
+        if main is None:
+            position = POSITION.match(problem.decode("latin-1"))
+            line = int(position[1]) if position else 1
+            raise syntax_error(self.cart, line, self._in_cart_terms(problem, line))
+        return main
 
     def where(self, line: int) -> SourceLine:
         return SourceLine(*self.cart.origin(line))

@@ -11,7 +11,8 @@ from enum import IntEnum
 from pathlib import Path
 
 from workbench.files import read_bytes
-from workbench.machines.riko4.overlay import MOST_BYTES, Overlay, Place
+from workbench.machines.riko4 import overlay
+from workbench.machines.riko4.overlay import MOST_BYTES, Overlay, Place, folded
 
 LONGEST_PATH = 512
 LONGEST_NAME = 200
@@ -26,15 +27,38 @@ class Attribute(IntEnum):
 
 
 class Disk:
-    def __init__(self, root: Path, overlay: Overlay, mounts: dict[str, Path]) -> None:
+    def __init__(self, root: Path, saved: Overlay, mounts: dict[str, Path]) -> None:
         """`mounts` names further folders that appear in the root."""
         self.root = root.resolve()
-        self.overlay = overlay
+        self.overlay = saved
         self.mounts = mounts
         self.working: Place = ()
         self.files_read: set[Path] = set()
 
     def locate(self, path: bytes) -> Place:
+        """Return a path's place, spelled as it is on the disk if it is there."""
+        place: Place = ()
+        for name in self._as_typed(path):
+            place = (*place, self._existing_name(place, name))
+        return place
+
+    def new_name(self, path: bytes, source: Place) -> Place:
+        """Like `locate`, but a move may change only the case of a name."""
+        target = self.locate(path)
+        return (*target[:-1], *self._as_typed(path)[-1:]) if target == source else target
+
+    def _existing_name(self, folder: Place, name: str) -> str:
+        if not overlay.IGNORES_CASE or self.attribute(folder) != Attribute.FOLDER:
+            return name
+        names = self._listed(folder)
+        twins = [each for each in sorted(names) if each.lower() == name.lower()]
+        there = (each for each in twins if self.attribute((*folder, each)) != Attribute.MISSING)
+        # A file that the program wrote comes before the user's.
+        return min(
+            there, key=lambda each: (*folder, each) not in self.overlay.entries, default=name
+        )
+
+    def _as_typed(self, path: bytes) -> Place:
         """`..` is settled by name, before any link is followed, and cannot pass the root."""
         if len(path) > LONGEST_PATH or b"\0" in path:
             raise OSError("Pathname is too long or holds a zero byte")
@@ -82,11 +106,15 @@ class Disk:
     def names(self, place: Place) -> list[str]:
         if self.attribute(place) != Attribute.FOLDER:
             raise NotADirectoryError("Not a directory")
+        listed = ((*place, name) for name in self._listed(place))
+        return sorted(each[-1] for each in listed if self.attribute(each) != Attribute.MISSING)
+
+    def _listed(self, place: Place) -> set[str]:
+        """Return a folder's names, including those that are deleted or out of reach."""
         names = {each[-1] for each in self.overlay.entries if each[:-1] == place}
         if (folder := self.original(place)) and folder.is_dir():
-            found = [*(path.name for path in folder.iterdir()), *(() if place else self.mounts)]
-            names.update(name for name in found if self.original((*place, name)))
-        return sorted(names)
+            names.update((path.name for path in folder.iterdir()), () if place else self.mounts)
+        return names
 
     def read(self, place: Place) -> bytes:
         if (contents := self.overlay.entries.get(place)) is not None:
@@ -134,7 +162,7 @@ class Disk:
             return
         if target[: len(source)] == source:
             raise OSError("Cannot move a directory into itself")
-        there = self.attribute(target)
+        there = Attribute.MISSING if folded(source) == folded(target) else self.attribute(target)
         if there not in (kind, Attribute.MISSING) or (
             there == Attribute.FOLDER and self.names(target)
         ):
@@ -147,7 +175,7 @@ class Disk:
             moved[place] = self.read(place) if self.attribute(place) == Attribute.FILE else None
             size += len(moved[place] or b"")
             self.overlay.check_room(size, 2 * len(moved) + len(target))
-            self.locate(spell(target + place[len(source) :]))
+            self._as_typed(spell(target + place[len(source) :]))
         for place, contents in moved.items():
             self.overlay.put(target + place[len(source) :], contents)
         for place in reversed(moved):

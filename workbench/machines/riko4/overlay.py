@@ -1,6 +1,7 @@
 """Everything that a program has written or deleted, kept apart from the user's files."""
 
 import json
+import sys
 from pathlib import Path
 
 from workbench.console import SaveFiles
@@ -12,6 +13,13 @@ MOST_ENTRIES = 4096
 
 # A path below the root, as its names.
 Place = tuple[str, ...]
+
+# Whether names that differ only in case are one file, as they are on the system's usual disks.
+IGNORES_CASE = sys.platform in ("win32", "darwin")
+
+
+def folded(place: Place) -> Place:
+    return tuple(name.lower() for name in place) if IGNORES_CASE else place
 
 
 class Overlay:
@@ -33,7 +41,8 @@ class Overlay:
                     self.put(tuple(name.split("/")[1:]), contents)
 
     def hides(self, place: Place) -> bool:
-        return any(place[:depth] in self.deleted for depth in range(1, len(place) + 1))
+        deleted, place = set(map(folded, self.deleted)), folded(place)
+        return any(place[:depth] in deleted for depth in range(1, len(place) + 1))
 
     def check_room(self, size: int, entries: int = 0) -> None:
         if self._size + size > MOST_BYTES:

@@ -93,7 +93,9 @@ def file_services(disk: Disk) -> dict[str, Service]:
         "list_folder": list_folder,
         "make_folder": lambda path: disk.make_folder(disk.locate(path)),
         "delete": lambda path: disk.delete(disk.locate(path)),
-        "move": lambda source, target: disk.move(disk.locate(source), disk.locate(target)),
+        "move": lambda source, target: disk.move(
+            place := disk.locate(source), disk.new_name(target, place)
+        ),
         "working_folder": lambda: spell(disk.working),
         "set_working_folder": set_working_folder,
     }

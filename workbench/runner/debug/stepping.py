@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from workbench.console import Inputs
 from workbench.console.debugging import Breakpoint, Evaluate, Place, Steps
 from workbench.progress import Report, unreported
-from workbench.runner import operations
+from workbench.runner.debug import operations
+from workbench.runner.operations import answer
 from workbench.runner.process import Machine
 from workbench.runner.run import Run
 
@@ -54,7 +55,7 @@ class Stepper:
             return self.run.ask(question, place.frame + 1, report)
         machine = self._machine_at(place, report)
         self._is_spoilt |= isinstance(question, Evaluate)
-        return machine.call(operations.answer, question)
+        return machine.call(answer, question)
 
     def step(
         self, place: Place, stride: Stride, forwards: bool, report: Report = unreported

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from workbench.console import Inputs
 from workbench.console.debugging import Breakpoint, Place
 from workbench.progress import Report, unreported
-from workbench.runner import operations
+from workbench.runner.debug import operations
 from workbench.runner.debug.stepping import Stepper
+from workbench.runner.operations import SLICE_SECONDS
 from workbench.runner.process import BATCH, Machine
 from workbench.runner.run import Run
 
@@ -97,7 +98,7 @@ class Survey:
             frame = int(ahead[0])
             report(int(np.count_nonzero(self.states)), len(frames))
             if self.states[frame] == UNREAD:
-                self.read_next(frame if forwards else 0, operations.SLICE_SECONDS, report)
+                self.read_next(frame if forwards else 0, SLICE_SECONDS, report)
                 continue
             hits = stepper.steps(frame, report, self.breakpoints).hits
             if frame == place.frame and place.visit is not None:

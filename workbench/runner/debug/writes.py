@@ -17,7 +17,7 @@ from workbench.console.debugging import (
 )
 from workbench.errors import WorkbenchError
 from workbench.progress import Report, unreported
-from workbench.runner import operations
+from workbench.runner.debug import operations
 from workbench.runner.debug.stepping import Stepper
 
 # So many of the latest frames are watched at every statement, which takes ten times as long. In

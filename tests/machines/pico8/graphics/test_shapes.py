@@ -67,14 +67,20 @@ def test_rectangles_include_both_corners_and_round_down(p8):
     assert p8.sketch(code, 7, 3) == ["1111...", "...1.22", "1111.22"]
 
 
+def test_a_line_is_cut_at_the_edge_before_it_is_rounded(p8):
+    """As on a public cart's label, which lacks (0, 61)."""
+    assert points(p8.fresh("line(2,66,-1,60,11)")) == {(0, 62), (1, 63), (1, 64), (2, 65), (2, 66)}
+
+
 def test_a_line_takes_the_nearest_pixel_in_each_step_even_when_clipped(p8):
     rng = random.Random(1)
     for _ in range(100):
         # An odd number of steps never lands halfway between two pixels.
         steps, x, y = rng.randrange(1, 170, 2), rng.randint(-50, 170), rng.randint(-50, 170)
         dx, dy = rng.sample([rng.choice((steps, -steps)), rng.randint(-steps, steps)], 2)
-        nearest = {(x + round(i * dx / steps), y + round(i * dy / steps)) for i in range(steps + 1)}
-        expected = {point for point in nearest if min(point) >= 0 and max(point) < 128}
+        exact = [(x + i * dx / steps, y + i * dy / steps) for i in range(steps + 1)]
+        nearest = {(round(u), round(v)) for u, v in exact if min(u, v) >= 0}
+        expected = {point for point in nearest if max(point) < 128}
         assert points(p8.fresh(f"line({x},{y},{x + dx},{y + dy},7)")) == expected
     assert points(p8.fresh("line(-32000,-32000,32000,32000)")) == {(i, i) for i in range(128)}
 

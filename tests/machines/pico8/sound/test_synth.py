@@ -104,13 +104,16 @@ def test_a_note_lasts_183_samples_a_tick(rig, speed):
     assert 0 <= last - 32 * speed * TICK < 64
 
 
-def test_volume_is_linear_and_four_channels_fit(rig):
+def test_volume_is_linear_and_a_loud_mix_is_eased(rig):
     loud, soft = rig.hear([note(volume=7), note(volume=2)])[:, TICK:]
     assert loudness(soft) / loudness(loud) == near(2 / 7)
     for channel in range(4):
         rig.sfx(9, channel)
     mix = rig.render(4000)
-    assert np.abs(rig.scopes().sum(axis=0) - mix).max() <= 1
+    plain = rig.scopes().sum(axis=0)
+    is_quiet = abs(plain) <= 24576
+    assert np.array_equal(mix[is_quiet], plain[is_quiet])
+    assert 24576 < abs(mix).max() < abs(plain).max() * 0.7
     assert rig.scopes().shape == (4, 4000)
 
 
@@ -127,12 +130,38 @@ def test_vibrato_stays_within_a_quarter_tone(rig):
     assert pitches[:8] == near(pitches[8:], 0.002)
 
 
+def test_a_square_wave_is_as_loud_as_in_exports(rig):
+    assert rig.hear([note(wave=3)])[0, TICK:].max() == 8192
+
+
+@pytest.mark.parametrize(
+    ("key", "level", "jump"), [(22, 6350, 2640), (29, 7200, 3390), (40, 8900, 6500)]
+)
+def test_noise_is_the_walk_that_exports_show(rig, key, level, jump):
+    """Read from Celeste's sound 3, at volume 7: the deviation of the samples, and of their steps.
+
+    Those notes are short, so the level of a low one is only roughly known.
+    """
+    samples = rig.hear([note(key, 6)], speed=240)[0]
+    assert np.diff(samples).std() == pytest.approx(jump, rel=0.15)
+    assert samples.std() == pytest.approx(level, rel=0.2)
+
+
+@pytest.mark.parametrize(("key", "cycles"), [(0, 97), (24, 110), (60, 127)])
+def test_the_phaser_beats_as_measured_by_zepto8(rig, key, cycles):
+    samples = rig.hear([note(key, 7)] * 8, speed=240).ravel()
+    pitch = 440 * 2 ** ((key - 33) / 12)
+    strengths = np.abs(np.fft.rfft(samples**2 - np.mean(samples**2), 100 * RATE))
+    beat = strengths[: int(pitch * 10)].argmax() / 100
+    assert pitch / beat == pytest.approx(cycles, rel=0.02)
+
+
 def test_drop_and_fades_span_the_note(rig):
     drop, rise, fall = rig.hear([note(effect=effect) for effect in (3, 4, 5)], speed=240)
     assert hertz(drop[21000:23000]) == near(220)
     rising = [loudness(part) for part in np.split(rise, 4)]
     assert rising == sorted(rising) and rising[0] < rising[3] / 5
-    assert [loudness(part) for part in np.split(fall, 4)] == near(rising[::-1])
+    assert [loudness(part) for part in np.split(fall, 4)] == pytest.approx(rising[::-1], rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +194,7 @@ def test_hardware_switches(rig):
     assert hertz(rig.hear([note(), note(45)]).ravel()) == near(220)
     rig.ram[0x5F40], rig.ram[0x5F42] = 16, 1
     crushed = rig.hear([note()])[0]
-    assert hertz(crushed) == near(220) and len(set(crushed)) <= 5
+    assert hertz(crushed) == near(220) and len(set(crushed)) <= 9
     rig.sfx(9, 0)
     rig.ram[0x5F2F] = 1
     assert not rig.ticks(100)[TICK:].any() and rig.stat(50) == 0
@@ -208,8 +237,8 @@ def test_nothing_clicks(rig):
         )
         samples.append(rig.render(dice.choice([367, 735, 50])))
     sound = np.concatenate([[0], *samples])
-    assert abs(sound).max() > 7000
-    assert abs(np.diff(sound)).max() < 500
+    assert abs(sound).max() > 14000
+    assert abs(np.diff(sound)).max() < 1000
 
 
 def test_offset_length_loop_and_release(rig):

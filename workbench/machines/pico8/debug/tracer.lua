@@ -111,11 +111,11 @@ end
 for name, value in pairs(api) do
   if type(value) == "function" and name ~= "mapdraw" then names[value] = name end
 end
-for _, name in ipairs(WATCHED) do originals[name] = kernels[name] end
 
 return function(wanted)
   tracing = wanted
-  for name, kernel in pairs(originals) do
-    kernels[name] = wanted and stand_in(name, kernel) or kernel
+  for _, name in ipairs(WATCHED) do
+    originals[name] = originals[name] or kernels[name]
+    kernels[name] = wanted and stand_in(name, originals[name]) or originals[name]
   end
 end

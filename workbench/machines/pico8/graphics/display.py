@@ -26,8 +26,11 @@ def reset_draw_state(ram: Bytes) -> None:
     state.reset.native.ctypes(pointer(ram))
 
 
-def addresses(ram: Bytes, start: int, length: int) -> NDArray[np.int64]:
+def addresses(ram: Bytes, start: int, length: int) -> NDArray[np.int64] | slice:
     """Return where in `ram` each byte of a range is, given the remapping of sheet and screen."""
+    is_remapped = ram.item(layout.SHEET_PAGE) != 0 or ram.item(layout.SCREEN_PAGE) != 0x60
+    if not is_remapped and start + length <= len(ram):
+        return slice(start, start + max(length, 0))
     size, base = layout.PICTURE_BYTES, pointer(ram)
     blocks = np.array([memory.remapped.native.ctypes(base, at) for at in range(0, len(ram), size)])
     block, offset = np.divmod(np.arange(start, start + length) % len(ram), size)
@@ -59,9 +62,8 @@ def mode_sources(mode: int) -> NDArray[np.int64]:
 
 def show(ram: Bytes) -> tuple[Bytes, Palette]:
     """Return the picture as the display shows it, with the 32 colours that it indexes."""
-    pairs = np.empty(layout.PICTURE_BYTES, np.uint16)
-    scan.scan_screen(ram, np.empty(256, np.uint16), pairs)
-    pixels = pairs.view(np.uint8).reshape(SIZE, SIZE)
+    pixels = np.empty((SIZE, SIZE), np.uint8)
+    scan.scan_screen(ram, pixels)
     mode = ram.item(layout.SCREEN_MODE)
     if mode:
         pixels = pixels.take(mode_sources(mode))

@@ -1,6 +1,6 @@
 -- The draw state, shapes and sprites.
 local api, rt, ram, arguments = ...
-local kernels, num, int, charge, next = rt.kernels, rt.num, rt.int, rt.charge, rt.next
+local kernels, num, int, charge, pairs = rt.kernels, rt.num, rt.int, rt.charge, rt.pairs
 local ABSENT, optional, default = arguments.ABSENT, arguments.optional, arguments.default
 local select, type, min, max = select, type, math.min, math.max
 
@@ -21,7 +21,8 @@ function api.reset()
 end
 
 function api.cls(colour) charge(kernels.cls(ram, num(colour))) end
-function api.color(...) return (kernels.color(ram, optional(...))) end
+local function color(colour) return (kernels.color(ram, colour)) end
+function api.color(...) return (color(optional(...))) end
 function api.fillp(pattern) return (kernels.fillp(ram, num(pattern))) end
 
 function api.camera(x, y)
@@ -53,39 +54,44 @@ function api.clip(x, y, width, height, within_previous)
 end
 
 local function set_palette(colours, palette)
-  for colour, replacement in next, colours do
+  for colour, replacement in pairs(colours) do
     if type(colour) == "number" then kernels.pal(ram, colour, num(replacement), palette) end
   end
 end
 
-function api.pal(colour, ...)
-  local replacement, palette = ...
+local function pal(colour, others, replacement, palette)
   if type(colour) == "table" then
     set_palette(colour, num(replacement))
-  elseif select("#", ...) == 0 then
+  elseif others == 0 then
     kernels.reset_palettes(ram, default(colour, ABSENT))
   else
     return (kernels.pal(ram, num(colour), num(replacement), num(palette)))
   end
 end
 
-function api.palt(colour, ...)
-  if select("#", ...) == 0 then return (kernels.palt(ram, default(colour, ABSENT), ABSENT)) end
-  return kernels.palt(ram, num(colour), (...) and 1 or 0) == 1
+function api.pal(colour, ...) return pal(colour, select("#", ...), ...) end
+
+local function palt(colour, others, transparent)
+  if others == 0 then return (kernels.palt(ram, default(colour, ABSENT), ABSENT)) end
+  return kernels.palt(ram, num(colour), transparent and 1 or 0) == 1
 end
 
-function api.pset(x, y, ...) kernels.pset(ram, num(x), num(y), optional(...)) end
+function api.palt(colour, ...) return (palt(colour, select("#", ...), ...)) end
 
-function api.line(...)
-  local count, a, b, c, d, e = select("#", ...), ...
+local function pset(x, y, colour) kernels.pset(ram, num(x), num(y), colour) end
+function api.pset(x, y, ...) pset(x, y, optional(...)) end
+
+local function line(count, a, b, c, d, e)
   if count >= 4 then
     charge(kernels.line(ram, num(a), num(b), num(c), num(d), count > 4 and num(e) or ABSENT))
   elseif count >= 2 then
     charge(kernels.line(ram, ABSENT, ABSENT, num(a), num(b), count > 2 and num(c) or ABSENT))
   else
-    kernels.line(ram, ABSENT, ABSENT, ABSENT, ABSENT, optional(...))
+    kernels.line(ram, ABSENT, ABSENT, ABSENT, ABSENT, count > 0 and num(a) or ABSENT)
   end
 end
+
+function api.line(...) line(select("#", ...), ...) end
 
 local function figure(shape, x, y, a, b, radius, colour)
   charge(kernels.figure(ram, shape, num(x), num(y), num(a), num(b), radius, colour))

@@ -6,7 +6,13 @@ local select, spread = select, rt.spread
 local peek, pget, sget = kernels.peek, kernels.pget, kernels.sget
 local mget, fget = kernels.mget, kernels.fget
 
+local band, bor, lshift, rshift = bit.band, bit.bor, bit.lshift, bit.rshift
+
 local CYCLES_PER_EXTRA_VALUE = 2
+local SHEET_PAGE, SCREEN_PAGE = 0x5f54, 0x5f55
+
+-- Unless the sheet or the screen has moved, the commonest reads need no kernel.
+local function is_unmapped() return ram[SHEET_PAGE] == 0 and ram[SCREEN_PAGE] == 0x60 end
 
 local function peek_many(address, count, size)
   if count < 1 then return end
@@ -31,8 +37,9 @@ end
 
 -- Written out for each size: the JIT treats upvalues as constants only in a one-off closure.
 function api.peek(address, count)
-  if count == nil then return (peek(ram, num(address), 1)) end
-  return peek_many(num(address), int(count), 1)
+  if count ~= nil then return peek_many(num(address), int(count), 1) end
+  if is_unmapped() then return ram[band(int(address), 0xffff)] end
+  return (peek(ram, num(address), 1))
 end
 
 function api.peek2(address, count)
@@ -45,18 +52,20 @@ function api.peek4(address, count)
   return peek_many(num(address), int(count), 4)
 end
 
+local function poke(address, value, size) kernels.poke(ram, num(address), num(value), size) end
+
 function api.poke(address, value, ...)
-  kernels.poke(ram, num(address), num(value), 1)
+  poke(address, value, 1)
   if select("#", ...) > 0 then poke_rest(num(address), 1, select("#", ...), { ... }) end
 end
 
 function api.poke2(address, value, ...)
-  kernels.poke(ram, num(address), num(value), 2)
+  poke(address, value, 2)
   if select("#", ...) > 0 then poke_rest(num(address), 2, select("#", ...), { ... }) end
 end
 
 function api.poke4(address, value, ...)
-  kernels.poke(ram, num(address), num(value), 4)
+  poke(address, value, 4)
   if select("#", ...) > 0 then poke_rest(num(address), 4, select("#", ...), { ... }) end
 end
 
@@ -68,8 +77,13 @@ function api.memset(target, value, length)
   charge(kernels.memset(ram, num(target), num(value), num(length)))
 end
 
+function api.sget(x, y)
+  x, y = int(x), int(y)
+  if ram[SHEET_PAGE] ~= 0 or band(bor(x, y), -128) ~= 0 then return (sget(ram, x, y)) end
+  return (band(rshift(ram[bor(lshift(y, 6), rshift(x, 1))], lshift(band(x, 1), 2)), 15))
+end
+
 function api.pget(x, y) return (pget(ram, num(x), num(y))) end
-function api.sget(x, y) return (sget(ram, num(x), num(y))) end
 function api.mget(x, y) return (mget(ram, num(x), num(y))) end
 function api.sset(x, y, ...) kernels.sset(ram, num(x), num(y), optional(...)) end
 function api.mset(x, y, tile) kernels.mset(ram, num(x), num(y), num(tile)) end

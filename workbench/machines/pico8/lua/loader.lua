@@ -1,9 +1,9 @@
 -- Loads compiled code. Its real globals hold only helpers; the cart's are fields of `api`.
 local rt, api = ...
 
--- Games branch a lot, and compiling each rare path or unrolling each short loop costs more than it
--- saves. These did best in tests/benchmarks/peer.py.
-jit.opt.start("hotexit=120", "loopunroll=7")
+-- Games branch a lot, and compiling each rare path, or trying a failed one again, costs more than
+-- it saves. These did best in tests/benchmarks/peer.py.
+jit.opt.start("hotloop=80", "hotexit=200", "tryside=1", "loopunroll=15", "maxrecord=1500")
 
 local MEMORY_LIMIT_KB = 64 * 1024
 

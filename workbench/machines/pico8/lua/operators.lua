@@ -3,6 +3,7 @@
 local rt, api = ...
 local type, select, error = type, select, error
 local floor, ceil, min, max, abs = math.floor, math.ceil, math.min, math.max, math.abs
+local sqrt, ldexp = math.sqrt, math.ldexp
 local tobit, band, bor, bxor, bnot = bit.tobit, bit.band, bit.bor, bit.bxor, bit.bnot
 local lshift, rshift, arshift, rol, ror = bit.lshift, bit.rshift, bit.arshift, bit.rol, bit.ror
 local parse, fixed, decimal, metamethod = rt.parse, rt.fixed, rt.decimal, rt.metamethod
@@ -96,7 +97,7 @@ end
 function op.pow(a, b)
   if type(a) == "number" and type(b) == "number" then
     if b ~= floor(b) then charge(ROOT_CYCLES) end
-    local power = b == 2 and a * a or a ^ b
+    local power = b == 2 and a * a or b == 0.5 and sqrt(a) or a == 2 and b == floor(b) and ldexp(1, b) or a ^ b
     if power >= 0 and power < 32768 then return floor(power * 65536) / 65536 end
     if abs(power) < 2 ^ 1000 then return (fixed(power)) end
     return power == power and LARGEST or 0
@@ -235,9 +236,15 @@ function op.at_least(a, b) return (op.at_most(b, a)) end
 
 function op.nonzero(step) return step ~= 0 and step end
 
+-- The JIT cannot compile `running`. As the last of a call's arguments, it ends the trace for good.
+local running = coroutine.running
+local function first(value) return value end
+function op.end_trace(value) return (first(value, running())) end
+
 function op.results(...) return ... end
 
 function op.invoke(object, method, ...) return object[method](object, ...) end
 
 op.text, op.checked, op.key, op.list, op.overrun = text, checked, rt.key, rt.list, rt.overrun
+op.begin_all = rt.begin_all
 rt.operators = op

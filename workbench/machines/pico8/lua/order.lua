@@ -17,4 +17,4 @@ function api.next(t, key)
   return ordered_next(t, key)
 end
 
-rt.key, rt.next, rt.serial, rt.nothing = order.key, api.next, order.serial, nothing
+rt.key, rt.pairs, rt.serial, rt.nothing = order.key, ordered_pairs, order.serial, nothing

@@ -6,7 +6,7 @@ local remaining, grant = rt.remaining, rt.grant
 
 local CYCLES_PER_SECOND = 2 ^ 23
 -- Our cycles are an estimate, so a cart that finishes its frames gets this much more than its due.
-local MARGIN = 2
+local MARGIN = 1.06
 -- PICO-8's own work round `_update` and `_draw`, fitted to the two lightest published readings.
 local MAIN_LOOP_CYCLES = 320
 -- In a cart that keeps flipping, an unfinished picture stays hidden for this many frames.
@@ -99,6 +99,12 @@ end
 
 api.cocreate, api.costatus = create, status
 
+-- `apart[f]` calls f. A trace may end at the return from a metamethod, whereas one that returned into
+-- the main loop, which is never compiled, would be thrown away and recorded again.
+local apart = setmetatable({}, { __index = function(_, callback) return callback() end })
+local function call(callback) return callback and apart[callback] end
+jit.off(call)
+
 local function main_loop(callbacks)
   local init = callbacks()
   if init then init() end
@@ -115,13 +121,13 @@ local function main_loop(callbacks)
       if pass == 2 then rt.poll(rate) end
       _, update, update60 = callbacks()
       update = update60 or update
-      if update then update() end
+      call(update)
     end
     _, _, _, draw = callbacks()
     drawing = true
-    if draw then draw() end
+    call(draw)
     drawing, late = false, overruns > 0
-    wait_for_next_frame()
+    call(wait_for_next_frame)
   end
 end
 
@@ -168,7 +174,7 @@ end
 -- Calls one of the cart's global functions between frames. Errors and overruns are dropped.
 function rt.call_global(name, ...)
   local callee, values = rawget(api, name), { ... }
-  if type(callee) == "function" then rt.run_aside(create(function() callee(unpack(values)) end), MARGIN) end
+  if type(callee) == "function" then rt.run_aside(create(function() callee(unpack(values)) end), 2) end
 end
 
 -- Lists the running coroutine, and then those that resumed it.

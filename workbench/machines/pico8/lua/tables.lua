@@ -10,9 +10,9 @@ local int, charge, key, nothing, metamethod = rt.int, rt.charge, rt.key, rt.noth
 local UNPACK_LIMIT, VALUES_PER_LEVEL, MOST_VALUES = 7900, 200, 32767
 local FOREACH_CYCLES = 6
 
-function api.add(list, ...)
-  if type(list) ~= "table" or select("#", ...) == 0 then return end
-  local size, value, index = #list, ...
+function api.add(list, value, index)
+  if type(list) ~= "table" or (value == nil and index == nil) then return end
+  local size = #list
   if index == nil then
     list[size + 1] = value
   else
@@ -68,29 +68,49 @@ local function skip_holes(list, index)
   return index, nil
 end
 
--- `all` returns a callable table { list, index, item }, since making a closure ends a trace.
--- The index stays where it is if its item was deleted.
-local Iterator = { __metatable = false }
-function Iterator.__call(state)
-  local list, index = state[1], state[2]
+-- Returns the index and the item after these. The index stays where it is if its item was deleted.
+local function advance(list, index, previous)
   local item = list[index]
-  if item == state[3] then
+  if item == previous then
     index = index + 1
     item = list[index]
   end
   if item == nil and index < #list then index, item = skip_holes(list, index) end
-  state[2], state[3] = index, item
-  return item
+  return index, item
 end
 
-local function all(list)
-  if type(list) ~= "table" and type(list) ~= "string" then return nothing end
-  return (setmetatable({ list, 1, nothing }, Iterator))
+local EMPTY = {}
+local function as_list(list) return (type(list) == "table" or type(list) == "string") and list or EMPTY end
+
+-- `all` returns a callable table { list, index, item }, since making a closure ends a trace.
+local Iterator = { __metatable = false }
+function Iterator.__call(state)
+  state[2], state[3] = advance(state[1], state[2], state[3])
+  return state[3]
 end
+
+local function all(list) return (setmetatable({ as_list(list), 1, nothing }, Iterator)) end
 api.all = all
 
+-- For `for item in all(list)`, which the compiler turns into a loop with its state in locals. This
+-- returns the function that advances, and its three arguments. The cart may have its own `all`.
+local function advance_other(iterator, _, previous)
+  return false, (iterator[1](iterator[2], previous))
+end
+
+function rt.begin_all(callee, list)
+  if callee == all then return advance, as_list(list), 1, nothing end
+  if callee == nil then error("attempt to call global 'all' (a nil value)", 0) end
+  local step, state, first = callee(list)
+  return advance_other, { step, state }, false, first
+end
+
 function api.foreach(list, visit)
-  for item in all(list) do
+  local index, item = 1, nothing
+  list = as_list(list)
+  while true do
+    index, item = advance(list, index, item)
+    if item == nil then return end
     pay(FOREACH_CYCLES)
     if visit == nil then error("foreach needs a function, and found a nil value", 0) end
     visit(item)

@@ -39,8 +39,7 @@ class Synth:
         self._last_count = 0
         self._reserved = 0
         self.stop_all()
-        # Compile or load the kernel now, rather than in the middle of a game.
-        self._run(0, audible=False)
+        self._busy = False
 
     def stop_all(self) -> None:
         self._playing[:] = NONE

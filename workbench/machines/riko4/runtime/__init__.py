@@ -10,7 +10,18 @@ from workbench.machines.riko4.kernels import KERNELS, layout
 from workbench.machines.sandbox import LuaValue, Sandbox
 
 FOLDER = Path(__file__).parent
-COMMON = ("checks", "scheduler", "clock", "rewrite", "loader", "globals", "gpu", "images", "files")
+COMMON = (
+    "checks",
+    "scheduler",
+    "dates",
+    "clock",
+    "rewrite",
+    "loader",
+    "globals",
+    "gpu",
+    "images",
+    "files",
+)
 BY_PROFILE = {"wiki": ("io", "wiki"), "today": ("fs", "speaker", "launcher", "today")}
 
 

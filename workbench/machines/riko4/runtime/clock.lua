@@ -43,8 +43,8 @@ end
 function library.date(pattern, time)
   pattern = checks.text(pattern or "%c", 1, "date")
   time = time and checks.of_type("number", time, 2, "date") or library.time()
-  if string.find(pattern, "^!") then return os.date(pattern, time) end
-  return os.date("!" .. pattern, time + riko.utc_offset)
+  if string.find(pattern, "^!") then return riko.dates(string.sub(pattern, 2), time) end
+  return riko.dates(pattern, time + riko.utc_offset)
 end
 
 function library.setTimer(seconds)

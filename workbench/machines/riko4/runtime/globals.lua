@@ -24,9 +24,35 @@ G.coroutine = pick(coroutine, "create isyieldable running status yield")
 G.coroutine.resume, G.coroutine.wrap = scheduler.resume, scheduler.wrap
 G.math = pick(math, [[abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp huge ldexp log
   log10 max min modf pi pow rad random sin sinh sqrt tan tanh]])
-G.string = pick(string, "byte char find gmatch gsub len lower match rep reverse sub upper")
-G.table = pick(table, "concat getn insert maxn move remove sort")
+G.string = pick(string, "byte char find gmatch len lower match rep reverse sub upper")
+G.table = pick(table, "concat getn insert maxn move remove")
 getmetatable("").__index = G.string
+
+-- A call from C back into Lua takes some of the C stack, and LuaJIT does not check for its end.
+local DEEPEST_CALLBACK = 100
+local callbacks = 0
+
+local function leave_callback(ok, ...)
+  callbacks = callbacks - 1
+  if ok then return ... end
+  error((...), 0)
+end
+
+local function with_callback(func, ...)
+  if callbacks >= DEEPEST_CALLBACK then checks.fail("stack overflow: %d callbacks within each other", callbacks) end
+  callbacks = callbacks + 1
+  return leave_callback(pcall(func, ...))
+end
+
+function G.string.gsub(text, pattern, replacement, most)
+  text, pattern = checks.text(text, 1, "gsub"), checks.text(pattern, 2, "gsub")
+  if is_object(replacement) then return with_callback(string.gsub, text, pattern, replacement, most) end
+  return string.gsub(text, pattern, checks.text(replacement, 3, "gsub"), most)
+end
+
+function G.table.sort(list, precedes)
+  return with_callback(table.sort, checks.of_type("table", list, 1, "sort"), precedes)
+end
 
 -- On the systems that it knows, Riko4's boot would make a clock of its own with the FFI.
 G.jit = pick(jit, "version version_num")

@@ -1,12 +1,23 @@
 -- Adds calls to a program's source, which is known to compile. Every line keeps its number.
 --
 --   t[k] = v          t[__key(k)] = v
---   for i = a, b do   for i = __first(a, b, 1), __limit(), __step() do
---   while c do        while c do __watch();          and likewise `repeat` and `goto`
+--   for i = a, b do   for i = __first(a, b, 1), __limit(), __step() do __watch_long();
+--   while c do        while c do __watch();
+--
+-- `for ... in`, `repeat`, `goto` and tail calls are watched as `while` is.
 local riko = ...
 local find, match, sub, tonumber = string.find, string.match, string.sub, tonumber
 
+local watch = riko.clock.watch
 local limit, step
+
+-- Looking at the time would slow a loop over pixels. So numeric loops look as they start, and at
+-- each pass only once the program has begun one of more passes than this.
+local LONG_LOOP = 1e5
+local has_long_loop = false
+local function watch_long()
+  if has_long_loop then watch() end
+end
 
 -- On ARM, LuaJIT's interpreter enters a compiled loop over fractions even if its range is empty.
 -- So an empty range is replaced by one of whole numbers. What is no number is left to `for`.
@@ -14,17 +25,20 @@ local function first(start, new_limit, new_step)
   local from, to, by = tonumber(start), tonumber(new_limit), tonumber(new_step)
   if from and to and by and not (by < 0 and from >= to or by >= 0 and from <= to) then
     start, new_limit, new_step = 1, 0, 1
+  elseif from and to and by and not (math.abs(to - from) < math.abs(by) * LONG_LOOP) then
+    has_long_loop = true
   end
+  watch()
   limit, step = new_limit, new_step
   return start
 end
 
 local rewrite = {
   helpers = {
-    riko.order.key, first, function() return limit end, function() return step end, riko.clock.watch,
+    riko.order.key, first, function() return limit end, function() return step end, watch, watch_long,
   },
 }
-local OPENING = "local __key, __first, __limit, __step, __watch = ... return function(...) "
+local OPENING = "local __key, __first, __limit, __step, __watch, __watch_long = ... return function(...) "
 local WATCH = " __watch(); "
 
 -- Returns the last position of the long string that starts at `at`, if one does.
@@ -90,14 +104,15 @@ function rewrite.source(source)
       blocks[#blocks] = token
       -- The 1 is the step if there is none.
       if block == "=" then insert_after(at - 1, ", 1), __limit(), __step() ") end
-      if block == "while" then insert_after(last, WATCH) end
+      insert_after(last, block == "=" and " __watch_long(); " or WATCH)
     elseif token == "do" or token == "for" or token == "function" or token == "if" or token == "while" then
       blocks[#blocks + 1] = token
     elseif token == "end" then
       blocks[#blocks] = nil
     elseif token == "repeat" then
       insert_after(last, WATCH)
-    elseif token == "goto" and find(source, "^%s+[%a_]", last + 1) then
+    elseif token == "goto" and find(source, "^%s+[%a_]", last + 1)
+      or token == "return" and find(source, "^%s+[%w_.:]+%s*%b()%s*e", last + 1) then
       insert_after(at - 1, WATCH)
     end
   end

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.kernels import array_helper, compiled
+from workbench.kernels import compiled, helper
 from workbench.rotate.redraw.kernels.records import (
     FINE,
     INSIDE,
@@ -30,7 +30,7 @@ OFF_SILHOUETTE = 2.0
 UNSTEADY = 6.0
 
 
-@array_helper
+@helper
 def _difference(shapes: Records, first: int, second: int) -> float:
     if shapes[first].colour == shapes[second].colour:
         return 0.0
@@ -40,7 +40,7 @@ def _difference(shapes: Records, first: int, second: int) -> float:
     return LEAST_DIFFERENCE + (1 - LEAST_DIFFERENCE) * min(math.sqrt(squares / 1.5), 1.0)
 
 
-@array_helper
+@helper
 def _gather(pixels: Records, stride: int, u: float, v: float, found: Records, work: Records) -> int:
     """Fill `found` with the shapes near a point of the sprite, and return how many there are."""
     count, bump = 0, 0.0

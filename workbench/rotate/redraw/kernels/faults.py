@@ -2,7 +2,7 @@
 
 import math
 
-from workbench.kernels import array_helper
+from workbench.kernels import helper
 from workbench.rotate.redraw.kernels.records import NOTHING, Record, Records
 
 # Colours side by side that the sprite keeps apart: a gap in the outline, or in an inner line.
@@ -25,7 +25,7 @@ FAINTEST = 0.2
 BULK, DRIFT = 0.25, 0.15
 
 
-@array_helper
+@helper
 def bump_at(screen: Records, place: int, stride: int) -> bool:
     """Whether a pixel is a spur or a notch of the silhouette."""
     clear, alike = screen[place].shape == NOTHING, 0
@@ -34,7 +34,7 @@ def bump_at(screen: Records, place: int, stride: int) -> bool:
     return alike <= 1
 
 
-@array_helper
+@helper
 def _sticking_out(screen: Records, place: int, stride: int) -> float:
     own, alike = screen[place], 0
     for step in (1, -1, stride, -stride):
@@ -44,7 +44,7 @@ def _sticking_out(screen: Records, place: int, stride: int) -> float:
     return float(TIP * own.no_tip + BUMP * own.no_bump * bump_at(screen, place, stride))
 
 
-@array_helper
+@helper
 def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) -> float:
     """Return the cost of two neighbouring pixels."""
     if own.shape == other.shape:
@@ -61,7 +61,7 @@ def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) ->
     return float(cost)
 
 
-@array_helper
+@helper
 def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third: Record) -> float:
     """Return the cost of a square of four pixels, given in order round it."""
     shape = own.shape if own.shape in (side.shape, corner.shape) else side.shape
@@ -74,7 +74,7 @@ def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third:
     return float(DOUBLED_CORNER * (0.3 + shapes[shape].contrast) * line / (6 - count))
 
 
-@array_helper
+@helper
 def _straightness(screen: Records, place: int, stride: int) -> float:
     shape, total = screen[place].shape, 0.0
     for step in (1, stride, stride + 1, stride - 1):
@@ -85,7 +85,7 @@ def _straightness(screen: Records, place: int, stride: int) -> float:
     return STRAIGHT * total
 
 
-@array_helper
+@helper
 def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     """Return the cost of every nearby fault that this pixel can have a part in."""
     own = screen[place]
@@ -98,7 +98,7 @@ def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     return float(cost + (_straightness(screen, place, stride) if own.line else 0.0))
 
 
-@array_helper
+@helper
 def _shape_faults(shape: Record, growth: int, euler_gain: int) -> float:
     """Size matters most to the smallest shapes, and loops to a shape that has few."""
     area, wanted = shape.area + growth, shape.wanted_area
@@ -110,13 +110,13 @@ def _shape_faults(shape: Record, growth: int, euler_gain: int) -> float:
     return float(cost)
 
 
-@array_helper
+@helper
 def shape_change(shape: Record, growth: int, euler_gain: int) -> float:
     """Return the cost of a shape's gaining a pixel, or with a `growth` of -1, losing one."""
     return _shape_faults(shape, growth, euler_gain) - _shape_faults(shape, 0, euler_gain)
 
 
-@array_helper
+@helper
 def _body_faults(body: Record, area: int, lean_x: float, lean_y: float, bumps: int) -> float:
     """Both pulls level off, so that neither is ever worth a lump on a smooth edge."""
     slack = 0.03 * body.wanted_area
@@ -125,7 +125,7 @@ def _body_faults(body: Record, area: int, lean_x: float, lean_y: float, bumps: i
     return float(body.filled * (BULK * bulk + DRIFT * drift) + EXTRA_BUMP * max(bumps, 0))
 
 
-@array_helper
+@helper
 def body_change(body: Record, x: float, y: float, growth: int, bumps: int) -> float:
     """Return the cost of the silhouette's gaining or losing the pixel whose middle is (x, y)."""
     lean_x, lean_y = body.lean_x + growth * (x - body.x), body.lean_y + growth * (y - body.y)

@@ -1,6 +1,6 @@
 """How one pixel changes the pieces and holes of a shape."""
 
-from workbench.kernels import array_helper
+from workbench.kernels import helper
 from workbench.rotate.redraw.kernels.records import Records
 
 # Pieces are followed for this many pixels. Any that go on further are taken to be joined.
@@ -9,7 +9,7 @@ LARGE_PIECE = 80
 QUEUE_LENGTH = 8 * (LARGE_PIECE + 8)
 
 
-@array_helper
+@helper
 def euler_gain(screen: Records, place: int, stride: int, shape: int) -> int:
     """Return what a pixel adds to a shape's Euler number: 1, less the groups that it joins."""
     gain = 1
@@ -20,7 +20,7 @@ def euler_gain(screen: Records, place: int, stride: int, shape: int) -> int:
     return gain
 
 
-@array_helper
+@helper
 def pieces_touching(
     screen: Records, place: int, stride: int, shape: int, seen: Records, queue: Records
 ) -> int:

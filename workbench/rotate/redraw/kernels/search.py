@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import array_helper, compiled
+from workbench.kernels import compiled, helper
 from workbench.rotate.redraw.kernels import faults
 from workbench.rotate.redraw.kernels.pieces import euler_gain, pieces_touching
 from workbench.rotate.redraw.kernels.records import NOTHING, Records
@@ -45,7 +45,7 @@ class Search(NamedTuple):
     queue: Records
 
 
-@array_helper
+@helper
 def _bumps_gained(screen: Records, place: int, stride: int, shape: int) -> int:
     old, gained = screen[place].shape, 0
     for sign in (-1, 1):
@@ -56,7 +56,7 @@ def _bumps_gained(screen: Records, place: int, stride: int, shape: int) -> int:
     return gained
 
 
-@array_helper
+@helper
 def _put(search: Search, place: int, choice: int) -> None:
     screen, stride, body = search.screen, search.stride, search.body[0]
     old, new = screen[place].shape, search.choices[choice].shape
@@ -72,7 +72,7 @@ def _put(search: Search, place: int, choice: int) -> None:
     screen[place], search.chosen[place] = search.choices[choice], choice
 
 
-@array_helper
+@helper
 def _cost(search: Search, place: int, choice: int, limit: float) -> float:
     """Return what a change would add to the faults. Above `limit`, it may be too low."""
     screen, stride, shapes = search.screen, search.stride, search.shapes
@@ -98,7 +98,7 @@ def _cost(search: Search, place: int, choice: int, limit: float) -> float:
     return cost
 
 
-@array_helper
+@helper
 def _take_back(search: Search, kept: int) -> None:
     undo = search.undo
     while undo[0, 0] > kept:
@@ -106,7 +106,7 @@ def _take_back(search: Search, kept: int) -> None:
         undo[0, 0] -= 1
 
 
-@array_helper
+@helper
 def _attempt(search: Search, row: int, offer: int, limit: float) -> float:
     """Change a pixel and its twins, and return the cost a pixel. At `limit`, change nothing."""
     undo, count = search.undo, search.twins.shape[1]
@@ -133,7 +133,7 @@ def _attempt(search: Search, row: int, offer: int, limit: float) -> float:
     return np.inf
 
 
-@array_helper
+@helper
 def _could_help(search: Search, place: int, offer: int) -> bool:
     """A shape grows from where it is. Only a tiny one may appear from nowhere."""
     shape, screen, stride = search.choices[offer].shape, search.screen, search.stride
@@ -145,7 +145,7 @@ def _could_help(search: Search, place: int, offer: int) -> bool:
     return bool(shape != NOTHING and search.shapes[shape].area <= 2)
 
 
-@array_helper
+@helper
 def _settle(search: Search, row: int, limit: float) -> float:
     """Make each change to a pixel that costs less than `limit`, and return their cost."""
     place, total = search.twins[row, 0], 0.0
@@ -156,7 +156,7 @@ def _settle(search: Search, row: int, limit: float) -> float:
     return total
 
 
-@array_helper
+@helper
 def _push(search: Search, row: int) -> None:
     """Try each change together with what its neighbours make of it. A line moves only so."""
     place, stride = search.twins[row, 0], search.stride
@@ -173,7 +173,7 @@ def _push(search: Search, row: int) -> None:
             _take_back(search, 0)
 
 
-@array_helper
+@helper
 def _chance(seed: int) -> float:
     """Hash a number to one above 0 and at most 1."""
     mixed = (seed ^ seed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
@@ -181,7 +181,7 @@ def _chance(seed: int) -> float:
     return ((mixed ^ mixed >> 15) + 1) / 2**32
 
 
-@array_helper
+@helper
 def _fill(search: Search, row: int) -> None:
     place, best = search.twins[row, 0], np.inf
     for offer in range(search.starts[place], search.starts[place + 1]):

@@ -1,6 +1,6 @@
 """Guesses the smooth edges that a drawing's staircases stand for."""
 
-from workbench.kernels import array_helper, compiled
+from workbench.kernels import compiled, helper
 from workbench.rotate.redraw.kernels.records import FINE, Records
 
 LONGEST_STEP = 12
@@ -8,7 +8,7 @@ LONGEST_STEP = 12
 RIGHT, LEFT, BELOW, ABOVE = 1, 2, 3, 4
 
 
-@array_helper
+@helper
 def _run(colours: Records, start: int, along: int, beside: int, ink: int, inside: bool) -> int:
     """Count the pixels of a straight edge, which has `ink` on one side of it only."""
     length, place = 0, start
@@ -22,7 +22,7 @@ def _run(colours: Records, start: int, along: int, beside: int, ink: int, inside
     return length
 
 
-@array_helper
+@helper
 def _ink_crosses(colours: Records, lightness: Records, at: int, across: int, down: int) -> bool:
     """Where two diagonals cross, the rarer colour is a line. If they tie, the darker is."""
     own, ink, lead = colours[at], colours[at + across], 0
@@ -33,7 +33,7 @@ def _ink_crosses(colours: Records, lightness: Records, at: int, across: int, dow
     return lead > 0 or (lead == 0 and lightness[ink] < lightness[own])
 
 
-@array_helper
+@helper
 def _legs(
     colours: Records, lightness: Records, at: int, across: int, down: int
 ) -> tuple[float, float]:

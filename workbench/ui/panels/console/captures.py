@@ -13,8 +13,8 @@ from workbench.errors import WorkbenchError, about
 from workbench.files import write_atomic
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
+from workbench.recordings.history import unpack
 from workbench.resources import user_folders
-from workbench.runner.history import unpack
 from workbench.runner.session import Session
 from workbench.ui.state import Workspace
 

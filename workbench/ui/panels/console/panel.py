@@ -14,8 +14,8 @@ from imgui_bundle import imgui
 from workbench.console import Frame, Kind, Launch
 from workbench.console.kinds import MACHINES, MachineType, machine_of, save_folder
 from workbench.pixels.image import IndexedImage
+from workbench.recordings.replay_files import REFRESH_RATES
 from workbench.resources import asset
-from workbench.runner.recording import REFRESH_RATES
 from workbench.runner.session import Session
 from workbench.ui.panel import Claim, Command, Panel, View
 from workbench.ui.panels.console import keys, programs, timeline

@@ -13,9 +13,9 @@ from workbench.console.kinds import MACHINES, find_system, machine_of, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.formats.cart import outside_include
 from workbench.formats.cart_folders import allow_for_good
-from workbench.runner import recording
+from workbench.recordings import replay_files
+from workbench.recordings.tape import Tape
 from workbench.runner.session import Session
-from workbench.runner.tape import Tape
 from workbench.ui.panel import Claim
 from workbench.ui.state import Workspace, chosen_outputs
 from workbench.watching import Watch
@@ -30,7 +30,9 @@ def claim(path: Path) -> Claim:
     if path.is_dir():
         system = find_system(path)
         return Claim.INSISTS if system and path.resolve() in (system, system.parent) else Claim.NO
-    return Claim.PREFERS if path.name.lower().endswith((*PREFERRED, recording.SUFFIX)) else Claim.NO
+    return (
+        Claim.PREFERS if path.name.lower().endswith((*PREFERRED, replay_files.SUFFIX)) else Claim.NO
+    )
 
 
 class Programs:
@@ -38,11 +40,11 @@ class Programs:
         self.workspace = workspace
         self.session = session
         stored = workspace.settings.get("console.refresh_rate", 60)
-        self.refresh_rate = stored if stored in recording.REFRESH_RATES else 60
+        self.refresh_rate = stored if stored in replay_files.REFRESH_RATES else 60
         self._watches: dict[Path, Watch] = {}
 
     def open(self, path: Path) -> None:
-        if path.suffix.lower() == recording.SUFFIX:
+        if path.suffix.lower() == replay_files.SUFFIX:
             self._open_recording(path)
         else:
             self.start(Launch(path))
@@ -123,9 +125,9 @@ class Programs:
 
     def save_recording(self) -> None:
         assert self.session.launch
-        name = self.session.launch.path.name.split(".")[0] + recording.SUFFIX
+        name = self.session.launch.path.name.split(".")[0] + replay_files.SUFFIX
         self.session.pause()
-        self.workspace.ask_save("Save the recording", self._record_to, name, [recording.SUFFIX])
+        self.workspace.ask_save("Save the recording", self._record_to, name, [replay_files.SUFFIX])
 
     def update(self) -> None:
         problem = self.session.problem
@@ -149,7 +151,7 @@ class Programs:
         def write(tape: Tape) -> None:
             self.workspace.start(
                 "",
-                lambda _: {path: recording.encode_recording(path, tape)},
+                lambda _: {path: replay_files.encode_recording(path, tape)},
                 partial(self.workspace.save, outputs, notes=[f"{len(tape):,} frames"]),
             )
 
@@ -157,7 +159,7 @@ class Programs:
 
     def _open_recording(self, path: Path) -> None:
         """The program is looked for where it was, then among the open one, then asked for."""
-        tape = recording.read_recording(path)
+        tape = replay_files.read_recording(path)
         running = [self.session.launch.path] if self.session.launch else []
         for program in (tape.launch.path, *running):
             with suppress(WorkbenchError):
@@ -168,7 +170,7 @@ class Programs:
 
     def _replay(self, path: Path, tape: Tape, program: Path) -> None:
         with about(path):
-            tape, changed = recording.for_program(tape, program)
+            tape, changed = replay_files.for_program(tape, program)
         if changed:
             self.workspace.notify(f"{program.name} has changed since {path.name} was recorded")
         open_it = partial(self._leave_run, partial(self.session.open_recording, tape))

@@ -98,8 +98,8 @@ class ImageFiles:
             ask()
             return
         self.workspace.ask(
-"Colours will change",
-"A RIF stores slots and no colours, so in Riko4's palette this picture will look "
+            "Colours will change",
+            "A RIF stores slots and no colours, so in Riko4's palette this picture will look "
             "different, unless its pixels move to the nearest Riko4 colours.",
             {"Fit to Riko4's colours": partial(self._fit_to_riko4, ask), "Keep the slots": ask},
         )
@@ -141,8 +141,8 @@ class ImageFiles:
         transparent = self.tab.document.counts[rif.SLOTS]
         if layout is Layout.RIF1 and transparent:
             self.workspace.ask(
-"Transparency will be lost",
-f"The old layout has no mask: {transparent:,} transparent pixels will be slot 0.",
+                "Transparency will be lost",
+                f"The old layout has no mask: {transparent:,} transparent pixels will be slot 0.",
                 {"Lose the transparency": ask},
             )
         else:
@@ -167,7 +167,9 @@ f"The old layout has no mask: {transparent:,} transparent pixels will be slot 0.
                 self.workspace.save(outputs, {path: result}, notes)
             else:
                 again = partial(self._export, path, layout, over_map=True)
-                self.workspace.ask("The map shares this space", f"{result}.", {"Write over the map": again})
+                self.workspace.ask(
+                    "The map shares this space", f"{result}.", {"Write over the map": again}
+                )
 
         self.workspace.start(f"Exporting {path.name}", work, finish)
 

@@ -79,7 +79,9 @@ class InspectorPanel(Panel):
         if isinstance(tab, ImageTab) and tab.modified:
             save = partial(tab.files.save, remove)
             self.workspace.ask(
-                "Unsaved changes", f"{tab.name} has unsaved changes.", {"Save": save, "Discard": remove}
+                "Unsaved changes",
+                f"{tab.name} has unsaved changes.",
+                {"Save": save, "Discard": remove},
             )
         else:
             remove()

@@ -120,7 +120,9 @@ class RotationPanel(Panel):
     def _replace_work(self, sheet: Sheet, setup: Setup, path: Path | None = None) -> None:
         load = partial(self._load, sheet, setup, path)
         if unsaved := self.unsaved():
-            self.workspace.ask("Unsaved changes", f"There are unsaved changes to {unsaved[0]}.", {"Discard": load})
+            self.workspace.ask(
+                "Unsaved changes", f"There are unsaved changes to {unsaved[0]}.", {"Discard": load}
+            )
         else:
             load()
 

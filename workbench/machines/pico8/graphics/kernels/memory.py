@@ -7,6 +7,7 @@ from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import ABSENT, PICTURE_BYTES, SIZE
 from workbench.machines.pico8.graphics.kernels.words import (
     fill_bytes,
+    load_word,
     move_bytes,
     raw,
     signed,
@@ -41,8 +42,11 @@ def peek(ram: Pointer, address: float, size: int) -> float:
     value = signed(ram[locate(ram, start)])
     if size == 1:
         return float(value)
-    for index in range(1, size):
-        value |= signed(ram[locate(ram, start + index)]) << index * 8
+    if start & 0x1FFF <= PICTURE_BYTES - 8:
+        value = load_word(ram, locate(ram, start))
+    else:
+        for index in range(1, size):
+            value |= signed(ram[locate(ram, start + index)]) << index * 8
     return float(np.int16(value)) if size == 2 else float(np.int32(value)) / 65536.0
 
 
@@ -50,7 +54,11 @@ def peek(ram: Pointer, address: float, size: int) -> float:
 def poke(ram: Pointer, address: float, value: float, size: int) -> None:
     start = whole(address)
     bits = raw(value) if size == 4 else whole(value)
-    ram[locate(ram, start)] = bits
+    first, is_in_one_block = locate(ram, start), start & 0x1FFF <= PICTURE_BYTES - 4
+    ram[first] = bits
+    if size == 4 and is_in_one_block:
+        ram[first + 1], ram[first + 2], ram[first + 3] = bits >> 8, bits >> 16, bits >> 24
+        return
     for index in range(1, size):
         ram[locate(ram, start + index)] = bits >> index * 8
 

@@ -4,17 +4,17 @@ A *run* is up to eight neighbouring pixels in one integer, a nibble each, the le
 An *ink* is one pixel's change: the low nibble is or-ed in, after the high one is and-ed.
 """
 
-from workbench.kernels import Pointer, helper
+from workbench.kernels import Pointer, helper, inlined
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.graphics.kernels.layout import ROW_BYTES
 from workbench.machines.pico8.graphics.kernels.words import (
-    fill_bytes,
     load_word,
     signed,
     store_word,
 )
 
 EACH_NIBBLE = 0x11111111
+EVERY_PIXEL, EVERY_FOURTH_PIXEL = 0x1111111111111111, 0x0001000100010001
 NO_INK = 0xF0
 
 # The screen's address, the fill pattern, and the inks for its clear and its set bits.
@@ -68,34 +68,33 @@ def plot(ram: Pointer, screen: int, x: int, y: int, ink: int) -> None:
 
 
 @helper
+def row_inks(brush: Brush, y: int) -> tuple[int, int]:
+    """Return sixteen pixels of the brush on a row: their colours, and the bits that they change."""
+    _, pattern, ink, other = brush
+    colours, changed = (ink & 15) * EVERY_PIXEL, (~ink >> 4 & 15) * EVERY_PIXEL
+    if pattern:
+        bits = pattern >> (12 - (y & 3) * 4)
+        four = bits >> 3 & 1 | bits << 2 & 0x10 | bits << 7 & 0x100 | bits << 12 & 0x1000
+        chosen = four * 15 * EVERY_FOURTH_PIXEL
+        colours = colours & ~chosen | (other & 15) * EVERY_PIXEL & chosen
+        changed = changed & ~chosen | (~other >> 4 & 15) * EVERY_PIXEL & chosen
+    return colours, changed
+
+
+@inlined
 def fill_span(ram: Pointer, brush: Brush, left: int, right: int, y: int) -> int:
     """Fill from `left` up to but not including `right`, and return the number of pixels."""
     if left >= right:
         return 0
-    screen, pattern, ink, _ = brush
-    row = screen + y * ROW_BYTES
-    if pattern == 0 and ink < 16:
-        if left & 1:
-            plot(ram, screen, left, y, ink)
-        if right & 1:
-            plot(ram, screen, right - 1, y, ink)
-        first = (left + 1) >> 1
-        fill_bytes(ram, row + first, (right >> 1) - first, ink * 0x11)
-        return right - left
-
-    colours = changed = 0
-    for x in range(4):
-        ink = ink_at(brush, x, y)
-        colours |= (ink & 15) << x * 4
-        changed |= (~ink >> 4 & 15) << x * 4
-    colours *= 0x0001000100010001
-    changed *= 0x0001000100010001
-    for word in range(left >> 4, (right + 15) >> 4):
-        covered = -1 << max(left - word * 16, 0) * 4
-        if right < word * 16 + 16:
-            covered &= ~(-1 << (right & 15) * 4)
-        address = row + word * 8
+    colours, changed = row_inks(brush, y)
+    row = brush[0] + y * ROW_BYTES
+    address, last = row + (left >> 4) * 8, row + (right - 1 >> 4) * 8
+    covered = -1 << (left & 15) * 4
+    while address < last:
         store_word(ram, address, load_word(ram, address) & ~(changed & covered) | colours & covered)
+        address, covered = address + 8, -1
+    covered &= ~(-16 << (right - 1 & 15) * 4)
+    store_word(ram, last, load_word(ram, last) & ~(changed & covered) | colours & covered)
     return right - left
 
 

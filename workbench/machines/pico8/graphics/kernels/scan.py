@@ -12,6 +12,8 @@ Bytes = NDArray[np.uint8]
 
 # At SCANLINE_MODE. A gradient's low nibble is the colour that it replaces.
 SECOND_PALETTE, GRADIENT = 0x10, 0x30
+# Marks a pixel for a moment, so that it is not replaced twice.
+REPLACED = 0x80
 
 
 @helper
@@ -20,14 +22,22 @@ def displayed(entry: int) -> int:
 
 
 @compiled
-def scan_screen(ram: Bytes, pairs: NDArray[np.uint16], out: NDArray[np.uint16]) -> None:
-    """Fill `out` with two pixels an element. `pairs` is room for a table of 256."""
-    for byte in range(256):
-        left = displayed(signed(ram[layout.DISPLAY_PALETTE + (byte & 15)]))
-        pairs[byte] = left | displayed(signed(ram[layout.DISPLAY_PALETTE + (byte >> 4)])) << 8
-    screen = ram[layout.SCREEN :]
+def scan_screen(ram: Bytes, out: Bytes) -> None:
+    """Fill `out`, shaped (128, 128), with the screen as the display palette shows it."""
+    screen, pixels = ram[layout.SCREEN :], out.reshape(SIZE * SIZE)
     for index in range(layout.PICTURE_BYTES):
-        out[index] = pairs[screen[index]]
+        pixels[2 * index], pixels[2 * index + 1] = screen[index] & 15, screen[index] >> 4
+    # Few colours are ever replaced, and a pass for each is quicker than looking every pixel up.
+    is_marked = False
+    for colour in range(16):
+        shown = displayed(signed(ram[layout.DISPLAY_PALETTE + colour]))
+        if shown != colour:
+            old, new, is_marked = np.uint8(colour), np.uint8(shown | REPLACED), True
+            for index in range(SIZE * SIZE):
+                pixels[index] = max(pixels[index], np.uint8(new * (pixels[index] == old)))
+    if is_marked:
+        for index in range(SIZE * SIZE):
+            pixels[index] &= REPLACED - 1
 
 
 @compiled

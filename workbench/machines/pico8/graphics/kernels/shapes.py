@@ -86,7 +86,12 @@ def line(ram: Pointer, x0: float, y0: float, x1: float, y1: float, colour: float
     for _ in range(steps):
         column, row = x >> 16, y >> 16
         # PICO-8 cuts a line before it rounds, so a point that would round into the box is left out.
-        if left <= x - HALF_PIXEL >> 16 and top <= y - HALF_PIXEL >> 16 and column < right and row < bottom:
+        if (
+            left <= x - HALF_PIXEL >> 16
+            and top <= y - HALF_PIXEL >> 16
+            and column < right
+            and row < bottom
+        ):
             plot(ram, brush[0], column, row, ink_at(brush, column, row))
             drawn += 1
         x += dx
@@ -104,7 +109,7 @@ def corner_inset(radius_x: int, radius_y: int, depth: int) -> int:
     height = radius_y - depth
     if height <= 0 or radius_x == 0:
         return 0
-    aspect = radius_x / radius_y
+    aspect = 1.0 if radius_x == radius_y else radius_x / radius_y
     across = aspect * math.sqrt(radius_y * radius_y - height * height) + 0.5
     down = aspect * math.sqrt(radius_y * radius_y - (height - 0.5) * (height - 0.5))
     return radius_x + 1 - math.ceil(max(across, down))
@@ -117,29 +122,43 @@ def draw_rows(
     """Draw a box with elliptical corners, each pixel once, and return the number of pixels."""
     x0, y0, x1, y1 = box
     left, top, right, bottom = clip_box(ram)
-    if not inverted:
-        if x1 < left or x0 >= right:
-            return 0
-        top, bottom = max(top, y0), min(bottom, y1 + 1)
+    if not inverted and (x1 < left or x0 >= right):
+        return 0
     brush = pen_brush(ram)
-    widest_inset = (x1 - x0) >> 1
     drawn = 0
-    for y in range(top, bottom):
-        depth = min(y - y0, y1 - y)
+    if filled and not inverted and radius_x == 0:
+        for y in range(max(top, y0), min(bottom, y1 + 1)):
+            drawn += fill_span(ram, brush, max(left, x0), min(right, x1 + 1), y)
+        return drawn
+    if inverted:
+        for y in range(top, bottom):
+            if not y0 <= y <= y1:
+                drawn += fill_span(ram, brush, left, right, y)
+    # Rows pair up, one from the top and one from the bottom, by their depth inside the box.
+    shallowest = max(min(top - y0, y1 - bottom + 1), 0)
+    deepest = min((y1 - y0) >> 1, bottom - 1 - y0, y1 - top)
+    widest_inset, outer = (x1 - x0) >> 1, corner_inset(radius_x, radius_y, max(shallowest - 1, 0))
+    for depth in range(shallowest, deepest + 1):
+        cut = corner_inset(radius_x, radius_y, depth)
+        inset = min(cut, widest_inset)
         # The row is drawn from `start` to `end`, apart from a gap.
-        start, end, gap_start, gap_end = left, right, right, right
-        if depth >= 0:
-            inset = min(corner_inset(radius_x, radius_y, depth), widest_inset)
-            if inverted:
-                gap_start, gap_end = x0 + inset, x1 + 1 - inset
-            else:
-                start, end = max(left, x0 + inset), min(right, x1 + 1 - inset)
-            if not filled and depth > 0:
-                inner = max(corner_inset(radius_x, radius_y, depth - 1), inset + 1)
-                gap_start, gap_end = x0 + inner, max(x1 + 1 - inner, x0 + inner)
-        drawn += fill_span(ram, brush, start, min(gap_start, end), y)
-        if gap_end < end:
-            drawn += fill_span(ram, brush, max(gap_end, start), end, y)
+        start, end, gap_start, gap_end = (
+            max(left, x0 + inset),
+            min(right, x1 + 1 - inset),
+            right,
+            right,
+        )
+        if inverted:
+            start, end, gap_start, gap_end = left, right, x0 + inset, x1 + 1 - inset
+        elif not filled and depth > 0:
+            inner = max(outer, inset + 1)
+            gap_start, gap_end = x0 + inner, max(x1 + 1 - inner, x0 + inner)
+        outer = cut
+        for side in range(2):
+            y = y1 - depth if side else y0 + depth
+            if top <= y < bottom and not (side and y == y0 + depth):
+                drawn += fill_span(ram, brush, start, min(gap_start, end), y)
+                drawn += fill_span(ram, brush, max(gap_end, start), end, y)
     return drawn
 
 

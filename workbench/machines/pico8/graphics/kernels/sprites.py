@@ -33,16 +33,25 @@ PIXEL_CYCLES = 2
 # Bits of a `flips` argument.
 FLIP_X, FLIP_Y = 1, 2
 
-# How much the draw state does to a sprite's colours, from the quickest case to the slowest.
-UNCHANGED, RECOLOURED, PATTERNED = range(3)
+# What the draw state does to a sprite's colours, from the quickest case to the slowest. Values
+# below ALL_OPAQUE name the one colour that is transparent.
+ALL_OPAQUE, RECOLOURED, PATTERNED = range(16, 19)
+EACH_BYTE = 0x0101010101010101
 
 
 @helper
 def sprite_treatment(ram: Pointer) -> int:
     if ram[layout.PATTERN_FLAGS] & layout.PATTERN_ON_SPRITES:
         return PATTERNED
-    low, high = load_word(ram, DRAW_PALETTE), load_word(ram, DRAW_PALETTE + 8)
-    return UNCHANGED if low == IDENTITY_LOW | TRANSPARENT and high == IDENTITY_HIGH else RECOLOURED
+    low = load_word(ram, DRAW_PALETTE) ^ IDENTITY_LOW
+    high = load_word(ram, DRAW_PALETTE + 8) ^ IDENTITY_HIGH
+    changes = low | high
+    if changes == 0:
+        return ALL_OPAQUE
+    if (low and high) or changes & (changes - 1) or not changes & TRANSPARENT * EACH_BYTE:
+        return RECOLOURED
+    # One bit is set. Multiplying by it shifts the number of its byte to the top.
+    return int((changes >> 4) * 0x0001020304050607 >> 56 & 7) + (8 if high else 0)
 
 
 @helper
@@ -61,8 +70,11 @@ def colour_run(
     ram: Pointer, treatment: int, texels: int, count: int, x: int, y: int
 ) -> tuple[int, int]:
     """Return the colours of a run from the sheet, and 15 in the nibbles that are opaque."""
-    if treatment == UNCHANGED:
-        pairs = texels | texels >> 2
+    if treatment == ALL_OPAQUE:
+        return texels, -1
+    if treatment < ALL_OPAQUE:
+        differing = texels ^ treatment * EACH_NIBBLE
+        pairs = differing | differing >> 2
         return texels, ((pairs | pairs >> 1) & EACH_NIBBLE) * 15
     colours = holes = 0
     for index in range(count):
@@ -259,7 +271,7 @@ def tline(
     if to_y < from_y:
         du, dv = -du, -dv
     white_ink = make_ink(ram, signed(15))
-    cycles = 0
+    cycles, place, corner = 0, -1, -1
     for _ in range(steps):
         column, row = x >> 16, y >> 16
         u, v = next_u >> (precision & 31), next_v >> (precision & 31)
@@ -267,12 +279,15 @@ def tline(
         if not (left <= column < right and top <= row < bottom):
             continue
         cycles += PIXEL_CYCLES
-        tile = layout.read_tile(
-            ram, shape, (u >> 3 & loop_x) + offset_x, (v >> 3 & loop_y) + offset_y
-        )
-        if not is_drawn(ram, tile, signed(layers)):
+        map_column, map_row = u >> 3 & loop_x, v >> 3 & loop_y
+        if map_row << 8 | map_column != place:
+            place = map_row << 8 | map_column
+            tile = layout.read_tile(ram, shape, map_column + offset_x, map_row + offset_y)
+            corner = sheet + (tile >> 4) * 8 * ROW_BYTES + (tile & 15) * 4
+            corner = corner if is_drawn(ram, tile, signed(layers)) else -1
+        if corner < 0:
             continue
-        texel = layout.read_pixel(ram, sheet, (tile & 15) * 8 + (u & 7), (tile >> 4) * 8 + (v & 7))
+        texel = layout.read_pixel(ram, corner, u & 7, v & 7)
         entry = signed(ram[DRAW_PALETTE + texel])
         if has_pattern:
             entry = patterned(ram, entry, column, row)

@@ -20,20 +20,28 @@ from workbench.machines.pico8.sound.kernels.state import (
     Records,
 )
 from workbench.machines.pico8.sound.kernels.tones import read_tone
-from workbench.machines.pico8.sound.kernels.waves import PHASER, Samples, Tables, generate, phaser_ratio
+from workbench.machines.pico8.sound.kernels.waves import (
+    PHASER,
+    Samples,
+    Tables,
+    generate,
+    phaser_ratio,
+)
 
 # Samples over which a tone gives way to a different one, so that there is no click.
 BLEND = 64
 # Ticks after which an echo is below the last bit, and in which an empty echo line fills up.
 _ECHO_LIFE, _QUIET_LIFE = 64, 6
 # Past this level the output grows a fifth as fast, so that loud chords do not crackle.
-_KNEE = 24576
+_KNEE, _LOUDEST = np.int32(24576), np.int32(32767)
 
 
 @helper
-def _clipped(sample: np.int32) -> int:
-    excess = max(abs(int(sample)) - _KNEE, 0) * 4 // 5
-    return min(max(int(sample) - (excess if sample > 0 else -excess), -32767), 32767)
+def _clipped(sample: np.int32) -> np.int32:
+    """All in 32 bits and with no branch, so that it is done on several samples at once."""
+    held = min(max(sample, np.int32(-_KNEE)), _KNEE)
+    eased = np.int32(held + np.int32(np.float32(np.int32(sample - held)) * np.float32(0.2)))
+    return min(max(eased, np.int32(-_LOUDEST)), _LOUDEST)
 
 
 @helper

@@ -1,5 +1,7 @@
 """The oscillators. The tones' shapes are those that zepto8's authors measured from exports."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +17,7 @@ from workbench.machines.pico8.sound.kernels.state import (
 from workbench.machines.pico8.sound.kernels.tones import DRAWN
 
 Samples = NDArray[np.float32]
-Tables = NDArray[np.int16]
+Tables = NDArray[np.float32]
 
 TRIANGLE, TILTED_SAW, SAW, SQUARE, PULSE, ORGAN, NOISE, PHASER = range(8)
 
@@ -41,6 +43,7 @@ _NOISE_WALL, _LEAST_STEP, _STEP_PER_PITCH = 0.31 * _FULL, 0.091, 42.7
 _TOP_PITCH = 440 / RATE * 2 ** (30 / 12)
 
 
+@cache
 def build_tables() -> Tables:
     """Return every built-in wave, indexed `[wave, buzz, phase]`."""
     cycles = (np.arange(_TABLE_SIZE) + 0.5) * 2 / _TABLE_SIZE
@@ -64,7 +67,7 @@ def build_tables() -> Tables:
     waves[PULSE] = pulse(0.316), pulse(0.255)
     waves[ORGAN] = organ / 9, np.where(phase < 0.5, cut, organ + 0.5) / 9
     waves[PHASER] = triangle() / 3, (2 * triangle() + overtones) / 6
-    return np.round(waves * _FULL).astype(np.int16)
+    return np.round(waves * _FULL).astype(np.float32)
 
 
 @helper
@@ -86,12 +89,12 @@ def _add_wave(
     gain = np.float32(tone.gain * level)
     swell = np.float32((tone.end_gain - tone.gain) * level / count)
     if wave < DRAWN:
+        table = tables[wave, tone.buzz]
         for index in range(count):
             place = phase >> (_CYCLE_BITS + 1 - _TABLE_BITS) & _TABLE_SIZE - 1
-            out[index] += np.float32(tables[wave, tone.buzz, place]) * gain
+            out[index] += table[place] * (gain + swell * np.float32(index))
             phase += stride
             stride += glide
-            gain += swell
         return
     # 64 signed bytes, joined by straight lines.
     address = SOUNDS + (wave - DRAWN) * SOUND_SIZE

@@ -224,7 +224,9 @@ class CodeView:
         imgui.same_line()
         tip = "Drop your edits, and show the file as it is on disk"
         if controls.tool(icons.ICON_FA_ROTATE_LEFT, "Revert", tip, False, self.can_save, False):
-            self._workspace.ask("Unsaved changes", "Drop your unsaved edits?", {"Drop my edits": document.revert})
+            self._workspace.ask(
+                "Unsaved changes", "Drop your unsaved edits?", {"Drop my edits": document.revert}
+            )
         imgui.same_line()
         if controls.tool(icons.ICON_FA_MAGNIFYING_GLASS, "Find", "Ctrl+F", labelled=False):
             self.find.open()

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import lz4.block
 import numpy as np
 
-from workbench.console import Frame, Inputs, LogLine
+from workbench.console import Frame, Inputs, LogLine, Step
 from workbench.pixels.image import IndexedImage
-from workbench.runner.operations import Step
-from workbench.runner.tape import Tape
+from workbench.recordings.tape import Tape
 
 CAP = 128 << 20
 LOG_LINES = 5000

@@ -9,7 +9,7 @@ from types import EllipsisType
 
 from workbench.console import SaveFiles
 from workbench.errors import WorkbenchError, about
-from workbench.files import read_bytes, write_atomic
+from workbench.files import read_bytes, same_file, write_atomic
 
 SIZE_LIMIT = 128 << 20
 
@@ -33,6 +33,11 @@ def read_saves(folder: Path) -> SaveFiles:
 
 def _entry(path: Path) -> Entry:
     return read_bytes(path, SIZE_LIMIT) if path.is_file() else None if path.is_dir() else ...
+
+
+def _is_spelled(path: Path) -> bool:
+    """Tell whether there is a file of exactly this name, even on a disk that ignores case."""
+    return path.exists() and any(each.name == path.name for each in path.parent.iterdir())
 
 
 def keep_aside(folder: Path, files: dict[str, bytes]) -> Path:
@@ -106,7 +111,10 @@ class Keeper:
 
     def _on_disk(self, names: Iterable[str]) -> dict[str, Entry]:
         with about(self.folder):
-            return {name: _entry(self._path(name)) for name in names}
+            paths = {name: self._path(name) for name in names}
+            return {
+                name: _entry(path) if _is_spelled(path) else ... for name, path in paths.items()
+            }
 
     def _write(self, names: list[str]) -> None:
         """What is new goes first, so that a move which fails half way loses nothing."""
@@ -123,7 +131,13 @@ class Keeper:
         self.unkept = []
 
     def _erase(self, names: Iterable[str]) -> None:
-        for path in map(self._path, sorted(names, reverse=True)):
+        kept = {name.lower(): name for name in self._had}
+        for name in sorted(names, reverse=True):
+            path, twin = self._path(name), kept.get(name.lower(), name)
+            if twin != name and same_file(path, self._path(twin)):
+                # The disk ignores case, and only the case of the name has changed.
+                path.rename(self._path(twin))
+                continue
             if path.is_file():
                 path.unlink()
             # A folder stays if another run has put files in it.

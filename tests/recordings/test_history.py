@@ -3,11 +3,10 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.console import Frame, Inputs, Launch, LogLine, Mouse
+from workbench.console import Frame, Inputs, Launch, LogLine, Mouse, Step
 from workbench.pixels.palettes import PICO8
-from workbench.runner.history import History, Played, unpack
-from workbench.runner.operations import Step
-from workbench.runner.tape import Tape
+from workbench.recordings.history import History, Played, unpack
+from workbench.recordings.tape import Tape
 
 
 def noise(number, inputs=None, rate=30):

@@ -1,20 +1,16 @@
 """All that it takes to repeat a run."""
 
-import hashlib
 from array import array
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from workbench.console import Inputs, Launch
-from workbench.console.kinds import LUA_SIZE_LIMIT
-from workbench.files import read_bytes
-from workbench.runner.operations import Step
+from workbench.console import Inputs, Launch, Step
+from workbench.console.kinds import digest_of, machine_of
 
-
-def digest_of(launch: Launch) -> str:
-    """Identify a program by its main file, whichever line ends that was saved with."""
-    path = launch.path / "boot.lua" if launch.path.is_dir() else launch.path
-    return hashlib.sha256(read_bytes(path, LUA_SIZE_LIMIT).replace(b"\r\n", b"\n")).hexdigest()
+CORRECTED = (
+    "The recording was made before corrections to the console, listed in CHANGELOG.md, which can "
+    "change how its inputs play out"
+)
 
 
 @dataclass
@@ -27,11 +23,18 @@ class Tape:
     checksums: "array[int]" = field(default_factory=lambda: array("I"))
     # As in `Step`. Older recordings have none.
     parts: "array[int]" = field(default_factory=lambda: array("Q"))
+    # The revision of the machine that made it, if that may be an earlier one.
+    revision: int | None = None
 
     @classmethod
     def blank(cls, launch: Launch) -> Self:
         """The launch must be resolved."""
         return cls(launch, digest_of(launch))
+
+    @property
+    def predates_corrections(self) -> bool:
+        """Tell whether a replay may differ because the machine has been corrected since."""
+        return self.revision not in (None, machine_of(self.launch).revision)
 
     def __len__(self) -> int:
         return len(self.inputs)

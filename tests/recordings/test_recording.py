@@ -7,12 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.console import Inputs, Launch, Mouse
+from workbench.console import Inputs, Launch, Mouse, Step
 from workbench.console.kinds import resolve
 from workbench.errors import FormatError, WorkbenchError
-from workbench.runner.operations import Step
-from workbench.runner.recording import DAMAGE, encode_recording, for_program, parse, read_recording
-from workbench.runner.tape import Tape
+from workbench.recordings.replay_files import (
+    DAMAGE,
+    encode_recording,
+    for_program,
+    parse,
+    read_recording,
+)
+from workbench.recordings.tape import Tape
 
 
 @pytest.fixture(scope="module")

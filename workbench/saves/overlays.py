@@ -10,11 +10,10 @@ from pathlib import Path
 import msgspec
 
 from workbench.console import Launch
-from workbench.console.kinds import files_root, machine_of, original_of, save_folder
+from workbench.console.kinds import digest_of, files_root, machine_of, original_of, save_folder
 from workbench.errors import WorkbenchError, about
 from workbench.files import identity, read_bytes, write_atomic
-from workbench.runner.saves import keep_aside, read_saves
-from workbench.runner.tape import digest_of
+from workbench.saves.keeper import keep_aside, read_saves
 
 
 class Origin(msgspec.Struct):

@@ -14,10 +14,10 @@ import msgspec
 import numpy as np
 
 from workbench.console import Event, Inputs, Kind, Launch, Mouse
-from workbench.console.kinds import find_system, machine_of, resolve
+from workbench.console.kinds import digest_of, find_system, machine_of, resolve
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes, relative
-from workbench.runner.tape import Tape, digest_of
+from workbench.recordings.tape import Tape
 
 SUFFIX = ".replay"
 FORMAT = "pixel-workbench recording"
@@ -54,6 +54,7 @@ class Fields(msgspec.Struct):
     inputs: list[tuple[int, int, tuple[Coordinate, ...], tuple[tuple[Value, ...], ...]]]
     checksums: bytes
     parts: bytes = b""
+    revision: int = 1
 
 
 def encode_recording(path: Path, tape: Tape) -> bytes:
@@ -80,6 +81,7 @@ def encode_recording(path: Path, tape: Tape) -> bytes:
         list(changes),
         np.array(tape.checksums, "<u4").tobytes(),
         np.array(tape.parts, "<u8").tobytes(),
+        machine_of(launch).revision,
     )
     text = json.dumps(msgspec.to_builtins(fields), separators=(",", ":"))
     return gzip.compress(text.encode(), mtime=0)
@@ -129,7 +131,7 @@ def parse(found: Any, folder: Path) -> Tape:
         inputs += [held] * (frame - len(inputs))
         held = Inputs(buttons, Mouse(*mouse), tuple(map(_checked, events)))
     inputs += [held] * (len(checksums) - len(inputs))
-    return Tape(launch, fields.digest, inputs, checksums, parts)
+    return Tape(launch, fields.digest, inputs, checksums, parts, fields.revision)
 
 
 def _checked(event: Event) -> Event:

@@ -1,0 +1,1 @@
+"""What a run leaves behind, as data: its inputs, its pictures, and `.replay` files."""
