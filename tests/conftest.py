@@ -1,23 +1,48 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
 SHARED = Path(__file__).parents[2] / "shared"
 
+# Linux and macOS go by the XDG variables.
+USER_FOLDERS = {
+    "HOME": "",
+    "XDG_CONFIG_HOME": "config",
+    "XDG_DATA_HOME": "data",
+    "XDG_PICTURES_DIR": "Pictures",
+    "USERPROFILE": "",
+    "WIN_PD_OVERRIDE_LOCAL_APPDATA": "data",
+    "WIN_PD_OVERRIDE_MYPICTURES": "Pictures",
+}
+# Compiled kernels are shared by all the tests, in the checkout.
+os.environ["WORKBENCH_CACHE"] = str(Path(__file__).parents[1] / ".cache")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 
+@contextmanager
+def use_private_folders():
+    """Keep the home folder, settings, save data and pictures away from the real ones."""
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as home,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        for name, folder in USER_FOLDERS.items():
+            patch.setenv(name, str(Path(home, folder)))
+        yield Path(home)
+
+
 @pytest.fixture(autouse=True)
-def private_user_folders(tmp_path_factory, monkeypatch):
-    """Keep settings and save data away from the real ones. Compiled kernels stay shared."""
-    home = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
-    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+def private_home():
+    with use_private_folders() as home:
+        yield home
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +59,9 @@ def workbench():
 
     def run(*arguments, **options):
         command = [sys.executable, "-m", "workbench", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+        return subprocess.run(
+            command, capture_output=True, encoding="utf-8", timeout=900, **options
+        )
 
     return run
 
@@ -42,6 +69,8 @@ def workbench():
 @pytest.fixture(scope="session")
 def display():
     """Start a virtual screen, so that window tests never take over a real one."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux has a virtual screen")
     reader, writer = os.pipe()
     command = ["Xvfb", "-displayfd", str(writer), "-noreset", "-screen", "0", "2880x1800x24"]
     with (

@@ -1,6 +1,7 @@
 """What Linux says about a process and its descendants."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,3 +30,17 @@ def cpu_seconds(pids):
 def megabytes(pids):
     pages = sum(int(fields[21]) for fields in map(status, pids) if fields)
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def is_running(pid):
+    """Unlike the rest, this works on every system."""
+    if sys.platform == "linux":
+        return status(pid) is not None
+    with suppress(OSError):
+        if sys.platform != "win32":
+            return os.kill(int(pid), 0) is None
+        import _winapi
+
+        process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, int(pid))
+        return _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_TIMEOUT
+    return False

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from tests.links import needs_links
 from workbench.errors import WorkbenchError
 from workbench.files import read_bytes, write_atomic
 
@@ -19,6 +20,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"old")]
 
 
+@needs_links
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
 def test_a_write_follows_a_link_and_keeps_permissions(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.touch(0o640)
@@ -30,7 +33,7 @@ def test_a_write_follows_a_link_and_keeps_permissions(tmp_path):
 
 def test_reading_refuses_a_large_file_and_a_pipe(tmp_path):
     (tmp_path / "large").write_bytes(bytes(11))
-    os.mkfifo(tmp_path / "pipe")
+    getattr(os, "mkfifo", os.mkdir)(tmp_path / "pipe")
     with pytest.raises(WorkbenchError, match="has 11 bytes; the limit is 10"):
         read_bytes(tmp_path / "large", 10)
     with pytest.raises(WorkbenchError, match="expected a file"):

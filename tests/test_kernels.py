@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numba
 import pytest
 
@@ -15,8 +13,8 @@ def test_kernels_are_cached_where_they_can_be_and_run_anyway(tmp_path, monkeypat
     home = tmp_path / "home"
     if not writable:
         home.write_text("a file, so no folder can be made below it")
-    monkeypatch.setattr(kernels, "user_folders", SimpleNamespace(user_cache_path=home / "cache"))
-    monkeypatch.setattr(kernels, "cache_folder", kernels.cache_folder.__wrapped__)
+    monkeypatch.setenv("WORKBENCH_CACHE", str(home / "cache"))
+    monkeypatch.setattr(kernels, "kernel_folder", kernels.kernel_folder.__wrapped__)
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     assert kernels.kernel("int", "int")(double).native.ctypes(21) == 42
     compiled = kernels.compiled(double)
@@ -28,7 +26,7 @@ def test_kernels_are_cached_where_they_can_be_and_run_anyway(tmp_path, monkeypat
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, kept):
-    monkeypatch.setattr(kernels, "cache_folder", lambda _: tmp_path)
+    monkeypatch.setattr(kernels, "kernel_folder", lambda _: tmp_path)
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     assert kernels.compiled(double)(1) == 2
     (path,) = tmp_path.rglob(f"*.{suffix}")

@@ -5,9 +5,14 @@ import pickle
 import socket
 import subprocess
 import sys
+import threading
+import time
 from contextlib import suppress
 from typing import IO, Any
 
+from workbench import systems
+
+OUT_OF_MEMORY = 12
 # What reading or writing raises once the other end has gone.
 HUNG_UP = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
@@ -38,10 +43,10 @@ class Channel:
                     each.close()
 
 
-def start_child(module: str) -> tuple[subprocess.Popen[bytes], Channel]:
+def start_child(module: str, *arguments: str) -> tuple[subprocess.Popen[bytes], Channel]:
     """Run one of our modules, which answers through `parent_channel`."""
     # -P keeps the current folder, which may hold a stranger's files, off the import path.
-    command = [sys.executable, "-P", "-m", module]
+    command = [sys.executable, "-P", "-m", module, *arguments]
     # The children do no linear algebra, and its threads would only cost time and memory.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
 
@@ -52,6 +57,7 @@ def start_child(module: str) -> tuple[subprocess.Popen[bytes], Channel]:
 
     if sys.platform == "win32":
         process = start(subprocess.PIPE)
+        systems.end_with_us(process.pid)
         assert process.stdin and process.stdout
         return process, Channel(process.stdout, process.stdin)
     ours, theirs = socket.socketpair()
@@ -72,7 +78,11 @@ def parent_channel() -> Channel:
 
 
 def limit_memory(size: int) -> None:
-    """Hold this process, and those that it starts, to so many bytes each. It works on Linux."""
+    """Hold this process to so many bytes.
+
+    On Linux an allocation then fails, also in the processes that it starts. Elsewhere this process
+    is watched, and ends with the status OUT_OF_MEMORY.
+    """
     if sys.platform == "linux":
         import resource
 
@@ -80,3 +90,23 @@ def limit_memory(size: int) -> None:
         if soft == resource.RLIM_INFINITY or soft > size:
             resource.setrlimit(resource.RLIMIT_DATA, (size, hard))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    else:
+        watch_memory(size)
+
+
+def watch_memory(size: int) -> None:
+    def watch() -> None:
+        while systems.peak_memory() <= size:
+            time.sleep(0.05)
+        os._exit(OUT_OF_MEMORY)
+
+    def start() -> None:
+        threading.Thread(target=watch, daemon=True).start()
+
+    start()
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=start)
+
+
+def cause_of_death(status: int) -> str:
+    return "out of memory" if status == OUT_OF_MEMORY else systems.describe_exit(status)

@@ -6,12 +6,17 @@ import os
 import secrets
 import shutil
 import stat
+import sys
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, about
 
 Stamp = tuple[int, int, int] | None
+
+REPLACE_TRIES = 40
 
 _drafts: set[Path] = set()
 
@@ -71,11 +76,25 @@ def write_all(files: Mapping[Path, bytes], like: Path | None = None) -> None:
                 os.fsync(stream.fileno())
         for path, draft, target in drafts:
             with about(path):
-                draft.replace(target)
+                _replace(draft, target)
     finally:
         for _, draft, _ in drafts:
             draft.unlink(missing_ok=True)
             _drafts.discard(draft)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while any program has the file open, as a virus scanner has for a moment."""
+    for _ in range(REPLACE_TRIES if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(0.05)
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        cause = "another program has it open" if sys.platform == "win32" else error.strerror
+        raise WorkbenchError(cause) from error
 
 
 def back_up(path: Path) -> Path:

@@ -19,21 +19,21 @@ class Job(Future[Value]):
         super().__init__()
         self.label, self._work = label, work
         self.fraction = 0.0
-        # Times on the monotonic clock.
+        # Times on `time.perf_counter`.
         self.started: float | None = None
         self.stopped: float | None = None
 
     @property
     def age(self) -> float:
-        return time.monotonic() - self.started if self.started else 0.0
+        return time.perf_counter() - self.started if self.started else 0.0
 
     def stop(self) -> None:
         """Ask the work to end at its next report of progress. The Future is then cancelled."""
-        self.stopped = self.stopped or time.monotonic()
+        self.stopped = self.stopped or time.perf_counter()
 
     def run(self) -> None:
         """Do the work on this thread."""
-        self.started = time.monotonic()
+        self.started = time.perf_counter()
         try:
             self._report(0, 1)
             self.set_result(self._work(self._report))

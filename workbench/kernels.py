@@ -19,7 +19,7 @@ from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
 
-from workbench.resources import user_folders
+from workbench.resources import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -63,10 +63,10 @@ class Kernel:
 
 
 @cache
-def cache_folder(package: Path) -> Path | None:
+def kernel_folder(package: Path) -> Path | None:
     """Return None if it cannot be written. Kernels are then compiled at every start."""
     sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
-    folder = user_folders.user_cache_path / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
+    folder = cache_folder() / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -77,7 +77,7 @@ def cache_folder(package: Path) -> Path | None:
 
 def lacks_cached(module: Path) -> bool:
     """Tell whether a module's kernels have yet to be compiled into a cache that can hold them."""
-    folder = cache_folder(module.parent)
+    folder = kernel_folder(module.parent)
     return folder is not None and not any(folder.rglob(f"{module.stem}.*.nbi"))
 
 
@@ -98,7 +98,7 @@ class _MendingCache(FunctionCache):  # type: ignore[misc]
 
 
 def _cached(compiler: Any, function: Callable[..., Any]) -> Any:
-    if folder := cache_folder(Path(inspect.getfile(function)).parent):
+    if folder := kernel_folder(Path(inspect.getfile(function)).parent):
         numba.config.CACHE_DIR = str(folder)
         compiler._cache = _MendingCache(function)
     return compiler

@@ -1,11 +1,17 @@
 """The only lookup of bundled files and of the user's folders."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 
 from platformdirs import PlatformDirs
 
 user_folders = PlatformDirs("pixel-workbench", appauthor=False)
+
+
+def cache_folder() -> Path:
+    """Return where compiled code is kept. It can be deleted at any time."""
+    return Path(os.environ.get("WORKBENCH_CACHE") or user_folders.user_cache_path)
 
 
 def asset(name: str) -> Path:

@@ -1,7 +1,6 @@
 """No command destroys a file, and none ends in a traceback. These run the real command."""
 
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from tests.links import link
 from tests.rotate.samples import ship_cart
 from workbench.formats.p8 import read_p8, replace_bytes, write_p8
 from workbench.resources import asset
@@ -30,7 +30,7 @@ def folder(tmp_path, monkeypatch):
     Path("reader.lua").write_text('io.open("mine.png"):read("*a") gpu.swap()')
     Image.new("RGB", (3, 2), "red").save("mine.png")
     Path("notes.json").write_text("[1]")
-    Path("link.png").symlink_to("mine.png")
+    link("link.png", "mine.png") or os.link("mine.png", "link.png")
     return tmp_path
 
 
@@ -78,7 +78,7 @@ def test_the_same_bytes_are_no_replacement_and_force_replaces(folder, workbench)
 
 @pytest.mark.parametrize(("answer", "replaced"), [(b"y\n", True), (b"\n", False)])
 def test_at_a_terminal_it_asks(folder, answer, replaced):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty", reason="Windows has no such terminal").openpty()
     os.write(ours, answer)
     done = subprocess.run([*COMMAND, "glass", "--png", "mine.png"], stdin=theirs, stderr=theirs)
     assert b"Replace?" in os.read(ours, 1 << 16)
@@ -87,10 +87,10 @@ def test_at_a_terminal_it_asks(folder, answer, replaced):
 
 def test_a_replaced_cart_keeps_a_backup_with_its_permissions(folder, workbench):
     Path("data.p8").chmod(0o600)
-    before = Path("data.p8").read_bytes()
+    before, mode = Path("data.p8").read_bytes(), Path("data.p8").stat().st_mode & 0o777
     assert "data.p8.bak" in workbench("glass", "--frames", "1", "--p8", "data.p8", "--force").stderr
     assert Path("data.p8.bak").read_bytes() == before
-    assert [Path(each).stat().st_mode & 0o777 for each in ("data.p8", "data.p8.bak")] == [0o600] * 2
+    assert [Path(each).stat().st_mode & 0o777 for each in ("data.p8", "data.p8.bak")] == [mode] * 2
 
 
 def test_a_picture_does_not_cover_a_level_unasked(folder, workbench):
@@ -109,7 +109,7 @@ def test_a_picture_does_not_cover_a_level_unasked(folder, workbench):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_no_draft_outlives_a_stopped_write(folder, number):
-    stop = f"import os; os.fsync = lambda _: os.kill(os.getpid(), {int(number)})"
+    stop = f"import os, signal; os.fsync = lambda _: signal.raise_signal({int(number)})"
     code = f"{stop}\nfrom workbench.cli.main import main\nmain()"
     before = contents(folder)
     line = [sys.executable, "-c", code, "glass", "--png", "mine.png", "--force"]
@@ -118,6 +118,7 @@ def test_no_draft_outlives_a_stopped_write(folder, number):
     assert contents(folder) == before
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no signal for one process group's Ctrl+C")
 def test_ctrl_c_in_a_run_says_nothing(folder):
     Path("loud.p8").write_bytes(write_p8(b"", b"printh(1) function _draw() end"))
     line, pipe = [*COMMAND, "run", "loud.p8", "--frames", "900000000"], subprocess.PIPE
@@ -128,11 +129,16 @@ def test_ctrl_c_in_a_run_says_nothing(folder):
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 
-def test_a_closed_pipe_or_a_full_disk_gives_one_line_at_most():
+def test_a_closed_pipe_says_nothing():
     line = [*COMMAND, "rif", "info", *[asset("rif/lighthouse.rif")] * 50]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
+def test_a_full_disk_gives_one_line():
+    line = [*COMMAND, "rif", "info", asset("rif/lighthouse.rif")]
     with Path("/dev/full").open("w") as full:
         done = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (1, "the output: No space left on device\n")

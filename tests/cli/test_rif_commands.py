@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from tests.formats.test_rif import EXAMPLE, SAMPLE, as_text, noise
+from tests.links import link
 from workbench.cli import convert as convert_command
 from workbench.cli import rif as rif_command
 from workbench.errors import WorkbenchError
@@ -94,7 +96,7 @@ def test_repairs_and_losses_are_reported(tmp_path):
 
 
 def test_overwriting_takes_force_and_never_hits_the_input(tmp_path):
-    (tmp_path / "link.rif").symlink_to("noise.rif")
+    link(tmp_path / "link.rif", "noise.rif") or os.link("noise.rif", "link.rif")
     with pytest.raises(WorkbenchError, match="--force"):
         convert("in/example.rif noise.rif")
     with pytest.raises(WorkbenchError, match="this job reads"):

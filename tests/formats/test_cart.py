@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.links import link
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import load_cart, outside_include
 from workbench.formats.cart_folders import allow_for_good
@@ -78,9 +79,9 @@ def test_a_refused_include_names_its_line_and_cause(folder, name, cause):
     for private in (".env", "settings.toml", "id_key"):
         (folder / private).write_text("secret=1")
     (folder / "open.lua").write_text("loot=[[")
-    (folder / "link.lua").symlink_to("../private.lua")
-    (folder / "disguise.lua").symlink_to(".env")
-    (folder / "up").symlink_to("..")
+    for each, target in ("link.lua", "../private.lua"), ("disguise.lua", ".env"), ("up", ".."):
+        if not link(folder / each, target) and name.startswith(each):
+            pytest.skip("this account cannot make symbolic links")
     with pytest.raises(WorkbenchError, match=f"main.p8: line 5: #include .*{cause}"):
         load(folder, "\n#include " + name.format(outside=folder.parent))
 

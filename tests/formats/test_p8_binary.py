@@ -4,7 +4,6 @@ import contextlib
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -38,8 +37,12 @@ FORMS = {
 }
 
 
+RUN_SHRINKO8 = """import sys; from importlib.metadata import entry_points
+sys.exit(entry_points(group="console_scripts")["shrinko8"].load()())"""
+
+
 def shrinko8(*arguments):
-    command = [Path(sys.executable).with_name("shrinko8"), *arguments]
+    command = [sys.executable, "-c", RUN_SHRINKO8, *arguments]
     subprocess.run(command, check=True, capture_output=True)
 
 

@@ -86,7 +86,7 @@ def test_an_svg_has_a_path_for_each_plain_shape_and_no_markup_from_text():
         ("x = 1\nx / 0", "party.py:3: ZeroDivisionError"),
         ("x = 1\nx = (", "party.py:3: SyntaxError"),
         ("import sys\nsys.exit(3)", "party.py:3: SystemExit: 3"),
-        ("import os\nos._exit(3)", "party.py: the effect's process ended with status 3"),
+        ("import os\nos._exit(3)", "party.py: the effect's process ended: status 3"),
         ("import ctypes\nctypes.string_at(0)", "party.py:3: crashed"),
         ("fx(d, a, b, sz, mouse, t)", "party.py:2: RecursionError"),
         ("input()", "party.py:2: EOFError"),

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lupa.luajit21 import LuaRuntime
 
 from workbench.formats.cart import load_cart
+from workbench.machines.luajit import luajit
 from workbench.p8lua.compiler import compile_cart
 from workbench.p8lua.lexer import LuaSyntaxError
 from workbench.p8lua.tokens import count_tokens
@@ -18,7 +18,7 @@ PIECES = (
     "if while for do then else end function return local repeat until not and x y flr 1 .5 0x8000 "
     "'s' [[l]] ( ) (x) f(x) { } [ ] , ; : . .. ... = += ..= - + * \\ ^ # @ ? < >> -- x=1 \n"
 ).split(" ")
-LUAJIT = LuaRuntime()
+LUAJIT = luajit().LuaRuntime()
 
 
 def test_token_counts_agree_with_shrinko8(tmp_path):

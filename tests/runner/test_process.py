@@ -1,10 +1,10 @@
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
+from tests.processes import is_running
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
 from workbench.runner.process import ConsoleDied, Runner
@@ -13,6 +13,7 @@ from workbench.runner.process import ConsoleDied, Runner
 PARENT = """
 import sys, threading
 from pathlib import Path
+from tests.processes import is_running
 from workbench.console import Inputs, Launch
 from workbench.runner.process import Runner
 runner = Runner(deadline=600)
@@ -56,14 +57,6 @@ def test_a_frame_that_never_ends_meets_the_deadline(tmp_path):
         last_frame(runner, tmp_path / "spin.lua", "gpu.clear() while true do end")
 
 
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_the_child_ignores_the_current_folder_and_dies_with_its_parent(tmp_path):
     (tmp_path / "spin.lua").write_text("gpu.clear() while true do end")
     (tmp_path / "numba.py").write_text("raise SystemExit('imported from the current folder')")

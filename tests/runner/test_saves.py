@@ -1,6 +1,7 @@
 import os
 from contextlib import closing
 
+from tests.links import needs_links
 from tests.runner.bench import SAVER, Bench
 from workbench.console import Launch
 from workbench.console.kinds import resolve, save_folder
@@ -91,6 +92,7 @@ def test_saved_files_follow_a_renamed_folder_and_no_other(bench, tmp_path):
     assert start_diary(bench, tmp_path / "after") == "xxx"
 
 
+@needs_links
 def test_a_link_left_among_the_saves_is_never_followed(tmp_path):
     (tmp_path / "user's").write_text("41")
     folder = save_folder(resolve(Launch(tmp_path / "user's", kind="wiki")))

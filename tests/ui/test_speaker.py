@@ -14,10 +14,10 @@ FRAME, PERIOD = SAMPLE_RATE // 30, SAMPLE_RATE * PERIOD_MILLISECONDS // 1000
 CLICK = 700
 
 
-def listen(arrivals, seconds, card_speed=1.0):
+def listen(arrivals, seconds, card_speed=1.0, burst=1):
     """Push a frame at each arrival time. Return what is heard, and each frame's wait in ms."""
     stream, heard, waits = Stream(), [], []
-    pulls = np.arange(0, seconds, PERIOD / SAMPLE_RATE / card_speed)
+    pulls = np.arange(0, seconds, burst * PERIOD / SAMPLE_RATE / card_speed).repeat(burst)
     for _, frame in sorted([(t, -1) for t in pulls] + [(t, n) for n, t in enumerate(arrivals)]):
         if frame < 0:
             heard.append(stream.pull(PERIOD))
@@ -35,6 +35,33 @@ def test_a_tone_is_unbroken_and_prompt_though_clocks_differ_and_frames_jitter(ca
     assert np.abs(np.diff(heard)).max() < CLICK
     loudness = np.abs(heard[2000 : 29 * SAMPLE_RATE]).reshape(-1, 50)
     assert np.minimum(loudness.max(1), 1).all()
+
+
+@pytest.mark.parametrize("card_speed", [0.999, 1.001])
+def test_a_device_that_asks_in_bursts_of_40_ms_is_soon_kept_supplied(card_speed):
+    chance = random.Random(1)
+    arrivals = [n / 30 + chance.uniform(0, 0.012) for n in range(900)]
+    heard, waits = listen(arrivals, 30, card_speed, burst=4)
+    assert np.abs(heard[3 * SAMPLE_RATE : 29 * SAMPLE_RATE]).reshape(-1, 50).max(1).all()
+    assert waits.max() < 160
+
+
+def test_a_device_that_stops_asking_is_opened_again(monkeypatch):
+    opened = threading.Semaphore(0)
+
+    class Unplugged(miniaudio.PlaybackDevice):
+        def __init__(self, **options):
+            super().__init__(**options | {"backends": [miniaudio.Backend.NULL]})
+
+        def start(self, _source):
+            opened.release()
+
+    monkeypatch.setattr(miniaudio, "PlaybackDevice", Unplugged)
+    monkeypatch.setattr("workbench.ui.speaker.STALL_SECONDS", 0.01)
+    speaker = Speaker()
+    speaker.start()
+    assert opened.acquire(timeout=30) and opened.acquire(timeout=30)
+    speaker.close()
 
 
 def test_a_stall_and_a_flood_make_no_click_and_leave_no_delay():

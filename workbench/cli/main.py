@@ -3,6 +3,7 @@
 This module imports little, so that Ctrl+C is handled from the first moment.
 """
 
+import io
 import os
 import signal
 import sys
@@ -10,7 +11,7 @@ from importlib import import_module
 
 # Each is a module of this package with a Typer `app`. Only the one that is named gets imported.
 SUBCOMMANDS = ("run", "rotate", "rif", "convert", "glass")
-STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def main() -> None:
@@ -26,23 +27,31 @@ def main() -> None:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, stop)
     try:
-        _run(sys.argv[1:])
+        _run()
     finally:
         # A library that is stopped while it loads may raise anything.
         if received:
             sys.exit(128 + received[0])
 
 
-def _run(arguments: list[str]) -> None:
+def _run() -> None:
     from workbench.cli.common import say
     from workbench.errors import WorkbenchError
+    from workbench.systems import MISSING_RUNTIME, lacks_cpp_runtime
 
+    # Windows would otherwise write to a pipe in an old code page, which lacks most letters.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     module, program = "window", "workbench"
-    if arguments and arguments[0] in SUBCOMMANDS:
-        module = arguments.pop(0)
+    if sys.argv[1:] and sys.argv[1] in SUBCOMMANDS:
+        module = sys.argv.pop(1)
         program = f"workbench {module}"
     try:
-        import_module(f"workbench.cli.{module}").app(arguments, prog_name=program)
+        if lacks_cpp_runtime():
+            raise WorkbenchError(MISSING_RUNTIME)
+        # Left to read sys.argv itself, Typer expands wildcards on Windows, whose shell does not.
+        import_module(f"workbench.cli.{module}").app(prog_name=program)
     except WorkbenchError as error:
         say(error)
         sys.exit(1)

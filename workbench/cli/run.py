@@ -120,10 +120,10 @@ def run(
             if profile:
                 console.call(start_profile)
             batch = Batch(console, tape, bool(record), keeper)
-            deadline = time.monotonic() + time_limit if until_exit else math.inf
+            deadline = time.perf_counter() + time_limit if until_exit else math.inf
             for frame in batch.play(itertools.islice(inputs, frames)):
                 collector.add(frame)
-                if (verify and batch.divergence) or time.monotonic() > deadline:
+                if (verify and batch.divergence) or time.perf_counter() > deadline:
                     break
             batch.catch_up()
             if profile:

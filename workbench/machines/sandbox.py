@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError
 from workbench.kernels import Kernel
+from workbench.machines.luajit import luajit
 
 # A table, function or cdata that lives in Lua.
 LuaValue = Any
@@ -26,14 +26,7 @@ class Sandbox:
     """Strings cross the boundary as bytes, and a returned tuple becomes several Lua values."""
 
     def __init__(self) -> None:
-        try:
-            from lupa.luajit21 import LuaRuntime
-        except ImportError as error:
-            raise WorkbenchError(
-                "the console needs LuaJIT, and this build of lupa has none: "
-                "see docs/compatibility.md"
-            ) from error
-        self.lua = LuaRuntime(
+        self.lua = luajit().LuaRuntime(
             encoding=None,
             register_eval=False,
             register_builtins=False,

@@ -24,7 +24,7 @@ class Tape:
     # As in `Step`. Older recordings have none.
     parts: "array[int]" = field(default_factory=lambda: array("Q"))
     # The revision of the machine that made it, if that may be an earlier one.
-    revision: int | None = None
+    revision: int | None = field(default=None, compare=False)
 
     @classmethod
     def blank(cls, launch: Launch) -> Self:

@@ -56,15 +56,15 @@ class Batch:
 
     def play(self, inputs: Iterable[Inputs]) -> Iterator[Frame]:
         to_machine, to_tape = itertools.tee(inputs)
-        checked, stored_at = bool(self._expected) or self.recorded is not None, time.monotonic()
+        checked, stored_at = bool(self._expected) or self.recorded is not None, time.perf_counter()
         for step, given in zip(self.machine.play(to_machine, checked), to_tape, strict=False):
             self.divergence = self.divergence or self._difference(step)
             self._seconds.append(step.seconds)
             self._cpu.append(step.frame.cpu)
             if self.recorded is not None:
                 self.recorded.append(given, step)
-            if self._keeper and time.monotonic() > stored_at + SAVE_SECONDS:
-                stored_at = time.monotonic()
+            if self._keeper and time.perf_counter() > stored_at + SAVE_SECONDS:
+                stored_at = time.perf_counter()
                 self.catch_up()
             yield step.frame
 

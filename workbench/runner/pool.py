@@ -17,7 +17,7 @@ from workbench.runner.process import Machine, Runner
 NEAR, FAR = 0.1, 1.2
 MEMORY = 255 << 20
 # What a parked machine takes besides its Lua heap.
-OVERHEAD = 3 << 20
+OVERHEAD = 5 << 19
 MOST_PARKED, MOST_NEARBY = 96, 4
 # Without fork: how many machines trail the run, and how long they may work between two frames.
 MOST_FOLLOWERS, FOLLOWING_SECONDS = 20, 0.004

@@ -3,7 +3,6 @@
 import copy
 import itertools
 import os
-import signal
 import socket
 import subprocess
 import threading
@@ -14,7 +13,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from workbench.children import HUNG_UP, Channel, start_child
+from workbench.children import HUNG_UP, Channel, cause_of_death, start_child
 from workbench.console import Inputs, Launch, Step
 from workbench.console.kinds import resolve
 from workbench.errors import WorkbenchError
@@ -58,8 +57,8 @@ class Process:
         """Any thread may call this. Without a reason, the process has ended by itself."""
         if not (reason or self.death):
             status = self.popen.wait() if self.popen else 0
-            cause = signal.strsignal(-status) if status < 0 else f"status {status}"
-            reason = f"the console's process ended unexpectedly{f' ({cause})' * bool(status)}"
+            cause = f" ({cause_of_death(status)})" if status else ""
+            reason = f"the console's process ended unexpectedly{cause}"
         self.death = self.death or reason
         if self.popen:
             self.popen.kill()

@@ -122,7 +122,7 @@ class Run:
         played = list(self._steps(machine, batch))
         played[0] = played[0]._replace(inputs=first)
         self._played_to, self.has_unstored_play = machine.position, True
-        if time.monotonic() > self._stored_at + SAVE_SECONDS or played[-1].step.frame.ended:
+        if time.perf_counter() > self._stored_at + SAVE_SECONDS or played[-1].step.frame.ended:
             self.store_saves()
         return played
 
@@ -207,7 +207,7 @@ class Run:
     def _store(self, machine: Machine, replayed: bool) -> None:
         machine.catch_up()
         self.pool.keep_carts(machine)
-        self.sources, self._stored_at = machine.news.sources, time.monotonic()
+        self.sources, self._stored_at = machine.news.sources, time.perf_counter()
         if self.keeper:
             self.keeper.store(machine.saves, replayed)
 

@@ -252,7 +252,7 @@ class Session:
     def poll(self, controller: Controller, suspended: bool = False) -> list[Frame]:
         """Take in what the child has done, set it new work, and return the frames to be heard."""
         job = self.job
-        is_overdue = job and job.stopped and time.monotonic() > job.stopped + PATIENCE
+        is_overdue = job and job.stopped and time.perf_counter() > job.stopped + PATIENCE
         if is_overdue and not self.runner.preparing:
             self.runner.kill("the console did not answer, so it was stopped")
         if self._worker.finish():

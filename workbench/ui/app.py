@@ -3,6 +3,7 @@
 import math
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -76,6 +77,9 @@ class App:
         self._dropped: list[Path] = []
         self._captures: list[Callable[[Picture], object]] = []
         self._ready_frames = 0
+        self._window: Any = None
+        # The scale of the screen that the window is on, and the size of the design's pixel there.
+        self._scale = self._unit = 0.0
         # The window's place and size, while it fills the screen.
         self._windowed: tuple[int, ...] = ()
         self._frames_due = SETTLING_FRAMES
@@ -162,8 +166,8 @@ class App:
         io.config_flags |= imgui.ConfigFlags_.docking_enable
         io.config_flags &= ~imgui.ConfigFlags_.nav_enable_keyboard
         io.config_windows_move_from_title_bar_only = True
-        window = glfw_utils.glfw_window_hello_imgui()
-        glfw.set_drop_callback(window, lambda _, paths: self.drop(paths))  # type: ignore[arg-type, misc]
+        self._window = glfw_utils.glfw_window_hello_imgui()
+        glfw.set_drop_callback(self._window, lambda _, paths: self.drop(paths))  # type: ignore[arg-type, misc]
         workspace = self.workspace
         if docking := workspace.settings.get("window.docking", ""):
             imgui.load_ini_settings_from_memory(docking)
@@ -178,9 +182,7 @@ class App:
 
     def _frame(self) -> None:
         workspace = self.workspace
-        if imgui.get_frame_count() <= 2:
-            # hello_imgui sets and scales a style of its own after `post_init`.
-            theme.apply()
+        self._follow_scale()
         # ImGui takes quick typing from its queue a little each frame.
         workspace.animating = bool(
             self._captures or len(imgui.get_current_context().input_events_queue)
@@ -194,7 +196,7 @@ class App:
         self._follow_full_screen()
         if not workspace.full_screen:
             self.chrome.draw_bars()
-        if not glfw.get_window_attrib(glfw_utils.glfw_window_hello_imgui(), glfw.ICONIFIED):
+        if not glfw.get_window_attrib(self._window, glfw.ICONIFIED):
             self.desk.draw()
         self.chrome.draw_dialog()
         while self._dropped:
@@ -206,10 +208,26 @@ class App:
         driven = self.params.use_imgui_test_engine
         self.params.fps_idling.enable_idling = self._frames_due <= 0 and not driven
 
+    def _follow_scale(self) -> None:
+        """Resize text and controls when the window moves to a screen with another scale."""
+        scale, style = self._screen_scale(), imgui.get_style()
+        # hello_imgui sets and scales a style of its own after `post_init`.
+        if scale != self._scale or imgui.get_frame_count() <= 2:
+            change, self._scale = scale / (self._scale or scale), scale
+            self._unit = (self._unit or hello_imgui.dpi_window_size_factor()) * change
+            style.font_scale_dpi *= change
+            theme.apply(self._unit)
+
+    def _screen_scale(self) -> float:
+        """On macOS the system enlarges the whole window, so there this is always 1."""
+        if sys.platform == "darwin":
+            return 1.0
+        return float(glfw.get_window_content_scale(self._window)[0]) or self._scale
+
     def _follow_full_screen(self) -> None:
         if bool(self.workspace.full_screen) == bool(self._windowed):
             return
-        window = glfw_utils.glfw_window_hello_imgui()
+        window = self._window
         if self._windowed:
             x, y, width, height = self._windowed
             glfw.set_window_monitor(window, None, x, y, width, height, glfw.DONT_CARE)  # type: ignore[arg-type]
@@ -238,7 +256,7 @@ class App:
         ready = all(p.ready() or key in workspace.faults for key, p in workspace.panels.items())
         self._ready_frames = self._ready_frames + 1 if ready else 0
         while self._captures and self._ready_frames > SETTLING_FRAMES:
-            width, height = glfw.get_framebuffer_size(glfw_utils.glfw_window_hello_imgui())
+            width, height = glfw.get_framebuffer_size(self._window)
             rows = self._context.screen.read((0, 0, width, height))
             self._captures.pop(0)(np.frombuffer(rows, np.uint8).reshape(height, width, 3)[::-1])
 

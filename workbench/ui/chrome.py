@@ -10,12 +10,14 @@ from imgui_bundle import imgui
 from workbench.ui import dialogs, theme
 from workbench.ui.desk import Desk, draw_guarded
 from workbench.ui.finder import CommandPalette, ShortcutSheet, chord_name
+from workbench.ui.keyboard import as_labelled, in_place_of
 from workbench.ui.panel import CTRL, Command, Panel
 from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import canvas, controls
 
 MODIFIER_BITS = int(imgui.Key.mod_mask_)
+HINT = "Drop a file on any panel  ·  Ctrl+K commands  ·  F1 shortcuts"
 
 
 class Chrome:
@@ -66,7 +68,10 @@ class Chrome:
             chord = command.shortcut
             if not chord or chord & MODIFIER_BITS != modifiers or not command.enabled:
                 continue
-            pressed = imgui.is_key_pressed(imgui.Key(chord & ~MODIFIER_BITS), repeat=False)
+            key = imgui.Key(chord & ~MODIFIER_BITS)
+            # Some keyboards type digits only with Shift, so those go by their place.
+            key = in_place_of(key) if imgui.Key._0 <= key <= imgui.Key._9 else key
+            pressed = imgui.is_key_pressed(key, repeat=False)
             if pressed and not (io.want_text_input and types(chord)):
                 command.run()
 
@@ -168,10 +173,7 @@ class Chrome:
         elif workspace.notice:
             text, colour = workspace.notice, theme.GOOD
         else:
-            text, colour = (
-                "Drop a file on any panel  ·  Ctrl+K commands  ·  F1 shortcuts",
-                theme.MUTED,
-            )
+            text, colour = as_labelled(HINT), theme.MUTED
         controls.caption(controls.shortened(text, imgui.get_content_region_avail().x), colour)
 
     def _toggle_full_screen(self) -> None:

@@ -139,4 +139,7 @@ def draw_error(workspace: Workspace, key: str) -> None:
         if controls.tool(icons.ICON_FA_XMARK, "Dismiss", "Hide this message", labelled=False):
             del workspace.errors[key]
         imgui.same_line()
+        if controls.tool(icons.ICON_FA_COPY, "Copy", "Copy its last line", labelled=False):
+            imgui.set_clipboard_text(controls.printable(text.splitlines()[-1]))
+        imgui.same_line()
         controls.message(text, theme.ERROR)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from imgui_bundle import imgui
 
 from workbench.ui import dialogs, theme
+from workbench.ui.keyboard import as_labelled
 from workbench.ui.panel import Command
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -18,7 +19,8 @@ def chord_name(command: Command) -> str:
     if not command.shortcut:
         return ""
     held = [name for name, bit in MODIFIERS.items() if command.shortcut & bit]
-    return "+".join([*held, imgui.get_key_name(imgui.Key(command.shortcut & ~imgui.Key.mod_mask_))])
+    key = imgui.get_key_name(imgui.Key(command.shortcut & ~imgui.Key.mod_mask_))
+    return as_labelled("+".join([*held, key]))
 
 
 class CommandPalette:
@@ -62,8 +64,8 @@ class ShortcutSheet:
         for heading, rows in self.sections:
             imgui.separator_text(heading)
             for keys, meaning in rows:
-                controls.message(keys, theme.ACCENT)
+                controls.message(as_labelled(keys), theme.ACCENT)
                 imgui.same_line(em(15))
-                controls.message(meaning, theme.TEXT)
+                controls.message(as_labelled(meaning), theme.TEXT)
         imgui.end_child()
         return dialogs.cancel if imgui.button("Close") else None

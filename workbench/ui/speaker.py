@@ -20,6 +20,11 @@ USUAL_BACKLOG = SAMPLE_RATE * 24 // 1000
 # Playing this much faster or slower holds the backlog steady. It is a twentieth of a semitone.
 STRETCH = 0.003
 FADE = 96
+# Some devices ask for several periods at once. When the queue runs dry for less than SHORT_GAP, it
+# is kept longer from then on, by at most MOST_EXTRA. A longer gap is the window's doing.
+SHORT_GAP, MOST_EXTRA = SAMPLE_RATE * 50 // 1000, SAMPLE_RATE * 80 // 1000
+# A device that asks for nothing for this long has stopped, as when headphones are unplugged.
+STALL_SECONDS = 1.0
 
 Samples = NDArray[np.int16]
 
@@ -37,6 +42,10 @@ class Stream:
         self._jump = np.zeros(0)
         self._broken = True
         self._mean_backlog = float(USUAL_BACKLOG)
+        self._extra = 0
+        # The samples that the device has gone without since the last push, if there has been one.
+        self._gap: int | None = None
+        self.pulls = 0
 
     @property
     def backlog(self) -> int:
@@ -46,13 +55,16 @@ class Stream:
         if not len(samples):
             return
         with self._lock:
-            if self.backlog > LONGEST_BACKLOG:
-                self._queued, self._broken = self._queued[-USUAL_BACKLOG:], True
+            if self._gap and self._gap < SHORT_GAP:
+                self._extra = min(self._extra + self._gap + SHORT_GAP // 4, MOST_EXTRA)
+            usual, self._gap = USUAL_BACKLOG + self._extra, 0
+            if self.backlog > LONGEST_BACKLOG + 2 * self._extra:
+                self._queued, self._broken = self._queued[-usual:], True
             elif self._broken and not self.backlog:
-                self._queued = np.zeros(USUAL_BACKLOG)
+                self._queued = np.zeros(usual)
                 samples = (samples * np.minimum(np.arange(len(samples)) / FADE, 1)).astype(np.int16)
             self._mean_backlog += (self.backlog - self._mean_backlog) / 16
-            excess = np.clip(4 * (self._mean_backlog / USUAL_BACKLOG - 1), -1, 1)
+            excess = np.clip(4 * (self._mean_backlog / usual - 1), -1, 1)
             count = round(len(samples) * (1 - STRETCH * excess))
             places = np.linspace(0, len(samples) - 1, count)
             stretched = np.interp(places, np.arange(len(samples)), samples)
@@ -63,6 +75,9 @@ class Stream:
         with self._lock:
             ready, self._queued = self._queued[:count], self._queued[count:]
             out[: len(ready)] = ready
+            self.pulls += 1
+            if self._gap is not None:
+                self._gap += count - len(ready)
             if len(ready):
                 self._smooth(out[: len(ready)], self._broken)
                 self._broken = False
@@ -134,31 +149,44 @@ class Speaker:
     ) -> None:
         import miniaudio
 
+        if previous:
+            previous.join()
+        hush_alsa()
+        had_device = False
+        while not stopping.is_set():
+            try:
+                self._play_until_stalled(stream, stopping)
+                had_device = True
+            except miniaudio.MiniaudioError:
+                self.available = False
+                if not had_device:
+                    return
+                stopping.wait(STALL_SECONDS)
+
+    def _play_until_stalled(self, stream: Stream, stopping: threading.Event) -> None:
+        import miniaudio
+
         def supply() -> Generator[bytes, int, None]:
             count = yield b""
             while True:
                 count = yield stream.pull(count).tobytes()
 
-        if previous:
-            previous.join()
-        hush_alsa()
         # Left to itself miniaudio would go on to JACK, which is noisy, and then to a null device.
         names = "WASAPI", "DSOUND", "COREAUDIO", "PULSEAUDIO", "ALSA"
-        try:
-            with miniaudio.PlaybackDevice(
-                nchannels=1,
-                sample_rate=SAMPLE_RATE,
-                buffersize_msec=PERIOD_MILLISECONDS,
-                callback_periods=PERIODS,
-                backends=[miniaudio.Backend[name] for name in names],
-                app_name="Pixel Workbench",
-            ) as device:
-                source = supply()
-                next(source)
-                device.start(source)
-                self.available = True
-                stopping.wait()
-                # The fade to silence has to pass through the device's buffer.
-                time.sleep((PERIODS + 2) * PERIOD_MILLISECONDS / 1000)
-        except miniaudio.MiniaudioError:
-            self.available = False
+        with miniaudio.PlaybackDevice(
+            nchannels=1,
+            sample_rate=SAMPLE_RATE,
+            buffersize_msec=PERIOD_MILLISECONDS,
+            callback_periods=PERIODS,
+            backends=[miniaudio.Backend[name] for name in names],
+            app_name="Pixel Workbench",
+        ) as device:
+            source, pulls = supply(), -1
+            next(source)
+            device.start(source)
+            self.available = True
+            while pulls != stream.pulls and not stopping.is_set():
+                pulls = stream.pulls
+                stopping.wait(STALL_SECONDS)
+            # The fade to silence has to pass through the device's buffer.
+            time.sleep((PERIODS + 2) * PERIOD_MILLISECONDS / 1000)

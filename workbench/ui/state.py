@@ -72,12 +72,12 @@ class Workspace:
 
     def notify(self, text: str) -> None:
         """Say in the status bar that something was done."""
-        self._notice = text, time.monotonic() + NOTICE_SECONDS
+        self._notice = text, time.perf_counter() + NOTICE_SECONDS
 
     @property
     def notice(self) -> str:
         text, until = self._notice
-        return text if time.monotonic() < until else ""
+        return text if time.perf_counter() < until else ""
 
     def reveal(self, key: str, maximise: bool = False) -> None:
         """Bring a panel into view and give it the keyboard."""

@@ -80,13 +80,14 @@ def push_monospace() -> None:
     imgui.push_font(imgui.get_io().fonts.fonts[1], 0)
 
 
-def apply() -> None:
+def apply(unit: float) -> None:
+    """`unit` is the size of a pixel of the design: 1.5 on a screen that is scaled to 150%."""
     style = imgui.get_style()
     imgui.style_colors_dark(style)
     for colour, uses in COLOUR_USES.items():
         for use in uses.split():
             style.set_color_(getattr(imgui.Col_, use), vec4(colour))
-    unit = hello_imgui.dpi_window_size_factor()
+    style.indent_spacing, style.grab_min_size = 21 * unit, 12 * unit
     style.window_padding = ImVec2(8 * unit, 8 * unit)
     style.frame_padding = ImVec2(7 * unit, 4 * unit)
     style.item_spacing = ImVec2(6 * unit, 5 * unit)

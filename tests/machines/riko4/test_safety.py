@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.links import link
 from workbench.machines.riko4.disk import Disk
 
 
@@ -18,11 +19,11 @@ def secret(tmp_path, folder, system):
     path = tmp_path / "private/secret.lua"
     path.write_text("return 'secret'")
     for inside in (folder, system / "home"):
-        (inside / "link.lua").symlink_to(path)
-        (inside / "door").symlink_to(path.parent)
+        link(inside / "link.lua", path)
+        link(inside / "door", path.parent)
         (inside / "own").write_text("own")
-        (inside / "alias").symlink_to("own")
-        os.mkfifo(inside / "pipe")
+        link(inside / "alias", "own") or os.link(inside / "own", inside / "alias")
+        getattr(os, "mkfifo", os.mkdir)(inside / "pipe")
     return path
 
 
@@ -32,7 +33,7 @@ def test_nothing_outside_can_be_read(either, secret):
         for _, path in ipairs{{
           "link.lua", "door/secret.lua", "../private/secret.lua", "../../private/secret.lua",
           "..\\\\..\\\\private\\\\secret.lua", "door/../private/secret.lua",
-          "{secret}", "own\\0", "pipe",
+          "{secret.as_posix()}", "own\\0", "pipe",
         }} do
           assert(not open(path, "r") and not open(path, "r+"), path)
         end

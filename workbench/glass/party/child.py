@@ -1,8 +1,9 @@
 """The effect's process. It reads its source and then a request for each frame, and answers each.
 
-An answer is ANSWER and a pickle. The watchdog is faulthandler's, which needs nothing from the
-interpreter: whatever the effect is stuck in, it writes the stack in place of an answer and ends
-the process. For the same reason, a stuck effect never outlives the window.
+The watchdog is faulthandler's, which needs nothing from the interpreter: whatever the effect is
+stuck in, it writes the stack to a report and ends the process. For the same reason, a stuck effect
+never outlives the window. The report is a file of its own, since on Windows faulthandler also
+writes about exceptions that native code goes on to handle.
 """
 
 import faulthandler
@@ -14,16 +15,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import IO, Any
 
 from imgui_bundle import imgui
 
-from workbench.children import Channel, limit_memory, parent_channel
+from workbench.children import limit_memory, parent_channel
 from workbench.glass.party import compiler
 from workbench.glass.party.canvas import Canvas
 from workbench.glass.party.mesh import Mesh
 from workbench.glass.party.protocol import (
-    ANSWER,
     FILE_NAME,
     FRAME_SECONDS,
     LOAD_SECONDS,
@@ -58,19 +58,19 @@ def load_python(module: ModuleType, source: str, path: Path) -> Draw:
     return draw
 
 
-def load_cpp(parent: Channel, source: str) -> Draw:
+def load_cpp(report: IO[bytes], source: str) -> Draw:
     from workbench.glass.party.entry import Entry
 
     limit_memory(MEMORY_LIMIT)
     # The compiler has its own time limit.
     faulthandler.cancel_dump_traceback_later()
     module = compiler.compile_entry(source)
-    allow(parent, LOAD_SECONDS)
-    return Entry(module, partial(allow, parent, FRAME_SECONDS)).draw
+    allow(report, LOAD_SECONDS)
+    return Entry(module, partial(allow, report, FRAME_SECONDS)).draw
 
 
-def allow(parent: Channel, seconds: float) -> None:
-    faulthandler.dump_traceback_later(seconds, exit=True, file=parent.outgoing)
+def allow(report: IO[bytes], seconds: float) -> None:
+    faulthandler.dump_traceback_later(seconds, exit=True, file=report)
 
 
 def failure_of(error: BaseException, module: ModuleType) -> Failure:
@@ -86,35 +86,35 @@ def failure_of(error: BaseException, module: ModuleType) -> Failure:
     return Failure(f"{type(error).__name__}: {error}".removesuffix(": ")[:500], line)
 
 
-def answer(parent: Channel, module: ModuleType, work: Callable[[], Any], seconds: float) -> None:
-    allow(parent, seconds)
-    try:
-        result = work()
-    except BaseException as error:
-        result = failure_of(error, module)
-    faulthandler.cancel_dump_traceback_later()
-    parent.outgoing.write(ANSWER)
-    parent.send(result)
-
-
 def serve() -> None:
     # What an effect imports from beside itself must leave no caches there.
     sys.dont_write_bytecode = True
     parent, module = parent_channel(), ModuleType("effect")
-    faulthandler.enable(parent.outgoing, all_threads=False)
+    report = Path(sys.argv[1]).open("ab")  # noqa: SIM115
+    faulthandler.enable(report, all_threads=False)
     canvas, loaded = Canvas(), list[Draw]()
+
+    def answer(work: Callable[[], Any], seconds: float) -> None:
+        allow(report, seconds)
+        try:
+            result = work()
+        except BaseException as error:
+            result = failure_of(error, module)
+        faulthandler.cancel_dump_traceback_later()
+        report.truncate(0)
+        parent.send(result)
 
     def load(source: str, path: Path) -> None:
         is_cpp = is_cpp_file(path)
-        loaded.append(load_cpp(parent, source) if is_cpp else load_python(module, source, path))
+        loaded.append(load_cpp(report, source) if is_cpp else load_python(module, source, path))
 
     def draw(request: Request) -> Mesh:
         is_behind = loaded[0](canvas.begin(request), request)
         return canvas.finish(request)._replace(is_behind=is_behind)
 
-    answer(parent, module, partial(load, *parent.receive()), LOAD_SECONDS)
+    answer(partial(load, *parent.receive()), LOAD_SECONDS)
     while True:
-        answer(parent, module, partial(draw, parent.receive()), FRAME_SECONDS)
+        answer(partial(draw, parent.receive()), FRAME_SECONDS)
 
 
 if __name__ == "__main__":

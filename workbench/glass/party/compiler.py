@@ -8,10 +8,11 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from workbench import resources
 from workbench.errors import WorkbenchError
 from workbench.files import write_atomic
 from workbench.glass.party.protocol import Failure, Refusal
-from workbench.resources import asset, user_folders
+from workbench.resources import asset
 
 LARGEST_ENTRY = 64 << 10
 # The first compilation builds the C and C++ libraries.
@@ -60,7 +61,7 @@ def require_compiler() -> Path:
 def _folder() -> Path:
     """A new compiler has its own folder, and new headers change the names of the modules in it."""
     version = require_compiler().with_name("__init__.py").stat().st_mtime_ns
-    return user_folders.user_cache_path / "cpp" / f"{version:x}"
+    return resources.cache_folder() / "cpp" / f"{version:x}"
 
 
 def is_prepared() -> bool:

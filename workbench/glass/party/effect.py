@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.children import HUNG_UP, start_child
+from workbench.children import HUNG_UP, cause_of_death, start_child
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.glass.party.compiler import require_compiler
 from workbench.glass.party.mesh import Mesh, Texture
 from workbench.glass.party.protocol import (
-    ANSWER,
     CPP_SUFFIXES,
     FILE_NAME,
     FRAME_SECONDS,
@@ -101,7 +101,10 @@ class EffectProcess:
         self._textures: dict[int, Texture] = {}
         if effect.is_cpp:
             require_compiler()
-        self._process, self._channel = start_child("workbench.glass.party.child")
+        self._folder = TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True)
+        self._report = Path(self._folder.name, "crash.txt")
+        self._report.touch()
+        self._process, self._channel = start_child("workbench.glass.party.child", str(self._report))
 
     def draw(self, request: Request) -> Mesh:
         """Wait for one frame, or raise EffectError."""
@@ -124,28 +127,28 @@ class EffectProcess:
         self.kill()
         self._process.wait()
         self._channel.close()
+        self._folder.cleanup()
 
     def _ask(self, question: object, seconds: int) -> Any:
         # If the process has gone, it may have left the reason.
         with suppress(*HUNG_UP):
             self._channel.send(question)
-        last_words = b""
-        with suppress(*HUNG_UP):
-            if (last_words := self._channel.incoming.read(1)) == ANSWER:
-                result = self._channel.receive()
-                if isinstance(result, Failure):
-                    raise EffectError(self.effect, result)
-                return result
-            last_words += self._channel.incoming.read()
-        raise EffectError(self.effect, self._cause_of_death(last_words.decode("latin-1"), seconds))
+        try:
+            result = self._channel.receive()
+        except HUNG_UP:
+            raise EffectError(self.effect, self._cause_of_death(seconds)) from None
+        if isinstance(result, Failure):
+            raise EffectError(self.effect, result)
+        return result
 
-    def _cause_of_death(self, dump: str, seconds: int) -> Failure:
-        if dump.startswith("Timeout"):
+    def _cause_of_death(self, seconds: int) -> Failure:
+        status, dump = self._process.wait(), self._report.read_text("latin-1")
+        if "Timeout (" in dump:
             message = f"stopped after running for over {seconds} s"
-        elif crash := re.match("Fatal Python error: (.*)", dump):
-            message = f"crashed: {crash[1]}"
+        elif crashes := re.findall("(?:Fatal Python error|Windows fatal exception): (.*)", dump):
+            message = f"crashed: {crashes[-1]}"
         else:
-            message = f"the effect's process ended with status {self._process.wait()}"
+            message = f"the effect's process ended: {cause_of_death(status)}"
         # The main thread is listed last, with its innermost call first.
         line = re.search(rf'File "{FILE_NAME}", line (\d+)', dump.rpartition("Thread 0x")[2])
         return Failure(message, int(line[1]) if line else None)

@@ -119,7 +119,7 @@ class Entry:
 
     def run_to(self, request: Request) -> bool:
         """Run every frame up to this time, from the start if it is past."""
-        goal, started = max(round(request.time * RATE), 0), time.monotonic()
+        goal, started = max(round(request.time * RATE), 0), time.perf_counter()
         last = self._request
         if goal < self._tick or (goal == self._tick == 0 and request.time != last.time):
             self._restart()
@@ -127,7 +127,7 @@ class Entry:
             return False
         self._request, renewed = request, started
         while True:
-            self._tick, now = min(self._tick + 1, goal), time.monotonic()
+            self._tick, now = min(self._tick + 1, goal), time.perf_counter()
             is_late = request.hurried and now - started > HURRIED_SECONDS
             moment = request.time if self._tick == goal else self._tick / RATE
             records = is_late or self._tick == goal

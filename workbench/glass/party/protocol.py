@@ -10,7 +10,6 @@ FRAME_SECONDS = 1
 LOAD_SECONDS = 3
 # What the effect's code is called in stack traces.
 FILE_NAME = "<effect>"
-ANSWER = b"\0"
 CPP_SUFFIXES = (".inl", ".cpp", ".h")
 
 

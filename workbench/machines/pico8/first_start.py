@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.kernels import Kernel, lacks_cached
+from workbench.machines.luajit import luajit
 from workbench.machines.pico8.graphics import display
 from workbench.machines.pico8.graphics.api import KERNELS
 from workbench.machines.pico8.graphics.kernels import memory, shapes, sprites, state, text
@@ -31,6 +32,7 @@ NEEDED_AT_ONCE = (
 @cache
 def load_kernels() -> None:
     """Return once a cart can draw. A kernel that is still missing is compiled at first use."""
+    luajit()
     if not any(lacks_cached(Path(each.__file__ or "")) for each in (text, mixer)):
         _load_all()
         return

@@ -6,6 +6,7 @@ from functools import lru_cache
 from imgui_bundle import imgui
 
 from workbench.ui import theme
+from workbench.ui.keyboard import as_labelled
 from workbench.ui.theme import em
 
 LABEL_WIDTH = 5.5
@@ -40,7 +41,7 @@ def tooltip(text: str) -> None:
     """Explain the last item while the mouse rests on it."""
     if text and imgui.begin_item_tooltip():
         imgui.push_text_wrap_pos(em(26))
-        imgui.text_unformatted(printable(text))
+        imgui.text_unformatted(as_labelled(printable(text)))
         imgui.pop_text_wrap_pos()
         imgui.end_tooltip()
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from lupa.luajit21 import lua_type
-
 from workbench.errors import WorkbenchError
 from workbench.formats.p8scii import to_unicode
+from workbench.machines.luajit import luajit
 from workbench.machines.sandbox import LuaValue
 
 DEEPEST = 100
@@ -23,7 +22,7 @@ def python_values(packed: LuaValue) -> object:
     def copied(value: LuaValue, depth: int) -> Any:
         if isinstance(value, bytes):
             return to_unicode(value)
-        if (kind := lua_type(value)) != "table":
+        if (kind := luajit().lua_type(value)) != "table":
             return kind or (int(value) if isinstance(value, float) and value % 1 == 0 else value)
         if (address := address_of(value)) in copies:
             return copies[address]
@@ -36,7 +35,11 @@ def python_values(packed: LuaValue) -> object:
         else:
             copies[address] = {}
             for number, (key, each) in enumerate(items):
-                name = f"{lua_type(key)} {number}" if lua_type(key) else copied(key, depth)
+                name = (
+                    f"{luajit().lua_type(key)} {number}"
+                    if luajit().lua_type(key)
+                    else copied(key, depth)
+                )
                 copies[address][name] = copied(each, depth + 1)
         return copies[address]
 

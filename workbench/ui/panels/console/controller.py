@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from workbench.console import Event, Inputs, Mouse
 from workbench.pixels.image import IndexedImage
 from workbench.ui.panels.console.gamepads import Pad, pad_events, read_pads
-from workbench.ui.panels.console.keys import BUTTON_OF, NAME_OF
+from workbench.ui.panels.console.keys import buttons_held, key_names
 from workbench.ui.widgets.canvas import CanvasView
 
 # ImGui's left, right and middle buttons, as Riko4 numbers them.
@@ -75,15 +75,15 @@ class Controller:
 
     def sample(self, focused: bool, keys_are_buttons: bool) -> None:
         """Without the focus, everything counts as released."""
-        io = imgui.get_io()
-        down = [key for key in NAME_OF if imgui.is_key_down(key)] if focused else []
-        names = {NAME_OF[key] for key in down}
+        io, name_of = imgui.get_io(), key_names()
+        down = [key for key in name_of if imgui.is_key_down(key)] if focused else []
+        names = {name_of[key] for key in down}
         self._events += [("keyUp", name) for name in sorted(self._keys - names)]
         # Ctrl and Shift come first, as they do under the fingers.
         for key in sorted(down, key=lambda key: not imgui.internal.is_lr_mod_key(key)):
             repeats = imgui.is_key_pressed(key) and not imgui.internal.is_lr_mod_key(key)
-            if NAME_OF[key] not in self._keys or repeats:
-                self._events.append(("key", NAME_OF[key]))
+            if name_of[key] not in self._keys or repeats:
+                self._events.append(("key", name_of[key]))
         self._keys = names
         if focused:
             typed = (chr(code) for code in io.input_queue_characters)
@@ -92,8 +92,8 @@ class Controller:
         self._events += pad_events(self._pads, pads)
         self._pads = pads
         mask = sum(pad.mask() << 8 * player for player, pad in enumerate(pads))
-        if keys_are_buttons and not io.key_ctrl:
-            mask |= sum({BUTTON_OF.get(key, 0) for key in down})
+        if keys_are_buttons and down and not io.key_ctrl:
+            mask |= buttons_held()
         self.buttons.set(mask)
 
     def sample_mouse(self, view: CanvasView, image: IndexedImage, focused: bool) -> None:

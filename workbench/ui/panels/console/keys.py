@@ -4,11 +4,13 @@ import string
 
 from imgui_bundle import imgui
 
+from workbench.ui.keyboard import KEY_OF, in_place_of, is_mac
+
 Key = imgui.Key
 
 LEFT, RIGHT, UP, DOWN, BUTTON_O, BUTTON_X, PAUSE = (1 << bit for bit in range(7))
 
-# The defaults in PICO-8's manual, for each of two players.
+# The defaults in PICO-8's manual, for each of two players. Letters stand for their places.
 PLAYERS = (
     {
         LEFT: [Key.left_arrow],
@@ -28,12 +30,16 @@ PLAYERS = (
         BUTTON_X: [Key.tab, Key.w, Key.q, Key.a],
     },
 )
-BUTTON_OF = {
-    key: button << 8 * player
-    for player, buttons in enumerate(PLAYERS)
-    for button, keys in buttons.items()
-    for key in keys
-}
+
+
+def buttons_held() -> int:
+    return sum(
+        button << 8 * player
+        for player, buttons in enumerate(PLAYERS)
+        for button, keys in buttons.items()
+        if any(imgui.is_key_down(in_place_of(key)) for key in keys)
+    )
+
 
 # The panel's own keys. Programs get every other one.
 RESTART, RUN, SAVE_PNG, STEP_BACK, STEP, SAVE_GIF, FULL_SCREEN = SHORTCUTS = (
@@ -54,7 +60,6 @@ def camel_case(name: str) -> str:
 
 def riko4_names() -> dict[imgui.Key, str]:
     plain = (
-        *string.ascii_lowercase,
         *(f"f{number}" for number in range(1, 25)),
         *(f"keypad{digit}" for digit in string.digits),
         *(f"{side}_{key}" for side in ("left", "right") for key in ("ctrl", "shift", "alt")),
@@ -63,14 +68,22 @@ def riko4_names() -> dict[imgui.Key, str]:
         "keypad_enter",
     )
     names = {name: camel_case(name) for name in plain}
-    names |= {f"_{digit}": digit for digit in string.digits}
     names |= {f"{side}_arrow": side for side in ("left", "right", "up", "down")}
     names |= {"enter": "return", "left_super": "leftGUI", "right_super": "rightGUI"}
-    names |= {"apostrophe": "'", "comma": ",", "minus": "-", "period": ".", "slash": "/"}
-    names |= {"semicolon": ";", "equal": "=", "left_bracket": "[", "right_bracket": "]"}
-    names |= {"backslash": "\\", "grave_accent": "`"}
     keys = {imgui.Key[name]: event for name, event in names.items()}
+    keys |= {key: character for character, key in KEY_OF.items()}
     return {key: event for key, event in keys.items() if key not in SHORTCUTS}
 
 
 NAME_OF = riko4_names()
+# A program is told of the key that was pressed, whatever ImGui calls it on a Mac.
+MAC_NAME_OF = NAME_OF | {
+    Key.left_ctrl: "leftGUI",
+    Key.right_ctrl: "rightGUI",
+    Key.left_super: "leftCtrl",
+    Key.right_super: "rightCtrl",
+}
+
+
+def key_names() -> dict[imgui.Key, str]:
+    return MAC_NAME_OF if is_mac() else NAME_OF

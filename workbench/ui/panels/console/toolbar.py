@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
 from workbench.ui.finder import chord_name
+from workbench.ui.keyboard import as_labelled
 from workbench.ui.panels.console import keys
 from workbench.ui.panels.console.log_view import draw_latest
 from workbench.ui.theme import em
@@ -60,7 +61,7 @@ class Toolbar:
         if self.panel.machine.has_buttons:
             self._draw_legend()
         else:
-            controls.message(RIKO4_KEYS)
+            controls.message(as_labelled(RIKO4_KEYS))
         if self.panel.workspace.layout != "debug":
             draw_latest(self.session)
 
@@ -74,7 +75,7 @@ class Toolbar:
             if self.panel.machine.has_buttons:
                 self._draw_legend()
             else:
-                imgui.text_unformatted(RIKO4_KEYS)
+                imgui.text_unformatted(as_labelled(RIKO4_KEYS))
             imgui.end_tooltip()
         imgui.same_line()
         parts = [*self._status(), self._title()]

@@ -80,10 +80,10 @@ class Preview:
         clip, method, pose = request
 
         def work(report: Report) -> list[Patch]:
-            started = time.monotonic()
+            started = time.perf_counter()
             turned = [each.cropped() for each in method.turn_all(clip.frames, pose, report)]
             # Upright, Redraw has nothing to do, which says nothing of its other angles.
-            self._seconds = time.monotonic() - started if pose.angle else self._seconds
+            self._seconds = time.perf_counter() - started if pose.angle else self._seconds
             return turned
 
         if not patient:

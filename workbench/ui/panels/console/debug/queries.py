@@ -51,7 +51,7 @@ class Query(Latest[Answer]):
         return self.value
 
     def update(self) -> None:
-        session, now = self._session, time.monotonic()
+        session, now = self._session, time.perf_counter()
         wanted, self._wanted = self._wanted, False
         self.collect()
         if self._history is not session.history:
