@@ -57,7 +57,7 @@ def test_what_cannot_run_is_refused_with_the_cause(tmp_path):
         (Launch(tmp_path / "notes.txt"), "expected a cart"),
         (Launch(tmp_path / "a.rlua"), "needs its scripts folder"),
         (Launch(tmp_path / "a.lua", system=tmp_path), "expected boot.lua"),
-        (Launch(tmp_path / "gone.p8"), "No such file"),
+        (Launch(tmp_path / "gone.p8"), "No such file|not found|cannot find"),
     ]:
         with pytest.raises(WorkbenchError, match=cause):
             resolve(launch)

@@ -30,7 +30,7 @@ def load(folder, code):
 def test_files_tabs_and_carts_are_pasted_in_and_traced_back(folder):
     cart = load(folder, "x=1\n  #INCLUDE LIB\\MY CAFÉ.LUA\n#include tabs.p8:1 -- one\ny=2")
     assert cart.code == b"x=1\na=1\nb=\x97\nt1=1\ny=2"
-    origins = [(path.name, line) for path, line in map(cart.origin, range(1, 6))]
+    origins = [(path.name.lower(), line) for path, line in map(cart.origin, range(1, 6))]
     assert origins == [
         ("main.p8", 4),
         ("my café.lua", 1),
@@ -38,7 +38,7 @@ def test_files_tabs_and_carts_are_pasted_in_and_traced_back(folder):
         ("tabs.p8", 6),
         ("main.p8", 7),
     ]
-    assert [path.name for path in cart.sources] == ["main.p8", "my café.lua", "tabs.p8"]
+    assert [path.name.lower() for path in cart.sources] == ["main.p8", "my café.lua", "tabs.p8"]
     whole = load(folder, "#include Lib/../tabs.p8")
     assert whole.code == b"t0=0\n-->8\nt1=1\n-->8\nt2=2"
     assert not whole.sheet().pixels.any()

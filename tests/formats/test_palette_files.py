@@ -1,4 +1,9 @@
+import io
+import struct
+
+import numpy as np
 import pytest
+from PIL import Image
 
 from workbench.errors import FormatError
 from workbench.formats.palette_files import decode_palette, load_palette
@@ -7,6 +12,7 @@ FILES = [
     "ff0080\n#1D2B52\n",
     "GIMP Palette\nName: Two\nColumns: 2\n# made here\n255   0 128\tPink one\n 29  43  82\n",
     "JASC-PAL\n0100\n2\n255 0 128\n29 43 82",
+    ";paint.net Palette File\n;Colors: 2\nFFff0080\nFF1d2b52\n",
 ]
 
 
@@ -14,6 +20,22 @@ FILES = [
 def test_each_format_as_people_save_it(text):
     for saved in text, "\ufeff" + text.replace("\n", "\r\n\r\n"), text.upper(), text.lower():
         assert decode_palette(saved.encode()).tolist() == [[255, 0, 128], [29, 43, 82]]
+
+
+@pytest.mark.parametrize("scale", [1, 8, 32])
+def test_a_strip_of_colours_keeps_their_order(scale):
+    colours = [[255, 0, 128], [29, 43, 82], [90, 90, 90]]
+    strip = np.array([colours], np.uint8).repeat(scale, 0).repeat(scale, 1)
+    Image.fromarray(strip).save(file := io.BytesIO(), "png")
+    assert decode_palette(file.getvalue()).tolist() == colours
+
+
+def test_adobe_swatches():
+    block = b"\0\2" + "a\0".encode("utf-16-be") + struct.pack(">4s3fH", b"RGB ", 1, 0, 0.2, 2)
+    data = b"ASEF" + struct.pack(">HHIHI", 1, 0, 1, 1, len(block)) + block
+    assert decode_palette(data).tolist() == [[255, 0, 51]]
+    with pytest.raises(FormatError, match="end early"):
+        decode_palette(data[:-6])
 
 
 @pytest.mark.parametrize(

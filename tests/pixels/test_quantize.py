@@ -1,22 +1,47 @@
 import numpy as np
 
 from workbench.pixels.compare import differences
+from workbench.pixels.fitting import Fitting, own_palette
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4, from_hex
-from workbench.pixels.quantize import index_colours, quantize
+from workbench.pixels.quantize import index_colours, oklab, quantize
 
 
 def opaque(rgb):
     return np.dstack([rgb, np.full(np.shape(rgb)[:2], 255)]).astype(np.uint8)
 
 
-def test_each_colour_goes_to_the_nearest_and_changes_are_counted():
+def test_oklab_gives_the_values_of_css_color_4():
+    published = [[0.628, 0.2249, 0.1258], [0.8664, -0.2339, 0.1795], [0.452, -0.0325, -0.3115]]
+    assert np.allclose(oklab(from_hex("FF0000 00FF00 0000FF")), published, atol=2e-4)
+
+
+def test_palette_colours_stay_and_changes_are_counted():
     rgb = np.random.default_rng(0).integers(0, 256, (150, 150, 3))
     rgb[0, :16] = RIKO4
     result = quantize(opaque(rgb), RIKO4)
-    distances = ((rgb[:, :, None] - RIKO4) ** 2).sum(axis=3)
-    assert np.array_equal(result.image.pixels, distances.argmin(axis=2))
+    assert result.image.pixels[0, :16].tolist() == list(range(16))
     assert result.changed_pixels == 150 * 150 - 16
+
+
+def test_no_sage_green_becomes_purple():
+    sages = from_hex("87AE73 9CAF88 8A9A5B 7A9A7A 8FA382 6B8E6B")
+    red, green, blue = quantize(opaque(sages[None]), RIKO4).image.rgba()[0, :, :3].T.astype(int)
+    assert (green >= np.minimum(red, blue)).all()
+
+
+def test_a_chosen_slot_overrides_the_nearest():
+    picture = opaque(from_hex("FE0101 0101FE FE0101")[None])
+    fitting = Fitting(choices={bytes.fromhex("FE0101"): 3})
+    assert fitting.apply(
+        picture, from_hex("FF0000 0000FF 000000 00FF00")
+    ).image.pixels.tolist() == [[3, 1, 3]]
+
+
+def test_a_picture_of_16_colours_loses_nothing_in_its_own_palette():
+    rng = np.random.default_rng(2)
+    picture = opaque(rng.integers(0, 256, (16, 3))[rng.integers(0, 16, (20, 20))])
+    assert np.array_equal(quantize(picture, own_palette(picture, 16)).image.rgba(), picture)
 
 
 def test_alpha_is_cut_at_a_half():

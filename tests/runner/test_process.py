@@ -13,7 +13,6 @@ from workbench.runner.process import ConsoleDied, Runner
 PARENT = """
 import sys, threading
 from pathlib import Path
-from tests.processes import is_running
 from workbench.console import Inputs, Launch
 from workbench.runner.process import Runner
 runner = Runner(deadline=600)

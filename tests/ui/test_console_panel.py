@@ -2,21 +2,26 @@ import os
 import signal
 from itertools import groupby
 from pathlib import Path
+from shutil import copytree
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 from PIL import Image
 
 from tests.runner.test_saves import DIARY
+from workbench.formats.p8 import write_p8
+from workbench.formats.rif import encode_rif
 from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import PICO8
+from workbench.pixels.palettes import PICO8, RIKO4
 from workbench.recordings.history import unpack
 from workbench.recordings.replay_files import read_recording
-from workbench.ui.panel import Claim, Panel
+from workbench.ui.destinations import Claim
+from workbench.ui.panel import Panel
 from workbench.ui.panels.console import programs
 
 Key = imgui.Key
 SMALL = 880, 440
+SYSTEM = Path(__file__).parents[1] / "machines" / "riko4" / "system"
 
 # Prints each event on a line.
 ECHO = """
@@ -275,10 +280,10 @@ def test_files_that_are_not_kept_are_offered_and_asked_about(window, tmp_path):
         session.play()
         driver.until(lambda: session.unkept)
         press(driver, Key.f5)
-        assert panel.unsaved() == ["the files that diary.lua saved"]
+        assert [each.name for each in panel.unsaved()] == ["the files that diary.lua saved"]
         launch, written = session.launch, "x" * (session.cursor + 1)
         panel.programs.restart()
-        driver.answer("Keep them")
+        driver.answer("Save")
         driver.until(lambda: session.launch != launch and session.cursor > 0)
         assert written in [line.text for _, line in session.history.log]
 
@@ -309,5 +314,66 @@ def test_a_minimised_window_stands_still_and_silent(window, monkeypatch):
             driver.frames(20)
             assert session.cursor == frame and not panel.speaker.running
         driver.until(lambda: session.cursor > frame and panel.speaker.running)
+
+    window(script, panels=["console"], size=SMALL)
+
+
+def test_a_saved_picture_is_offered_to_the_inspector_and_the_users_folder(window, tmp_path):
+    data = encode_rif(IndexedImage(np.arange(16, dtype=np.uint8).reshape(4, 4), RIKO4))
+    escaped = "".join(f"\\{byte}" for byte in data)
+    save = f'local file = io.open(name, "wb") file:write("{escaped}") file:close()'
+    code = ECHO.replace('print(table.concat(event, " "))', f"local name = event[2] {save}")
+    code = code.replace("if event[1] then", 'if event[1] == "char" then')
+
+    def save_as(driver, session, name, button):
+        driver.workspace.panels["console"].controller.send([("char", name)])
+        driver.until(lambda: (picture := session.run.keeper.picture) and name in picture[0])
+        driver.frames(3)
+        driver.ctx.item_click(f"**/{button}")
+
+    def script(driver):
+        session = driver.panel("console").session
+        open_file(driver, tmp_path / "paint.lua", code)
+        save_as(driver, session, "a.rif", "Save among my files…")
+        driver.choose_file(tmp_path / "mine.rif")
+        assert (tmp_path / "mine.rif").read_bytes() == data
+        save_as(driver, session, "b.rif", "Open in the inspector")
+        tab = driver.workspace.panels["rif"].current
+        assert (tab.name, tab.document.data) == ("b.rif", data)
+
+    window(script, panels=["rif", "console"], panel="console", size=SMALL)
+
+
+def test_a_program_gets_the_desktops_text_only_when_the_user_pastes(window, tmp_path):
+    code = ECHO.replace('table.concat(event, " ")', "tostring(fs.getClipboard())")
+
+    def script(driver):
+        session = driver.panel("console").session
+        open_file(driver, copytree(SYSTEM, tmp_path / "scripts") / "editor.lua", code)
+        imgui.set_clipboard_text("secret")
+        press(driver, Key.v)
+        run_frames(driver, session, 3)
+        assert {line.text for _, line in session.history.log if not line.notice} == {"nil"}
+        press(driver, Key.mod_ctrl | Key.v)
+        driver.until(lambda: "secret" in [line.text for _, line in session.history.log])
+
+    window(script, panels=["console"], size=SMALL)
+
+
+def test_an_include_from_outside_the_project_is_asked_about_once(window, tmp_path):
+    for folder in "game", "library":
+        (tmp_path / folder).mkdir()
+    (tmp_path / "library" / "hello.lua").write_text("printh('hello')")
+    cart = tmp_path / "game" / "game.p8"
+    cart.write_bytes(write_p8(b"", b"#include ../library/hello.lua"))
+
+    def script(driver):
+        session = driver.panel("console").session
+        driver.workspace.open(cart)
+        assert "hello.lua" in driver.workspace.dialogs[0][1].text
+        driver.answer("Allow this folder")
+        driver.until(lambda: "hello" in [line.text for _, line in session.history.log])
+        driver.workspace.open(cart)
+        assert not driver.workspace.dialogs
 
     window(script, panels=["console"], size=SMALL)

@@ -119,7 +119,7 @@ def test_a_cart_is_questioned_edited_and_stopped_on_its_error(window, tmp_path):
         # A save keeps sprites that were changed on disk in the meantime, and replays to here.
         code.show(SourceLine(cart, 1))
         append_code(driver, " cls=function() end")
-        assert debugger.unsaved() == ["edits to game.p8"]
+        assert [each.name for each in debugger.unsaved()] == ["game.p8"]
         cart.write_bytes(replace_sheet(cart.read_bytes(), sheet + 1))
         driver.ctx.key_press(Key.mod_ctrl | Key.s)
         driver.until(lambda: session.frame.pixels[0, 0] == 0)

@@ -191,7 +191,7 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         ctx.key_chars(" #")
         ctx.key_press(imgui.Key.space)
         assert panel.clock.playing, "a space in the editor is not the shortcut"
-        assert panel.unsaved() == [path.name]
+        assert [each.name for each in panel.unsaved()] == [path.name]
         ctx.key_press(CTRL | imgui.Key.s)
         driver.until(lambda: shows(0, 255, 0) > 200_000)
         assert "while" not in path.read_text()
@@ -203,7 +203,7 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         assert "#mine" in bench.editor.text
         trace.unlink()
         driver.workspace.open(path)
-        driver.answer("Discard them")
+        driver.answer("Discard")
         assert bench.editor.text == version(0xFFFF0000)
         assert not (bench.player.starting or bench.player.playing or trace.exists())
 

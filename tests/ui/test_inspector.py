@@ -6,7 +6,8 @@ from tests.formats.test_rif import SAMPLE, as_text, noise
 from workbench.formats.rif import Layout, decode_rif, encode_rif
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, PICO8_ALL, RIKO4
-from workbench.ui.panel import Claim, Panel
+from workbench.ui.destinations import Claim
+from workbench.ui.panel import Panel
 
 CTRL = imgui.Key.mod_ctrl
 ART = IndexedImage(noise(10, 7).pixels, RIKO4)
@@ -92,7 +93,7 @@ def test_pointing_editing_and_saving(window, tmp_path):
         assert (np.argwhere(saved.mask).tolist(), set(saved.pixels[3])) == ([[5, 2]], {7})
 
         ctx.key_press(CTRL | imgui.Key.z, 3)
-        assert panel.unsaved() == ["a##b.rif"]
+        assert [each.name for each in panel.unsaved()] == ["a##b.rif"]
         ctx.key_press(CTRL | imgui.Key.w)
         driver.answer("Save")
         assert path.read_bytes() == original
@@ -161,14 +162,15 @@ def test_browsing_importing_and_comparing(window, tmp_path):
     def script(driver):
         panel, ctx = driver.panel("rif"), driver.ctx
         folder = panel.current
-        driver.until(lambda: art in folder.cells and folder.cells[art].thumbnail)
+        driver.until(lambda: (cell := folder.thumbnails.cells.get(art)) and cell.thumbnail)
         driver.frames()
-        assert np.array_equal(driver.canvas_pixels(folder.cells[art].canvas), RIKO4[ART.pixels])
+        thumbnail = folder.thumbnails.cells[art].canvas
+        assert np.array_equal(driver.canvas_pixels(thumbnail), RIKO4[ART.pixels])
         click_inside(driver, "thumbnails", "cell 1")
         driver.until(lambda: panel.current is not folder)
         driver.frames()
         assert np.array_equal(driver.canvas_pixels(panel.current.before), colours)
-        assert panel.current.result.changed_pixels == 1
+        assert panel.current.preview.result.changed_pixels == 1
         ctx.item_click("###Import")
         assert np.array_equal(shown(driver, panel)[0, 0], RIKO4[7])
         ctx.key_press(CTRL | imgui.Key.e)

@@ -22,7 +22,7 @@ from workbench.rotate import spr_r, turn_frames
 from workbench.rotate.methods import METHODS
 from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
-from workbench.ui.panel import Claim
+from workbench.ui.destinations import Claim
 from workbench.ui.panels.rotation.lab import GROUNDS
 
 # A software OpenGL driver's time goes by the pixel.

@@ -6,12 +6,15 @@ import threading
 import numpy as np
 import pytest
 from imgui_bundle import imgui
+from PIL import Image
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
-from workbench.ui.panel import Claim, Command, Panel
+from workbench.ui.destinations import Claim
+from workbench.ui.panel import Command, Panel
 from workbench.ui.settings import Settings
+from workbench.ui.state import Unsaved
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
@@ -186,11 +189,75 @@ def test_commands_dialogs_and_jobs(shell, tmp_path):
         written(chosen[0], "changed")
         ui.until(watch.changed)
 
-        left.work = ["ship.rif"]
+    shell(script)
+
+
+def test_quitting_offers_to_save_and_stays_if_saving_fails(shell):
+    saved = []
+
+    def save(then):
+        saved.append("ship")
+        then()
+
+    def fail(_then):
+        raise WorkbenchError("the disk is full")
+
+    def script(ui):
+        left, right = ui.workspace.panels.values()
+        left.work = [Unsaved("ship.rif", save)]
         ui.ctx.key_press(CTRL | imgui.Key.q)
-        assert "ship.rif" in ui.workspace.dialogs[0][1].text
+        assert ui.workspace.dialogs[0][1].title == "Save ship.rif?"
         ui.answer("Cancel")
+        right.work = [Unsaved("boat.rif", fail)]
+        ui.ctx.key_press(CTRL | imgui.Key.q)
+        ui.answer("Save")
+        assert (saved, list(ui.workspace.errors.values())) == (["ship"], ["the disk is full"])
         assert not ui.app.params.app_shall_exit
+
+    shell(script)
+
+
+def test_a_failed_action_does_not_report_success(shell):
+    def script(ui):
+        ui.workspace.notify("Saved the first")
+        with ui.workspace.acting_for("glass"):
+            raise WorkbenchError("the second failed")
+        ui.workspace.notify("Done")
+        assert not ui.workspace.notice
+
+    shell(script)
+
+
+def test_escape_closes_a_menu(shell):
+    def script(ui):
+        ui.ctx.menu_click("//##MainMenuBar/Help")
+        assert len(imgui.get_current_context().open_popup_stack) == 1
+        ui.ctx.key_press(imgui.Key.escape)
+        ui.frames()
+        assert len(imgui.get_current_context().open_popup_stack) == 0
+
+    shell(script)
+
+
+def test_the_file_dialog_shows_pictures_and_makes_and_climbs_folders(shell, tmp_path):
+    art = noise(9, 9)
+    (tmp_path / "art").mkdir()
+    Image.fromarray(art.rgba()).save(path := tmp_path / "art" / "noise.png")
+
+    def script(ui):
+        ui.workspace.settings.set("folder", str(path.parent))
+        ui.workspace.ask_save("Save", print, "new.png")
+        dialog = ui.workspace.dialogs[0][1]
+        ui.until(lambda: (cell := dialog.thumbnails.cells.get(path)) and cell.thumbnail)
+        ui.frames()
+        shown = ui.canvas_pixels(dialog.thumbnails.cells[path].canvas)
+        assert np.array_equal(shown, PICO8[art.pixels])
+        ui.answer("###New Folder")
+        ui.ctx.item_input_value("//$FOCUSED/##folder", "ships")
+        assert dialog.folder == tmp_path / "art" / "ships"
+        assert dialog.folder.is_dir()
+        ui.answer("###path 3")
+        assert dialog.folder == tmp_path
 
     shell(script)
 

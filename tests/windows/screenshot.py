@@ -7,18 +7,17 @@ from PIL import Image
 
 from tests.conftest import use_private_folders
 from workbench.ui.app import App, panel_classes
-from workbench.ui.theme import FONT_SIZE
 
 if __name__ == "__main__":
     with use_private_folders():
         app = App(panel_classes(), size=(1280, 720), remember=False)
         seen = []
-        app.capture(lambda picture: seen.extend([picture, imgui.get_font_size()]))
+        app.capture(lambda picture: seen.extend([picture, imgui.get_style().font_scale_dpi]))
         app.capture(lambda _: app.exit())
         app.run()
-    picture, font_size = seen
+    picture, text_scale = seen
     Image.fromarray(picture).save(sys.argv[1])
     assert not app.workspace.errors and not app.workspace.faults, app.workspace.errors
     assert app.workspace.panels["console"].session.frame.pixels.any()
     assert picture.shape[:2] == (1080, 1920), picture.shape
-    assert abs(font_size - FONT_SIZE * 1.5) <= 1, font_size
+    assert text_scale == 1.5, text_scale

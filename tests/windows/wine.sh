@@ -62,7 +62,7 @@ wineserver() { "${emulator[@]}" "$WINESERVER" "$@"; }
 
 export WINEPREFIX=$home/prefix WINELOADER=$x64/usr/lib/wine/wine64 WINESERVER=$x64/usr/lib/wine/wineserver64
 # Wine's own C runtime lacks functions that numpy needs, so Python's is used.
-export WINEDEBUG=-all LANG=C.UTF-8 WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winealsa.drv=;ucrtbase=n,b"
+export WINEDEBUG=-all LANG=C.UTF-8 WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winealsa.drv,winepulse.drv=;ucrtbase=n,b"
 if [ "$(uname -m)" = aarch64 ]; then
     emulator=("$arm/usr/bin/box64")
     # With box64's defaults, LLVM fails an assertion.

@@ -3,6 +3,7 @@
 This module imports little, so that Ctrl+C is handled from the first moment.
 """
 
+import errno
 import io
 import os
 import signal
@@ -58,5 +59,7 @@ def _run() -> None:
     except OSError as error:
         # What could not be printed is still waiting, and Python would complain of it at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        say(f"{error.filename or 'the output'}: {error.strerror}")
+        # On Windows this is how a pipe says that its reader has seen enough.
+        if error.filename or error.errno != errno.EINVAL:
+            say(f"{error.filename or 'the output'}: {error.strerror}")
         sys.exit(1)

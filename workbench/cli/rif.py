@@ -138,7 +138,7 @@ def diff(
     repair: RepairOption = True,
 ) -> None:
     """Count the pixels that look different in two pictures of any format. Exits 1 if any do."""
-    colours = named_palette(palette or "riko4")
+    colours = None if palette is None else named_palette(palette)
 
     def read(path: Path) -> Picture:
         return read_picture(path, colours, repair, lambda note: say(f"{path}: {note}"))

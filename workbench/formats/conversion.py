@@ -144,8 +144,9 @@ def outputs_for(target: Path, reads: Sequence[Path], force: bool) -> Outputs:
 
 def convert(source: Path, target: Path, options: Options, note: Callable[[str], object]) -> bytes:
     """Return what to write for one file. `note` hears of what was repaired or lost."""
-    palette = RIKO4 if options.palette is None else options.palette
-    return encode_for(read_picture(source, palette, options.repair, note), target, options, note)
+    return encode_for(
+        read_picture(source, options.palette, options.repair, note), target, options, note
+    )
 
 
 def files_under(folder: Path, suffixes: Sequence[str]) -> list[Path]:

@@ -1,16 +1,21 @@
-"""Palette files: Lospec's .hex, GIMP's .gpl and JASC .pal."""
+"""Palette files, in each form that Lospec gives, and the one that can lie beside a RIF."""
 
 import re
+import struct
 from pathlib import Path
 
 import numpy as np
 
 from workbench.errors import FormatError, about
 from workbench.files import read_bytes
+from workbench.formats.pictures import SIGNATURES, decode_still
 from workbench.formats.rif import SLOTS
 from workbench.pixels.palettes import PICO8, RIKO4, RIKO4_JANUARY_2017, Palette
 
-PALETTE_SUFFIXES = (".hex", ".gpl", ".pal")
+PALETTE_SUFFIXES = (".hex", ".gpl", ".pal", ".txt", ".png", ".ase")
+SWATCHES = b"ASEF"
+# How Lospec names a palette's pictures.
+STRIP_NAME = re.compile(r"-(1|8|32)x\.png$", re.IGNORECASE)
 LARGEST_PALETTE_FILE = 2**20
 # By the name on the command line: the name in the window, and the colours.
 BUILT_IN = {
@@ -19,14 +24,19 @@ BUILT_IN = {
     "pico8": ("PICO-8", PICO8),
 }
 
-HEX_COLOUR = re.compile(r"(?:#|0x)?([0-9a-f]{6})", re.IGNORECASE)
+# Paint.NET puts two digits of alpha in front.
+HEX_COLOUR = re.compile(r"(?:#|0x|[0-9a-f]{2})?([0-9a-f]{6})", re.IGNORECASE)
 DECIMAL_COLOUR = re.compile(r"([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9]{1,3})(?:\s.*)?")
 
 Line = tuple[int, str]
 
 
 def decode_palette(data: bytes) -> Palette:
-    """Return every colour of the file, whose first line tells its format."""
+    """Return every colour of the file, whose start tells its format."""
+    if data.startswith(SIGNATURES):
+        return _colours_of_picture(data)
+    if data.startswith(SWATCHES):
+        return _swatches(data)
     text = data.decode("utf-8-sig", errors="replace")
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     first = lines[0][1].lower() if lines else ""
@@ -42,6 +52,36 @@ def decode_palette(data: bytes) -> Palette:
     if not colours:
         raise FormatError("expected a palette, found no colours")
     return np.array(colours, np.uint8)
+
+
+def _colours_of_picture(data: bytes) -> Palette:
+    """Take each colour where it first appears, in reading order."""
+    rgba = decode_still(data).rgba(0).reshape(-1, 4)
+    colours = rgba[rgba[:, 3] > 0, :3]
+    firsts = np.sort(np.unique(colours @ (1 << 16, 1 << 8, 1), return_index=True)[1])
+    if not 1 <= len(firsts) <= 256:
+        raise FormatError(f"expected a picture of 1 to 256 colours, found {len(firsts):,}")
+    return np.asarray(colours[firsts])
+
+
+def _swatches(data: bytes) -> Palette:
+    """Adobe's format: blocks of a kind and a length. A colour's has a name, a model and floats."""
+    colours, offset = [], 12
+    try:
+        while offset < len(data):
+            kind, length = struct.unpack_from(">HI", data, offset)
+            if kind == 1:
+                (letters,) = struct.unpack_from(">H", data, offset + 6)
+                model, *channels = struct.unpack_from(">4s3f", data, offset + 8 + 2 * letters)
+                if model != b"RGB ":
+                    raise FormatError(f"expected RGB swatches, found {model.decode('latin-1')}")
+                colours.append(channels)
+            offset += 6 + length
+    except struct.error as error:
+        raise FormatError("the swatches end early") from error
+    if not colours:
+        raise FormatError("expected a palette, found no colours")
+    return np.array(np.rint(np.nan_to_num(colours).clip(0, 1) * 255), np.uint8)
 
 
 def _decimal(line: Line) -> list[int]:
@@ -69,4 +109,30 @@ def load_palette(path: Path) -> tuple[Palette, str]:
     if len(colours) != SLOTS:
         remedy = "the first 16 are used" if len(colours) > SLOTS else "the last fills the rest"
         remark = f"{path.name} has {len(colours)} colours for 16 slots: {remedy}"
-    return colours[np.arange(SLOTS).clip(max=len(colours) - 1)], remark
+    return colours.take(range(SLOTS), axis=0, mode="clip"), remark
+
+
+def is_palette_file(path: Path) -> bool:
+    """A .png or an .ase may just as well be a picture."""
+    suffix = path.suffix.lower()
+    if suffix == ".ase" and path.is_file():
+        with about(path), path.open("rb") as file:
+            return file.read(len(SWATCHES)) == SWATCHES
+    return bool(STRIP_NAME.search(path.name)) if suffix == ".png" else suffix in PALETTE_SUFFIXES
+
+
+def palette_path(rif: Path) -> Path:
+    return rif.with_name(f"{rif.name}.hex")
+
+
+def palette_beside(rif: Path, otherwise: Palette) -> Palette:
+    """Return the colours that were saved with a RIF, if any were."""
+    return load_palette(palette_path(rif))[0] if palette_path(rif).is_file() else otherwise
+
+
+def palette_files(rif: Path, palette: Palette) -> dict[Path, bytes]:
+    """Return the files that keep a RIF's colours: for us to read, and for Riko4 to run."""
+    digits = "".join(f"{colour.tobytes().hex()}\n" for colour in palette)
+    rows = "".join(f"  {{{red}, {green}, {blue}}},\n" for red, green, blue in palette.tolist())
+    lua = f"-- Run this with dofile before you draw the picture.\ngpu.blitPalette({{\n{rows}}})\n"
+    return {palette_path(rif): digits.encode(), rif.with_name(f"{rif.name}.lua"): lua.encode()}

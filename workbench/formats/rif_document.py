@@ -12,6 +12,7 @@ from workbench.formats.rif_diagnosis import Repair
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import RIKO4, Palette
 from workbench.pixels.quantize import count_slots
+from workbench.pixels.regions import label_regions
 
 
 class Splice(NamedTuple):
@@ -122,6 +123,31 @@ class RifDocument:
             self._set_byte(offset, self.shown[offset] & ~(1 << bit) | (slot is None) << bit)
             self.image.mask[y, x] = slot is None
         self.revision += 1
+
+    def fill(self, x: int, y: int, slot: int) -> None:
+        """Give a slot to all that looks like this pixel and is joined to it by sides."""
+        image, geometry = self.image, self.geometry
+        looks = (
+            image.pixels if image.mask is None else np.where(image.mask, rif.SLOTS, image.pixels)
+        )
+        regions, _ = label_regions(looks, background=rif.SLOTS + 1, at_corners=False)
+        chosen = np.flatnonzero(regions.ravel()[: self.pixels_held] == regions[y, x])
+        data = np.frombuffer(self.shown, np.uint8).copy()
+        for parity in 0, 1:
+            first_byte, shift = geometry.nibble_of(parity)
+            offsets = first_byte + chosen[chosen % 2 == parity] // 2
+            data[offsets] = data[offsets] & (0xF0 >> shift) | slot << shift
+        masked = chosen[chosen < geometry.mask_bits_held(len(data))]
+        opaque = (255 - (1 << masked % 8)).astype(np.uint8)
+        np.bitwise_and.at(data, geometry.mask_offset + masked // 8, opaque)
+        if data.tobytes() != self.shown:
+            self.replace_all(data.tobytes())
+
+    def crop(self, x: int, y: int, width: int, height: int) -> None:
+        layout = self.header.layout if self.header else Layout.RIV2
+        data = rif.encode_rif(self.picture().crop(x, y, width, height), layout)
+        self.override = None
+        self.replace_all(data)
 
     def write_byte(self, offset: int, value: int) -> None:
         self._set_byte(offset, value)

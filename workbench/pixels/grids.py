@@ -105,15 +105,18 @@ class _Axis:
         return next((c for n, c in splits if self.is_clean(n, c, margin, spacing)), None)
 
 
-def guess_grid(colours: NDArray[np.uint32]) -> Grid | None:
-    """Return the grid with the most cells that is plain to see. Colour 0 is transparency."""
+def guess_grid(colours: NDArray[np.uint32], longest: int = 5) -> Grid | None:
+    """Return the grid with the most cells that is plain to see. Colour 0 is transparency.
+
+    A cell is at most `longest` times as long as it is broad.
+    """
     axes, drawn = (_Axis(colours), _Axis(colours.T)), colours != 0
     best, best_rank = None, (1, 0)
     for margin, spacing in sorted(product(range(WIDEST_GUTTER + 1), repeat=2), key=sum):
         if best and not best.margin + best.spacing and best_rank[0] > 2:
             break
         width, height = (axis.finest(margin, spacing) for axis in axes)
-        if width is None or height is None or max(width, height) > 5 * min(width, height):
+        if width is None or height is None or max(width, height) > longest * min(width, height):
             continue
         grid = Grid((width, height), margin, spacing)
         if np.prod(grid.counts(drawn.shape[::-1])) < max(best_rank[0], 2):

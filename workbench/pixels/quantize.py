@@ -18,6 +18,24 @@ OPAQUE_FROM = 128
 COLOURS_AT_ONCE = 2**14
 # Riko4's colours are PICO-8's, retouched and reordered. By distance alone, two would merge.
 PICO8_TWIN_OF_RIKO4 = np.array([0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 7], np.uint8)
+_LEVELS = np.arange(256) / 255
+LINEAR_LIGHT = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+TO_CONES = np.array(
+    [
+        [0.4122214708, 0.5363325363, 0.0514459929],
+        [0.2119034982, 0.6806995451, 0.1073969566],
+        [0.0883024619, 0.2817188376, 0.6299787005],
+    ]
+)
+TO_OKLAB = np.array(
+    [
+        [0.2104542553, 0.7936177850, -0.0040720468],
+        [1.9779984951, -2.4285922050, 0.4505937099],
+        [0.0259040371, 0.7827717662, -0.8086757660],
+    ]
+)
+# With only 16 colours to choose from, a wrong hue is worse than a wrong lightness.
+HUE_FIRST = np.array([1, 2, 2])
 
 
 @dataclass(frozen=True)
@@ -31,7 +49,7 @@ class Quantized:
 
 
 def quantize(picture: Picture, palette: Palette, dither: bool = False) -> Quantized:
-    """Give each pixel the nearest colour in RGB. Colours that the palette has never change."""
+    """Give each pixel the colour that looks nearest. Colours that the palette has never change."""
     if not isinstance(picture, IndexedImage):
         return _quantize_colours(picture, palette, dither)
     slots = _slot_table(picture.palette, palette)
@@ -67,15 +85,22 @@ def count_slots(image: IndexedImage) -> NDArray[np.int64]:
     return np.array(Image.fromarray(image.pixels).histogram(visible), np.int64)
 
 
+def oklab(colours: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Place (n, 3) sRGB colours in Björn Ottosson's Oklab, where distance follows the eye."""
+    return np.asarray(np.cbrt(LINEAR_LIGHT[colours] @ TO_CONES.T) @ TO_OKLAB.T)
+
+
 def nearest_slots(colours: NDArray[np.uint8], palette: Palette) -> NDArray[np.uint8]:
-    """Return the closest slot to each of (n, 3) colours; the first of them on a tie."""
-    # Squared distances, less the part that all slots share. They are exact in float32.
-    targets = palette.astype(np.float32)
+    """Return the slot that looks closest to each of (n, 3) colours; the first of them on a tie."""
+    _, distinct = np.unique(palette, axis=0, return_index=True)
+    targets = oklab(palette[distinct]) * HUE_FIRST
+    # Squared distances, less the part that all slots share.
     lengths = (targets**2).sum(axis=1)
     slots = np.empty(len(colours), np.uint8)
     for start in range(0, len(colours), COLOURS_AT_ONCE):
         part = np.s_[start : start + COLOURS_AT_ONCE]
-        slots[part] = (lengths - 2 * colours[part].astype(np.float32) @ targets.T).argmin(axis=1)
+        distances = lengths - 2 * (oklab(colours[part]) * HUE_FIRST) @ targets.T
+        slots[part] = distinct[distances.argmin(axis=1)]
     return slots
 
 

@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def label_regions(grid: NDArray[Any], background: int) -> tuple[NDArray[np.int32], int]:
+def label_regions(
+    grid: NDArray[Any], background: int, at_corners: bool = True
+) -> tuple[NDArray[np.int32], int]:
     """Number the regions of equal cells, from 1 in reading order. Also return how many there are.
 
-    Cells that touch at a corner are connected. Every `background` cell gets 0.
+    `at_corners` says whether cells that touch at a corner are connected. Every `background` cell
+    gets 0.
     """
     starts = np.ones(grid.shape, np.bool_)
     starts[:, 1:] = grid[:, 1:] != grid[:, :-1]
     runs = np.cumsum(starts, dtype=np.int32).reshape(grid.shape) - 1
     pairs = []
     whole, head, tail = np.s_[:], np.s_[:-1], np.s_[1:]
-    for upper, lower in (whole, whole), (head, tail), (tail, head):
+    for upper, lower in [(whole, whole), (head, tail), (tail, head)][: 3 if at_corners else 1]:
         above, below = np.s_[:-1, upper], np.s_[1:, lower]
         joined = (starts[above] | starts[below]) & (grid[above] == grid[below])
         pairs.append((runs[above][joined], runs[below][joined]))

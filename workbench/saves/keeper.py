@@ -10,6 +10,7 @@ from types import EllipsisType
 from workbench.console import SaveFiles
 from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes, same_file, write_atomic
+from workbench.formats.rif import is_rif
 
 SIZE_LIMIT = 128 << 20
 
@@ -66,11 +67,16 @@ class Keeper:
         # Why they were not written, if it was not for the rule above.
         self.error = ""
         self._contested: set[str] = set()
+        # The name and contents of the last RIF that new play has saved.
+        self.picture: tuple[str, bytes] | None = None
 
     def store(self, saves: SaveFiles, replayed: bool = False) -> None:
         """Take the run's save data as it is now. What a replay changed is never written."""
         had, self._had = saves if replayed else self._had, saves
         changed = {name for name in {*had, *saves} if had.get(name, ...) != saves.get(name, ...)}
+        for name in sorted(changed):
+            if (data := saves.get(name)) and is_rif(data):
+                self.picture = name, data
         if not (changed or (replayed and self._contested)):
             return
         # The window reads `unkept` from its own thread, so it is set only when the answer is known.
@@ -135,8 +141,8 @@ class Keeper:
         for name in sorted(names, reverse=True):
             path, twin = self._path(name), kept.get(name.lower(), name)
             if twin != name and same_file(path, self._path(twin)):
-                # The disk ignores case, and only the case of the name has changed.
-                path.rename(self._path(twin))
+                # Only the case of the name has changed, which some disks would skip as no change.
+                path.rename(path.with_name(f"{path.name}.moving")).rename(self._path(twin))
                 continue
             if path.is_file():
                 path.unlink()

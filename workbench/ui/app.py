@@ -69,9 +69,10 @@ class App:
         size: tuple[int, int] | None = None,
         remember: bool = True,
     ) -> None:
-        self.workspace = Workspace(self._wake)
-        self.desk = Desk(self.workspace)
-        self._panels, self._files, self._first_panel = panels, files, panel
+        self.panels: dict[str, Panel] = {}
+        self.workspace = Workspace(self._wake, self.panels)
+        self.desk = Desk(self.workspace, self.panels)
+        self._classes, self._files, self._first_panel = panels, files, panel
         self._remember = remember
         self._context: moderngl.Context | None = None
         self._dropped: list[Path] = []
@@ -126,12 +127,8 @@ class App:
 
     def leave(self) -> None:
         """Exit, but ask first if that would lose work."""
-        unsaved = [name for panel in self.workspace.panels.values() for name in panel.unsaved()]
-        if unsaved:
-            question = f"There are unsaved changes to {', '.join(unsaved)}."
-            self.workspace.ask("Unsaved changes", question, {"Discard and quit": self.exit})
-        else:
-            self.exit()
+        unsaved = [each for panel in self.panels.values() for each in panel.unsaved()]
+        self.workspace.after_saving(unsaved, self.exit, "Discard and quit")
 
     def _stored_size(self) -> tuple[int, int]:
         width = self.workspace.settings.get("window.width", DEFAULT_SIZE[0])
@@ -171,9 +168,9 @@ class App:
         workspace = self.workspace
         if docking := workspace.settings.get("window.docking", ""):
             imgui.load_ini_settings_from_memory(docking)
-        for panel_class in self._panels:
+        for panel_class in self._classes:
             with workspace.acting_for(""):
-                workspace.panels[panel_class.key] = panel_class(workspace)
+                self.panels[panel_class.key] = panel_class(workspace)
         self.chrome = Chrome(workspace, self.desk, self.leave)
         layout = self._first_panel or workspace.settings.get("window.layout", "all")
         self.chrome.layouts.get(layout, self.chrome.layouts["all"]).run()
@@ -187,8 +184,8 @@ class App:
         workspace.animating = bool(
             self._captures or len(imgui.get_current_context().input_events_queue)
         )
-        workspace.finish_jobs()
-        for key, panel in workspace.panels.items():
+        workspace.begin_frame()
+        for key, panel in self.panels.items():
             if key not in workspace.faults:
                 with workspace.acting_for(key):
                     panel.update()
@@ -253,7 +250,7 @@ class App:
         assert self._context is not None
         self._context.gc()
         workspace = self.workspace
-        ready = all(p.ready() or key in workspace.faults for key, p in workspace.panels.items())
+        ready = all(p.ready() or key in workspace.faults for key, p in self.panels.items())
         self._ready_frames = self._ready_frames + 1 if ready else 0
         while self._captures and self._ready_frames > SETTLING_FRAMES:
             width, height = glfw.get_framebuffer_size(self._window)

@@ -22,8 +22,8 @@ HINT = "Drop a file on any panel  ·  Ctrl+K commands  ·  F1 shortcuts"
 
 class Chrome:
     def __init__(self, workspace: Workspace, desk: Desk, leave: Callable[[], None]) -> None:
-        self.workspace = workspace
-        self._last_modifiers = 0
+        self.workspace, self.panels = workspace, desk.panels
+        self._last_modifiers, self._escape_is_spent = 0, False
         self.open = Command("Open…", self._ask_open, CTRL | imgui.Key.o)
         self.quit = Command("Quit", leave, CTRL | imgui.Key.q)
         self.reset = Command("Reset the layout", desk.reset)
@@ -32,7 +32,7 @@ class Chrome:
             Command("Commands…", self._show_palette, CTRL | imgui.Key.k),
             Command("Shortcuts…", self._show_shortcuts, imgui.Key.f1),
         ]
-        titles = {key: panel.title for key, panel in workspace.panels.items()}
+        titles = {key: panel.title for key, panel in self.panels.items()}
         self.layouts = {
             key: Command(title, partial(self._switch, key), CTRL | imgui.Key[f"_{digit}"])
             for digit, (key, title) in enumerate({"all": "All", **titles, "debug": "Debug"}.items())
@@ -58,10 +58,16 @@ class Chrome:
         io = imgui.get_io()
         # In a slow frame, a chord's key and the release of its modifier arrive together.
         modifiers, self._last_modifiers = io.key_mods or self._last_modifiers, io.key_mods
-        if self.workspace.dialogs:
+        escapes = imgui.is_key_pressed(imgui.Key.escape, repeat=False)
+        depth = len(imgui.get_current_context().open_popup_stack)
+        # A dialog is a popup too, and has its own way to end.
+        self._escape_is_spent = escapes and depth > bool(self.workspace.dialogs)
+        if self._escape_is_spent:
+            imgui.internal.close_popup_to_level(depth - 1, True)
+        if self.workspace.dialogs or self._escape_is_spent:
             return
-        panel = self.workspace.panels.get(self.workspace.focused)
-        if imgui.is_key_pressed(imgui.Key.escape) and not (panel and panel.takes_every_key()):
+        panel = self.panels.get(self.workspace.focused)
+        if escapes and not (panel and panel.takes_every_key()):
             self.workspace.full_screen = ""
         own = self._unlettered if panel and panel.takes_every_key() else self.commands
         for command in (*own, *(self._commands_of(panel) if panel else ())):
@@ -88,7 +94,7 @@ class Chrome:
             return
         # A dialog that raises is closed, or it would raise again on every frame.
         outcomes: list[dialogs.Outcome] = [dialogs.cancel]
-        if not imgui.is_key_pressed(imgui.Key.escape):
+        if self._escape_is_spent or not imgui.is_key_pressed(imgui.Key.escape, repeat=False):
             draw_guarded(self.workspace, key, lambda: outcomes.append(dialog.draw()))
         outcome = outcomes[-1]
         if outcome:
@@ -128,7 +134,7 @@ class Chrome:
             menu_items([self.quit])
             imgui.end_menu()
         if imgui.begin_menu("Panel"):
-            for panel in self.workspace.panels.values():
+            for panel in self.panels.values():
                 if imgui.begin_menu(panel.title):
                     menu_items(self._commands_of(panel))
                     imgui.end_menu()
@@ -178,8 +184,8 @@ class Chrome:
 
     def _toggle_full_screen(self) -> None:
         workspace = self.workspace
-        candidates = workspace.layout, workspace.focused, *workspace.panels
-        key = next(each for each in candidates if each in workspace.panels)
+        candidates = workspace.layout, workspace.focused, *self.panels
+        key = next(each for each in candidates if each in self.panels)
         workspace.full_screen, workspace.next_focus = "" if workspace.full_screen else key, key
 
     def _switch(self, layout: str) -> None:
@@ -188,20 +194,20 @@ class Chrome:
 
     def _ask_open(self) -> None:
         workspace = self.workspace
-        maximised = workspace.layout if workspace.layout in workspace.panels else ""
+        maximised = workspace.layout if workspace.layout in self.panels else ""
         workspace.ask_open("Open", partial(workspace.open, panel=maximised), folders=True)
 
     def _show_palette(self) -> None:
         commands = [
             replace(command, label=f"{panel.title}: {command.label}")
-            for panel in self.workspace.panels.values()
+            for panel in self.panels.values()
             for command in self._commands_of(panel)
         ]
         self.workspace.show(CommandPalette([*self.commands, *commands]))
 
     def _show_shortcuts(self) -> None:
         sections = [("Everywhere", keys_of(self.commands)), ("Pictures", list(canvas.GESTURES))]
-        for panel in self.workspace.panels.values():
+        for panel in self.panels.values():
             sections.append((panel.title, [*keys_of(self._commands_of(panel)), *panel.gestures]))
         self.workspace.show(ShortcutSheet(sections))
 

@@ -1,6 +1,6 @@
 """Draws the panels' windows in the current layout, and keeps one's failure from the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -33,8 +33,8 @@ def draw_guarded(workspace: Workspace, key: str, draw: Callable[[], object]) -> 
 
 
 class Desk:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, panels: Mapping[str, Panel]) -> None:
+        self.workspace, self.panels = workspace, panels
         self.hovered = ""
         self._to_rebuild: set[str] = set()
 
@@ -59,7 +59,7 @@ class Desk:
         for panel, view in views:
             self._draw_window(panel, view, layout)
         if workspace.full_screen:
-            self._draw_full_screen(workspace.panels[workspace.full_screen])
+            self._draw_full_screen(self.panels[workspace.full_screen])
 
     def _draw_full_screen(self, panel: Panel) -> None:
         workspace, viewport = self.workspace, imgui.get_main_viewport()
@@ -81,7 +81,7 @@ class Desk:
 
     def _views(self, layout: str) -> list[tuple[Panel, View]]:
         views = []
-        for key, panel in self.workspace.panels.items():
+        for key, panel in self.panels.items():
             extra = panel.debug_views() if layout == "debug" else ()
             if extra or layout in (key, "all"):
                 own = View(key, f"{panel.icon}  {panel.title}", panel.draw, key)

@@ -3,27 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from imgui_bundle import imgui
 
 from workbench.pixels.image import IndexedImage
-
-if TYPE_CHECKING:
-    from workbench.ui.state import Workspace
+from workbench.ui.destinations import Cells, Claim
+from workbench.ui.state import Unsaved, Workspace
 
 CTRL = imgui.Key.mod_ctrl
-
-
-class Claim(IntEnum):
-    """How much a panel wants a file. The highest claim gets it, unless it is dropped on a panel."""
-
-    NO = 0
-    CAN = 1
-    PREFERS = 2
-    INSISTS = 3
 
 
 @dataclass(frozen=True)
@@ -60,7 +49,7 @@ class Panel(ABC):
     # Gestures and keys that are not commands, with what they do, for the sheet of shortcuts.
     gestures: ClassVar[Sequence[tuple[str, str]]] = ()
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
 
     @abstractmethod
@@ -81,6 +70,14 @@ class Panel(ABC):
         """Take a picture that another panel sends."""
         raise NotImplementedError(f"{self.title} takes no pictures")
 
+    def receive_cells(self, sheet: IndexedImage, name: str, cells: Cells) -> None:
+        """Take a sprite sheet, with the cells that make an animation."""
+        self.receive(sheet, name)
+
+    @property
+    def takes_pictures(self) -> bool:
+        return type(self).receive is not Panel.receive
+
     def update(self) -> None:  # noqa: B027
         """Called once a frame, visible or not, before anything is drawn."""
 
@@ -95,8 +92,8 @@ class Panel(ABC):
         """Return the windows that this panel adds to the Debug layout."""
         return ()
 
-    def unsaved(self) -> Sequence[str]:
-        """Name the work that closing the window would lose."""
+    def unsaved(self) -> Sequence[Unsaved]:
+        """Return the work that closing the window would lose."""
         return ()
 
     def ready(self) -> bool:

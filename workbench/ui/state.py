@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from workbench.edited import Conflict, EditedFile
 from workbench.errors import WorkbenchError, about
@@ -14,10 +14,12 @@ from workbench.formats.outputs import Outputs, WouldReplace
 from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
-from workbench.ui.dialogs import Dialog, FileDialog, Question
-from workbench.ui.panel import Claim, Panel
+from workbench.ui.destinations import Cells, Claim, Destination
+from workbench.ui.dialogs import Dialog, Question
+from workbench.ui.file_dialog import FileDialog
 from workbench.ui.settings import Settings
 from workbench.ui.trial import Trial
+from workbench.ui.widgets.thumbnails import Thumbnails
 from workbench.watching import Watch, Watcher
 
 RECENT_FILES = 12
@@ -26,12 +28,26 @@ NOTICE_SECONDS = 8
 Result = TypeVar("Result")
 
 
+Then = Callable[[], object]
+
+
+class Unsaved(NamedTuple):
+    """Work that could be lost. `save` takes what to do next, and does that only if it succeeds."""
+
+    name: str
+    save: Callable[[Then], object]
+
+
+def nothing() -> None:
+    """What follows a plain save."""
+
+
 class Workspace:
-    def __init__(self, wake: Callable[[], None]) -> None:
+    def __init__(self, wake: Callable[[], None], panels: Mapping[str, Destination]) -> None:
         # Asks for a frame while the window is idle. Any thread may call it.
         self.wake = wake
         self.settings = Settings()
-        self.panels: dict[str, Panel] = {}
+        self.panels = panels
         # "all", "debug", or the key of the panel that fills the window.
         self.layout = "all"
         # The key of the panel whose picture fills the screen, if one does.
@@ -47,7 +63,7 @@ class Workspace:
         self.trial: Trial | None = None
         self.animating = False
         self._notice = "", 0.0
-        self._acting = ""
+        self._acting, self._has_failed = "", False
         self._watcher = Watcher(wake)
         # Every file that a panel has opened and followed.
         self.files_read: set[Path] = set()
@@ -60,6 +76,7 @@ class Workspace:
             yield
         except WorkbenchError as error:
             self.errors[key] = str(error)
+            self._notice, self._has_failed = ("", 0.0), True
         except Exception as error:
             logging.getLogger(__name__).exception("fault in %s", key or "the window")
             self.faults[key] = error
@@ -71,8 +88,9 @@ class Workspace:
         self.animating = True
 
     def notify(self, text: str) -> None:
-        """Say in the status bar that something was done."""
-        self._notice = text, time.perf_counter() + NOTICE_SECONDS
+        """Say in the status bar that something was done, unless part of it has just failed."""
+        if not self._has_failed:
+            self._notice = text, time.perf_counter() + NOTICE_SECONDS
 
     @property
     def notice(self) -> str:
@@ -111,10 +129,13 @@ class Workspace:
         stored: list[object] = self.settings.get("recent", [])
         return [Path(each) for each in stored if isinstance(each, str)]
 
-    def send(self, image: IndexedImage, name: str, panel: str) -> None:
+    def send(self, image: IndexedImage, name: str, panel: str, cells: Cells | None = None) -> None:
         self.reveal(panel)
         with self.acting_for(panel):
-            self.panels[panel].receive(image, name)
+            if cells:
+                self.panels[panel].receive_cells(image, name, cells)
+            else:
+                self.panels[panel].receive(image, name)
 
     def watch(self, path: Path) -> Watch:
         self.files_read.add(path)
@@ -134,7 +155,9 @@ class Workspace:
         self.jobs.append((self._acting, job, then))
         return job
 
-    def finish_jobs(self) -> None:
+    def begin_frame(self) -> None:
+        """Pass on the results of the jobs that have finished."""
+        self._has_failed = False
         for key, job, then in [entry for entry in self.jobs if entry[1].done()]:
             self.jobs.remove((key, job, then))
             if then and not job.stopped:
@@ -189,6 +212,19 @@ class Workspace:
         """Offer each answer as a button, beside Cancel."""
         self.show(Question(title, question, answers))
 
+    def after_saving(self, work: Sequence[Unsaved], then: Then, discard: str = "Discard") -> None:
+        """Do what would lose this work, once the user has saved it or let it go."""
+
+        def save(remaining: Sequence[Unsaved]) -> object:
+            return remaining[0].save(partial(save, remaining[1:])) if remaining else then()
+
+        if work:
+            question = f"There are unsaved changes to {', '.join(each.name for each in work)}."
+            title = f"Save {work[0].name}?" if len(work) == 1 else "Save your changes?"
+            self.ask(title, question, {"Save": partial(save, work), discard: then})
+        else:
+            then()
+
     def ask_open(
         self,
         title: str,
@@ -196,7 +232,9 @@ class Workspace:
         suffixes: Sequence[str] = (),
         folders: bool = False,
     ) -> None:
-        self.show(FileDialog(title, then, self.settings, suffixes, folders=folders))
+        self.show(
+            FileDialog(title, then, self.settings, self._thumbnails(), suffixes, folders=folders)
+        )
 
     def ask_save(
         self, title: str, then: Callable[[Path], object], name: str, suffixes: Sequence[str] = ()
@@ -205,7 +243,12 @@ class Workspace:
 
         `then` goes on with `chosen_outputs` and `save`.
         """
-        self.show(FileDialog(title, then, self.settings, suffixes, save_as=name))
+        self.show(
+            FileDialog(title, then, self.settings, self._thumbnails(), suffixes, save_as=name)
+        )
+
+    def _thumbnails(self) -> Thumbnails:
+        return Thumbnails(self._watcher.watch, self.wake)
 
     def close(self) -> None:
         self._watcher.stop()

@@ -48,14 +48,15 @@ COLOUR_USES = {
     RAISED: "frame_bg button border table_border_light table_border_strong tab_hovered",
     rgb(0x313647): "header",
     HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered scrollbar_grab",
-    SELECTED: "button_active header_active text_selected_bg slider_grab plot_histogram",
+    SELECTED: "button_active header_active text_selected_bg plot_histogram",
     TEXT: "text",
     MUTED: "text_disabled",
-    ACCENT: "check_mark slider_grab_active tab_selected_overline separator_hovered "
+    ACCENT: "check_mark tab_selected_overline separator_hovered "
     "separator_active plot_lines nav_cursor",
     rgb(0x000000, 0.55): "modal_window_dim_bg",
     rgb(0xFFFFFF, 0.03): "table_row_bg_alt",
-    0: "scrollbar_bg tab_dimmed_selected_overline",
+    # `controls` draws a slider's position by itself.
+    0: "slider_grab slider_grab_active scrollbar_bg tab_dimmed_selected_overline",
 }
 
 
@@ -87,7 +88,7 @@ def apply(unit: float) -> None:
     for colour, uses in COLOUR_USES.items():
         for use in uses.split():
             style.set_color_(getattr(imgui.Col_, use), vec4(colour))
-    style.indent_spacing, style.grab_min_size = 21 * unit, 12 * unit
+    style.indent_spacing, style.grab_min_size = 21 * unit, 2 * unit
     style.window_padding = ImVec2(8 * unit, 8 * unit)
     style.frame_padding = ImVec2(7 * unit, 4 * unit)
     style.item_spacing = ImVec2(6 * unit, 5 * unit)

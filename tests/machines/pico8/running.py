@@ -11,7 +11,7 @@ def boot(code, **launch):
     """The code is written as a bare cart, so that its first line is line 1."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "test.lua")
-        path.write_text(code, encoding="utf-8")
+        path.write_bytes(code.encode())
         return Pico8(Launch(path, **launch))
 
 

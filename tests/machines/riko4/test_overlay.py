@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -39,6 +41,15 @@ def test_an_unreadable_index_is_named(wiki, index, message):
         wiki(COUNTER, saves={"overlay.json": index.encode()})
 
 
+def rename(source, target):
+    """Rename as POSIX does, which Riko4 follows. Windows differs where the target is in the way."""
+    if sys.platform == "win32" and source.is_dir() and target.exists() and source != target:
+        if source in target.parents:
+            raise OSError
+        target.rmdir()
+    source.replace(target)
+
+
 def tree(disk, place=()):
     if disk.attribute(place) == Attribute.FILE:
         return disk.read(place)
@@ -74,7 +85,7 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
             "write": ((disk.write, place, data), (path.write_bytes, data)),
             "mkdir": ((disk.make_folder, place), (path.mkdir,)),
             "delete": ((disk.delete, place), (path.rmdir if path.is_dir() else path.unlink,)),
-            "move": ((disk.move, place, other), (path.rename, home.joinpath("real", *other))),
+            "move": ((disk.move, place, other), (rename, path, home.joinpath("real", *other))),
             "save": ((save,), (home.stat,)),
         }[action]
         assert works(*ours) == works(*real)

@@ -23,7 +23,8 @@ def secret(tmp_path, folder, system):
         link(inside / "door", path.parent)
         (inside / "own").write_text("own")
         link(inside / "alias", "own") or os.link(inside / "own", inside / "alias")
-        getattr(os, "mkfifo", os.mkdir)(inside / "pipe")
+        if hasattr(os, "mkfifo"):
+            os.mkfifo(inside / "pipe")
     return path
 
 
@@ -122,7 +123,7 @@ def test_memory_that_grows_without_end_is_an_error(folder, workbench):
     )
     result = workbench("run", folder / "main.lua", "--frames", 5)
     assert result.returncode == 1
-    assert "not enough memory" in result.stderr
+    assert "not enough memory" in result.stderr or "out of memory" in result.stderr
 
 
 def test_runaway_recursion_through_coroutines_is_an_error(either):

@@ -1,9 +1,13 @@
 """Booting an operating system, and starting programs under it."""
 
+import sys
+
 import pytest
 
 from workbench.errors import WorkbenchError
 
+# Windows allows no double quotes in a name.
+ODD_NAME = "my 'é' game.lua" if sys.platform == "win32" else 'my "é" game.lua'
 PROMPT = [[1]]
 
 
@@ -19,7 +23,7 @@ def test_the_folder_boots_to_a_shell_that_takes_commands(launch, system):
 
 
 def test_a_program_starts_in_its_folder_on_frame_0_and_returns_to_the_shell(today):
-    run = today("print(fs.getCWD(), os.clock()) gpu.clear(9) gpu.swap()", name='my "é" game.lua')
+    run = today("print(fs.getCWD(), os.clock()) gpu.clear(9) gpu.swap()", name=ODD_NAME)
     assert (run.output, run.slots(1)) == (["/home 0"], [[8]])
     assert run.step().slots(1) == PROMPT
     assert not run.frame.ended

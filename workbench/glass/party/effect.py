@@ -149,6 +149,7 @@ class EffectProcess:
             message = f"crashed: {crashes[-1]}"
         else:
             message = f"the effect's process ended: {cause_of_death(status)}"
-        # The main thread is listed last, with its innermost call first.
-        line = re.search(rf'File "{FILE_NAME}", line (\d+)', dump.rpartition("Thread 0x")[2])
+        # The last stack is the main thread's at the end, with its innermost call first.
+        stack = dump.rpartition("(most recent call first)")[2]
+        line = re.search(rf'File "{FILE_NAME}", line (\d+)', stack)
         return Failure(message, int(line[1]) if line else None)

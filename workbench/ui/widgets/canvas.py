@@ -28,6 +28,9 @@ GESTURES = (
     ("Right or middle double-click", "Fit the picture"),
 )
 
+# Left, top, width and height.
+Box = tuple[int, int, int, int]
+
 
 @dataclass
 class CanvasView:
@@ -83,6 +86,8 @@ class PixelCanvas:
         self.centre: tuple[float, float] | None = None
         # The packed colour behind the picture. None shows a chequerboard through transparency.
         self.ground: int | None = None
+        # Whether bars show which part of a cropped picture is in sight.
+        self.shows_extent = True
         self.last_view: CanvasView | None = None
         self._screen, self._inset = Screen(), Screen()
         self._rendered: object = None
@@ -150,22 +155,46 @@ class PixelCanvas:
             released=imgui.is_item_deactivated() and imgui.is_mouse_released(0),
         )
         yield self.last_view
+        if self.shows_extent:
+            self._draw_extent(self.last_view, low, high)
         draw_list.pop_clip_rect()
 
-    def draw_true_size(self) -> None:
+    def _draw_extent(self, view: CanvasView, low: ImVec2, high: ImVec2) -> None:
+        """Where the picture is cut off, show which part is in sight, as scroll bars do."""
+        assert self.image is not None
+        (left, top, right, bottom), (width, height) = view.visible, size_of(self.image)
+        if right - left >= width and bottom - top >= height:
+            return
+        room, thickness = high - low, theme.em(0.3)
+        bars = []
+        if right - left < width:
+            ends = (low.x + room.x * each / width for each in (0, width, left, right))
+            bars.append([(x, high.y - thickness * (1 - n % 2)) for n, x in enumerate(ends)])
+        if bottom - top < height:
+            ends = (low.y + room.y * each / height for each in (0, height, top, bottom))
+            bars.append([(high.x - thickness * (1 - n % 2), y) for n, y in enumerate(ends)])
+        for corners in bars:
+            view.draw_list.add_rect_filled(corners[0], corners[1], theme.faded(theme.BACKDROP, 0.8))
+            view.draw_list.add_rect_filled(corners[2], corners[3], theme.MUTED, thickness / 2)
+
+    def draw_true_size(self, image: Picture | None = None) -> None:
         """Inside `view`: show the whole picture unenlarged in a corner, if there is room for it."""
-        assert self.image is not None and self.last_view is not None
+        image = self.image if image is None else image
+        assert image is not None and self.last_view is not None
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         density = pixel_density()
         scale = max(round(theme.em(1 / theme.FONT_SIZE) * density), 1)
-        size = ImVec2(*size_of(self.image)) * scale / density
+        size = ImVec2(*size_of(image)) * scale / density
         room = (high - low) * LARGEST_INSET
         if self.last_view.zoom * density <= scale or size.x > room.x or size.y > room.y:
             return
         if self._inset_rendered != (scale, self.ground):
             self._inset_rendered = scale, self.ground
-            self._inset.render(self.image, scale, ground=self.ground)
+            self._inset.render(image, scale, ground=self.ground)
         corner = high - size - ImVec2(theme.em(0.4), theme.em(0.4))
+        # It makes way for the pointer, so that the pixels under it can be reached.
+        if imgui.is_mouse_hovering_rect(corner, high):
+            return
         self._inset.draw(corner)
         rim = ImVec2(1, 1)
         self.last_view.draw_list.add_rect(corner - rim, corner + size + rim, theme.rgb(0, 0.45))

@@ -1,6 +1,7 @@
 """Buttons, sliders and text that look and behave alike in every panel."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from imgui_bundle import imgui
@@ -102,12 +103,73 @@ def field(label: str) -> str:
     return f"##{label}"
 
 
+def float_slider(
+    name: str, value: float, low: float, high: float, form: str, flags: int = 0
+) -> tuple[bool, float]:
+    """ImGui's slider, but with its position shown below the number rather than behind it."""
+    changed, value = imgui.slider_float(name, value, low, high, form, flags)
+    if flags & imgui.SliderFlags_.logarithmic:
+        _draw_track(math.log(value / low) / math.log(high / low))
+    else:
+        _draw_track((value - low) / (high - low or 1))
+    return changed, value
+
+
+def int_slider(
+    name: str, value: int, low: int, high: int, form: str, flags: int = 0
+) -> tuple[bool, int]:
+    changed, value = imgui.slider_int(name, value, low, high, form, flags)
+    _draw_track((value - low) / (high - low or 1))
+    return changed, value
+
+
+def _draw_track(fraction: float) -> None:
+    low, high, unit = imgui.get_item_rect_min(), imgui.get_item_rect_max(), em(1 / 15)
+    left, bottom, draw_list = low.x + 3 * unit, high.y, imgui.get_window_draw_list()
+    x = left + (high.x - 3 * unit - left) * min(max(fraction, 0), 1)
+    draw_list.add_rect_filled((left, bottom - 2 * unit), (x, bottom), theme.SELECTED)
+    knob = (x - 3 * unit, bottom - 4 * unit), (x + 3 * unit, bottom + unit)
+    draw_list.add_rect_filled(*knob, theme.ACCENT, 2 * unit)
+
+
+def number_box(label: str, value: int, low: int, high: int, tip: str) -> int:
+    """A short field to type a whole number into, with the ID `##label`."""
+    caption(label)
+    imgui.same_line()
+    imgui.set_next_item_width(em(3.2))
+    value = imgui.input_int(f"##{label}", value, 0)[1]
+    tooltip(tip)
+    return min(max(value, low), high)
+
+
+def grid(count: int, narrowest: float) -> Iterator[tuple[int, float]]:
+    """Lay items of one height out in columns. Yield the index and width of each one in sight."""
+    gap, room = imgui.get_style().item_spacing.x, imgui.get_content_region_avail().x
+    columns = max(int((room + gap) // (narrowest + gap)), 1)
+    width = max((room + gap) // columns - gap, em(2))
+    clipper = imgui.ListClipper()
+    clipper.begin(-(-count // columns))
+    while clipper.step():
+        for index in range(
+            clipper.display_start * columns, min(clipper.display_end * columns, count)
+        ):
+            if index % columns:
+                imgui.same_line()
+            yield index, width
+
+
+def keep_in_sight() -> None:
+    """Inside a popup that grows after it has opened: move it back into the window."""
+    corner, room = imgui.get_window_pos(), imgui.get_main_viewport().size - imgui.get_window_size()
+    imgui.set_window_pos((max(min(corner.x, room.x), 0), max(min(corner.y, room.y), 0)))
+
+
 def slider(
     label: str, value: float, low: float, high: float, default: float, form: str, tip: str
 ) -> tuple[bool, float]:
     """A labelled row with the ID `##label`. `form` is a C format with the unit: "%.1f px"."""
     flags = imgui.SliderFlags_.always_clamp
-    changed, value = imgui.slider_float(field(label), value, low, high, form, flags)
+    changed, value = float_slider(field(label), value, low, high, form, flags)
     tooltip(f"{tip}\n{RESET_HINT}")
     return (True, default) if imgui.is_item_clicked(1) else (changed, value)
 
@@ -116,7 +178,7 @@ def whole_slider(
     label: str, value: int, low: int, high: int, default: int, form: str, tip: str
 ) -> tuple[bool, int]:
     flags = imgui.SliderFlags_.always_clamp
-    changed, value = imgui.slider_int(field(label), value, low, high, form, flags)
+    changed, value = int_slider(field(label), value, low, high, form, flags)
     tooltip(f"{tip}\n{RESET_HINT}")
     return (True, default) if imgui.is_item_clicked(1) else (changed, value)
 

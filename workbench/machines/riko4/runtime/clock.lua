@@ -100,7 +100,9 @@ function clock.run_frame(number, events, before)
   while timers[1] and timers[1].due <= frame do
     scheduler.post({ "timer", table.remove(timers, 1).id })
   end
-  for _, event in ipairs(events or {}) do scheduler.post(event) end
+  for _, event in ipairs(events or {}) do
+    if event[1] == "clipboard" then riko.clipboard = tostring(event[2]) else scheduler.post(event) end
+  end
   scheduler.run()
   return scheduler.ended, scheduler.failure
 end

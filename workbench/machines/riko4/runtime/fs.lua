@@ -7,8 +7,7 @@ local MISSING = 255
 
 local fs = {}
 local methods, wrap, file_of = files.handles()
--- The clipboard is the machine's own: a program sees nothing of the user's.
-local last_opened, clipboard = "", nil
+local last_opened = ""
 
 function methods:read(amount)
   local file = file_of(self, "read")
@@ -75,12 +74,13 @@ function fs.getLastFile()
   return last_opened
 end
 
+-- The clipboard is the machine's own. The user's text reaches it only when they paste.
 function fs.setClipboard(contents)
-  clipboard = text(contents, 1, "setClipboard")
+  riko.clipboard = text(contents, 1, "setClipboard")
 end
 
 function fs.getClipboard()
-  return clipboard
+  return riko.clipboard
 end
 
 return fs

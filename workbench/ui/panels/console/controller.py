@@ -17,6 +17,7 @@ RIKO4_MOUSE_BUTTONS = 1, 3, 2
 # What piles up while the machine is busy is stale beyond these.
 PENDING_EVENTS = 256
 PENDING_CHANGES = 8
+LONGEST_PASTE = 1 << 20
 
 
 class Latch:
@@ -52,6 +53,8 @@ class Controller:
         self._pads: list[Pad] = []
         self._events: deque[Event] = deque(maxlen=PENDING_EVENTS)
         self._sent: list[Event] = []
+        # What the desktop's clipboard held at the last copy or paste in the program.
+        self._desktop_text = ""
 
     def send(self, events: Sequence[Event]) -> None:
         """Add events of the workbench's own to the next frame."""
@@ -67,6 +70,7 @@ class Controller:
     def follow(self, past: Sequence[Inputs]) -> None:
         """Let go of the keys that were down at the frame from which play goes on."""
         held: set[str] = set()
+        self._desktop_text = ""
         for inputs in past:
             for event in inputs.events:
                 if event[0] in ("key", "keyUp"):
@@ -79,6 +83,8 @@ class Controller:
         down = [key for key in name_of if imgui.is_key_down(key)] if focused else []
         names = {name_of[key] for key in down}
         self._events += [("keyUp", name) for name in sorted(self._keys - names)]
+        if not keys_are_buttons and (io.key_ctrl or io.key_super):
+            self._follow_clipboard(names - self._keys)
         # Ctrl and Shift come first, as they do under the fingers.
         for key in sorted(down, key=lambda key: not imgui.internal.is_lr_mod_key(key)):
             repeats = imgui.is_key_pressed(key) and not imgui.internal.is_lr_mod_key(key)
@@ -95,6 +101,14 @@ class Controller:
         if keys_are_buttons and down and not io.key_ctrl:
             mask |= buttons_held()
         self.buttons.set(mask)
+
+    def _follow_clipboard(self, pressed: set[str]) -> None:
+        """A program gets the desktop's text only when the user pastes, and it is the later copy."""
+        if pressed & {"c", "x", "v"}:
+            text, earlier = imgui.get_clipboard_text() or "", self._desktop_text
+            self._desktop_text = text
+            if "v" in pressed and text != earlier and 0 < len(text) <= LONGEST_PASTE:
+                self._events.append(("clipboard", text.replace("\r\n", "\n")))
 
     def sample_mouse(self, view: CanvasView, image: IndexedImage, focused: bool) -> None:
         before = self._mouse_buttons.held

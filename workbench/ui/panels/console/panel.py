@@ -1,7 +1,7 @@
 """The console panel: joins a session to the screen, the keys and the speaker."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,23 +12,24 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console import Frame, Kind, Launch
-from workbench.console.kinds import MACHINES, MachineType, machine_of, save_folder
+from workbench.console.kinds import MACHINES, MachineType, save_folder
 from workbench.pixels.image import IndexedImage
 from workbench.recordings.replay_files import REFRESH_RATES
 from workbench.resources import asset
 from workbench.runner.session import Session
-from workbench.ui.panel import Claim, Command, Panel, View
+from workbench.ui.destinations import Claim
+from workbench.ui.panel import Command, Panel, View
 from workbench.ui.panels.console import keys, programs, timeline
 from workbench.ui.panels.console.captures import Captures, reveal
 from workbench.ui.panels.console.controller import Controller
 from workbench.ui.panels.console.log_view import draw_log
 from workbench.ui.panels.console.status import Status
-from workbench.ui.panels.console.toolbar import Toolbar
+from workbench.ui.panels.console.toolbar import Options, Toolbar
 from workbench.ui.panels.console.trying import Trying
 from workbench.ui.panels.console.viewport import BLANK, Viewport
 from workbench.ui.screen import pixel_density
 from workbench.ui.speaker import Speaker
-from workbench.ui.state import Workspace
+from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.theme import em
 
 if TYPE_CHECKING:
@@ -39,16 +40,6 @@ SAMPLES = {"Sun Skimmer": "sun_skimmer.p8", "the Riko4 demo": "riko4/demo/firefl
 NARROWEST_COLUMN, WIDEST_COLUMN = 11.5, 19
 # A screenshot waits this many frames, as some programs draw nothing in their first few.
 OPENING_FRAMES = 8
-
-
-@dataclass
-class Options:
-    """The choices that are remembered."""
-
-    crt: bool = False
-    volume: int = 80
-    muted: bool = False
-    paste_pictures: bool = False
 
 
 class ConsolePanel(Panel):
@@ -76,7 +67,9 @@ class ConsolePanel(Panel):
         self.speaker = Speaker()
         self.viewport = Viewport()
         self.status = Status(self.session, self.programs)
-        self.toolbar = Toolbar(self)
+        self.toolbar = Toolbar(
+            self.programs, self.options, self.speaker, self.controller, self.menu
+        )
         self.timeline = timeline.Timeline(self.session, self.captures)
         self.debugger: Debugger | None = None
         self.focused = False
@@ -87,7 +80,7 @@ class ConsolePanel(Panel):
 
     @property
     def machine(self) -> MachineType:
-        return machine_of(self.session.launch) if self.session.launch else MACHINES[Kind.PICO8]
+        return self.programs.machine
 
     def claim(self, path: Path) -> Claim:
         return programs.claim(path)
@@ -115,13 +108,6 @@ class ConsolePanel(Panel):
 
     def takes_every_key(self) -> bool:
         return self.focused and not self.machine.has_buttons and self.session.running
-
-    def toggle(self) -> None:
-        if self.session.playing:
-            self.session.pause()
-        else:
-            self.session.play()
-            self.workspace.next_focus = self.key
 
     def update(self) -> None:
         session, workspace, options = self.session, self.workspace, self.options
@@ -176,11 +162,11 @@ class ConsolePanel(Panel):
             self._draw_screen((room.x - min(spare, em(WIDEST_COLUMN)) - gap + 0.01, room.y))
             imgui.same_line()
             imgui.begin_child("controls")
-            self.toolbar.draw_column()
+            self.toolbar.draw_column(self.focused)
             imgui.end_child()
         else:
             self._draw_screen((room.x, room.y - bar))
-            self.toolbar.draw_bar()
+            self.toolbar.draw_bar(self.focused)
 
     def _picture(self) -> IndexedImage:
         frame = self.session.frame
@@ -207,7 +193,7 @@ class ConsolePanel(Panel):
     def commands(self) -> Sequence[Command]:
         session = self.session
         return [
-            Command("Run or pause", self.toggle, keys.RUN, session.can_run),
+            Command("Run or pause", self.programs.toggle, keys.RUN, session.can_run),
             Command("Step forward", session.step, keys.STEP, session.can_run),
             Command("Step back", partial(session.step, -1), keys.STEP_BACK, session.cursor > 0),
             Command("Restart", self.programs.restart, keys.RESTART),
@@ -247,7 +233,8 @@ class ConsolePanel(Panel):
                     (Command(f"Refresh at {rate} Hz", restart), rate == launch.refresh_rate)
                 )
             overlay = Command(
-                "Reveal the overlay folder", lambda: reveal(self.workspace, save_folder(launch))
+                "Reveal the files that this program saved",
+                lambda: reveal(self.workspace, save_folder(launch)),
             )
             machine.append((overlay, False))
         else:
@@ -279,7 +266,7 @@ class ConsolePanel(Panel):
             *self.debugger.views(),
         ]
 
-    def unsaved(self) -> Sequence[str]:
+    def unsaved(self) -> Sequence[Unsaved]:
         return [*self.programs.unkept_files(), *(self.debugger.unsaved() if self.debugger else ())]
 
     def ready(self) -> bool:

@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from workbench.console import Kind, Launch
-from workbench.console.kinds import MACHINES, find_system, machine_of, resolve
+from workbench.console.kinds import MACHINES, MachineType, find_system, machine_of, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.formats.cart import outside_include
 from workbench.formats.cart_folders import allow_for_good
 from workbench.recordings import replay_files
 from workbench.recordings.tape import Tape
 from workbench.runner.session import Session
-from workbench.ui.panel import Claim
-from workbench.ui.state import Workspace, chosen_outputs
+from workbench.ui.destinations import Claim
+from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
 from workbench.watching import Watch
 
 # A plain .png is more likely a picture than a cart.
@@ -78,15 +78,18 @@ class Programs:
         else:
             then()
 
-    def unkept_files(self) -> list[str]:
-        """Name the work that ending this run would lose. A cart's own score is not such work."""
-        launch, names = self.session.launch, self.session.unkept
-        has_files = launch is not None and machine_of(launch).has_files
-        return (
-            [f"the files that {launch.path.name} saved"] if launch and has_files and names else []
-        )
+    @property
+    def machine(self) -> MachineType:
+        return machine_of(self.session.launch) if self.session.launch else MACHINES[Kind.PICO8]
 
-    def keep_saves(self, then: Callable[[], object] = lambda: None) -> None:
+    def unkept_files(self) -> list[Unsaved]:
+        """Return the work that ending this run would lose. A cart's own score is not such work."""
+        launch = self.session.launch
+        if launch and self.machine.has_files and self.session.unkept:
+            return [Unsaved(f"the files that {launch.path.name} saved", self.keep_saves)]
+        return []
+
+    def keep_saves(self, then: Then = nothing) -> None:
         def kept(backup: Path | None) -> None:
             old = f"; what it replaced is in {backup}" if backup else ""
             self.workspace.notify(f"Kept this run's save data{old}")
@@ -95,14 +98,14 @@ class Programs:
         self.session.when_done(self.session.keep_saves(), kept)
 
     def _leave_run(self, leave: Callable[[], object]) -> None:
-        if unkept := self.unkept_files():
-            question, keep = (
-                f"There are unsaved changes to {unkept[0]}.",
-                partial(self.keep_saves, leave),
-            )
-            self.workspace.ask("Unsaved changes", question, {"Keep them": keep, "Discard": leave})
+        self.workspace.after_saving(self.unkept_files(), leave)
+
+    def toggle(self) -> None:
+        if self.session.playing:
+            self.session.pause()
         else:
-            leave()
+            self.session.play()
+            self.workspace.next_focus = "console"
 
     def restart(self) -> None:
         if launch := self.session.launch:

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from workbench.formats.rif import decode_rif
+from workbench.pixels.palettes import RIKO4
 from workbench.runner.session import Session
 from workbench.ui import theme
 from workbench.ui.panels.console.programs import Programs
+from workbench.ui.state import chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -40,6 +44,7 @@ class Status:
         # The notes that the user has read, and the run that they were about.
         self._dismissed: set[str] = set()
         self._run = session.run
+        self._offered: tuple[str, bytes] | None = None
 
     def draw(self, low: ImVec2, high: ImVec2, debug: Callable[[], None] | None) -> None:
         session, job = self.session, self.session.job
@@ -70,6 +75,35 @@ class Status:
                     imgui.same_line()
                 if imgui.button("Dismiss"):
                     self._dismissed.add(note)
+        elif (keeper := session.run and session.run.keeper) and keeper.picture not in (
+            None,
+            self._offered,
+        ):
+            with banner(low, high):
+                self._offer_picture(keeper.folder, keeper.picture, keeper.unkept)
+
+    def _offer_picture(
+        self, folder: Path, picture: tuple[str, bytes] | None, unkept: list[str]
+    ) -> None:
+        assert picture
+        (place, data), workspace = picture, self._programs.workspace
+        name = Path(place).name
+
+        def save(path: Path) -> None:
+            workspace.save(chosen_outputs(path), {path: data})
+
+        controls.message(f"The program saved {name}, among its own files.", theme.TEXT)
+        if inspects := "rif" in workspace.panels and controls.primary("Open in the inspector"):
+            if place in unkept or not place.lower().endswith(".rif"):
+                workspace.send(decode_rif(data, RIKO4), name, "rif")
+            else:
+                workspace.open(folder / place, "rif")
+        controls.flow("Save among my files…")
+        if saves := imgui.button("Save among my files…"):
+            workspace.ask_save("Save the picture", save, f"{Path(name).stem}.rif", [".rif"])
+        controls.flow("Dismiss")
+        if imgui.button("Dismiss") or inspects or saves:
+            self._offered = picture
 
     def _note(self) -> str:
         session, run = self.session, self.session.run

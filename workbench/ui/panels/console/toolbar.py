@@ -1,7 +1,8 @@
 """The controls beside the screen, or in a bar below it where that leaves the picture larger."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -10,14 +11,15 @@ from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
 from workbench.ui.finder import chord_name
 from workbench.ui.keyboard import as_labelled
+from workbench.ui.panel import Command
 from workbench.ui.panels.console import keys
+from workbench.ui.panels.console.controller import Controller
 from workbench.ui.panels.console.log_view import draw_latest
+from workbench.ui.panels.console.programs import Programs
+from workbench.ui.speaker import Speaker
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import destinations
-
-if TYPE_CHECKING:
-    from workbench.ui.panels.console.panel import ConsolePanel
 
 MOVE = keys.LEFT | keys.RIGHT | keys.UP | keys.DOWN
 # What the row is for, its buttons, and each player's keys.
@@ -42,14 +44,31 @@ def draw_what_fits(parts: list[str]) -> None:
     imgui.text_disabled(next((line for line in lines if imgui.calc_text_size(line).x <= room), ""))
 
 
+@dataclass
+class Options:
+    """The choices that are remembered."""
+
+    crt: bool = False
+    volume: int = 80
+    muted: bool = False
+    paste_pictures: bool = False
+
+
 class Toolbar:
-    def __init__(self, panel: "ConsolePanel") -> None:
-        self.panel = panel
-        self.session = panel.session
+    def __init__(
+        self,
+        programs: Programs,
+        options: Options,
+        speaker: Speaker,
+        controller: Controller,
+        menu: Callable[[], list[list[tuple[Command, bool]]]],
+    ) -> None:
+        self.programs, self.session, self.workspace = programs, programs.session, programs.workspace
+        self.options, self.speaker, self.controller, self.menu = options, speaker, controller, menu
         # The program's live pictures, as they were when the menu that sends them opened.
         self.images: dict[str, IndexedImage] = {}
 
-    def draw_column(self) -> None:
+    def draw_column(self, focused: bool) -> None:
         width = imgui.get_content_region_avail().x
         controls.caption(controls.shortened(self._title(), width), theme.TEXT)
         controls.tooltip(str(self.session.launch.path) if self.session.launch else "")
@@ -57,29 +76,29 @@ class Toolbar:
         self._draw_extras(labelled=width > em(15))
         draw_what_fits(self._status())
         imgui.separator()
-        self._draw_focus()
-        if self.panel.machine.has_buttons:
+        self._draw_focus(focused)
+        if self.programs.machine.has_buttons:
             self._draw_legend()
         else:
             controls.message(as_labelled(RIKO4_KEYS))
-        if self.panel.workspace.layout != "debug":
+        if self.workspace.layout != "debug":
             draw_latest(self.session)
 
-    def draw_bar(self) -> None:
+    def draw_bar(self, focused: bool) -> None:
         roomy = imgui.get_content_region_avail().x > em(34)
         self._draw_transport(labelled=roomy)
         imgui.same_line()
         self._draw_extras(labelled=roomy)
-        self._draw_focus()
+        self._draw_focus(focused)
         if imgui.begin_item_tooltip():
-            if self.panel.machine.has_buttons:
+            if self.programs.machine.has_buttons:
                 self._draw_legend()
             else:
                 imgui.text_unformatted(as_labelled(RIKO4_KEYS))
             imgui.end_tooltip()
         imgui.same_line()
         parts = [*self._status(), self._title()]
-        if self.panel.machine.has_buttons:
+        if self.programs.machine.has_buttons:
             parts.insert(1, "Arrows, Z, X")
         draw_what_fits(parts)
 
@@ -95,7 +114,7 @@ class Toolbar:
             parts.append(f"frame {session.cursor:,}")
         elif session.frame:
             parts.append(f"{session.frame.rate} fps")
-        if session.frame and self.panel.machine.counts_cycles:
+        if session.frame and self.programs.machine.counts_cycles:
             parts.append(f"CPU {session.frame.cpu:.0%}")
         return parts
 
@@ -111,7 +130,7 @@ class Toolbar:
         imgui.begin_disabled(not can_run)
         imgui.push_style_color(imgui.Col_.button, theme.SELECTED)
         if imgui.button(f"{icon} {name}###Run", (em(5.2), 0)):
-            self.panel.toggle()
+            self.programs.toggle()
         imgui.pop_style_color()
         imgui.end_disabled()
         controls.tooltip(tip)
@@ -122,11 +141,11 @@ class Toolbar:
         imgui.same_line()
         tip = "Run the program from its start (F4)"
         if controls.tool(icons.ICON_FA_ROTATE_LEFT, "Restart", tip, labelled=labelled):
-            self.panel.programs.restart()
+            self.programs.restart()
 
     def _draw_extras(self, labelled: bool) -> None:
-        options = self.panel.options
-        silent = options.muted or not self.panel.speaker.available
+        options = self.options
+        silent = options.muted or not self.speaker.available
         icon = icons.ICON_FA_VOLUME_XMARK if silent else icons.ICON_FA_VOLUME_HIGH
         if controls.tool(icon, "Sound", "Volume and mute", labelled=False):
             imgui.open_popup("sound")
@@ -152,30 +171,29 @@ class Toolbar:
                 imgui.end_popup()
 
     def _draw_sound(self) -> None:
-        options = self.panel.options
+        options = self.options
         imgui.dummy((em(15), 0))
         tip = "How loud the console is"
         _, options.volume = controls.whole_slider("Volume", options.volume, 0, 100, 80, "%d%%", tip)
         _, options.muted = imgui.checkbox("Mute", options.muted)
-        if not self.panel.speaker.available:
+        if not self.speaker.available:
             controls.caption("No sound device was found.", theme.WARNING)
 
     def _draw_send(self) -> None:
-        # The popup is placed before the images arrive, so it takes their width from the start.
-        imgui.dummy((em(14), 0))
+        controls.keep_in_sight()
         pictures = {"screen": self.session.frame.image()} if self.session.frame else {}
         for row, (name, image) in enumerate((pictures | self.images).items()):
             if imgui.begin_menu(
                 f"{controls.plain(name.capitalize())}###{row}", image.pixels.size > 0
             ):
-                destinations(self.panel, partial(self._named, image, name))
+                destinations(self.workspace, "console", partial(self._named, image, name))
                 imgui.end_menu()
 
     def _named(self, image: IndexedImage, name: str) -> tuple[IndexedImage, str]:
         return image, f"{self._title().split('.')[0]} {name}"
 
     def _draw_more(self) -> None:
-        for number, group in enumerate(self.panel.menu()):
+        for number, group in enumerate(self.menu()):
             if number:
                 imgui.separator()
             for command, ticked in group:
@@ -184,15 +202,15 @@ class Toolbar:
                 ):
                     command.run()
 
-    def _draw_focus(self) -> None:
-        if self.panel.focused:
+    def _draw_focus(self, focused: bool) -> None:
+        if focused:
             text, colour = "The game has the keys", theme.GOOD
         else:
             text, colour = "Click to play", theme.ACCENT
         imgui.text_colored(theme.vec4(colour), f"{icons.ICON_FA_KEYBOARD}  {text}")
 
     def _draw_legend(self) -> None:
-        held = self.panel.controller.buttons.held if self.session.wants_input else 0
+        held = self.controller.buttons.held if self.session.wants_input else 0
         if imgui.begin_table("keys", 3, imgui.TableFlags_.sizing_stretch_prop):
             for heading in "", "Player 1", "Player 2":
                 imgui.table_next_column()

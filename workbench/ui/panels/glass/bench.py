@@ -27,7 +27,7 @@ from workbench.resources import asset
 from workbench.ui import theme
 from workbench.ui.panels.glass.mesh_view import MeshView
 from workbench.ui.screen import pixel_density
-from workbench.ui.state import Workspace, chosen_outputs
+from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.code_editor import CodeEditor
@@ -68,12 +68,10 @@ class Bench:
 
     def open(self, effect: Effect, run: bool) -> None:
         """Ask first if that would lose edits."""
-        load = partial(self._load, effect, run)
-        if self.editor.modified:
-            question = f"There are unsaved changes to {self.file.path.name}."
-            self.workspace.ask("Unsaved changes", question, {"Discard them": load})
-        else:
-            load()
+        self.workspace.after_saving(self.unsaved(), partial(self._load, effect, run))
+
+    def unsaved(self) -> list[Unsaved]:
+        return [Unsaved(self.file.path.name, self.save)] if self.editor.modified else []
 
     def run(self) -> None:
         self.player.play(self.draft)
@@ -85,19 +83,19 @@ class Bench:
         self.running = False
         self.player.stop()
 
-    def save(self) -> None:
+    def save(self, then: Then = nothing) -> None:
         if self.edited is None:
-            self.save_as()
+            self.save_as(then)
         else:
             self.workspace.save_edited(
-                self.edited, self.draft.encode(), partial(self._saved, self.draft)
+                self.edited, self.draft.encode(), partial(self._saved, self.draft, then)
             )
 
-    def save_as(self) -> None:
+    def save_as(self, then: Then = nothing) -> None:
         def write(path: Path) -> None:
             effect = replace(self.draft, path=path.absolute())
-            then = partial(self._saved, effect)
-            self.workspace.save(chosen_outputs(path), {path: effect.encode()}, then=then)
+            saved = partial(self._saved, effect, then)
+            self.workspace.save(chosen_outputs(path), {path: effect.encode()}, then=saved)
 
         self.workspace.ask_save(
             "Save the effect", write, self.file.path.name, [self.file.path.suffix]
@@ -127,11 +125,12 @@ class Bench:
         if self.running:
             self.run()
 
-    def _saved(self, effect: Effect) -> None:
+    def _saved(self, effect: Effect, then: Then) -> None:
         self.editor.mark_saved()
         self._adopt(effect)
         if self.running:
             self.run()
+        then()
 
     def draw_canvas(self, time: float, corner: ImVec2, room: ImVec2, size: Point | None) -> None:
         """Call just after the item that takes the picture's clicks. `size` overrules `canvas`."""

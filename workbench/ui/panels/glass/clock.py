@@ -50,7 +50,7 @@ class Clock:
     def _draw_speed(self) -> None:
         imgui.set_next_item_width(-1)
         clamp = imgui.SliderFlags_.always_clamp
-        _, self.speed = imgui.slider_float(
+        _, self.speed = controls.float_slider(
             "##Speed", self.speed, -FASTEST, FASTEST, "%.2f× speed", clamp
         )
         controls.tooltip(f"How fast time passes\n{controls.RESET_HINT}")
@@ -62,7 +62,7 @@ class Clock:
         if not self._scrubbing:
             start = math.floor(self.time / SCRUBBER_STEP) * SCRUBBER_STEP
             self._span = min(start, 0), max(start, 0) + SCRUBBER_STEP
-        changed, time = imgui.slider_float("##Time", self.time, *self._span, "%.2f s")
+        changed, time = controls.float_slider("##Time", self.time, *self._span, "%.2f s")
         self._scrubbing = imgui.is_item_active()
         controls.tooltip(f"Time\n{controls.RESET_HINT}")
         if imgui.is_item_clicked(1):

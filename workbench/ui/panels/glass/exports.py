@@ -156,7 +156,7 @@ class Exports:
             icons.ICON_FA_GAMEPAD, "PICO-8 cart", "p8", "Save a cart that plays them", fits
         )
         imgui.same_line()
-        send_to_button(self._panel, self.sprite)
+        send_to_button(self._panel.workspace, self._panel.key, self.sprite)
         wanted = subject.glass, self.bake.value.cell, round(subject.time * PREVIEWS_PER_SECOND)
         if self._baked.collect() and self._baked.value:
             self.preview.show(self._baked.value)

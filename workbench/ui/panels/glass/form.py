@@ -65,9 +65,9 @@ class Form(Generic[Value]):
         identifier = controls.field(label)
         new: float
         if isinstance(old, int):
-            changed, new = imgui.slider_int(identifier, old, int(low), int(high), form, flags)
+            changed, new = controls.int_slider(identifier, old, int(low), int(high), form, flags)
         else:
-            changed, new = imgui.slider_float(identifier, old, low, high, form, flags)
+            changed, new = controls.float_slider(identifier, old, low, high, form, flags)
             # ImGui works in single precision.
             new = float(f"{new:.7g}")
         controls.tooltip(f"{tip}\n{controls.RESET_HINT}")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from enum import Enum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -12,7 +11,8 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from workbench.glass.party.effect import SUFFIXES, Effect, read_effect
 from workbench.glass.scene import Scene, View, compose, paint
 from workbench.glass.settings import ORIGINAL, RANGES
-from workbench.ui.panel import CTRL, Claim, Command, Panel
+from workbench.ui.destinations import Claim
+from workbench.ui.panel import CTRL, Command, Panel
 from workbench.ui.panels.glass.bench import Bench, example
 from workbench.ui.panels.glass.clock import Clock
 from workbench.ui.panels.glass.exports import Exports, Subject
@@ -20,11 +20,9 @@ from workbench.ui.panels.glass.form import Form
 from workbench.ui.panels.glass.gallery import Gallery
 from workbench.ui.panels.glass.reshape import Reshape
 from workbench.ui.panels.glass.take_apart import TakeApart
+from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
-
-if TYPE_CHECKING:
-    from workbench.ui.state import Workspace
 
 # In em. A panel smaller than this fills the window for as long as a tool is open.
 ROOMY = 50, 32
@@ -57,7 +55,7 @@ class GlassPanel(Panel):
         ("Right-click a point", "Remove it"),
     )
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.form = Form(ORIGINAL)
         self.clock = Clock()
@@ -90,8 +88,8 @@ class GlassPanel(Panel):
         if imgui.get_frame_count() > self._thumbnails_drawn_in + 2:
             self.gallery.close()
 
-    def unsaved(self) -> Sequence[str]:
-        return [self.bench.file.path.name] if self.bench and self.bench.editor.modified else []
+    def unsaved(self) -> Sequence[Unsaved]:
+        return self.bench.unsaved() if self.bench else []
 
     def close(self) -> None:
         self.gallery.close()

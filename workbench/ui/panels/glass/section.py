@@ -28,13 +28,13 @@ class SectionEditor:
         imgui.invisible_button("section", (max(width, 1), height))
         self._step = max(min(height - em(2.4), width - em(3)) / LAST_LETTER, 1)
         # Room to spare shows the mirror image.
-        left = min(width / 2, width - LAST_LETTER * self._step - em(0.8))
+        left = min(width / 2, width - LAST_LETTER * self._step - em(1.6))
         self._origin = corner + ImVec2(round(left), height - em(1.6))
         points = self._edit(list(points))
         draw_list = imgui.get_window_draw_list()
         draw_list.push_clip_rect(corner, corner + ImVec2(width, height), True)
         draw_list.add_rect_filled(corner, corner + ImVec2(width, height), theme.BACKDROP, em(0.2))
-        self._draw_grid(draw_list, corner.x)
+        self._draw_grid(draw_list)
         self._draw_outline(draw_list, points)
         draw_list.pop_clip_rect()
         return points
@@ -70,7 +70,7 @@ class SectionEditor:
             del points[near]
         return points
 
-    def _draw_grid(self, draw_list: imgui.ImDrawList, left: float) -> None:
+    def _draw_grid(self, draw_list: imgui.ImDrawList) -> None:
         low, high = self.to_screen(0, 0), self.to_screen(LAST_LETTER, LAST_LETTER)
         for letter in range(LAST_LETTER + 1):
             at, labelled = self.to_screen(letter, letter), letter % LABELLED_EVERY == 0
@@ -80,7 +80,7 @@ class SectionEditor:
             if labelled:
                 name = chr(ord("A") + letter)
                 draw_list.add_text((at.x - em(0.25), low.y + em(0.4)), theme.MUTED, name)
-                draw_list.add_text((left + em(0.4), at.y - em(0.5)), theme.MUTED, name)
+                draw_list.add_text((high.x + em(0.5), at.y - em(0.5)), theme.MUTED, name)
 
     def _draw_outline(self, draw_list: imgui.ImDrawList, points: list[Point]) -> None:
         for side, alpha in (-1, 0.25), (1, 1.0):

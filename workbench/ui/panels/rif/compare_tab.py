@@ -1,7 +1,6 @@
 """Two pictures side by side, and where they differ."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -13,12 +12,10 @@ from workbench.pixels.compare import differences
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, index_colours
 from workbench.ui import theme
-from workbench.ui.panels.rif.tab import NamedPalette, Tab, side_by_side
+from workbench.ui.panels.rif.palettes import NamedPalette
+from workbench.ui.panels.rif.tab import DocumentTab, Tab, side_by_side
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
-
-if TYPE_CHECKING:
-    from workbench.ui.panels.rif.image_tab import ImageTab
 
 MARK_SLOT = 64
 MARK_COLOUR = 255, 64, 160
@@ -29,8 +26,8 @@ class CompareTab(Tab):
 
     icon = icons.ICON_FA_CODE_COMPARE
 
-    def __init__(self, first: "ImageTab", second: "ImageTab | Path") -> None:
-        super().__init__(first.panel, f"{first.name} and {second.name}")
+    def __init__(self, first: DocumentTab, second: DocumentTab | Path) -> None:
+        super().__init__(first.tabs, f"{first.name} and {second.name}")
         self.first, self.second = first, second
         self.palette = first.palette
         self.watch = self.workspace.watch(second) if isinstance(second, Path) else None
@@ -104,18 +101,18 @@ def overlay(image: IndexedImage, different: NDArray[np.bool_]) -> IndexedImage:
     return IndexedImage(pixels, palette, None if image.mask is None else image.mask & ~marked)
 
 
-def ask_to_compare(tab: "ImageTab") -> None:
+def ask_to_compare(tab: DocumentTab) -> None:
     def compare(path: Path) -> None:
-        tab.panel.add(CompareTab(tab, path))
+        tab.tabs.add(CompareTab(tab, path))
 
     tab.workspace.ask_open("Compare with", compare, PICTURE_SUFFIXES)
 
 
-def draw_compare_choices(tab: "ImageTab") -> None:
-    for other in list(tab.panel.tabs):
-        if other is not tab and isinstance(other, type(tab)):
+def draw_compare_choices(tab: DocumentTab) -> None:
+    for other in list(tab.tabs):
+        if other is not tab and isinstance(other, DocumentTab):
             label = f"{controls.plain(other.name)}###{other.number}"
             if imgui.menu_item_simple(label):
-                tab.panel.add(CompareTab(tab, other))
+                tab.tabs.add(CompareTab(tab, other))
     if imgui.menu_item_simple("A file…"):
         ask_to_compare(tab)

@@ -1,75 +1,46 @@
-"""A folder as thumbnails. Only those in sight are read, watched and kept."""
+"""A folder as thumbnails, and the jobs that work on all of it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
 
 from workbench.errors import WorkbenchError, about
-from workbench.formats.rif_document import open_rif
-from workbench.formats.sheets import (
-    PICTURE_SUFFIXES,
-    load_picture,
-    read_rif_file,
-    suffix_of,
-)
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import Palette
+from workbench.formats import conversion
+from workbench.formats.repairs import repair_all
+from workbench.formats.sheets import PICTURE_SUFFIXES, suffix_of
+from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.panels.rif.tab import NamedPalette, Tab
+from workbench.ui.panel import Command
+from workbench.ui.panels.rif.palettes import NamedPalette
+from workbench.ui.panels.rif.tab import Tab, Tabs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
-from workbench.ui.widgets.canvas import PixelCanvas
-from workbench.watching import Watch
-
-if TYPE_CHECKING:
-    from workbench.ui.panels.rif.panel import InspectorPanel
+from workbench.ui.widgets.thumbnails import Thumbnails
 
 CELL_EM = 7.5
+FORMATS = {"RIF": ".rif", "PNG": ".png", "GIF": ".gif", "BMP": ".bmp"}
 
-
-@dataclass(frozen=True)
-class Thumbnail:
-    image: IndexedImage | None
-    description: str
-    damaged: bool
-
-
-@dataclass
-class Cell:
-    watch: Watch
-    thumbnail: Thumbnail | None = None
-    stale: bool = True
-    canvas: PixelCanvas = field(default_factory=PixelCanvas)
-
-
-def make_thumbnail(path: Path, palette: Palette, side: int) -> Thumbnail:
-    faults = []
-    try:
-        if suffix_of(path) == ".rif":
-            document = open_rif(read_rif_file(path), palette)
-            faults = [str(finding) for finding in document.findings if not finding.harmless]
-            image = document.picture()
-        else:
-            image = load_picture(path)
-    except WorkbenchError as error:
-        return Thumbnail(None, "\n".join(faults) or str(error), damaged=True)
-    step = -(-max(image.width, image.height) // side)
-    mask = None if image.mask is None else image.mask[::step, ::step].copy()
-    small = IndexedImage(image.pixels[::step, ::step].copy(), image.palette, mask)
-    return Thumbnail(small, "\n".join([f"{image.width} × {image.height}", *faults]), bool(faults))
+# For each file of a job: what was done or lost, or why it failed.
+Outcomes = Iterable[list[str] | WorkbenchError]
 
 
 class FolderTab(Tab):
     icon = icons.ICON_FA_FOLDER
 
-    def __init__(self, panel: "InspectorPanel", folder: Path) -> None:
-        super().__init__(panel, "")
-        self.cells: dict[Path, Cell] = {}
-        self._loading = False
+    def __init__(self, tabs: Tabs, folder: Path) -> None:
+        super().__init__(tabs, "")
+        self.thumbnails = Thumbnails(self.workspace.watch, self.workspace.wake)
+        self.thumbnails.palette = self.palette.colours
+        # What the last job had to say, with the colour of each line.
+        self.report: list[tuple[str, int]] = []
         self.enter(folder.resolve())
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.thumbnails.is_loading
 
     def enter(self, folder: Path) -> None:
         with about(folder):
@@ -91,85 +62,143 @@ class FolderTab(Tab):
         self.enter(self.folder)
 
     def set_palette(self, palette: NamedPalette) -> None:
-        self.palette, self.cells = palette, {}
+        self.palette = palette
+        self.thumbnails.palette, self.thumbnails.cells = palette.colours, {}
+
+    def commands(self) -> Sequence[Command]:
+        return [
+            *(
+                Command(f"Convert all to {kind}…", partial(self.ask_convert, kind))
+                for kind in FORMATS
+            ),
+            Command("Repair all…", self.ask_repair),
+        ]
+
+    def ask_convert(self, kind: str) -> None:
+        title, then = (
+            f"Choose the folder for the {kind} files",
+            partial(self.convert, FORMATS[kind]),
+        )
+        self.workspace.ask_open(title, then, [FORMATS[kind]], folders=True)
+
+    def convert(self, suffix: str, target: Path) -> None:
+        """Files that exist are never replaced."""
+        folder, is_riko4 = self.folder, self.palette is self.tabs.palettes.riko4
+        options = conversion.Options(palette=None if is_riko4 else self.palette.colours)
+        with about(target):
+            if not target.is_dir():
+                raise WorkbenchError("expected a folder, found a file")
+
+        def work(report: Report) -> tuple[list[Path], Outcomes]:
+            pairs = conversion.plan_folder(folder, target, suffix)
+            return [each for each, _ in pairs], conversion.convert_all(
+                pairs, options, False, report
+            )
+
+        self._start("Converting", "Converted", work, counts_silent=True)
+
+    def ask_repair(self) -> None:
+        folder = self.folder
+
+        def work(report: Report) -> tuple[list[Path], Outcomes]:
+            paths = conversion.files_under(folder, [".rif"])
+            return paths, repair_all(paths, report)
+
+        question = (
+            f"Every damaged RIF in {self.name} and the folders below it will be repaired. "
+            "Each keeps its old bytes beside it, as a .bak file."
+        )
+        start = partial(self._start, "Repairing", "Repaired", work, counts_silent=False)
+        self.workspace.ask("Repair the folder", question, {"Repair": start})
+
+    def _start(
+        self,
+        label: str,
+        verb: str,
+        work: Callable[[Report], tuple[list[Path], Outcomes]],
+        counts_silent: bool,
+    ) -> None:
+        """`counts_silent` says whether a file with no notes counts as done."""
+
+        def run(report: Report) -> list[tuple[str, int]]:
+            failures, notes, done = [], [], 0
+            paths, outcomes = work(report)
+            for path, outcome in zip(paths, outcomes, strict=True):
+                if isinstance(outcome, WorkbenchError):
+                    failures.append((str(outcome), theme.ERROR))
+                else:
+                    done += bool(outcome) or counts_silent
+                    notes += [(f"{path.name}: {'; '.join(outcome)}", theme.MUTED)] * bool(outcome)
+            failed = f"; {len(failures):,} failed" * bool(failures)
+            summary = f"{verb} {done:,} of {len(paths):,} files{failed}"
+            return [(summary, theme.WARNING if failures else theme.GOOD), *failures, *notes]
+
+        self.workspace.start(f"{label} {self.name}", run, partial(setattr, self, "report"))
 
     def draw(self) -> None:
+        self._draw_toolbar()
+        if self.report:
+            self._draw_report()
+        if imgui.begin_child("thumbnails"):
+            entries, side = self.entries, em(CELL_EM)
+            for index, side in controls.grid(len(entries), em(CELL_EM)):
+                self._draw_cell(entries[index], f"cell {index}", side)
+            self.thumbnails.load(int(side))
+        imgui.end_child()
+
+    def _draw_toolbar(self) -> None:
         if controls.tool(icons.ICON_FA_ARROW_UP, "Up", "Go to the parent folder"):
             self.enter(self.folder.parent)
         imgui.same_line()
-        imgui.set_next_item_width(em(12))
-        self.panel.draw_palette_combo()
+        imgui.set_next_item_width(em(10))
+        self.draw_palette_combo()
+        controls.flow(em(8))
+        tip = "Write every picture here, and in the folders below, in another format"
+        if controls.tool(icons.ICON_FA_FILE_EXPORT, "Convert all…", tip):
+            imgui.open_popup("formats")
+        if imgui.begin_popup("formats"):
+            for kind in FORMATS:
+                if imgui.menu_item_simple(f"To {kind}…"):
+                    self.ask_convert(kind)
+            imgui.end_popup()
+        controls.flow(em(7))
+        if controls.tool(icons.ICON_FA_WRENCH, "Repair all…", "Mend every damaged RIF"):
+            self.ask_repair()
         imgui.same_line()
         where = f"Pictures: {len(self.entries) - len(self.folders):,}   {self.folder}"
         controls.caption(controls.shortened(where, imgui.get_content_region_avail().x))
-        if imgui.begin_child("thumbnails"):
-            self._draw_grid()
-        imgui.end_child()
 
-    def _draw_grid(self) -> None:
-        gap, room = imgui.get_style().item_spacing.x, imgui.get_content_region_avail().x
-        columns = max(int((room + gap) // (em(CELL_EM) + gap)), 1)
-        side = max((room + gap) // columns - gap, em(2))
-        entries, in_sight = self.entries, set()
-        clipper = imgui.ListClipper()
-        clipper.begin(-(-len(entries) // columns))
-        while clipper.step():
-            for index in range(clipper.display_start * columns, clipper.display_end * columns):
-                if index < len(entries):
-                    if index % columns:
-                        imgui.same_line()
-                    in_sight.add(entries[index])
-                    self._draw_cell(entries[index], f"cell {index}", side)
-        self.cells = {path: cell for path, cell in self.cells.items() if path in in_sight}
-        self._load_stale(int(side))
+    def _draw_report(self) -> None:
+        summary, *lines = self.report
+        if controls.tool(icons.ICON_FA_XMARK, "Dismiss", "Hide this report", labelled=False):
+            self.report = []
+        imgui.same_line()
+        controls.caption(*summary)
+        if lines:
+            imgui.begin_child(
+                "report", (0, min(len(lines), 4) * imgui.get_frame_height_with_spacing())
+            )
+            for index, width in controls.grid(len(lines), imgui.FLT_MAX):
+                controls.caption(controls.shortened(lines[index][0], width), lines[index][1])
+                controls.tooltip(lines[index][0])
+            imgui.end_child()
 
     def _draw_cell(self, path: Path, name: str, side: float) -> None:
-        is_folder, thumbnail = path in self.folders, None
-        if not is_folder:
-            if path not in self.cells:
-                self.cells[path] = Cell(self.workspace.watch(path))
-            self.cells[path].stale |= self.cells[path].watch.changed()
-            thumbnail = self.cells[path].thumbnail
-        damaged = thumbnail is not None and thumbnail.damaged
-        draw_list, low = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
-        high = low + ImVec2(side, side)
+        is_folder = path in self.folders
         imgui.begin_group()
-        if thumbnail and thumbnail.image:
-            self.cells[path].canvas.draw(name, (side, side), still=True)
-        else:
-            imgui.invisible_button(name, (side, side))
-            draw_list.add_rect_filled(low, high, theme.BACKDROP)
-            icon = icons.ICON_FA_FOLDER if is_folder else icons.ICON_FA_BAN if damaged else "…"
-            place = (low + high) / 2 - imgui.calc_text_size(icon) * 1.25
-            draw_list.add_text(imgui.get_font(), em(2.5), place, theme.MUTED, icon)
-        clicked = imgui.is_item_clicked()
+        thumbnail = self.thumbnails.draw(path, is_folder, name, side)
+        clicked, damaged = imgui.is_item_clicked(), thumbnail is not None and thumbnail.damaged
         if imgui.is_item_hovered():
-            draw_list.add_rect(low, high, theme.ACCENT)
+            corners = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            imgui.get_window_draw_list().add_rect(*corners, theme.ACCENT)
         controls.tooltip(f"{path.name}\n{thumbnail.description}" if thumbnail else path.name)
         label = f"{icons.ICON_FA_TRIANGLE_EXCLAMATION} {path.name}" if damaged else path.name
         controls.caption(controls.shortened(label, side), theme.WARNING if damaged else theme.TEXT)
+        if (spare := side - imgui.get_item_rect_size().x) > 0:
+            imgui.same_line(0, 0)
+            imgui.dummy((spare, 0))
         imgui.end_group()
         if clicked and is_folder:
             self.enter(path)
         elif clicked:
-            self.workspace.open(path, self.panel.key)
-
-    def _load_stale(self, side: int) -> None:
-        wanted = [(path, cell) for path, cell in self.cells.items() if cell.stale]
-        if self._loading or not wanted:
-            return
-        palette = self.palette.colours
-
-        def show(thumbnails: list[Thumbnail]) -> None:
-            self._loading = False
-            for (_, cell), thumbnail in zip(wanted, thumbnails, strict=True):
-                cell.thumbnail = thumbnail
-                if thumbnail.image:
-                    cell.canvas.show(thumbnail.image)
-
-        for _, cell in wanted:
-            cell.stale = False
-        self._loading = True
-        self.workspace.start(
-            "", lambda _: [make_thumbnail(path, palette, side) for path, _cell in wanted], show
-        )
+            self.workspace.open(path, self.tabs.key)

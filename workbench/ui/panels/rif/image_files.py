@@ -1,9 +1,8 @@
 """Saving, exporting and reloading one image, without losing anybody's work."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,17 +10,17 @@ from workbench.edited import EditedFile
 from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.formats import conversion, rif
+from workbench.formats.palette_files import palette_beside, palette_files, palette_path
 from workbench.formats.rif import Layout
 from workbench.formats.rif_document import open_rif
-from workbench.formats.sheets import LARGEST_PICTURE_FILE, read_picture, suffix_of
+from workbench.formats.sheets import LARGEST_PICTURE_FILE, read_as_sheet, suffix_of
+from workbench.pixels.fitting import Fitting
 from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import quantize
 from workbench.progress import Report
-from workbench.ui.state import chosen_outputs
+from workbench.ui.panels.rif.tab import DocumentTab
+from workbench.ui.state import Then, chosen_outputs, nothing
 from workbench.ui.widgets import controls
-
-if TYPE_CHECKING:
-    from workbench.ui.panels.rif.image_tab import ImageTab
 
 EXPORTS = {
     "PNG": (".png", Layout.RIV2),
@@ -32,24 +31,18 @@ EXPORTS = {
     "RIF, old layout": (".rif", Layout.RIF1),
 }
 
-Then = Callable[[], object]
-
-
-def nothing() -> None:
-    """What follows a plain save."""
-
 
 class ImageFiles:
-    def __init__(self, tab: "ImageTab") -> None:
+    def __init__(self, tab: DocumentTab) -> None:
         self.tab = tab
         self.workspace = tab.workspace
-        # For a source in another format, which saving must leave alone: whether to dither it.
-        self.import_dither: bool | None = None
+        # For a source in another format, which saving must leave alone: how it is fitted.
+        self.fitting: Fitting | None = None
         self.edited = self._follow(tab.source) if tab.source else None
 
     @property
     def path(self) -> Path | None:
-        return self.tab.source if self.import_dither is None else None
+        return self.tab.source if self.fitting is None else None
 
     def _follow(self, source: Path) -> EditedFile[bytes]:
         return EditedFile(self.workspace.watch(source), self._read)
@@ -66,13 +59,11 @@ class ImageFiles:
         assert edited is not None
         data = edited.reload()
         with about(edited.path):
-            if self.import_dither is not None:
-                picture = read_picture(edited.path)
-                data = rif.encode_rif(
-                    quantize(picture, tab.palette.colours, self.import_dither).image
-                )
+            if self.fitting is not None:
+                picture = read_as_sheet(edited.path).picture
+                data = rif.encode_rif(self.fitting.apply(picture, tab.palette.colours).image)
             tab.document = open_rif(data, tab.palette.colours, tab.document.prefer_repaired)
-        self.workspace.errors.pop(tab.panel.key, None)
+        self.workspace.errors.pop(tab.tabs.key, None)
         self.workspace.notify(f"Reloaded {edited.path.name}")
 
     def draw_conflict(self) -> None:
@@ -80,51 +71,59 @@ class ImageFiles:
             self.reload()
 
     def save(self, then: Then = nothing) -> None:
-        if self.edited and self.path:
+        if self.edited and self.path and not self.tab.palette.is_own:
             saved = partial(self._saved, self.path, then)
             self.workspace.save_edited(self.edited, self._data(), saved)
         else:
             self.save_as(then)
 
     def save_as(self, then: Then = nothing) -> None:
-        ask = partial(
-            self.workspace.ask_save,
-            "Save as",
-            partial(self._write, then=then),
-            self._suggested_name(".rif"),
-            [".rif"],
-        )
-        if self.path or np.array_equal(self.tab.palette.colours, RIKO4):
-            ask()
-            return
-        self.workspace.ask(
-            "Colours will change",
-            "A RIF stores slots and no colours, so in Riko4's palette this picture will look "
-            "different, unless its pixels move to the nearest Riko4 colours.",
-            {"Fit to Riko4's colours": partial(self._fit_to_riko4, ask), "Keep the slots": ask},
-        )
+        def ask(with_palette: bool) -> None:
+            write = partial(self._write, with_palette=with_palette, then=then)
+            self.workspace.ask_save("Save as", write, self._suggested_name(".rif"), [".rif"])
+
+        colours = self.tab.palette.colours
+        if np.array_equal(colours, RIKO4):
+            ask(False)
+        elif self.tab.palette.is_own or self.path:
+            ask(not self.path or np.array_equal(colours, palette_beside(self.path, RIKO4)))
+        else:
+            self.workspace.ask(
+                "Save the palette too?",
+                "A RIF stores slots and no colours, so in Riko4's palette this picture will look "
+                "different. Its palette can go beside it, with the Lua that sets it.",
+                {
+                    "Save the palette too": partial(ask, True),
+                    "Fit to Riko4's colours": partial(self._fit_to_riko4, partial(ask, False)),
+                    "Keep the slots": partial(ask, False),
+                },
+            )
 
     def _fit_to_riko4(self, then: Then) -> None:
         document = self.tab.document
         document.replace_all(rif.encode_rif(quantize(document.picture(), RIKO4).image))
-        self.tab.set_palette(self.tab.panel.palettes[0])
+        self.tab.set_palette(self.tab.tabs.palettes.riko4)
         then()
 
     def _data(self) -> bytes:
         self.tab.document.finish_step()
         return bytes(self.tab.document.data)
 
-    def _write(self, path: Path, then: Then) -> None:
+    def _write(self, path: Path, with_palette: bool, then: Then) -> None:
         if suffix_of(path) != ".rif":
             raise WorkbenchError(f"{path.name}: Save writes a .rif; Export writes other formats")
         saved = partial(self._saved, path, then)
-        self.workspace.save(chosen_outputs(path), {path: self._data()}, then=saved)
+        # A palette that an earlier picture left there would give this one the wrong colours.
+        with_palette |= palette_path(path).exists()
+        beside = palette_files(path, self.tab.palette.colours) if with_palette else {}
+        outputs = chosen_outputs(path, side_files=beside)
+        self.workspace.save(outputs, {path: self._data(), **beside}, then=saved)
 
     def _saved(self, path: Path, then: Then) -> None:
         tab = self.tab
         tab.document.mark_saved()
-        tab.name, tab.source = path.name, path
-        self.import_dither, self.edited = None, self._follow(path)
+        tab.name, tab.source, tab.palette = path.name, path, replace(tab.palette, is_own=False)
+        self.fitting, self.edited = None, self._follow(path)
         if tab.document.restored:
             self.workspace.notify(f"Saved {path.name} as it was; Repair the file mends it")
         then()

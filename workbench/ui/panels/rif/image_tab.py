@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.formats.rif_document import open_rif
+from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
 from workbench.ui.panel import CTRL, Command
@@ -17,33 +16,45 @@ from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.panels.rif.compare_tab import ask_to_compare, draw_compare_choices
 from workbench.ui.panels.rif.image_files import EXPORTS, ImageFiles
 from workbench.ui.panels.rif.picture_view import MODES, TOOLS, PictureView
-from workbench.ui.panels.rif.tab import NamedPalette, Tab
+from workbench.ui.panels.rif.sheet_view import SheetView, plain_grid
+from workbench.ui.panels.rif.tab import DocumentTab, Tabs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls, hex_view
+from workbench.ui.widgets.canvas import Box
 from workbench.ui.widgets.send_to import send_to_button
-
-if TYPE_CHECKING:
-    from workbench.ui.panels.rif.panel import InspectorPanel
 
 # In em: the least room in which the details get a column, and that column's width.
 ROOMY = 70, 26
 DETAILS_WIDTH = 17
+LABELLED_FROM = 92
+# The most of the width that the bytes may take, and the least height that holds both tables.
+BYTES_SHARE, TABLES_HEIGHT = 0.34, 38
 
 
-class ImageTab(Tab):
-    def __init__(
-        self, panel: "InspectorPanel", name: str, data: bytes, source: Path | None = None
-    ) -> None:
-        super().__init__(panel, name, source)
-        self.document = open_rif(data, self.palette.colours)
+class ImageTab(DocumentTab):
+    def __init__(self, tabs: Tabs, name: str, data: bytes, source: Path | None = None) -> None:
+        super().__init__(tabs, name, data, source)
         self.files = ImageFiles(self)
         self.picture = PictureView()
+        self.sheet = SheetView(plain_grid(self.document.image))
         self.bytes = BytesView()
         self.reading = details.Reading()
 
     @property
-    def modified(self) -> bool:
-        return self.document.modified
+    def selection(self) -> Box | None:
+        return self.picture.selection_in(self.document.image)
+
+    def crop(self) -> None:
+        if selection := self.selection:
+            self.document.crop(*selection)
+            self.picture.deselect()
+            self.picture.canvas.fit()
+
+    def send_cells(self) -> None:
+        cells = self.sheet.cells(self.document.image, self.selection)
+        if not cells.numbers:
+            raise WorkbenchError("no cell of this grid is drawn on")
+        self.workspace.send(self.document.picture(), self.name, "rotation", cells)
 
     def update(self) -> None:
         self.files.update()
@@ -56,10 +67,6 @@ class ImageTab(Tab):
 
     def reload(self) -> None:
         self.files.reload()
-
-    def set_palette(self, palette: NamedPalette) -> None:
-        self.palette, self.document.palette = palette, palette.colours
-        self.document.refresh()
 
     def to_send(self) -> tuple[IndexedImage, str]:
         """Return the selection, or without one the whole picture."""
@@ -85,6 +92,10 @@ class ImageTab(Tab):
             Command("Redo", document.redo, CTRL | imgui.Key.y, document.can_redo),
             *(Command(tool.name, partial(picture.use, tool), tool.key) for tool in TOOLS),
             *(Command(f"View: {mode}", partial(picture.show_mode, mode)) for mode in MODES),
+            Command("Crop to the selection", self.crop, enabled=bool(self.selection)),
+            Command("Slot numbers on or off", picture.toggle_numbers),
+            Command("Sprite sheet on or off", self.sheet.toggle),
+            Command("Send the cells to Rotation", self.send_cells, enabled=self.sheet.is_on),
             Command("Fit the picture", picture.canvas.fit),
             *(
                 Command(finding.repair.label, partial(document.apply, finding.repair))
@@ -99,21 +110,23 @@ class ImageTab(Tab):
     def draw(self) -> None:
         room = imgui.get_content_region_avail()
         roomy = room.x >= em(ROOMY[0]) and room.y >= em(ROOMY[1])
-        self._draw_toolbar(roomy, labelled=room.x >= em(ROOMY[0]))
+        self._draw_toolbar(roomy, labelled=room.x >= em(LABELLED_FROM))
+        if self.sheet.is_on:
+            self._draw_sheet_bar()
         self.files.draw_conflict()
         findings.draw(self.document, self.bytes, most_height=room.y / 3)
         gap, line = imgui.get_style().item_spacing.x, imgui.get_frame_height_with_spacing()
-        columns = 16 if room.x >= em(60) else 8
-        bytes_width = hex_view.width_for(len(self.document.shown), columns, room.x >= em(110))
-        bytes_width = min(bytes_width, room.x / 2)
+        widths = [hex_view.width_for(len(self.document.shown), each, False) for each in (16, 8)]
+        bytes_width = min(widths[widths[0] > room.x * BYTES_SHARE], room.x / 2)
+        has_table = roomy and imgui.get_content_region_avail().y >= em(TABLES_HEIGHT)
         beside = bytes_width + gap + (em(DETAILS_WIDTH) + gap if roomy else 0)
-        height = max(imgui.get_content_region_avail().y - line * (1 if roomy else 2), em(4))
+        height = max(imgui.get_content_region_avail().y - line * (1 if has_table else 2), em(4))
 
-        self.picture.draw(self.document, self.bytes, (-beside, height))
+        self._draw_picture_and_player(room.x - beside, height)
         imgui.same_line()
         if roomy:
             if imgui.begin_child("details", (em(DETAILS_WIDTH), height)):
-                self._draw_details()
+                self._draw_details(has_table)
             imgui.end_child()
             imgui.same_line()
         imgui.begin_group()
@@ -122,17 +135,36 @@ class ImageTab(Tab):
         size = bytes_width, height - (0 if roomy else imgui.get_text_line_height_with_spacing())
         self.bytes.draw(self.document, self.picture.hovered, size, roomy)
         imgui.end_group()
-        if not roomy:
+        if not has_table:
             swatches.draw_strip(self.document, self.picture)
         self._draw_status()
 
-    def _draw_details(self) -> None:
+    def _draw_picture_and_player(self, width: float, height: float) -> None:
+        sheet, image = self.sheet, self.document.image
+        cells = sheet.cells(image, self.selection) if sheet.playing else None
+        sheet.cell = None
+        if cells and cells.numbers:
+            self.workspace.animate()
+            sheet.draw_player(image, cells, (width // 3, height))
+            imgui.same_line()
+            width -= width // 3 + imgui.get_style().item_spacing.x
+        self.picture.draw(self.document, self.bytes, sheet, (max(width, 1), height))
+
+    def _draw_sheet_bar(self) -> None:
+        self.sheet.draw_controls(self.name)
+        if "rotation" in self.workspace.panels:
+            controls.flow(em(8))
+            if controls.tool(icons.ICON_FA_ROTATE, "To Rotation", "Turn the cells as an animation"):
+                self.send_cells()
+
+    def _draw_details(self, has_table: bool) -> None:
         imgui.separator_text("Header")
         details.draw_header(self.document, self.bytes)
         imgui.separator_text("Palette")
         imgui.set_next_item_width(-1)
-        self.panel.draw_palette_combo()
-        swatches.draw_table(self.document, self.picture)
+        self.draw_palette_combo()
+        if has_table:
+            swatches.draw_table(self.document, self.picture)
 
     def _draw_toolbar(self, roomy: bool, labelled: bool) -> None:
         document, picture = self.document, self.picture
@@ -151,6 +183,8 @@ class ImageTab(Tab):
             tip = f"{tool.tip} ({imgui.get_key_name(tool.key)})"
             if controls.tool(tool.icon, tool.name, tip, tool is picture.tool, labelled=labelled):
                 picture.use(tool)
+        if self.selection and button(icons.ICON_FA_CROP_SIMPLE, "Crop", "Keep only the selection"):
+            self.crop()
         if button(icons.ICON_FA_ROTATE_LEFT, "Undo", "Ctrl+Z", False, document.can_undo, em(0.5)):
             document.undo()
         if button(icons.ICON_FA_ROTATE_RIGHT, "Redo", "Ctrl+Y", enabled=document.can_redo):
@@ -160,8 +194,14 @@ class ImageTab(Tab):
         chosen = imgui.combo("##view", MODES.index(picture.mode), list(MODES))[1]
         controls.tooltip("Show the colours, the mask, or the chosen slot alone")
         picture.show_mode(MODES[chosen])
+        tip = "Show the picture as a sprite sheet"
+        if button(icons.ICON_FA_TABLE_CELLS, "Sheet", tip, self.sheet.is_on, gap=em(0.5)):
+            self.sheet.toggle()
+        tip = "Write its slot on each pixel, when zoomed in"
+        if button(icons.ICON_FA_LIST_OL, "Numbers", tip, picture.shows_numbers):
+            picture.toggle_numbers()
         tip = "Read the bytes with another width, offset or nibble order"
-        if button(icons.ICON_FA_SLIDERS, "Read as", tip, bool(document.override), gap=em(0.5)):
+        if button(icons.ICON_FA_SLIDERS, "Read as", tip, bool(document.override)):
             imgui.open_popup("read as")
         if not roomy and button(icons.ICON_FA_PALETTE, "Palette", self.palette.name):
             imgui.open_popup("palette")
@@ -172,12 +212,12 @@ class ImageTab(Tab):
         if button(icons.ICON_FA_FILE_EXPORT, "Export…", "Write another format (Ctrl+E)"):
             imgui.open_popup("export")
         controls.flow("___ Send to" if labelled else icons.ICON_FA_SHARE)
-        send_to_button(self.panel, self.to_send, labelled)
+        send_to_button(self.workspace, self.tabs.key, self.to_send, labelled)
         if button(icons.ICON_FA_GAMEPAD, "Console", "Show this picture on the Riko4"):
-            self.panel.workspace.send(*self.to_send(), "console")
+            self._send("console")
         for name, draw in (
             ("read as", partial(self.reading.draw, document)),
-            ("palette", self.panel.draw_palette_choices),
+            ("palette", partial(self.tabs.palettes.draw_choices, self.palette, self.set_palette)),
             ("compare", partial(draw_compare_choices, self)),
             ("export", self._draw_export_choices),
         ):
@@ -194,9 +234,15 @@ class ImageTab(Tab):
         index = self.bytes.pixel
         if index is not None and index < self.document.pixels_held:
             self.bytes.draw_pixel_line(self.document, index)
-        elif selection := self.picture.selection_in(self.document.image):
+            y, x = divmod(index, self.document.geometry.width)
+            if (cell := self.sheet.cell_at(x, y, self.document.image)) is not None:
+                imgui.same_line(0, em(1))
+                controls.caption(self.sheet.describe(cell, self.document.image), theme.ACCENT)
+        elif selection := self.selection:
             x, y, width, height = selection
-            controls.caption(f"Selected {width} × {height} at {x}, {y}. Send to takes this part.")
+            controls.caption(
+                f"Selected {width} × {height} at {x}, {y}. Crop, Play and Send to take it."
+            )
         elif self.document.override:
             controls.caption("Read differently from what the header says", theme.WARNING)
         else:

@@ -11,20 +11,29 @@ from imgui_bundle import imgui
 from workbench.errors import about
 from workbench.files import same_file
 from workbench.formats import pictures, rif
-from workbench.formats.palette_files import BUILT_IN, PALETTE_SUFFIXES, load_palette
+from workbench.formats.palette_files import (
+    PALETTE_SUFFIXES,
+    is_palette_file,
+    palette_beside,
+    palette_path,
+)
 from workbench.formats.sheets import PICTURE_SUFFIXES, read_rif_file, suffix_of
 from workbench.pixels.image import IndexedImage
+from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
-from workbench.ui.panel import Claim, Command, Panel
+from workbench.ui.destinations import Claim
+from workbench.ui.panel import Command, Panel
 from workbench.ui.panels.rif.folder_tab import FolderTab
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.import_tab import ImportTab
-from workbench.ui.panels.rif.tab import NamedPalette, Tab
-from workbench.ui.state import Workspace
+from workbench.ui.panels.rif.new_picture import NewPicture
+from workbench.ui.panels.rif.palettes import NamedPalette
+from workbench.ui.panels.rif.picture_view import PENCIL
+from workbench.ui.panels.rif.tab import Tab, Tabs
+from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import canvas, controls, hex_view
-from workbench.watching import Watch
 
 SAMPLE = "rif/lighthouse.rif"
 
@@ -42,28 +51,16 @@ class InspectorPanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.palettes = [NamedPalette(*each) for each in BUILT_IN.values()]
-        # The palette that new tabs start with.
-        self.palette = self.palettes[0]
-        self._palette_watch: Watch | None = None
-        self.tabs: list[Tab] = []
+        self.tabs = Tabs(workspace, self.key)
         self._tab_bar = 0
         self._show_sample()
 
+    @property
+    def current(self) -> Tab:
+        return self.tabs.current
+
     def _show_sample(self) -> None:
-        self.add(ImageTab(self, asset(SAMPLE).name, asset(SAMPLE).read_bytes()))
-
-    def add(self, tab: Tab, instead_of: Tab | None = None) -> None:
-        if instead_of in self.tabs:
-            self.tabs[self.tabs.index(instead_of)] = tab
-        else:
-            self.tabs.append(tab)
-        self.select(tab)
-
-    def select(self, tab: Tab) -> None:
-        self.current = tab
-        # ImGui keeps its own idea of the chosen tab, and catches up a frame later.
-        self._selecting = True
+        self.tabs.add(ImageTab(self.tabs, asset(SAMPLE).name, asset(SAMPLE).read_bytes()))
 
     def remove(self, tab: Tab) -> None:
         if tab in self.tabs:
@@ -72,92 +69,59 @@ class InspectorPanel(Panel):
             if not self.tabs:
                 self._show_sample()
             elif tab is self.current:
-                self.select(self.tabs[max(index - 1, 0)])
+                self.tabs.select(self.tabs[max(index - 1, 0)])
 
     def close_tab(self, tab: Tab) -> None:
-        remove = partial(self.remove, tab)
-        if isinstance(tab, ImageTab) and tab.modified:
-            save = partial(tab.files.save, remove)
-            self.workspace.ask(
-                "Unsaved changes",
-                f"{tab.name} has unsaved changes.",
-                {"Save": save, "Discard": remove},
-            )
-        else:
-            remove()
+        self.workspace.after_saving(unsaved_in([tab]), partial(self.remove, tab))
+
+    def ask_new(self) -> None:
+        def add(image: IndexedImage) -> None:
+            tab = ImageTab(self.tabs, "untitled.rif", rif.encode_rif(image))
+            tab.picture.use(PENCIL)
+            self.tabs.add(tab)
+
+        self.workspace.show(NewPicture(add))
 
     def claim(self, path: Path) -> Claim:
         suffix = suffix_of(path)
-        if path.is_dir() or suffix in (".rif", ".bmp", *PALETTE_SUFFIXES):
+        if path.is_dir() or suffix in (".rif", ".bmp"):
             return Claim.PREFERS
+        if is_palette_file(path):
+            return Claim.INSISTS
         return Claim.CAN if suffix in PICTURE_SUFFIXES else Claim.NO
 
     def open(self, path: Path) -> None:
         path = path.absolute()
         showing = [tab for tab in self.tabs if tab.source and same_file(tab.source, path)]
         if showing:
-            self.select(showing[0])
+            self.tabs.select(showing[0])
         elif path.is_dir():
-            self.add(FolderTab(self, path))
-        elif suffix_of(path) in PALETTE_SUFFIXES:
-            self.open_palette(path)
+            self.tabs.add(FolderTab(self.tabs, path))
+        elif is_palette_file(path):
+            self.tabs.palettes.open(path, self.current.set_palette)
         elif suffix_of(path) == ".rif" and not (
             (data := read_rif_file(path)).startswith(pictures.SIGNATURES)
         ):
             with about(path):
-                self.add(ImageTab(self, path.name, data, path))
+                tab = ImageTab(self.tabs, path.name, data, path)
+            if palette_path(path).is_file():
+                tab.set_palette(NamedPalette(palette_path(path).name, palette_beside(path, RIKO4)))
+            self.tabs.add(tab)
         else:
-            ImportTab(self, path.name, path).reload()
+            ImportTab(self.tabs, path.name, path).reload()
 
     def receive(self, image: IndexedImage, name: str) -> None:
         """Keep the picture's own colours if 16 slots hold them, and its slots too if they fit."""
         used = np.flatnonzero(count_slots(image))
         slots = np.arange(rif.SLOTS) if not used.size or used[-1] < rif.SLOTS else used
         if len(slots) > rif.SLOTS:
-            ImportTab(self, name, image).reload()
+            ImportTab(self.tabs, name, image).reload()
             return
         colours = image.palette.take(np.resize(slots, rif.SLOTS), axis=0, mode="clip")
-        known = [each for each in self.palettes if np.array_equal(each.colours, colours)]
-        tab = ImageTab(self, name, rif.encode_rif(quantize(image, colours).image))
+        known = [each for each in self.tabs.palettes.known if np.array_equal(each.colours, colours)]
+        tab = ImageTab(self.tabs, name, rif.encode_rif(quantize(image, colours).image))
         tab.set_palette(known[0] if known else NamedPalette("As it was sent", colours))
-        self.add(tab)
-
-    def use_palette(self, palette: NamedPalette) -> None:
-        self.palette = palette
-        self.current.set_palette(palette)
-
-    def open_palette(self, path: Path) -> None:
-        self.use_palette(self._load_palette(path))
-        self._palette_watch = self.workspace.watch(path)
-
-    def _load_palette(self, path: Path) -> NamedPalette:
-        """Read a palette file, in place of its earlier colours wherever those are in use."""
-        colours, remark = load_palette(path)
-        palette = NamedPalette(path.name, colours)
-        stale = [each for each in self.palettes if each.name == path.name]
-        self.palettes = [each for each in self.palettes if each not in stale] + [palette]
-        for tab in self.tabs:
-            if tab.palette in stale:
-                tab.set_palette(palette)
-        self.palette = palette if self.palette in stale else self.palette
-        self.workspace.notify(remark or f"Loaded the palette {path.name}")
-        return palette
-
-    def ask_palette(self) -> None:
-        self.workspace.ask_open("Open a palette", self.open_palette, PALETTE_SUFFIXES)
-
-    def draw_palette_choices(self) -> None:
-        for palette in self.palettes:
-            if imgui.selectable(controls.plain(palette.name), palette is self.current.palette)[0]:
-                self.use_palette(palette)
-        if imgui.selectable("From a file…", False)[0]:
-            self.ask_palette()
-
-    def draw_palette_combo(self) -> None:
-        if imgui.begin_combo("##palette", controls.plain(self.current.palette.name)):
-            self.draw_palette_choices()
-            imgui.end_combo()
-        controls.tooltip("A RIF stores slots only. The palette gives them their colours.")
+        self.tabs.add(tab)
 
     def ask_open(self) -> None:
         then = partial(self.workspace.open, panel=self.key)
@@ -165,33 +129,36 @@ class InspectorPanel(Panel):
         self.workspace.ask_open("Open a picture or a folder", then, suffixes, folders=True)
 
     def update(self) -> None:
-        if self._palette_watch and self._palette_watch.changed():
-            self._load_palette(self._palette_watch.path)
+        palette = self.tabs.palettes.reloaded()
         for tab in self.tabs:
+            if palette and tab.palette.name == palette.name:
+                tab.set_palette(palette)
             tab.update()
 
     def commands(self) -> Sequence[Command]:
         close = partial(self.close_tab, self.current)
+        palettes, use = self.tabs.palettes, self.current.set_palette
         return (
+            Command("New…", self.ask_new, imgui.Key.mod_ctrl | imgui.Key.n),
             Command("Open…", self.ask_open),
             *self.current.commands(),
             *(
-                Command(f"Palette: {each.name}", partial(self.use_palette, each))
-                for each in self.palettes
+                Command(f"Palette: {each.name}", partial(palettes.choose, each, use))
+                for each in palettes.known
             ),
-            Command("Palette from a file…", self.ask_palette),
+            Command("Palette from a file…", partial(palettes.ask_open, use)),
             Command("Close the tab", close, imgui.Key.mod_ctrl | imgui.Key.w),
         )
 
-    def unsaved(self) -> Sequence[str]:
-        return [tab.name for tab in self.tabs if tab.modified]
+    def unsaved(self) -> Sequence[Unsaved]:
+        return unsaved_in(self.tabs)
 
     def ready(self) -> bool:
-        return all(key != self.key for key, *_ in self.workspace.jobs)
+        return self.current.is_ready and all(key != self.key for key, *_ in self.workspace.jobs)
 
     def draw(self) -> None:
         self._draw_tab_bar()
-        if self._selecting:
+        if self.tabs.is_selecting:
             self.workspace.animate()
         self.current.draw()
 
@@ -201,14 +168,14 @@ class InspectorPanel(Panel):
     def _draw_tab_bar(self) -> None:
         # Each layout has a window of its own, whose bar remembers another tab.
         if self._tab_bar != imgui.get_id("tabs"):
-            self._tab_bar, self._selecting = imgui.get_id("tabs"), True
+            self._tab_bar, self.tabs.is_selecting = imgui.get_id("tabs"), True
         if not imgui.begin_tab_bar("tabs", imgui.TabBarFlags_.fitting_policy_scroll):
             return
         for tab in list(self.tabs):
             flags: int = imgui.TabItemFlags_.no_assumed_closure | imgui.TabItemFlags_.no_tooltip
             if tab.modified:
                 flags |= imgui.TabItemFlags_.unsaved_document
-            if self._selecting and tab is self.current:
+            if self.tabs.is_selecting and tab is self.current:
                 flags |= imgui.TabItemFlags_.set_selected
             name = controls.plain(controls.shortened(tab.name, em(14)))
             label = f"{tab.icon} {name}###{tab.number}".strip()
@@ -216,11 +183,21 @@ class InspectorPanel(Panel):
             controls.tooltip(str(tab.source or tab.name))
             if chosen:
                 imgui.end_tab_item()
-                if tab is self.current or not self._selecting:
-                    self.current, self._selecting = tab, False
+                if tab is self.current or not self.tabs.is_selecting:
+                    self.tabs.current, self.tabs.is_selecting = tab, False
             if not stays:
                 self.close_tab(tab)
-        if imgui.tab_item_button(f"{icons.ICON_FA_PLUS}###open", imgui.TabItemFlags_.trailing):
+        if imgui.tab_item_button(
+            f"{icons.ICON_FA_FOLDER_OPEN}###open", imgui.TabItemFlags_.trailing
+        ):
             self.ask_open()
         controls.tooltip("Open a picture, a palette or a folder")
+        if imgui.tab_item_button(f"{icons.ICON_FA_PLUS}###new", imgui.TabItemFlags_.trailing):
+            self.ask_new()
+        controls.tooltip("Start a new picture (Ctrl+N)")
         imgui.end_tab_bar()
+
+
+def unsaved_in(tabs: Sequence[Tab]) -> list[Unsaved]:
+    edited = (tab for tab in tabs if isinstance(tab, ImageTab) and tab.modified)
+    return [Unsaved(tab.name, tab.files.save) for tab in edited]

@@ -14,16 +14,16 @@ from workbench.pixels.palettes import Palette, from_hex
 from workbench.pixels.quantize import Picture
 from workbench.ui import theme
 from workbench.ui.panels.rif.bytes_view import BytesView
+from workbench.ui.panels.rif.sheet_view import SheetView
 from workbench.ui.theme import em
-from workbench.ui.widgets.canvas import CanvasView, PixelCanvas
-
-Box = tuple[int, int, int, int]
+from workbench.ui.widgets.canvas import Box, CanvasView, PixelCanvas
 
 MODES = "Colour", "Mask", "Slot"
 # Opaque, then transparent.
 MASK_COLOURS = from_hex("E4E6EE 242733")
-NUMBERS_FROM_EM = 1.5
+NUMBERS_FROM_EM = 1.1
 BOTH_NUMBERS_FROM_EM = 3.2
+INSET_FROM_ZOOM = 5
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,14 @@ class Tool:
 
 
 MOVE = Tool("Move", icons.ICON_FA_HAND, imgui.Key.h, "Drag to pan, or click to select a byte")
-SELECT = Tool("Select", icons.ICON_FA_VECTOR_SQUARE, imgui.Key.m, "Drag over a part to send")
+SELECT = Tool(
+    "Select", icons.ICON_FA_VECTOR_SQUARE, imgui.Key.m, "Drag over a part to crop, play or send"
+)
 PENCIL = Tool("Pencil", icons.ICON_FA_PENCIL, imgui.Key.p, "Draw in the chosen slot")
+FILL = Tool("Fill", icons.ICON_FA_FILL_DRIP, imgui.Key.g, "Fill an area with the chosen slot")
 ERASER = Tool("Eraser", icons.ICON_FA_ERASER, imgui.Key.x, "Make transparent, or slot 0 if no mask")
 PICKER = Tool("Picker", icons.ICON_FA_EYE_DROPPER, imgui.Key.i, "Choose a pixel's slot")
-TOOLS = MOVE, SELECT, PENCIL, ERASER, PICKER
+TOOLS = MOVE, SELECT, PENCIL, FILL, ERASER, PICKER
 
 
 def ink_on(colour: Palette) -> int:
@@ -69,6 +72,7 @@ class PictureView:
         self.tool = MOVE
         self.mode = MODES[0]
         self.slot = SLOTS - 1
+        self.shows_numbers = False
         # The index of the pixel under the pointer.
         self.hovered: int | None = None
         self._corners: Box | None = None
@@ -77,6 +81,12 @@ class PictureView:
 
     def use(self, tool: Tool) -> None:
         self.tool = tool
+
+    def toggle_numbers(self) -> None:
+        self.shows_numbers = not self.shows_numbers
+
+    def deselect(self) -> None:
+        self._corners = None
 
     def show_mode(self, mode: str) -> None:
         self.mode = mode
@@ -90,7 +100,13 @@ class PictureView:
         width, height = min(right + 1, image.width) - left, min(bottom + 1, image.height) - top
         return (left, top, width, height) if width > 0 and height > 0 else None
 
-    def draw(self, document: RifDocument, bytes_view: BytesView, size: tuple[float, float]) -> None:
+    def draw(
+        self,
+        document: RifDocument,
+        bytes_view: BytesView,
+        sheet: SheetView,
+        size: tuple[float, float],
+    ) -> None:
         geometry = document.geometry
         state = document, document.revision, self.mode, self.slot
         if state != self._shown:
@@ -102,9 +118,10 @@ class PictureView:
                 self.hovered = view.hovered[1] * geometry.width + view.hovered[0]
             if view.zoom >= 12:
                 view.grid(colour=theme.rgb(0, 0.2))
-            if view.zoom >= em(NUMBERS_FROM_EM):
+            if self.shows_numbers and view.zoom >= em(NUMBERS_FROM_EM):
                 self._draw_slot_numbers(view, document)
             draw_missing(view, document)
+            sheet.draw_grid(view, document.image)
             if selection := self.selection_in(document.image):
                 view.outline(*selection, theme.ACCENT)
             for box in boxes(bytes_view.pixels, geometry.width):
@@ -112,6 +129,8 @@ class PictureView:
             if bytes_view.pixel is not None:
                 for box in boxes(range(bytes_view.pixel, bytes_view.pixel + 1), geometry.width):
                     view.outline(*box, theme.HIGHLIGHT)
+            if document.pixels_held == geometry.count > 0 and view.zoom >= INSET_FROM_ZOOM:
+                self.canvas.draw_true_size(document.image)
             self._use_tool(view, document, bytes_view)
 
     def _viewed(self, image: IndexedImage) -> IndexedImage:
@@ -165,6 +184,9 @@ class PictureView:
                 self._corners = *self._corners[:2], x, y
             elif view.released and self._corners and self._corners[:2] == self._corners[2:]:
                 self._corners = None
+        elif self.tool is FILL:
+            if view.pressed and on_pixel:
+                document.fill(x, y, self.slot)
         elif view.held:
             for column, row in line(self._stroke_end or (x, y), (x, y)):
                 document.paint(column, row, self.slot if self.tool is PENCIL else None)

@@ -1,40 +1,30 @@
-"""What the inspector's tabs have in common."""
+"""What the inspector's tabs have in common, and the row of them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
-from workbench.pixels.palettes import Palette
+from workbench.formats.rif_document import open_rif
 from workbench.ui.panel import Command
+from workbench.ui.panels.rif.palettes import NamedPalette, Palettes
+from workbench.ui.state import Workspace
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
-if TYPE_CHECKING:
-    from workbench.ui.panels.rif.panel import InspectorPanel
-
 _numbers = count()
-
-
-@dataclass(frozen=True, eq=False)
-class NamedPalette:
-    name: str
-    colours: Palette
 
 
 class Tab(ABC):
     icon = ""
 
-    def __init__(self, panel: "InspectorPanel", name: str, source: Path | None = None) -> None:
-        self.panel = panel
-        self.workspace = panel.workspace
+    def __init__(self, tabs: "Tabs", name: str, source: Path | None = None) -> None:
+        self.tabs, self.workspace = tabs, tabs.workspace
         self.name = name
         self.number = next(_numbers)
-        self.palette = panel.palette
+        self.palette = tabs.palettes.default
         self.follow(source)
 
     def follow(self, source: Path | None) -> None:
@@ -49,6 +39,10 @@ class Tab(ABC):
     @property
     def modified(self) -> bool:
         return False
+
+    @property
+    def is_ready(self) -> bool:
+        return True
 
     @abstractmethod
     def draw(self) -> None: ...
@@ -66,6 +60,46 @@ class Tab(ABC):
 
     def commands(self) -> Sequence[Command]:
         return ()
+
+    def draw_palette_combo(self) -> None:
+        self.tabs.palettes.draw_combo(self.palette, self.set_palette)
+
+
+class DocumentTab(Tab):
+    """A tab that holds a RIF."""
+
+    def __init__(self, tabs: "Tabs", name: str, data: bytes, source: Path | None = None) -> None:
+        super().__init__(tabs, name, source)
+        self.document = open_rif(data, self.palette.colours)
+
+    @property
+    def modified(self) -> bool:
+        return self.document.modified
+
+    def set_palette(self, palette: NamedPalette) -> None:
+        self.palette, self.document.palette = palette, palette.colours
+        self.document.refresh()
+
+
+class Tabs(list[Tab]):
+    """The open tabs, and what they share. `key` is their panel's."""
+
+    current: Tab
+
+    def __init__(self, workspace: Workspace, key: str) -> None:
+        self.workspace, self.key, self.palettes = workspace, key, Palettes(workspace)
+        # ImGui keeps its own idea of the chosen tab, and catches up a frame later.
+        self.is_selecting = False
+
+    def add(self, tab: Tab, instead_of: Tab | None = None) -> None:
+        if instead_of is not None and instead_of in self:
+            self[self.index(instead_of)] = tab
+        else:
+            self.append(tab)
+        self.select(tab)
+
+    def select(self, tab: Tab) -> None:
+        self.current, self.is_selecting = tab, True
 
 
 def side_by_side(panes: Sequence[tuple[str, PixelCanvas]]) -> tuple[int, int] | None:

@@ -97,7 +97,7 @@ class Baking:
         controls.flow(em(12))
         imgui.set_next_item_width(em(12))
         limits, clamp = (FEWEST_DIRECTIONS, MOST_DIRECTIONS), imgui.SliderFlags_.always_clamp
-        _, count = imgui.slider_int(
+        _, count = controls.int_slider(
             "##directions", setup.directions, *limits, "%d directions", clamp
         )
         controls.tooltip(f"A multiple of 8 needs the fewest frames.\n{controls.RESET_HINT}")

@@ -49,13 +49,15 @@ class ExportDialog:
             imgui.same_line()
             imgui.set_next_item_width(em(9))
             limits = FEWEST_DIRECTIONS, MOST_DIRECTIONS
-            _, count = imgui.slider_int("##count", lab.setup.directions, *limits, "%d", clamp)
+            _, count = controls.int_slider("##count", lab.setup.directions, *limits, "%d", clamp)
             lab.change(directions=count)
         controls.field("As")
         self.kind = controls.segmented(list(KINDS), self.kind)
         name = controls.field("Zoom")
         imgui.set_next_item_width(em(12))
-        _, zoom = imgui.slider_int(name, self.options.zoom, 1, exports.LARGEST_ZOOM, "%dx", clamp)
+        _, zoom = controls.int_slider(
+            name, self.options.zoom, 1, exports.LARGEST_ZOOM, "%dx", clamp
+        )
         controls.tooltip("Enlarge the finished pixels, for showing rather than for a game")
         packed = self.options.packed
         if self.every_direction and KINDS[self.kind][0] not in exports.LOOP_SUFFIXES:

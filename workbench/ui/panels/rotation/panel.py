@@ -12,12 +12,13 @@ from workbench.formats.pictures import encode_frame
 from workbench.formats.sheets import ASEPRITE_SUFFIXES, PICTURE_SUFFIXES, suffix_of
 from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
-from workbench.rotate.opening import first_setup
+from workbench.rotate.opening import first_setup, whole_setup
 from workbench.rotate.setup_files import SUFFIX, encode_setup, read_setup
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.ui import theme
-from workbench.ui.panel import CTRL, Claim, Command, Panel
+from workbench.ui.destinations import Cells, Claim
+from workbench.ui.panel import CTRL, Command, Panel
 from workbench.ui.panels.rotation.artefacts import ArtefactView
 from workbench.ui.panels.rotation.baking import Baking
 from workbench.ui.panels.rotation.compare import Compare
@@ -27,7 +28,7 @@ from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
 from workbench.ui.panels.rotation.sidebar import Sidebar
 from workbench.ui.panels.rotation.stage import GAME, GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
-from workbench.ui.state import Workspace, chosen_outputs
+from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import send_to_button
@@ -102,6 +103,14 @@ class RotationPanel(Panel):
     def receive(self, image: IndexedImage, name: str) -> None:
         self._open_sheet(Sheet(still(image), name))
 
+    def receive_cells(self, sheet: IndexedImage, name: str, cells: Cells) -> None:
+        received, grid = Sheet(still(sheet), name), cells.grid
+        corners = tuple(grid.corner(each, received.animation.size) for each in cells.numbers)
+        setup = whole_setup(received).selecting(
+            corners=corners, size=grid.cell, duration=cells.duration
+        )
+        self._replace_work(received, replace(setup, grid=grid, angle=FIRST_ANGLE))
+
     def _open_sheet(self, sheet: Sheet) -> None:
         setup = first_setup(sheet, playground=sheet.rom is not None or sheet is self._sample)
         self._replace_work(sheet, replace(setup, angle=FIRST_ANGLE))
@@ -113,18 +122,12 @@ class RotationPanel(Panel):
         lab.setup = replace(new, angle=old.angle, retouches=old.retouches)
         self._reset_views()
 
-    def unsaved(self) -> Sequence[str]:
+    def unsaved(self) -> Sequence[Unsaved]:
         changed = self.lab.setup.retouches != self._saved.retouches
-        return [f"the retouches of {self.lab.sheet.name}"] if changed else []
+        return [Unsaved(f"the retouches of {self.lab.sheet.name}", self._save)] if changed else []
 
     def _replace_work(self, sheet: Sheet, setup: Setup, path: Path | None = None) -> None:
-        load = partial(self._load, sheet, setup, path)
-        if unsaved := self.unsaved():
-            self.workspace.ask(
-                "Unsaved changes", f"There are unsaved changes to {unsaved[0]}.", {"Discard": load}
-            )
-        else:
-            load()
+        self.workspace.after_saving(self.unsaved(), partial(self._load, sheet, setup, path))
 
     def _load(self, sheet: Sheet, setup: Setup, path: Path | None = None) -> None:
         self.lab.load(sheet, setup)
@@ -145,35 +148,40 @@ class RotationPanel(Panel):
         then = partial(self.workspace.open, panel=self.key)
         self.workspace.ask_open("Open a cart, a sheet or a setup", then, suffixes)
 
-    def _save(self) -> None:
+    def _save(self, then: Then = nothing) -> None:
         if self._setup_path:
-            self._write_setup(self._setup_path)
+            self._write_setup(then, self._setup_path)
         else:
-            self._save_as()
+            self._save_as(then)
 
-    def _save_as(self) -> None:
+    def _save_as(self, then: Then = nothing) -> None:
         sheet, stem = self.lab.sheet, self.lab.stem
         if sheet.path or sheet is self._sample:
             name = stem + SUFFIX
-            self.workspace.ask_save("Save the setup", self._write_setup, name, (SUFFIX,))
+            self.workspace.ask_save(
+                "Save the setup", partial(self._write_setup, then), name, (SUFFIX,)
+            )
         else:
             title = "A setup needs its sheet: save that first"
-            self.workspace.ask_save(title, self._write_sheet, f"{stem}.png", (".png",))
+            self.workspace.ask_save(
+                title, partial(self._write_sheet, then), f"{stem}.png", (".png",)
+            )
 
-    def _write_sheet(self, path: Path) -> None:
+    def _write_sheet(self, then: Then, path: Path) -> None:
         def adopt() -> None:
             self.lab.reload(load_sheet(path))
             self._watches = [self.workspace.watch(path)]
-            self._save_as()
+            self._save_as(then)
 
         picture = encode_frame(self.lab.sheet.animation)
         self.workspace.save(chosen_outputs(path), {path: picture}, then=adopt)
 
-    def _write_setup(self, path: Path) -> None:
+    def _write_setup(self, then: Then, path: Path) -> None:
         sheet, setup = self.lab.sheet, self.lab.setup
 
         def mark_saved() -> None:
             self._setup_path, self._saved = path, setup
+            then()
 
         data = encode_setup(setup, sheet.path, path.parent)
         self.workspace.save(chosen_outputs(path, sheet.protected), {path: data}, then=mark_saved)
@@ -390,6 +398,6 @@ class RotationPanel(Panel):
             if controls.tool(icon, name, tip, enabled=enabled, labelled=labelled):
                 action()
         controls.flow(em(5.5))
-        send_to_button(self, self.exports.turned, labelled)
+        send_to_button(self.workspace, self.key, self.exports.turned, labelled)
         imgui.same_line()
         controls.caption(controls.shortened(lab.sheet.name, imgui.get_content_region_avail().x))

@@ -50,7 +50,7 @@ def pair_sliders(
         flags = imgui.SliderFlags_.always_clamp
         name = f"##{label} {axis}"
         form = f"%g {unit.removesuffix('s') if values[index] == 1 else unit}"
-        changed, value = imgui.slider_float(name, values[index], *ranges[index], form, flags)
+        changed, value = controls.float_slider(name, values[index], *ranges[index], form, flags)
         controls.tooltip(f"{tip}\n{controls.RESET_HINT}")
         if changed:
             result[index] = nearest(value / step) * step
@@ -111,7 +111,7 @@ class Sidebar:
             unit, form = 1, f"%.3f turns, {setup.angle * 360:.0f}°"
         exact = imgui.SliderFlags_.no_round_to_format
         name = controls.field("Angle")
-        changed, value = imgui.slider_float(name, setup.angle * unit, 0, unit, form, exact)
+        changed, value = controls.float_slider(name, setup.angle * unit, 0, unit, form, exact)
         degrees = " A number above 1 is degrees." * setup.playground
         controls.tooltip(f"Anticlockwise.{degrees}\n{controls.RESET_HINT}")
         if imgui.is_item_clicked(1):
@@ -148,7 +148,7 @@ class Sidebar:
         flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.logarithmic
         flags |= imgui.SliderFlags_.no_round_to_format
         name, limits = controls.field("Scale"), (SMALLEST_SCALE, LARGEST_SCALE)
-        changed, scale = imgui.slider_float(name, self.lab.setup.scale, *limits, "%.3gx", flags)
+        changed, scale = controls.float_slider(name, self.lab.setup.scale, *limits, "%.3gx", flags)
         controls.tooltip(f"Resize the sprite before it is turned.\n{controls.RESET_HINT}")
         if imgui.is_item_clicked(1):
             self.lab.change(scale=1)

@@ -34,7 +34,7 @@ def draw_frames(lab: Lab) -> None:
     count = 1 if isinstance(cut := lab.cut, str) else len(cut.frames)
     imgui.set_next_item_width(-em(6.5))
     clamp = imgui.SliderFlags_.always_clamp
-    moved, frame = imgui.slider_int("##frame", lab.frame, 0, count - 1, f"%d of {count}", clamp)
+    moved, frame = controls.int_slider("##frame", lab.frame, 0, count - 1, f"%d of {count}", clamp)
     controls.tooltip("Frames count from 0")
     if moved and not lab.problem:
         lab.show_frame(frame)

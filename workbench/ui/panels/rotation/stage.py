@@ -37,6 +37,8 @@ class Stage:
         self.lab = lab
         self.overlays = overlays
         self.canvas = Follower()
+        # What lies out of sight is empty screen.
+        self.canvas.shows_extent = False
         self._picture: Memo[None] = Memo()
         # What is being dragged, with the setup and the mouse as they were at the start.
         self._drag: tuple[str, Setup, tuple[float, float]] | None = None

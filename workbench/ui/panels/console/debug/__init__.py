@@ -22,7 +22,7 @@ from workbench.ui.panels.console.debug.profile_view import ProfileView
 from workbench.ui.panels.console.debug.prompt_view import PromptView
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.panels.console.debug.sound_view import draw_sound
-from workbench.ui.state import Workspace
+from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.widgets.canvas import CanvasView
 
 SAVE = imgui.Key.mod_ctrl | imgui.Key.s
@@ -105,8 +105,10 @@ class Debugger:
             Command("Overdraw map on or off", pixels.toggle_overdraw, 0, traced),
         ]
 
-    def unsaved(self) -> Sequence[str]:
-        return [f"edits to {path.name}" for path in self.code.unsaved()]
+    def unsaved(self) -> Sequence[Unsaved]:
+        return [
+            Unsaved(each.name, partial(self.code.save_file, each)) for each in self.code.unsaved()
+        ]
 
     def picture(self) -> IndexedImage | None:
         stop = self.code.stops.stop

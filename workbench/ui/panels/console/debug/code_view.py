@@ -22,7 +22,7 @@ from workbench.ui.panels.console.debug.find_bar import FindBar
 from workbench.ui.panels.console.debug.gutter import Gutter
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.panels.console.debug.stop_view import StopView, path_at
-from workbench.ui.state import Workspace, chosen_outputs
+from workbench.ui.state import Then, Workspace, chosen_outputs, nothing
 from workbench.ui.widgets import controls
 
 
@@ -57,21 +57,26 @@ class CodeView:
             self.pointed = where
 
     def save(self) -> None:
-        document = self.document
-        if document is None:
-            return
+        if self.document:
+            self.save_file(self.document.path, nothing)
+
+    def save_file(self, path: Path, then: Then) -> None:
+        document = self._documents[path]
+
+        def saved() -> None:
+            document.editor.mark_saved()
+            then()
+
         samples = asset("").resolve()
         if document.path.resolve().parent == samples:
-            copy = partial(self._save_copy, document)
+            copy = partial(self._save_copy, document, then)
             self._workspace.ask_save("Save your own copy of the sample", copy, document.path.name)
         elif document.path.resolve().is_relative_to(samples):
             main = self._session.sources[0]
-            copy = partial(self._save_folder_copy, main)
+            copy = partial(self._save_folder_copy, main, then)
             self._workspace.ask_save("Name a folder for your copy of the sample", copy, main.stem)
         else:
-            self._workspace.save_edited(
-                document.file, document.contents(), document.editor.mark_saved
-            )
+            self._workspace.save_edited(document.file, document.contents(), saved)
 
     def update(self) -> None:
         session = self._session
@@ -176,15 +181,16 @@ class CodeView:
         self.document = self._documents.get(path, self.document)
         return self._documents.get(path)
 
-    def _save_copy(self, document: Document, path: Path) -> None:
+    def _save_copy(self, document: Document, then: Then, path: Path) -> None:
         def go_on() -> None:
             document.revert()
             self._go_on_with(path)
+            then()
 
         outputs = chosen_outputs(path, self._session.sources, is_cart=True)
         self._workspace.save(outputs, {path: document.contents()}, then=go_on)
 
-    def _save_folder_copy(self, main: Path, folder: Path) -> None:
+    def _save_folder_copy(self, main: Path, then: Then, folder: Path) -> None:
         with about(folder):
             folder.mkdir()
             for path in main.parent.iterdir():
@@ -195,6 +201,7 @@ class CodeView:
                 each.revert()
         self._go_on_with(folder / main.name)
         self._workspace.notify(f"Saved {folder}")
+        then()
 
     def _go_on_with(self, copy: Path) -> None:
         if launch := self._session.launch:
@@ -225,7 +232,7 @@ class CodeView:
         tip = "Drop your edits, and show the file as it is on disk"
         if controls.tool(icons.ICON_FA_ROTATE_LEFT, "Revert", tip, False, self.can_save, False):
             self._workspace.ask(
-                "Unsaved changes", "Drop your unsaved edits?", {"Drop my edits": document.revert}
+                "Revert the code", "Drop your unsaved edits?", {"Drop my edits": document.revert}
             )
         imgui.same_line()
         if controls.tool(icons.ICON_FA_MAGNIFYING_GLASS, "Find", "Ctrl+F", labelled=False):

@@ -161,7 +161,7 @@ class PixelsView:
         form = "Whole frame" if shown > count else f"Call %d of {count}"
         flags = imgui.SliderFlags_.always_clamp
         imgui.begin_disabled(count == 0)
-        changed, shown = imgui.slider_int("##call", shown, 1, count + 1, form, flags)
+        changed, shown = controls.int_slider("##call", shown, 1, count + 1, form, flags)
         imgui.end_disabled()
         controls.tooltip("Build the frame up one draw call at a time. Right-click shows all of it.")
         if imgui.is_item_clicked(1) or (changed and shown > count):
