@@ -4,8 +4,9 @@
 // that it scales, so the enlarging happens here and the result is shown 1:1.
 
 uniform bool indexed;
+uniform bool masked;
 uniform usampler2D slots;
-uniform usampler2D mask;   // 1 where transparent; one texel wide when there is none
+uniform usampler2D mask;   // 1 where transparent
 uniform sampler2D palette;
 uniform sampler2D colours; // the picture, when it is not indexed
 uniform vec4 ground;       // shows through transparency; an alpha of 0 asks for a chequerboard
@@ -22,7 +23,7 @@ vec4 pixel_at(ivec2 texel) {
     if (!indexed) {
         return texelFetch(colours, texel, 0);
     }
-    if (texelFetch(mask, min(texel, textureSize(mask, 0) - 1), 0).r != 0u) {
+    if (masked && texelFetch(mask, texel, 0).r != 0u) {
         return vec4(0.0);
     }
     int slot = int(texelFetch(slots, texel, 0).r);

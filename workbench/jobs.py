@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
+from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from workbench.errors import WorkbenchError
@@ -114,7 +115,9 @@ class Worker:
     def __init__(self, wake: Callable[[], object]) -> None:
         self._wake = wake
         self._round: list[tuple[Job[Any], Callable[[Any], object]]] = []
-        self._thread: threading.Thread | None = None
+        self._rounds: SimpleQueue[list[Job[Any]]] = SimpleQueue()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
 
     @property
     def busy(self) -> bool:
@@ -130,14 +133,14 @@ class Worker:
         return job
 
     def begin(self) -> None:
-        def run(jobs: list[Job[Any]]) -> None:
+        if self._round:
+            self._rounds.put([job for job, _ in self._round])
+
+    def _serve(self) -> None:
+        while jobs := self._rounds.get():
             for job in jobs:
                 job.run()
             self._wake()
-
-        if jobs := [job for job, _ in self._round]:
-            self._thread = threading.Thread(target=run, args=(jobs,), daemon=True)
-            self._thread.start()
 
     def finish(self) -> bool:
         """Tell whether the next round may begin."""
@@ -152,8 +155,8 @@ class Worker:
         for job, _ in self._round:
             job.stop()
 
-    def wait(self, seconds: float) -> bool:
-        """Tell whether the round ended in time."""
-        if self._thread:
-            self._thread.join(seconds)
-        return not (self._thread and self._thread.is_alive())
+    def close(self, seconds: float) -> bool:
+        """Let the thread end after this round. Tell whether it did in time."""
+        self._rounds.put([])
+        self._thread.join(seconds)
+        return not self._thread.is_alive()

@@ -308,7 +308,7 @@ def test_a_minimised_window_stands_still_and_silent(window, monkeypatch):
         driver.until(lambda: session.cursor > 0 and panel.speaker.running)
         # Without a window manager, nothing can really be minimised.
         with monkeypatch.context() as patch:
-            patch.setattr("glfw.get_window_attrib", lambda *_: True)
+            patch.setattr(driver.app, "is_minimised", True)
             driver.until(lambda: not driver.workspace.animating)
             frame = session.cursor
             driver.frames(20)

@@ -49,10 +49,10 @@ def test_on_a_mac_shortcuts_say_cmd_and_riko4_gets_the_real_ctrl(window):
     window(script, panels=["glass"])
 
 
-def test_the_window_follows_the_scale_of_its_screen(window, monkeypatch):
+def test_the_window_follows_the_scale_of_its_screen(window):
     def script(ui):
         padding = imgui.get_style().frame_padding.x
-        monkeypatch.setattr("glfw.get_window_content_scale", lambda _: (2.0, 2.0))
+        ui.app.screen_scale = 2.0
         ui.frames(3)
         assert imgui.get_font_size() == 2 * FONT_SIZE
         assert imgui.get_style().frame_padding.x == 2 * padding

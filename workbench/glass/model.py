@@ -18,6 +18,8 @@ SWEEP = 6.28
 # The height, letter M, that the glass turns about.
 CENTRE_HEIGHT = 12
 X, Y, Z = range(3)
+# For sums. On arrays this small, a product takes a third of the time of `sum`.
+ONES = np.ones(4)
 
 
 @dataclass(frozen=True)
@@ -65,27 +67,25 @@ def lathe(profile: str, segments: int) -> Floats:
     return np.stack(axes, axis=-1).reshape(-1, 5, 3)
 
 
-def rotation(source: int, target: int, angle: float) -> Floats:
-    """Return the matrix that turns row vectors from one axis towards another."""
-    matrix = np.zeros((3, 3))
-    matrix[3 - source - target, 3 - source - target] = 1
-    matrix[source, source] = matrix[target, target] = math.cos(angle)
-    matrix[source, target], matrix[target, source] = math.sin(angle), -math.sin(angle)
-    return matrix
-
-
 def orientation(glass: Glass, time: float) -> Floats:
+    """Return the matrix that turns row vectors. Each step turns one axis towards another."""
     about_y, about_z, about_x = glass.angles(time)
-    matrix = rotation(X, Z, about_y)
+    rows = [[1.0, 0, 0], [0, 1.0, 0], [0, 0, 1.0]]
     for source, target, angle in (
+        (X, Z, about_y),
         (X, Y, about_z),
         (Y, Z, about_x),
         (X, Z, math.radians(glass.turn)),
         (Y, Z, math.radians(glass.tilt)),
     ):
-        if angle:
-            matrix = matrix @ rotation(source, target, angle)
-    return matrix
+        sine, cosine = math.sin(angle), math.cos(angle)
+        for row in rows:
+            along, across = row[source], row[target]
+            row[source], row[target] = (
+                along * cosine - across * sine,
+                along * sine + across * cosine,
+            )
+    return np.array(rows)
 
 
 def towards_light(glass: Glass) -> tuple[float, float, float]:
@@ -99,20 +99,19 @@ def project(glass: Glass, time: float, centre: Pair, height: float) -> Quads:
     mesh = lathe(glass.profile, glass.segments)
     turned = (mesh.reshape(-1, 3) @ orientation(glass, time)).reshape(mesh.shape)
     turned[:, :4, Z] += glass.distance
-    scale = height / turned[:, :4, Z]
     # Rounding settles near ties, so sum as the original does: single precision, last corner first.
     terms = np.float32(height) / turned[:, :4, Z].astype(np.float32)
     nearness = terms[:, 3] + terms[:, 2] + terms[:, 1] + terms[:, 0]
     order = nearness.argsort(kind="stable")
-    turned, scale = turned.take(order, axis=0), scale.take(order, axis=0)
+    turned = turned.take(order, axis=0)
     points, normals = turned[:, :4], turned[:, 4]
     # Glass has two sides: light the one that the camera sees.
-    away = np.einsum("ij,ij->i", normals, points[:, 0]) > 0
-    normals = normals * np.where(away, -1.0, 1.0)[:, np.newaxis]
+    away = (normals * points[:, 0]) @ ONES[:3] > 0
+    normals[away] *= -1
     return Quads(
-        corners=points[..., :Z] * scale[..., np.newaxis] + centre,
+        corners=points[..., :Z] * (height / points[..., Z:]) + centre,
         nearness=nearness[order],
-        depth=points[..., Z].sum(axis=1) / 4,
+        depth=points[..., Z] @ ONES / 4,
         normals=normals,
         light=normals @ towards_light(glass),
     )

@@ -106,10 +106,14 @@ def compose(
 
 
 @lru_cache(maxsize=4)
-def _boxes(background: tuple[Band, ...], left: float, right: float) -> list[tuple[Pair, Pair, int]]:
+def _boxes(
+    background: tuple[Band, ...], left: float, right: float, point: Callable[[float, float], Any]
+) -> list[tuple[Any, Any, int]]:
     """Snap the bands to whole pixels, since fractional edges leave dark seams."""
     snapped = [(round(top), round(bottom), colour) for top, bottom, colour in background]
-    return [((left, top), (right, low), colour) for top, low, colour in snapped if low > top]
+    return [
+        (point(left, top), point(right, low), colour) for top, low, colour in snapped if low > top
+    ]
 
 
 def paint(
@@ -123,7 +127,7 @@ def paint(
     ImDrawList is faster with `point=ImVec2`: each corner is converted once for both of its calls.
     """
     left = scene.origin[0]
-    for corner, opposite, colour in _boxes(scene.bands, left, left + scene.size[0]):
+    for corner, opposite, colour in _boxes(scene.bands, left, left + scene.size[0], point):
         draw_list.add_rect_filled(corner, opposite, colour)
     corners = scene.quads.corners[:count]
     # A smoothed fill needs its corners clockwise.

@@ -1,7 +1,7 @@
 """The .rotation file: a setup, and the path of its sheet, in JSON."""
 
 import json
-from dataclasses import replace
+from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
@@ -69,7 +69,8 @@ def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
     """`source` is stored relative to `folder`, so a project can move. None is the bundled sheet."""
     name = None if source is None else relative(source.resolve(), folder.resolve())
     values = {"format": FORMAT, "version": VERSION, "source": name}
-    values |= vars(setup.selection) | vars(setup)
+    for part in setup.selection, setup:
+        values |= {field.name: getattr(part, field.name) for field in fields(part)}
     values |= {"method": setup.method.key, "bake_method": setup.bake_method.key}
     grid = setup.grid and [*setup.grid.cell, setup.grid.margin, setup.grid.spacing]
     del values["selection"], values["retouches"]

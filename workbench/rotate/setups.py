@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
@@ -85,7 +86,7 @@ class Setup:
         """`faces`, in turns."""
         return Fraction(FACINGS.index(self.faces), 4)
 
-    @property
+    @cached_property
     def pose(self) -> Pose:
         return Pose(self.pivot, self.angle - self.heading, self.flip_x, self.flip_y, self.scale)
 

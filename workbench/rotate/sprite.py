@@ -91,16 +91,21 @@ class Pose:
         return self.pivot[0] % 1 == self.pivot[1] % 1 == 0.5
 
     @cached_property
-    def matrix(self) -> NDArray[np.float64]:
-        """Takes an offset from the pivot in the sprite to one on the screen."""
+    def _rows(self) -> tuple[tuple[float, float], tuple[float, float]]:
         raw = fixed.from_float(self.angle)
         sine, cosine = fixed.sin(raw) / fixed.ONE, fixed.cos(raw) / fixed.ONE
-        x, y = self.signs
-        return np.multiply([[cosine * x, -sine * y], [sine * x, cosine * y]], float(self.scale))
+        x, y = (sign * float(self.scale) for sign in self.signs)
+        return (cosine * x, -sine * y), (sine * x, cosine * y)
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float64]:
+        """Takes an offset from the pivot in the sprite to one on the screen."""
+        return np.array(self._rows)
 
     def to_screen(self, x: float, y: float) -> tuple[float, float]:
-        across, down = (self.matrix @ (x - self.pivot[0], y - self.pivot[1])).tolist()
-        return across, down
+        (a, b), (c, d) = self._rows
+        x, y = x - self.pivot[0], y - self.pivot[1]
+        return a * x + b * y, c * x + d * y
 
     def to_sprite(self, x: float, y: float) -> tuple[float, float]:
         across, down = ((x, y) @ self.matrix / self.scale**2 + self.pivot).tolist()
@@ -109,7 +114,7 @@ class Pose:
     def bounds(self, width: float, height: float, margin: int = 0) -> Bounds:
         """Return the screen pixels, counted from the pivot, that a turned rectangle can touch."""
         x, y = self.to_screen(width / 2, height / 2)
-        half_x, half_y = (abs(self.matrix) @ (width / 2, height / 2) + margin).tolist()
+        half_x, half_y = ((abs(a) * width + abs(b) * height) / 2 + margin for a, b in self._rows)
         low = math.floor(x - half_x), math.floor(y - half_y)
         return *low, math.ceil(x + half_x), math.ceil(y + half_y)
 
@@ -168,7 +173,7 @@ class Patch:
 
     def coloured(self, sprite: Sprite) -> "Patch":
         """Turn sources into colours."""
-        return replace(self, cells=sprite.lookup[self.cells])
+        return Patch(sprite.lookup[self.cells], self.left, self.top, self.on_pixel)
 
 
 def enclosing(boxes: Iterable[Bounds]) -> Bounds:

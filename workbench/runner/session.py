@@ -267,7 +267,7 @@ class Session:
 
     def close(self) -> None:
         self.cancel()
-        while not self._worker.wait(0.5):
+        while not self._worker.close(0.5):
             self.runner.kill("the console was closed")
         if self.run:
             self.run.close()

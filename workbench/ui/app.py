@@ -81,6 +81,8 @@ class App:
         self._window: Any = None
         # The scale of the screen that the window is on, and the size of the design's pixel there.
         self._scale = self._unit = 0.0
+        # The system tells us of these. To ask on every frame would cost a tenth of a millisecond.
+        self.screen_scale, self.is_minimised = 1.0, False
         # The window's place and size, while it fills the screen.
         self._windowed: tuple[int, ...] = ()
         self._frames_due = SETTLING_FRAMES
@@ -165,6 +167,11 @@ class App:
         io.config_windows_move_from_title_bar_only = True
         self._window = glfw_utils.glfw_window_hello_imgui()
         glfw.set_drop_callback(self._window, lambda _, paths: self.drop(paths))  # type: ignore[arg-type, misc]
+        glfw.set_window_iconify_callback(self._window, self._on_minimise)
+        # On macOS the system enlarges the whole window, so there our scale is always 1.
+        if sys.platform != "darwin":
+            glfw.set_window_content_scale_callback(self._window, self._on_scale)
+            self._on_scale(self._window, *glfw.get_window_content_scale(self._window))
         workspace = self.workspace
         if docking := workspace.settings.get("window.docking", ""):
             imgui.load_ini_settings_from_memory(docking)
@@ -193,7 +200,7 @@ class App:
         self._follow_full_screen()
         if not workspace.full_screen:
             self.chrome.draw_bars()
-        if not glfw.get_window_attrib(self._window, glfw.ICONIFIED):
+        if not self.is_minimised:
             self.desk.draw()
         self.chrome.draw_dialog()
         while self._dropped:
@@ -207,7 +214,7 @@ class App:
 
     def _follow_scale(self) -> None:
         """Resize text and controls when the window moves to a screen with another scale."""
-        scale, style = self._screen_scale(), imgui.get_style()
+        scale, style = self.screen_scale, imgui.get_style()
         # hello_imgui sets and scales a style of its own after `post_init`.
         if scale != self._scale or imgui.get_frame_count() <= 2:
             change, self._scale = scale / (self._scale or scale), scale
@@ -215,11 +222,11 @@ class App:
             style.font_scale_dpi *= change
             theme.apply(self._unit)
 
-    def _screen_scale(self) -> float:
-        """On macOS the system enlarges the whole window, so there this is always 1."""
-        if sys.platform == "darwin":
-            return 1.0
-        return float(glfw.get_window_content_scale(self._window)[0]) or self._scale
+    def _on_scale(self, _window: object, across: float, _down: float) -> None:
+        self.screen_scale = across or self.screen_scale
+
+    def _on_minimise(self, _window: object, is_minimised: int) -> None:
+        self.is_minimised = bool(is_minimised)
 
     def _follow_full_screen(self) -> None:
         if bool(self.workspace.full_screen) == bool(self._windowed):

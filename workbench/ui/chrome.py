@@ -64,7 +64,7 @@ class Chrome:
         self._escape_is_spent = escapes and depth > bool(self.workspace.dialogs)
         if self._escape_is_spent:
             imgui.internal.close_popup_to_level(depth - 1, True)
-        if self.workspace.dialogs or self._escape_is_spent:
+        if self.workspace.dialogs or self._escape_is_spent or not has_key_event():
             return
         panel = self.panels.get(self.workspace.focused)
         if escapes and not (panel and panel.takes_every_key()):
@@ -148,7 +148,8 @@ class Chrome:
                 imgui.end_menu()
 
     def _draw_layout_switch(self) -> None:
-        width = sum(imgui.calc_text_size(c.label).x + em(1.4) for c in self.layouts.values())
+        labels = "".join(command.label for command in self.layouts.values())
+        width = imgui.calc_text_size(labels).x + em(1.4) * len(self.layouts)
         imgui.set_cursor_pos_x(
             max(imgui.get_cursor_pos_x(), (imgui.get_window_width() - width) / 2)
         )
@@ -210,6 +211,11 @@ class Chrome:
         for panel in self.panels.values():
             sections.append((panel.title, [*keys_of(self._commands_of(panel)), *panel.gestures]))
         self.workspace.show(ShortcutSheet(sections))
+
+
+def has_key_event() -> bool:
+    events = imgui.get_current_context().input_events_trail
+    return any(each.type == imgui.internal.InputEventType.key for each in events)
 
 
 def types(chord: int) -> bool:

@@ -1,6 +1,7 @@
 """Two ways to find out what the workbench can do: the command palette and the shortcut sheet."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from imgui_bundle import imgui
 
@@ -16,11 +17,13 @@ Sheet = Sequence[tuple[str, Sequence[tuple[str, str]]]]
 
 
 def chord_name(command: Command) -> str:
-    if not command.shortcut:
-        return ""
-    held = [name for name, bit in MODIFIERS.items() if command.shortcut & bit]
-    key = imgui.get_key_name(imgui.Key(command.shortcut & ~imgui.Key.mod_mask_))
-    return as_labelled("+".join([*held, key]))
+    return as_labelled(_spelled(command.shortcut)) if command.shortcut else ""
+
+
+@cache
+def _spelled(chord: int) -> str:
+    held = [name for name, bit in MODIFIERS.items() if chord & bit]
+    return "+".join([*held, imgui.get_key_name(imgui.Key(chord & ~imgui.Key.mod_mask_))])
 
 
 class CommandPalette:

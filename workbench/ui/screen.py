@@ -12,10 +12,8 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture
 from workbench.resources import shader
 
-# What the shader's unused textures hold.
-NO_MASK = np.zeros((1, 1), np.uint8)
-NO_SLOTS = IndexedImage(NO_MASK, np.zeros((1, 3), np.uint8))
-NO_COLOURS = np.zeros((1, 1, 4), np.uint8)
+# The texture unit of each of the shaders' samplers.
+UNITS = {"colours": 0, "slots": 1, "mask": 2, "palette": 3}
 
 
 def create_context() -> moderngl.Context:
@@ -31,12 +29,27 @@ def pixel_density() -> float:
     return imgui.get_io().display_framebuffer_scale.x
 
 
-def pipeline(fragment: str) -> moderngl.VertexArray:
+class Pipeline:
+    """A fragment shader, on a triangle that covers its target."""
+
+    def __init__(self, context: moderngl.Context, fragment: str) -> None:
+        self.program = context.program(shader("quad.vert"), shader(fragment))
+        self.triangle = context.vertex_array(self.program, [])
+        self._values: dict[str, object] = dict.fromkeys(self.program)
+        self.set(**UNITS)
+
+    def set(self, **values: object) -> None:
+        """Set those uniforms that this shader has, and that have changed."""
+        for name, value in values.items():
+            if self._values.get(name, value) != value:
+                self.program[name] = self._values[name] = value
+
+
+def pipeline(fragment: str) -> Pipeline:
     context = moderngl.get_context()
-    pipelines: dict[str, moderngl.VertexArray] = context.extra
+    pipelines: dict[str, Pipeline] = context.extra
     if fragment not in pipelines:
-        program = context.program(shader("quad.vert"), shader(fragment))
-        pipelines[fragment] = context.vertex_array(program, [])
+        pipelines[fragment] = Pipeline(context, fragment)
     return pipelines[fragment]
 
 
@@ -65,30 +78,27 @@ class Screen:
         size = size or (width * scale, height * scale)
         if self._target is None or self._target.size != size:
             self._target = context.framebuffer(context.texture(size, 4))
-        indexed, colours = (
-            (image, NO_COLOURS) if isinstance(image, IndexedImage) else (NO_SLOTS, image)
+        if isinstance(image, IndexedImage):
+            sources: dict[str, NDArray[Any]] = {
+                "slots": image.pixels,
+                "palette": image.palette[np.newaxis],
+            }
+            if image.mask is not None:
+                sources["mask"] = image.mask
+        else:
+            sources = {"colours": image}
+        for name, texels in sources.items():
+            self._upload(name, texels).use(UNITS[name])
+        shading = pipeline(fragment)
+        shading.set(
+            origin=origin,
+            scale=scale,
+            indexed="slots" in sources,
+            masked="mask" in sources,
+            ground=tuple(each / 255 for each in (ground or 0).to_bytes(4, "little")),
         )
-        sources = {
-            "colours": self._upload("colours", colours, "f1"),
-            "slots": self._upload("slots", indexed.pixels, "u1"),
-            "mask": self._upload("mask", NO_MASK if indexed.mask is None else indexed.mask, "u1"),
-            "palette": self._upload("palette", indexed.palette[np.newaxis], "f1"),
-        }
-        values: dict[str, Any] = {
-            "origin": origin,
-            "scale": scale,
-            "indexed": colours is NO_COLOURS,
-            "ground": tuple(each / 255 for each in (ground or 0).to_bytes(4, "little")),
-        }
-        for unit, (name, texture) in enumerate(sources.items()):
-            texture.use(unit)
-            values[name] = unit
-        triangle = pipeline(fragment)
-        for name in triangle.program:
-            if name in values:
-                triangle.program[name] = values[name]
         self._target.use()
-        triangle.render(vertices=3)
+        shading.triangle.render(vertices=3)
         context.screen.use()
 
     def draw(self, corner: ImVec2) -> None:
@@ -100,15 +110,15 @@ class Screen:
         width, height = self._target.size
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(self._target.color_attachments[0].glo),
-            (x / density, y / density),
-            ((x + width) / density, (y + height) / density),
+            ImVec2(x / density, y / density),
+            ImVec2((x + width) / density, (y + height) / density),
         )
 
-    def _upload(self, name: str, texels: NDArray[Any], dtype: str) -> moderngl.Texture:
+    def _upload(self, name: str, texels: NDArray[Any]) -> moderngl.Texture:
         size = texels.shape[1], texels.shape[0]
         texture = self._sources.get(name)
         if texture is None or texture.size != size:
-            components = texels.shape[2] if texels.ndim == 3 else 1
+            components, dtype = (texels.shape[2], "f1") if texels.ndim == 3 else (1, "u1")
             texture = moderngl.get_context().texture(size, components, dtype=dtype)
             self._sources[name] = texture
         texture.write(texels.tobytes())

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 
 from imgui_bundle import ImVec2, imgui
 
@@ -62,18 +63,27 @@ class CanvasView:
         """Draw a frame just outside the rectangle, with a dark rim so that it shows on anything."""
         low, high = self.to_screen(x, y), self.to_screen(x + width, y + height)
         for gap, shade in (2, theme.rgb(0, 0.6)), (1, colour):
-            self.draw_list.add_rect((low.x - gap, low.y - gap), (high.x + gap, high.y + gap), shade)
+            self.draw_list.add_rect(low - ImVec2(gap, gap), high + ImVec2(gap, gap), shade)
 
     def grid(self, step: int = 1, colour: int = GRID_COLOUR) -> None:
         """Rule a line every `step` pixels, if they are far enough apart to help."""
         if step * self.zoom < 6:
             return
-        left, top, right, bottom = self.visible
-        line = 1 / self.zoom
-        for x in range(left - left % step + step, right, step):
-            self.fill(x, top, line, bottom - top, colour)
-        for y in range(top - top % step + step, bottom, step):
-            self.fill(left, y, right - left, line, colour)
+        fill = self.draw_list.add_rect_filled
+        for low, high in _rules(self.origin.x, self.origin.y, self.zoom, self.visible, step):
+            fill(low, high, colour)
+
+
+@lru_cache(maxsize=8)
+def _rules(x: float, y: float, zoom: float, visible: Box, step: int) -> list[tuple[ImVec2, ImVec2]]:
+    """Return the corners on screen of a grid's lines, for a picture whose corner is at x, y."""
+    left, top, right, bottom = visible
+    xs = (x + each * zoom for each in range(left - left % step + step, right, step))
+    ys = (y + each * zoom for each in range(top - top % step + step, bottom, step))
+    return [
+        *((ImVec2(at, y + top * zoom), ImVec2(at + 1, y + bottom * zoom)) for at in xs),
+        *((ImVec2(x + left * zoom, at), ImVec2(x + right * zoom, at + 1)) for at in ys),
+    ]
 
 
 class PixelCanvas:
@@ -123,12 +133,13 @@ class PixelCanvas:
         height = max(size[1] if size[1] > 0 else room.y + size[1], 8) // 1
         low = ImVec2(round(low.x), round(low.y))
         high = ImVec2(low.x + width, low.y + height)
-        imgui.invisible_button(name, (width, height), ANY_BUTTON)
+        imgui.invisible_button(name, ImVec2(width, height), ANY_BUTTON)
         density = pixel_density()
         area = int(width * density), int(height * density)
         pointer = imgui.get_mouse_pos()
         offset = (pointer.x - low.x) * density, (pointer.y - low.y) * density
-        if not still:
+        inside, active = imgui.is_item_hovered(), imgui.is_item_active()
+        if (inside or active) and not still:
             self._navigate(self.image, area, offset, left_pans)
         zoom, corner = self._placement(self.image, area)
 
@@ -139,7 +150,6 @@ class PixelCanvas:
         if visible[0] < visible[2] and visible[1] < visible[3]:
             self._screen.draw(low + ImVec2(max(corner[0], 0), max(corner[1], 0)) / density)
         x, y = (offset[0] - corner[0]) / zoom, (offset[1] - corner[1]) / zoom
-        inside = imgui.is_item_hovered()
         across, down = size_of(self.image)
         on_picture = inside and 0 <= x < across and 0 <= y < down
         self.last_view = CanvasView(
@@ -150,8 +160,8 @@ class PixelCanvas:
             mouse=(x, y),
             inside=inside,
             hovered=(int(x), int(y)) if on_picture else None,
-            pressed=imgui.is_item_clicked(0),
-            held=imgui.is_item_active() and imgui.is_mouse_down(0),
+            pressed=inside and imgui.is_item_clicked(0),
+            held=active and imgui.is_mouse_down(0),
             released=imgui.is_item_deactivated() and imgui.is_mouse_released(0),
         )
         yield self.last_view

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from imgui_bundle import imgui
+from imgui_bundle import ImVec2, imgui
 
 from workbench.ui import theme
 from workbench.ui.keyboard import as_labelled
 from workbench.ui.theme import em
 
 LABEL_WIDTH = 5.5
+LOGARITHMIC = int(imgui.SliderFlags_.logarithmic)
 RESET_HINT = "Right-click resets. Ctrl+click to type."
 
 
@@ -108,7 +109,7 @@ def float_slider(
 ) -> tuple[bool, float]:
     """ImGui's slider, but with its position shown below the number rather than behind it."""
     changed, value = imgui.slider_float(name, value, low, high, form, flags)
-    if flags & imgui.SliderFlags_.logarithmic:
+    if int(flags) & LOGARITHMIC:
         _draw_track(math.log(value / low) / math.log(high / low))
     else:
         _draw_track((value - low) / (high - low or 1))
@@ -125,11 +126,12 @@ def int_slider(
 
 def _draw_track(fraction: float) -> None:
     low, high, unit = imgui.get_item_rect_min(), imgui.get_item_rect_max(), em(1 / 15)
-    left, bottom, draw_list = low.x + 3 * unit, high.y, imgui.get_window_draw_list()
+    left, bottom = low.x + 3 * unit, high.y
     x = left + (high.x - 3 * unit - left) * min(max(fraction, 0), 1)
-    draw_list.add_rect_filled((left, bottom - 2 * unit), (x, bottom), theme.SELECTED)
-    knob = (x - 3 * unit, bottom - 4 * unit), (x + 3 * unit, bottom + unit)
-    draw_list.add_rect_filled(*knob, theme.ACCENT, 2 * unit)
+    fill = imgui.get_window_draw_list().add_rect_filled
+    fill(ImVec2(left, bottom - 2 * unit), ImVec2(x, bottom), theme.SELECTED)
+    knob = ImVec2(x - 3 * unit, bottom - 4 * unit), ImVec2(x + 3 * unit, bottom + unit)
+    fill(*knob, theme.ACCENT, 2 * unit)
 
 
 def number_box(label: str, value: int, low: int, high: int, tip: str) -> int:

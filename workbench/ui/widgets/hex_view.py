@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.formats.spans import Span
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -17,6 +18,7 @@ from workbench.ui.widgets import controls
 Region = tuple[Span, int]
 # A byte's offset, and 4 for its high nibble or 0 for its low one.
 Nibble = tuple[int, int]
+Text = tuple[ImVec2, int, str]
 
 ROWS_PER_NOTCH = 3
 PRINTABLE = bytes(code if 32 <= code < 127 else ord(".") for code in range(256))
@@ -66,6 +68,26 @@ class Page:
         low = self.cell(start) - ImVec2(self.glyph / 2, 0)
         return low, low + ImVec2(3 * self.glyph * (stop - start), self.line)
 
+    def texts(
+        self, data: bytes | bytearray, regions: Sequence[Region], width: float
+    ) -> Iterator[Text]:
+        """Yield the addresses, the digits in their regions' colours, and any letters that fit."""
+        letters_x = self.corner.x + (self.digits + 3 + 3 * self.columns) * self.glyph
+        has_letters = letters_x + (self.columns + 1) * self.glyph <= self.corner.x + width
+        faint = theme.faded(theme.MUTED, 0.7)
+        for start, stop in self.runs(self.start, self.end):
+            y = self.cell(start).y
+            yield ImVec2(self.corner.x + self.glyph / 2, y), faint, f"{start:0{self.digits}X}"
+            if has_letters:
+                yield ImVec2(letters_x, y), faint, data[start:stop].translate(PRINTABLE).decode()
+        stretches, done = [], 0
+        for span, colour in regions:
+            stretches += [(done, span.start, theme.TEXT), (span.start, span.end, colour)]
+            done = span.end
+        for start, end, colour in (*stretches, (done, self.end, theme.TEXT)):
+            for low, high in self.runs(start, end):
+                yield self.cell(low), colour, data[low:high].hex(" ").upper()
+
 
 def _glyph_width() -> float:
     return imgui.calc_text_size("0" * 64).x / 64
@@ -93,6 +115,7 @@ class HexView:
         self._wanted: int | None = None
         self._first_digit = ""
         self._wheel = 0.0
+        self._texts: Memo[list[Text]] = Memo()
 
     def select(self, start: int, end: int) -> None:
         self.selection, self._first_digit = range(start, end), ""
@@ -251,25 +274,10 @@ class HexView:
         self, page: Page, data: bytes | bytearray, regions: Sequence[Region], width: float
     ) -> None:
         draw_list = imgui.get_window_draw_list()
-        text_x = page.corner.x + (page.digits + 3 + 3 * page.columns) * page.glyph
-        has_text = text_x + (page.columns + 1) * page.glyph <= page.corner.x + width
-        faint = theme.faded(theme.MUTED, 0.7)
-        for start, stop in page.runs(page.start, page.end):
-            y = page.cell(start).y
-            draw_list.add_text(
-                (page.corner.x + page.glyph / 2, y), faint, f"{start:0{page.digits}X}"
-            )
-            if has_text:
-                draw_list.add_text(
-                    (text_x, y), faint, data[start:stop].translate(PRINTABLE).decode()
-                )
-        stretches, done = [], 0
-        for span, colour in regions:
-            stretches += [(done, span.start, theme.TEXT), (span.start, span.end, colour)]
-            done = span.end
-        for start, end, colour in (*stretches, (done, page.end, theme.TEXT)):
-            for low, high in page.runs(start, end):
-                draw_list.add_text(page.cell(low), colour, data[low:high].hex(" ").upper())
+        place = page.corner.x, page.corner.y, page.glyph, page.columns, page.start, width
+        look = place, page.digits, data[page.start : page.end], regions
+        for text in self._texts.get(look, lambda: list(page.texts(data, regions, width))):
+            draw_list.add_text(*text)
         if self._first_digit and page.start <= self._cursor < page.end:
             draw_list.add_rect_filled(*page.box(self._cursor, self._cursor + 1), theme.ACCENT)
             draw_list.add_text(page.cell(self._cursor), theme.BACKDROP, f"{self._first_digit}_")

@@ -79,6 +79,8 @@ class Controller:
 
     def sample(self, focused: bool, keys_are_buttons: bool) -> None:
         """Without the focus, everything counts as released."""
+        if not (focused or self._keys or self._pads or self.buttons.held):
+            return
         io, name_of = imgui.get_io(), key_names()
         down = [key for key in name_of if imgui.is_key_down(key)] if focused else []
         names = {name_of[key] for key in down}

@@ -38,6 +38,7 @@ class ImageTab(DocumentTab):
         self.picture = PictureView()
         self.sheet = SheetView(plain_grid(self.document.image))
         self.bytes = BytesView()
+        self.strip = swatches.Strip()
         self.reading = details.Reading()
 
     @property
@@ -136,7 +137,7 @@ class ImageTab(DocumentTab):
         self.bytes.draw(self.document, self.picture.hovered, size, roomy)
         imgui.end_group()
         if not has_table:
-            swatches.draw_strip(self.document, self.picture)
+            self.strip.draw(self.document, self.picture)
         self._draw_status()
 
     def _draw_picture_and_player(self, width: float, height: float) -> None:

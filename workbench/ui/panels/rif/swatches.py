@@ -1,10 +1,13 @@
 """The 16 slots with their counts: as a strip, or as a table."""
 
+from typing import NamedTuple
+
 from imgui_bundle import ImVec2, imgui
 
 from workbench.formats.rif import SLOTS
 from workbench.formats.rif_document import RifDocument
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rif.picture_view import PictureView, ink_on
 from workbench.ui.theme import em, packed
 from workbench.ui.widgets import controls
@@ -19,29 +22,49 @@ def brief(count: int) -> str:
     return f"{count // 1000}k" if count < 1_000_000 else f"{count // 1_000_000}M"
 
 
-def draw_strip(document: RifDocument, picture: PictureView) -> None:
-    width, height = imgui.get_content_region_avail().x / SLOTS, imgui.get_frame_height()
-    corner, draw_list = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
-    imgui.push_font(None, theme.FONT_SIZE * 0.8)
-    tip = ""
-    for slot, (colour, count) in enumerate(zip(document.palette, document.counts, strict=False)):
-        low = ImVec2(round(corner.x + slot * width), corner.y)
-        high = ImVec2(round(corner.x + (slot + 1) * width) - 1, corner.y + height)
-        imgui.set_cursor_screen_pos(low)
-        if imgui.invisible_button(f"slot {slot}", (max(high.x - low.x, 1), height)):
-            picture.slot = slot
+class Chip(NamedTuple):
+    """One slot of the strip, as it is drawn."""
+
+    low: ImVec2
+    high: ImVec2
+    colour: int
+    label: tuple[ImVec2, int, str]
+
+
+class Strip:
+    def __init__(self) -> None:
+        self._chips: Memo[list[Chip]] = Memo()
+
+    def draw(self, document: RifDocument, picture: PictureView) -> None:
+        width, height = max(imgui.get_content_region_avail().x, SLOTS), imgui.get_frame_height()
+        corner, draw_list = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+        imgui.invisible_button("slots", ImVec2(width, height))
         if imgui.is_item_hovered():
-            name = colour.tobytes().hex().upper()
-            tip = f"Slot {slot}, Lua colour {slot + 1}\n{name}, {count:,} pixels"
-        draw_list.add_rect_filled(low, high, packed(colour), 2)
-        if slot == picture.slot:
-            draw_list.add_rect(low - ImVec2(1, 1), high + ImVec2(1, 1), theme.ACCENT, 2, 2)
+            slot = min(int((imgui.get_mouse_pos().x - corner.x) / width * SLOTS), SLOTS - 1)
+            name, count = document.palette[slot].tobytes().hex().upper(), document.counts[slot]
+            imgui.set_tooltip(f"Slot {slot}, Lua colour {slot + 1}\n{name}, {count:,} pixels")
+            picture.slot = slot if imgui.is_item_clicked() else picture.slot
+        imgui.push_font(None, theme.FONT_SIZE * 0.8)
+        box = corner.x, corner.y, width, height
+        chips = self._chips.get((document, document.revision, box), lambda: _chips(document, *box))
+        for low, high, colour, label in chips:
+            draw_list.add_rect_filled(low, high, colour, 2)
+            draw_list.add_text(*label)
+        imgui.pop_font()
+        low, high, *_ = chips[picture.slot]
+        draw_list.add_rect(low - ImVec2(1, 1), high + ImVec2(1, 1), theme.ACCENT, 2, 2)
+
+
+def _chips(document: RifDocument, x: float, y: float, width: float, height: float) -> list[Chip]:
+    chips = []
+    for slot, (colour, count) in enumerate(zip(document.palette, document.counts, strict=False)):
+        low = ImVec2(round(x + slot * width / SLOTS), y)
+        high = ImVec2(round(x + (slot + 1) * width / SLOTS) - 1, y + height)
         place = (low + high - imgui.calc_text_size(brief(count))) / 2
         ink = theme.faded(ink_on(colour), 0.9 if count else 0.35)
-        draw_list.add_text((round(place.x), round(place.y)), ink, brief(count))
-    imgui.pop_font()
-    if tip:
-        imgui.set_tooltip(tip)
+        label = ImVec2(round(place.x), round(place.y)), ink, brief(count)
+        chips.append(Chip(low, high, packed(colour), label))
+    return chips
 
 
 def draw_table(document: RifDocument, picture: PictureView) -> None:

@@ -11,11 +11,11 @@ from workbench.rotate.pico8.sheet_lua import tiles_needed
 from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS
 from workbench.rotate.sprite import CLEAR, Bounds, colour_name, rgba_of
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation import pictures
 from workbench.ui.panels.rotation.exports import Exports
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import mark_pivot, swatch
-from workbench.ui.panels.rotation.results import Memo
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import CanvasView, PixelCanvas

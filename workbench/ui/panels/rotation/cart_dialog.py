@@ -16,9 +16,10 @@ from workbench.rotate.sprite import TILE
 from workbench.runner.trials import printouts
 from workbench.ui import theme
 from workbench.ui.dialogs import Outcome, cancel
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.cart_plans import CartPlans, Plan
 from workbench.ui.panels.rotation.pictures import Listing, sentence
-from workbench.ui.panels.rotation.results import Memo, Slow
+from workbench.ui.panels.rotation.results import Slow
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas

@@ -11,10 +11,11 @@ from workbench.rotate.pico8.costs import BAKED, Cost, Costs, compare_costs, cost
 from workbench.rotate.sprite import Patch
 from workbench.runner.trials import printouts
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation import pictures
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.preview import Preview
-from workbench.ui.panels.rotation.results import Memo, Slow
+from workbench.ui.panels.rotation.results import Slow
 from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls

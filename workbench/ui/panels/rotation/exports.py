@@ -21,12 +21,13 @@ from workbench.rotate.pico8.lua import Routine
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.cart_dialog import CartDialog
 from workbench.ui.panels.rotation.cart_plans import CartPlans
 from workbench.ui.panels.rotation.export_dialog import ExportDialog
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Listing, sentence
-from workbench.ui.panels.rotation.results import Memo, attempt
+from workbench.ui.panels.rotation.results import attempt
 from workbench.ui.state import chosen_outputs
 from workbench.ui.widgets import controls
 

@@ -18,9 +18,10 @@ from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, Bounds, Patch, Sprite, colour_name, nearest
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.game_ground import GameGround
 from workbench.ui.panels.rotation.preview import Preview
-from workbench.ui.panels.rotation.results import Memo, Slow, attempt, problem_of
+from workbench.ui.panels.rotation.results import Slow, attempt, problem_of
 from workbench.ui.state import Workspace
 from workbench.ui.undo import UndoHistory
 
@@ -52,6 +53,7 @@ class Lab:
         self.turned: Slow[Turned] = Slow(workspace)
         self.survey: Slow[Survey] = Slow(workspace)
         self._clip: Memo[Clip | str] = Memo()
+        self._problem: Memo[str] = Memo()
         self._artefacts: Memo[Artefacts] = Memo()
         self._bake: Memo[Bake] = Memo()
 
@@ -86,7 +88,8 @@ class Lab:
         return GROUNDS[self.ground_name]
 
     def change(self, **changes: Any) -> None:
-        self.setup = replace(self.setup, **changes)
+        if any(getattr(self.setup, name) != value for name, value in changes.items()):
+            self.setup = replace(self.setup, **changes)
 
     def select(self, **changes: Any) -> None:
         self.setup = self.setup.selecting(**changes)
@@ -128,7 +131,10 @@ class Lab:
     def problem(self) -> str:
         """Why there is no sprite to show, or nothing."""
         cut = self.cut
-        return cut if isinstance(cut, str) else problem_of(lambda: self.setup.check(cut))
+        if isinstance(cut, str):
+            return cut
+        key = cut, self.setup.pivot, self.setup.scale
+        return self._problem.get(key, lambda: problem_of(lambda: self.setup.check(cut)))
 
     @property
     def clip(self) -> Clip:
@@ -138,7 +144,7 @@ class Lab:
 
     @property
     def frame(self) -> int:
-        if isinstance(cut := self.cut, str):
+        if isinstance(cut := self.cut, str) or len(cut.frames) == 1:
             return 0
         ends = list(accumulate(cut.durations))
         return bisect_right(ends, self.clock % ends[-1])

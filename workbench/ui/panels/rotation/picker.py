@@ -1,8 +1,9 @@
 """The sheet, on which a click or a drag selects the sprite and its frames."""
 
+import math
+
 import numpy as np
 from imgui_bundle import imgui
-from numpy.typing import NDArray
 
 from workbench.pixels.animation import MOST_FRAMES
 from workbench.pixels.grids import Grid, Point
@@ -10,9 +11,9 @@ from workbench.rotate.finding import Drawings, Packed
 from workbench.rotate.pico8.tiles import drawing_at
 from workbench.rotate.sprite import TILE
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Follower
-from workbench.ui.panels.rotation.results import Memo
 from workbench.ui.screen import pixel_density
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -40,16 +41,17 @@ class Picker:
 
     def wanted_size(self, room: Pair) -> Pair:
         """Return the size of the whole sheet at the zoom that suits this room. It may not fit."""
-        width, height = self._framed * self._zoom(room)
-        return width, height
+        (width, height), zoom = self._framed, self._zoom(room)
+        return width * zoom, height * zoom
 
     @property
     def _size(self) -> tuple[int, int]:
         return self.lab.sheet.pages(self.lab.setup.selection.described).size
 
     @property
-    def _framed(self) -> NDArray[np.int_]:
-        return np.add(self._size, 2 * MARGIN)
+    def _framed(self) -> Pair:
+        width, height = self._size
+        return width + 2 * MARGIN, height + 2 * MARGIN
 
     @property
     def _page(self) -> int:
@@ -68,10 +70,11 @@ class Picker:
         return self._colours.get(self._look, lambda: sheet.colours(selection, self._page))
 
     def _zoom(self, room: Pair) -> float:
-        density, fitting = pixel_density(), min(*(room / self._framed), em(LARGEST_PIXEL))
+        (width, height), density = self._framed, pixel_density()
+        fitting = min(room[0] / width, room[1] / height, em(LARGEST_PIXEL))
         smallest = max(round(em(SMALLEST_PIXEL) * density), 1) * self.lab.setup.playground
         whole = max(fitting * density // 1, smallest)
-        return float(whole or 2 ** np.floor(np.log2(max(fitting * density, 1 / 512)))) / density
+        return (whole or 2.0 ** math.floor(math.log2(max(fitting * density, 1 / 512)))) / density
 
     def draw(self, size: Pair) -> bool:
         """Return True when the user lets go of a selection."""
@@ -83,12 +86,12 @@ class Picker:
         grid = setup.grid if setup.grid and all(setup.grid.counts(self._size)) else None
         with self.canvas.view("sheet", size) as view:
             self._draw_marks(view, grid)
-            pixel = np.clip(view.mouse, 0, np.subtract(self._size, 1)).astype(int).tolist()
             if view.pressed and view.hovered:
                 self._anchor = view.hovered
                 self._click(view.hovered, grid)
             elif self._anchor and imgui.is_mouse_dragging(0, 3) and not imgui.get_io().key_ctrl:
-                self._drag(self._anchor, (pixel[0], pixel[1]), grid)
+                x, y = np.clip(view.mouse, 0, np.subtract(self._size, 1)).astype(int).tolist()
+                self._drag(self._anchor, (x, y), grid)
         picked = self._anchor is not None and not view.held and not imgui.get_io().key_ctrl
         if not view.held:
             self._anchor = None
@@ -182,6 +185,10 @@ class Picker:
 
     def _follow(self, size: Pair, middle: Pair) -> None:
         zoom = self._zoom(size)
-        half = np.minimum(np.divide(size, 2 * zoom), self._framed / 2)
-        x, y = np.clip(middle, half - MARGIN, self._framed - MARGIN - half).tolist()
-        self.canvas.follow(zoom, (x, y))
+
+        def within_sheet(axis: int) -> float:
+            length = self._framed[axis]
+            half = min(size[axis] / zoom, length) / 2
+            return min(max(middle[axis], half - MARGIN), length - MARGIN - half)
+
+        self.canvas.follow(zoom, (within_sheet(0), within_sheet(1)))

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from imgui_bundle import imgui
+from imgui_bundle import ImVec2, imgui
 from numpy.typing import NDArray
 
 from workbench.pixels.animation import AlphaPalette
@@ -74,7 +74,7 @@ def mark_pivot(view: CanvasView, x: float, y: float, lit: bool = False) -> None:
         view.draw_list.add_circle(centre, radius, colour, 0, thickness)
         for across, down in (1, 0), (0, 1), (-1, 0), (0, -1):
             start, end = (
-                (centre.x + across * far - 0.5, centre.y + down * far - 0.5)
+                ImVec2(centre.x + across * far - 0.5, centre.y + down * far - 0.5)
                 for far in (radius, radius + em(0.3))
             )
             view.draw_list.add_line(start, end, colour, thickness)

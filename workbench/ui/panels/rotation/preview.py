@@ -9,7 +9,7 @@ from workbench.rotate.methods import METHODS, Method
 from workbench.rotate.selection import Clip
 from workbench.rotate.shearing import QUARTERS, fold_forwards
 from workbench.rotate.sprite import Patch, Pose
-from workbench.ui.panels.rotation.results import Memo
+from workbench.ui.memo import Memo
 from workbench.ui.state import Workspace
 
 # Sprites of up to this many pixels are turned on the window's thread: by a method that a cart

@@ -1,7 +1,7 @@
-"""Ways to keep what the core has worked out: at once, or on a thread."""
+"""Results that may fail, and results that are worked out on a thread."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from imgui_bundle import imgui
 
@@ -11,18 +11,6 @@ from workbench.progress import Report
 from workbench.ui.state import Workspace
 
 Value = TypeVar("Value")
-
-
-class Memo(Generic[Value]):
-    """Keeps one value for as long as its key stays equal."""
-
-    def __init__(self) -> None:
-        self._kept: tuple[object, Value] | None = None
-
-    def get(self, key: object, make: Callable[[], Value]) -> Value:
-        if self._kept is None or self._kept[0] != key:
-            self._kept = key, make()
-        return self._kept[1]
 
 
 def attempt(make: Callable[[], Value]) -> Value | str:

@@ -11,6 +11,7 @@ from workbench.rotate.selection import span_size
 from workbench.rotate.setups import FACINGS, middle_of
 from workbench.rotate.sprite import TILE, nearest, rgba_of
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation import sprite_controls
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.picker import Pair, Picker
@@ -20,7 +21,6 @@ from workbench.ui.panels.rotation.pictures import (
     marked_pixels,
     methods_for,
 )
-from workbench.ui.panels.rotation.results import Memo
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
@@ -140,7 +140,8 @@ class Sidebar:
         whole = math.ceil(selection.span[0]), math.ceil(selection.span[1])
         tip = "The sprite's width and height, in tiles of 8 pixels."
         span = pair_sliders("Span", selection.span, ranges, whole, 1 / TILE, "tiles", tip)
-        lab.select(size=span_size(span))
+        if span != selection.span:
+            lab.select(size=span_size(span))
         moved = setup.pivot != middle_of(setup.size, playground=True)
         lab.change(position=position, pivot=setup.pivot if moved else lab.setup.pivot)
 

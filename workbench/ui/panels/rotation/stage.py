@@ -12,11 +12,12 @@ from workbench.rotate.sampling import disc_radius
 from workbench.rotate.setups import Setup
 from workbench.rotate.sprite import CLEAR, Bounds, Patch, colour_name, nearest
 from workbench.ui import theme
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation import pictures
 from workbench.ui.panels.rotation.game_ground import over_game
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import ARTEFACT_COLOURS, Follower, mark_pivot
-from workbench.ui.panels.rotation.results import Memo, problem_of
+from workbench.ui.panels.rotation.results import problem_of
 from workbench.ui.theme import em
 from workbench.ui.widgets.canvas import CanvasView
 
