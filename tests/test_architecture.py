@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -47,3 +49,39 @@ def test_rooms_import_only_what_the_table_allows():
             if not allowed:
                 breaches.append(f"{path.relative_to(ROOT)} imports {'.'.join(module)}")
     assert breaches == []
+
+
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def test_no_imports_go_round_in_a_circle():
+    paths = {module_name(path): path for path in PACKAGE.rglob("*.py")}
+
+    def imported(parts):
+        name = ".".join(parts)
+        return name if name in paths else ".".join(parts[:-1])
+
+    graph = {name: {*map(imported, imports(path))} & {*paths} for name, path in paths.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(paths)
+
+
+def test_no_two_classes_have_one_name():
+    trees = (ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py"))
+    names = Counter(
+        node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []
+
+
+def test_the_list_of_the_lua_runtimes_members_names_each_ones_owner():
+    machine = PACKAGE / "machines" / "pico8"
+    listing = (machine / "lua" / "runtime.lua").read_text("utf-8")
+    owners = re.findall(r"^-- (\w+\.\w+) .*\n((?:--   .*\n)+)", listing, re.MULTILINE)
+    listed = {(file, name) for file, names in owners for name in re.findall(r"\w+", names)}
+    found = {("api.py", "kernels"), ("runtime.lua", "play_text")}
+    for path in machine.rglob("*.lua"):
+        code = path.read_text("utf-8")
+        for start in re.findall(r"^ *(function rt\.\w+\(|rt\.[\w., ]+ = )", code, re.MULTILINE):
+            found |= {(path.name, name) for name in re.findall(r"rt\.(\w+)", start)}
+    assert found == listed

@@ -16,7 +16,10 @@ class Conflict(WorkbenchError):
 
 
 class EditedFile(Generic[Content]):
-    """`read` gives the part of the file that the editor shows. Other changes are no conflict."""
+    """Reloads and saves an editor's file.
+
+    `read` gives the part of the file that the editor shows. Other changes are no conflict.
+    """
 
     def __init__(self, watch: Watch, read: Callable[[Path], Content]) -> None:
         self.path, self._watch, self._read = watch.path, watch, read
@@ -31,7 +34,7 @@ class EditedFile(Generic[Content]):
         return self.content
 
     def poll(self, modified: bool) -> bool:
-        """Call once a frame. True means that the editor should load the new `content`."""
+        """Look for changes, once a frame. True means that the editor should reload."""
         if self._watch.changed():
             self.conflict = self._differs() if modified else True
         if modified or not self.conflict:
@@ -40,7 +43,11 @@ class EditedFile(Generic[Content]):
         return self.reload() != old
 
     def save(self, data: bytes, overwrite: bool = False) -> Path | None:
-        """Raise Conflict, unless told to `overwrite`. Then return a backup of what was there."""
+        """Write the file.
+
+        If another program has changed it, raise Conflict, or with `overwrite`, return a backup of
+        that version.
+        """
         differs = self._differs()
         if differs and not overwrite:
             raise Conflict(f"{self.path.name} has changed on disk since you began to edit it")
@@ -50,7 +57,10 @@ class EditedFile(Generic[Content]):
         return backup
 
     def _differs(self) -> bool:
-        """A file that has been deleted counts as unchanged, so that saving brings it back."""
+        """Tell whether another program has changed the file.
+
+        A file that has been deleted counts as unchanged, so that saving brings it back.
+        """
         try:
             return self.path.exists() and self._read(self.path) != self.content
         except (WorkbenchError, OSError):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class WorkbenchError(Exception):
-    """The message says what was expected and what was found."""
+    """A failure that the user can mend. The message says what was expected and what was found."""
 
 
 class FormatError(WorkbenchError):

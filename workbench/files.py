@@ -84,7 +84,10 @@ def write_all(files: Mapping[Path, bytes], like: Path | None = None) -> None:
 
 
 def _replace(draft: Path, target: Path) -> None:
-    """Windows refuses while any program has the file open, as a virus scanner has for a moment."""
+    """Rename a draft over its file, with a few tries.
+
+    Windows refuses while any program has the file open, as a virus scanner has for a moment.
+    """
     for _ in range(REPLACE_TRIES if sys.platform == "win32" else 0):
         with suppress(PermissionError):
             draft.replace(target)
@@ -108,7 +111,10 @@ def back_up(path: Path) -> Path:
 
 @atexit.register
 def _remove_drafts() -> None:
-    """A thread that is still writing when the program ends gets no chance to."""
+    """Delete unfinished drafts at exit.
+
+    A thread that is still writing gets no chance to do that itself.
+    """
     for draft in _drafts.copy():
         draft.unlink(missing_ok=True)
 

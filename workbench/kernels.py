@@ -64,7 +64,10 @@ class Kernel:
 
 @cache
 def kernel_folder(package: Path) -> Path | None:
-    """Return None if it cannot be written. Kernels are then compiled at every start."""
+    """Return the cache folder of a package of kernels.
+
+    It is None if it cannot be written, and they are then compiled at every start.
+    """
     sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
     folder = cache_folder() / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
     try:
@@ -82,7 +85,10 @@ def lacks_cached(module: Path) -> bool:
 
 
 class _MendingCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache raises at every start once one of its files is emptied or cut short."""
+    """A cache that starts afresh when it is damaged.
+
+    Numba's own cache raises at every start once one of its files is emptied or cut short.
+    """
 
     def load_overload(self, signature: object, context: object) -> object:
         try:

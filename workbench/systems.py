@@ -26,7 +26,10 @@ def describe_exit(status: int) -> str:
 
 
 def lacks_cpp_runtime() -> bool:
-    """imgui-bundle and numba need it on Windows, and do not bring it."""
+    """Tell whether Microsoft's C++ runtime is missing.
+
+    imgui-bundle and numba need it on Windows, and do not bring it.
+    """
     if sys.platform == "win32":
         try:
             ctypes.WinDLL("msvcp140")
@@ -44,7 +47,10 @@ if sys.platform == "win32":
 
     @cache
     def _job() -> wintypes.HANDLE:
-        """Windows ends a job's processes when its last handle closes, as ours does with us."""
+        """Return a job object for our children.
+
+        Windows ends a job's processes when its last handle closes, as ours does with us.
+        """
         job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
         # JOBOBJECT_EXTENDED_LIMIT_INFORMATION as 32-bit words. The fifth holds the flags.
         limits = (ctypes.c_uint32 * 36)(0, 0, 0, 0, KILL_ON_JOB_CLOSE)

@@ -23,7 +23,10 @@ class Watch:
         return changed and self._settled is not None
 
     def poll(self) -> bool:
-        """A change counts when two polls agree, so a file is not read half written."""
+        """Look at the file.
+
+        A change counts when two polls agree, so a file is not read half written.
+        """
         previous, self._latest = self._latest, stamp(self.path)
         if previous == self._latest:
             self._settled = self._latest
@@ -31,7 +34,10 @@ class Watch:
 
 
 class Watcher:
-    """Polls, which also sees editors that save by renaming and files on network drives."""
+    """Checks every watched file, on a thread.
+
+    Polls, which also sees editors that save by renaming and files on network drives.
+    """
 
     def __init__(self, wake: Callable[[], None]) -> None:
         self._watches: weakref.WeakSet[Watch] = weakref.WeakSet()

@@ -91,15 +91,17 @@ def with_history(runner, launch, minutes):
     row("Work in the whole run", f"{run.pool.current.work:.0f} s")
     row("Parked machines", f"{len(run.pool.parked)}, {megabytes(runner) - alone:.0f} MB")
     row("History", f"{history.size / 2**20:.0f} MiB, {end - history.first_still:,} pictures")
+    # Without fork a seek uses a machine up, and making another replays the whole run.
+    seeks = 20 if process.CAN_FORK else 4
     for where, first in ("the last minute", end - MINUTE), ("the whole run", 1):
         for what, work in ("Resuming", run.seek), ("Tracing", partial(run.ask, TraceFrame())):
             times = []
-            for _ in range(20):
+            for _ in range(seeks):
                 times.append(timed(partial(work, chance.randrange(first, end)))[1])
                 while run.pool.next_follower():
                     run.pool.follow()
             row(
-                f"{what} in {where}: median; worst of 20",
+                f"{what} in {where}: median; worst of {seeks}",
                 f"{np.median(times):.2f}; {max(times):.2f} s",
             )
     back = [timed(partial(run.ask, TraceFrame(), end // 2 - n))[1] for n in range(21)]

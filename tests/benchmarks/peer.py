@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.libretro import WATCHED_FRAMES, Clock, CoreError, Plan, time_core
+from tests.benchmarks.plot import plot
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
 from workbench.files import write_atomic
@@ -190,10 +191,10 @@ def summary(rows: list[Row]) -> str:
         mean = statistics.geometric_mean(row.ratio for row in heavy)
         worst = min(heavy, key=lambda row: row.ratio)
         among = f"the {len(heavy)} runs where the peer needs over {HEAVY_MS} ms"
-        lines.append(f"| Geometric mean over {among} | {mean:.2f}x | 2x |")
-        lines.append(f"| Lowest of those ({worst.name}) | {worst.ratio:.2f}x | 0.7x |")
+        lines.append(f"| Geometric mean over {among} | {mean:.2f}x | 5x |")
+        lines.append(f"| Lowest of those ({worst.name}) | {worst.ratio:.2f}x | 1.2x |")
     if p99s:
-        lines.append(f"| Our highest p99 ({max(p99s)[1]}) | {max(p99s)[0]:.2f} ms | 8 ms |")
+        lines.append(f"| Our highest p99 ({max(p99s)[1]}) | {max(p99s)[0]:.2f} ms | |")
     return "\n".join(lines)
 
 
@@ -209,6 +210,7 @@ def main() -> None:
     parser.add_argument("--only", choices=SCRIPTS, help="run just one of the two scripts")
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     parser.add_argument("--cache", type=Path, help="a JSON file that keeps the core's timings")
+    parser.add_argument("--plot", type=Path, help="an SVG file to draw every run in")
     options = parser.parse_args()
     if options.frames < 2:
         parser.error("--frames must be at least 2")
@@ -222,6 +224,9 @@ def main() -> None:
             rows.append(compare(path, script, options.frames, peer))
             print(rows[-1], flush=True)
     print(f"\n{summary(rows)}")
+    if options.plot:
+        times = [(row.peer.mean_ms, row.ours.mean_ms) for row in rows if row.peer]
+        options.plot.write_text(plot(times, HEAVY_MS), "utf-8")
 
 
 if __name__ == "__main__":

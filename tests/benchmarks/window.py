@@ -49,7 +49,7 @@ def measure(started):
         spread = (
             f"{statistics.mean(live):.2f} ms, p99 {statistics.quantiles(live, n=100)[98]:.2f} ms"
         )
-        rows.append(("Our work a frame, four panels live", spread, "4 ms"))
+        rows.append(("Our work a frame, four panels live", spread, "2 ms"))
         pids = family(os.getpid())
         rows.append(("Window and console in memory", f"{megabytes(pids):.0f} MB", "600 MB"))
         for panel, label in ("rotation", "spin"), ("glass", "pause"), ("console", "pause"):

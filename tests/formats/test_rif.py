@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.recorded import recorded
 from workbench.errors import FormatError
 from workbench.formats.rif import Layout, decode_rif, encode_rif, undo_text_mode
 from workbench.formats.rif_diagnosis import diagnose, guess_widths
@@ -51,6 +52,14 @@ def test_odd_width_shares_a_byte_between_rows():
     image = decode_rif(b"RIF\0\3\0\2\x35\x79\xbd")
     assert image.pixels.tolist() == [[3, 5, 7], [9, 11, 13]]
     assert image.mask is None
+
+
+@pytest.mark.parametrize(("width", "height", "masked", "expected"), recorded("rif"))
+def test_noise_decodes_as_it_does_in_riko4(width, height, masked, expected):
+    length = (width * height + 1) // 2 + masked * ((width * height + 7) // 8)
+    header = b"RIV\2" + width.to_bytes(2) + height.to_bytes(2) + bytes([masked]) + bytes(10)
+    image = decode_rif(header + hashlib.shake_128(b"rif").digest(length))
+    assert checksum(image).startswith(expected)
 
 
 def test_real_files_decode_as_riko4_does_and_save_unchanged(shared):

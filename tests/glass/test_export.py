@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 from workbench.errors import WorkbenchError
 from workbench.formats.p8 import read_p8
 from workbench.formats.rif import decode_rif
-from workbench.glass.bake import Bake, bake_cart, bake_frame, bake_rif
+from workbench.glass.bake import SpriteLoop, bake_cart, bake_frame, bake_rif
 from workbench.glass.export import Loop, glass_film, render_gif, render_png
 from workbench.glass.scene import compose, original_calls
 from workbench.glass.settings import ORIGINAL, Glass, looped
@@ -79,7 +79,7 @@ def test_a_baked_frame_fills_its_cell_without_being_cut(profile):
 
 
 def test_bakes_lay_a_loop_out_in_reading_order():
-    fitted, bake = looped(ORIGINAL, 4, 1), Bake(cell=24, frames=7)
+    fitted, bake = looped(ORIGINAL, 4, 1), SpriteLoop(cell=24, frames=7)
     atlas = decode_rif(bake_rif(ORIGINAL, 1, 4, bake))
     cart = read_p8(bake_cart(ORIGINAL, 1, 4, bake))
     packed = np.frombuffer(cart.rom[:0x2000], np.uint8)

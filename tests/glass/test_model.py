@@ -7,27 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.recorded import recorded
 from workbench.errors import WorkbenchError
 from workbench.glass.model import project
 from workbench.glass.profile import PRESETS, format_profile, parse_profile
-from workbench.glass.scene import View, compose, original_calls
+from workbench.glass.scene import Look, compose, original_calls
 from workbench.glass.settings import ORIGINAL, RANGES, Glass, looped
 from workbench.glass.shapes import unpack
 
-# Recorded from the C++ original at t = 3.7, on a 640x480 canvas at (10, 20), by call number.
-FIRST_QUAD = [299.9349, 295.2329, 316.9093, 313.7503, 301.3912, 326.3827, 287.0408, 310.5197]
-MIDDLE_QUAD = [351.7993, 337.7835, 331.2918, 341.2561, 312.2996, 388.127, 339.5221, 381.2734]
-LAST_QUAD = [400.825, 177.0158, 373.2307, 149.8937, 396.8369, 172.6105, 400.7579, 176.4636]
-RECORDED = {
-    0: ["rect", [10, 269.0909, 650, 20], 4294955088],
-    1: ["rect", [10, 269.1837, 650, 269.0909], 4290896225],
-    50: ["rect", [10, 278.3673, 650, 278], 4287672432],
-    98: ["rect", [10, 1160, 650, 710], 4284514304],
-    99: ["quad", FIRST_QUAD, 3427937562],
-    100: ["line", FIRST_QUAD, 4278190080, 1, 1],
-    199: ["quad", MIDDLE_QUAD, 3427740697],
-    289: ["quad", LAST_QUAD, 3436358037],
-}
 # A flat disc of radius 10 through the centre, which a quarter tilt turns to face the camera.
 DISC = Glass("AMKM", tilt=90)
 
@@ -37,11 +24,10 @@ def assert_same_call(found, expected):
     assert [found[0], *found[2:]] == [expected[0], *expected[2:]]
 
 
-def test_calls_match_a_selection_of_the_original():
+def test_a_whole_frame_matches_the_original():
     calls = original_calls(compose(ORIGINAL, 3.7, (640, 480), (10, 20)))
-    assert len(calls) == 291
-    for index, expected in RECORDED.items():
-        assert_same_call(calls[index], expected)
+    for found, expected in zip(calls, recorded("glass"), strict=True):
+        assert_same_call(found, expected)
 
 
 def test_every_recorded_call_matches_in_order(shared):
@@ -87,7 +73,7 @@ def test_a_repeated_point_adds_no_quads():
         st.tuples(st.integers(0, 25), st.integers(0, 25)), min_size=2, unique=True, max_size=9
     ),
     st.floats(-1000, 1000),
-    st.sampled_from(View),
+    st.sampled_from(Look),
 )
 def test_any_shape_stays_in_front_of_the_nearest_camera(points, time, view):
     glass = Glass(format_profile(points), segments=3, distance=RANGES["distance"][0])
@@ -109,10 +95,10 @@ def test_views_colour_a_disc_that_faces_the_camera():
         scene = compose(replace(DISC, light_height=20), 0, (320, 180), view=view)
         return np.array([unpack(each)[:3] for each in scene.fills.tolist()])
 
-    assert colours(View.normals) == pytest.approx(np.tile([127.5, 127.5, 255], (16, 1)), abs=0.5)
-    assert (colours(View.lighting) == round(255 * math.cos(math.radians(20)))).all()
-    assert compose(DISC, 0, (320, 180), view=View.wireframe).fills is None
-    depths = compose(ORIGINAL, 1, (320, 180), view=View.depth)
+    assert colours(Look.normals) == pytest.approx(np.tile([127.5, 127.5, 255], (16, 1)), abs=0.5)
+    assert (colours(Look.lighting) == round(255 * math.cos(math.radians(20)))).all()
+    assert compose(DISC, 0, (320, 180), view=Look.wireframe).fills is None
+    depths = compose(ORIGINAL, 1, (320, 180), view=Look.depth)
     assert unpack(int(depths.fills[depths.quads.depth.argmin()]))[0] == 255
     assert unpack(int(depths.fills[depths.quads.depth.argmax()]))[0] < 50
 

@@ -12,7 +12,7 @@ from workbench.glass.export import effect_film, glass_film
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess, effects_in, read_effect
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import Request
-from workbench.glass.party.vectors import Mouse
+from workbench.glass.party.vectors import EffectMouse
 from workbench.glass.settings import ORIGINAL
 from workbench.resources import asset
 
@@ -36,7 +36,7 @@ def test_an_effect_gets_the_contests_arguments_and_may_print():
         "    d.prim_vtx(p, a, 1)"
     )
     with closing(EffectProcess(probe)) as process:
-        places = process.draw(Request(7, SIZE, Mouse(0.25, 0.75, 3, -1))).vertices["position"]
+        places = process.draw(Request(7, SIZE, EffectMouse(0.25, 0.75, 3, -1))).vertices["position"]
     assert places.tolist() == [[0, 0], [*SIZE], [639, 358], [0.25, 0.75], [3, -1], [7, 180]]
 
 

@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.rif import decode_rif
 from workbench.pixels.animation import Animation
 from workbench.pixels.grids import Grid
-from workbench.rotate.exports import Options, Reel, export
+from workbench.rotate.exports import ExportOptions, Reel, export
 from workbench.rotate.methods import METHODS
 from workbench.rotate.opening import whole_setup
 from workbench.rotate.setup_files import encode_setup, read_setup
@@ -24,7 +24,7 @@ SQUARE = -30, -30, 30, 30
 
 def exported(bake, name, notes=None, **options):
     note = pytest.fail if notes is None else notes.append
-    files = export(Reel.of(bake), Path(name), Options(**options), note)
+    files = export(Reel.of(bake), Path(name), ExportOptions(**options), note)
     return {path.name: io.BytesIO(data) for path, data in files.items()}
 
 

@@ -1,9 +1,9 @@
 import hashlib
-import json
 
 import numpy as np
 import pytest
 
+from tests.recorded import recorded
 from tests.rotate.samples import (
     COLOURS,
     FLIPS,
@@ -24,30 +24,6 @@ from workbench.rotate.pico8.tiles import drawing_at
 from workbench.rotate.smoothing import scale2x
 from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite
 
-# Recorded from the original spr_r: its arguments, and a checksum of the screen.
-RECORDED = [
-    ((7, 12, 61, 26, 2, 3, True, False, 8, 12, 0.125, 0), "0227a759c0c79f3c"),
-    (
-        (12, 0, 69.25, 74.25, 1, 2, False, True, -2.0, 10.0, 0.7310638427734375, 0),
-        "6fbe323c4b9a398e",
-    ),
-    (
-        (0, 6, 70.75, 67.25, 1, 2, False, False, -2.0, -1.5, -0.898223876953125, 0),
-        "ee629dd8efc06d10",
-    ),
-    ((10, 3, 61.0, 57.25, 2, 2.5, False, False, 12.0, 13.5, 0.375, 0), "257f08162536e223"),
-    (
-        (2, 10, 70.5, 53.0, 0.5, 2.5, False, False, 2.0, 10.0, 1.2258148193359375, 0),
-        "3f86e0536b063fde",
-    ),
-    (
-        (3, 4, 76.5, 71.25, 4, 0.5, True, False, 30.0, 4.5, 1.0308685302734375, -1),
-        "e1dbe697300faeae",
-    ),
-    ((6, 6, 73.75, 75.5, 0.5, 3, False, True, -1.5, 13.0, 0.375, 14), "482249c5371d09e5"),
-    ((6, 5, 37, 129, 1, 2, True, True, 8.5, 14.0, -0.5682830810546875, 0), "0611acce1d5a60d7"),
-]
-
 
 def checksum(arguments):
     y, x = np.indices((128, 128))
@@ -62,13 +38,9 @@ def solid(side):
 
 
 def test_spr_r_matches_recordings_of_the_original():
-    assert [checksum(arguments) for arguments, _ in RECORDED] == [each for _, each in RECORDED]
-
-
-def test_spr_r_matches_the_whole_oracle(shared):
-    cases = json.loads((shared / "oracles/spr_r.json").read_text())["cases"]
+    cases = recorded("spr_r")
     assert len(cases) == 240
-    assert [checksum(case["args"]) for case in cases] == [case["sha256"] for case in cases]
+    assert [checksum(arguments) for arguments, _ in cases] == [each for _, each in cases]
 
 
 def test_spr_r_reads_colour_0_off_the_sheet():

@@ -16,7 +16,7 @@ from workbench.errors import WorkbenchError
 from workbench.progress import unreported
 from workbench.runner import Game, play
 from workbench.runner.debug.stepping import Stride
-from workbench.runner.debug.survey import HIT, Survey
+from workbench.runner.debug.survey import HIT, RunSurvey
 
 STEPS = """n=0
 local function double(x)
@@ -126,7 +126,7 @@ def test_breakpoints_and_pins_read_the_past_and_change_nothing(start, tmp_path, 
     # The condition and the pin would both change the random numbers.
     point = Breakpoint(SourceLine(tmp_path / "a.p8", 4), "rnd()<2 and twice%20==0")
     survey, places = (
-        Survey(game._run, (point,), ("total+flr(rnd())", "n>30", "nothing")),
+        RunSurvey(game._run, (point,), ("total+flr(rnd())", "n>30", "nothing")),
         [Place(0)],
     )
     while place := survey.next_hit(game._stepper, places[-1], True, unreported):

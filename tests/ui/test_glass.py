@@ -10,7 +10,7 @@ from workbench.glass.export import glass_film, render_png
 from workbench.glass.profile import PRESETS
 from workbench.glass.settings import ORIGINAL
 from workbench.pixels.palettes import PICO8
-from workbench.ui.panels.glass.panel import Tool
+from workbench.ui.panels.glass.panel import Column
 
 CTRL = imgui.Key.mod_ctrl
 SIZE = 960, 640
@@ -173,10 +173,10 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         driver.until(lambda: shows(0, 0, 255) > 200_000)
         path.write_text(version(0xFF0000FF))
         driver.until(lambda: shows(255, 0, 0) > 200_000)
-        panel.use(Tool.EXPORT)
+        panel.use(Column.EXPORT)
         driver.until(lambda: 320 * 180 <= shows(255, 0, 0) < 200_000)
         assert panel.exports.size == (320, 180)
-        panel.use(Tool.BENCH)
+        panel.use(Column.BENCH)
 
         path.write_text(version(0xFF00FF00, "while True: pass"))
         driver.until(lambda: bench.editor.marked_line == 3)
@@ -230,7 +230,7 @@ def test_a_dropped_entry_plays_on_in_the_gallery_and_on_the_full_screen(window, 
         driver.until(lambda: panel.bench.editor.marked_line == 2)
         panel.use(None)
         driver.until(lambda: share((255, 0, 0)) > 0.5)
-        panel.use(Tool.GALLERY)
+        panel.use(Column.GALLERY)
         panel.gallery.open(tmp_path)
         driver.until(lambda: share((0, 255, 0)) > 0.005)
         ctx.key_press(imgui.Key.page_down)

@@ -11,12 +11,12 @@ from workbench.cli import common
 from workbench.cli.common import Force, flag, new_app, option, parse_numbers, parse_size
 from workbench.errors import WorkbenchError
 from workbench.glass import export
-from workbench.glass.bake import Bake
+from workbench.glass.bake import SpriteLoop
 from workbench.glass.files import EXPORTS, Shot
 from workbench.glass.party.compiler import is_prepared
 from workbench.glass.party.effect import read_effect
 from workbench.glass.profile import PRESETS
-from workbench.glass.scene import View, compose, original_calls
+from workbench.glass.scene import Look, compose, original_calls
 from workbench.glass.settings import ORIGINAL, TIME_RANGE, Colour, Glass, require_within
 
 app = new_app()
@@ -47,8 +47,8 @@ def glass(
     origin: Annotated[str, option("The canvas's corner, for --json.", "X,Y")] = "0,0",
     seconds: Annotated[float, option("The loop's length.")] = export.Loop.seconds,
     fps: Annotated[int, option("The GIF's frames a second.")] = export.Loop.fps,
-    frames: Annotated[int, option("How many frames to bake.")] = Bake.frames,
-    cell: Annotated[int, option("The side of a baked frame, in pixels.")] = Bake.cell,
+    frames: Annotated[int, option("How many frames to bake.")] = SpriteLoop.frames,
+    cell: Annotated[int, option("The side of a baked frame, in pixels.")] = SpriteLoop.cell,
     profile: Annotated[str | None, option("The cross-section.", "LETTERS")] = None,
     preset: Annotated[str | None, option("A ready-made profile.", "|".join(PRESETS))] = None,
     segments: Annotated[int, option("Steps round the axis.")] = ORIGINAL.segments,
@@ -65,7 +65,7 @@ def glass(
     outline: Annotated[float, option("Pixels; 0 for none.")] = ORIGINAL.outline,
     outline_colour: Annotated[str | None, option("As for --colour.", "COLOUR")] = None,
     background: Annotated[str | None, option("In place of sky and ground.", "COLOUR")] = None,
-    view: Annotated[View, option("What the quads' colours show.")] = View.shaded,
+    view: Annotated[Look, option("What the quads' colours show.")] = Look.shaded,
     effect: Annotated[
         Path | None, option("Run this Python or C++ file in place of the glass.")
     ] = None,
@@ -105,7 +105,7 @@ def glass(
     require_within("time", time, *TIME_RANGE)
     left, top = parse_numbers("origin", origin, "10,20")
     require_within("origin", max(left, top, key=abs), -1_000_000, 1_000_000)
-    canvas, loop, bake = parse_size(size), export.Loop(seconds, fps), Bake(cell, frames)
+    canvas, loop, bake = parse_size(size), export.Loop(seconds, fps), SpriteLoop(cell, frames)
     if p8:
         bake.require_fits_sheet()
     wanted = {"png": png, "svg": svg, "gif": gif, "rif": rif, "p8": p8}

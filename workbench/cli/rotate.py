@@ -119,7 +119,7 @@ def rotate(
         "flip_y": flip_y or None,
         "reuse": reuse,
     }
-    options = exports.Options(zoom, pack or reuse is not None, separate, animate)
+    options = exports.ExportOptions(zoom, pack or reuse is not None, separate, animate)
     picks = Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent)
     sheet, setup = open_selection(source, picks)
     setup = replace(setup, **{key: value for key, value in chosen.items() if value is not None})
@@ -179,7 +179,7 @@ def _save_pictures(
     setup: Setup,
     baking: bool,
     output: Path,
-    options: exports.Options,
+    options: exports.ExportOptions,
     reads: list[Path],
     force: bool,
 ) -> None:
@@ -271,4 +271,4 @@ def _print_costs(sheet: Sheet, setup: Setup) -> None:
             typer.echo(f"{label:<12}{size}{shares}  {cost.space}")
         else:
             typer.echo(f"{label:<12}{'-':>6}{'-':>12}{'-':>12}{'-':>9}{'-':>9}  {cost}")
-    typer.echo("CPU is an estimate: the share of a frame for one call at its dearest angle.")
+    typer.echo("CPU is an estimate for one call, measured at 16 angles. The highest is shown.")

@@ -21,7 +21,7 @@ from workbench.rotate.sprite import CLEAR, TILE
 
 @dataclass(frozen=True)
 class Picks:
-    """As they were typed."""
+    """The options that choose the sprite, as they were typed."""
 
     rect: str | None
     cell: str | None

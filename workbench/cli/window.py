@@ -37,13 +37,13 @@ def window(
       convert  convert among RIF, PNG, GIF, BMP and PICO-8 sheets
       glass    export the spinning glass
     """
-    from workbench.ui.app import App, Picture, panel_classes
+    from workbench.ui.app import App, Screenshot, panel_classes
 
     files = files or []
     outputs = plan_outputs([screenshot], files, force)
     window_size = parse_size(size) if size else None
     application = App(panel_classes(), files, panel or "", window_size, remember=not screenshot)
-    pictures: list[Picture] = []
+    pictures: list[Screenshot] = []
     if screenshot:
         application.capture(pictures.append)
         application.capture(lambda _: application.exit())

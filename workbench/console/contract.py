@@ -149,7 +149,10 @@ class Step(NamedTuple):
 
 
 class Console(Protocol):
-    """A machine with a program in it. Loading raises WorkbenchError; running never does."""
+    """What every machine offers.
+
+    A machine with a program in it. Loading raises WorkbenchError; running never does.
+    """
 
     name: str
     # The carts that it has read, as it read them.

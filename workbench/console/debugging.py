@@ -20,12 +20,12 @@ SIZE = 128
 
 @dataclass(frozen=True)
 class ReadMemory:
-    """Answered with a Memory."""
+    """Asks for the machine's RAM. The answer is a Memory."""
 
 
 @dataclass(frozen=True)
 class ListVariables:
-    """Answered with a list of Variables, which includes those inside the tables at these paths."""
+    """Asks for a list of Variables, with the fields of the tables at these paths."""
 
     expanded: frozenset[bytes] = frozenset()
     # Text to find in the paths of all variables and fields, which are then listed in its place.
@@ -36,7 +36,7 @@ class ListVariables:
 
 @dataclass(frozen=True)
 class ReadPath:
-    """Answered with the value of a name or a field, as text. None of the cart's code runs."""
+    """Asks for the value of a name or a field, as text. None of the cart's code runs."""
 
     text: str
     level: int = 0
@@ -44,14 +44,14 @@ class ReadPath:
 
 @dataclass(frozen=True)
 class ReadKeys:
-    """Answered with the Keys of a name or a field."""
+    """Asks for the Keys that lead to a name or a field."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Evaluate:
-    """Answered with what a line of Lua gives, as text."""
+    """Runs a line of Lua. The answer is its values, as text."""
 
     code: str
     level: int = 0
@@ -59,17 +59,17 @@ class Evaluate:
 
 @dataclass(frozen=True)
 class DescribeStop:
-    """Answered with a Stop."""
+    """Asks where a paused machine stands. The answer is a Stop."""
 
 
 @dataclass(frozen=True)
 class TraceFrame:
-    """Answered with a Trace."""
+    """Asks what drew each pixel of a frame. The answer is a Trace."""
 
 
 @dataclass(frozen=True)
 class RunProfile:
-    """Answered with a Profile of every frame so far."""
+    """Asks where the cycles of every frame so far went. The answer is a Profile."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,10 @@ class Variable(NamedTuple):
 
 
 class FunctionCost(NamedTuple):
-    """`cycles` went on its own lines and their built-ins. `inclusive` adds those it called."""
+    """One function's row of a profile.
+
+    `cycles` went on its own lines and their built-ins. `inclusive` adds those it called.
+    """
 
     name: str
     where: SourceLine
@@ -107,7 +110,7 @@ class FunctionCost(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    """Estimated cycles a frame, averaged over `frames`. The dearest function comes first."""
+    """Estimated cycles a frame, averaged over `frames`. The costliest function comes first."""
 
     frames: int
     budget: float
@@ -245,7 +248,7 @@ class Steps:
 # A global or a top-level local, and then the keys that lead to a field.
 Keys = tuple[bytes | float, ...]
 # Those, or an address.
-Target = Keys | int
+Watched = Keys | int
 
 
 class Change(NamedTuple):
@@ -265,8 +268,8 @@ class Sighting(NamedTuple):
     # Whether the table that was watched is the one that the target names at the stretch's end.
     is_right_table: bool
     # The target's path at the start and at the end, or None where no path led to its table.
-    at_start: Target | None
-    at_end: Target | None
+    at_start: Watched | None
+    at_end: Watched | None
 
 
 class Debuggable(Protocol):
@@ -278,8 +281,8 @@ class Debuggable(Protocol):
     def read(self, inputs: Inputs) -> Reading: ...
     def log_steps(self, inputs: Inputs) -> Steps: ...
     def pause_before(self, visit: int, inputs: Inputs) -> None: ...
-    def watch(self, target: Target, by_path: bool, closely_from: int) -> None: ...
-    def sighting(self, target: Target | None, level: int) -> Sighting: ...
+    def watch(self, target: Watched, by_path: bool, closely_from: int) -> None: ...
+    def sighting(self, target: Watched | None, level: int) -> Sighting: ...
 
 
 def profile_table(profile: Profile) -> str:
@@ -304,4 +307,5 @@ def profile_table(profile: Profile) -> str:
 
 def displayed_colours(entries: Bytes) -> Bytes:
     """Turn entries of the display palette into indices of PICO-8's 32 colours."""
-    return (entries & 15 | entries >> 3 & 16).astype(np.uint8)
+    is_hidden = entries >= 128
+    return (entries % 16 + 16 * is_hidden).astype(np.uint8)

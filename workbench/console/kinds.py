@@ -51,7 +51,7 @@ def is_pico8_code(source: bytes) -> bool:
 
 
 def _shared_saves(_launch: Launch) -> Path:
-    """All carts share one folder, as on PICO-8."""
+    """Return the save folder, which all carts share, as on PICO-8."""
     return user_folders.user_data_path / "cartdata"
 
 
@@ -143,7 +143,7 @@ MACHINES = {
 
 
 def machine_of(launch: Launch) -> MachineType:
-    """The launch must be resolved."""
+    """Return the table's row for a launch that `resolve` has filled in."""
     assert launch.kind is not None
     return MACHINES[launch.kind]
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import FormatError
 from workbench.formats import aseprite_chunks as chunks
-from workbench.formats.aseprite_chunks import Cel, Document, Layer
+from workbench.formats.aseprite_chunks import AsepriteFile, Cel, Layer
 from workbench.formats.blending import MODES, blend
 from workbench.formats.rif import check_size
 from workbench.pixels.animation import AlphaPalette, Animation, packed
@@ -19,8 +19,11 @@ MOST_CEL_PIXELS = 2**29
 
 
 def decode_aseprite(data: bytes) -> Animation:
-    """An indexed file keeps its slots, unless blending makes colours that its palette lacks."""
-    document = Document(data)
+    """Return every frame, flattened.
+
+    An indexed file keeps its slots, unless blending makes colours that its palette lacks.
+    """
+    document = AsepriteFile(data)
     painter = _Painter(document)
     frames = np.zeros((len(document.frames), document.height, document.width, 4), np.uint8)
     slots = np.full(frames.shape[:3], document.transparent_slot, np.uint8)
@@ -43,7 +46,7 @@ def _shown(layer: Layer) -> bool:
 
 
 class _Painter:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: AsepriteFile) -> None:
         self.document = document
         self._drawn = 0
         self._tiles = cache(self._read_tiles)

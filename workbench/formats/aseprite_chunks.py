@@ -84,14 +84,14 @@ class Cel:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class AsepriteFrame:
     duration: int
     palette: AlphaPalette
     # By layer number.
     cels: dict[int, Cel]
 
 
-class Document:
+class AsepriteFile:
     def __init__(self, data: bytes) -> None:
         if data[4:6] != FILE_MAGIC:
             found = "an Adobe swatch file" if data.startswith(b"ASEF") else "another kind of file"
@@ -112,7 +112,7 @@ class Document:
         self.pixel_bytes: int = depth // 8
         # The layers that are in no group, from the bottom up.
         self.layers: list[Layer] = []
-        self.frames: list[Frame] = []
+        self.frames: list[AsepriteFrame] = []
         self.tags: dict[str, tuple[int, ...]] = {}
         self.pivot: tuple[float, float] | None = None
         # By ID: the shape of its pixels and where they are, or None if they are in another file.
@@ -147,10 +147,15 @@ class Document:
                     self._read_slice(chunk)
                 case 0x2023:
                     self._read_tileset(chunk)
-        self.frames.append(Frame(duration or speed or DEFAULT_DURATION, self._palette, cels))
+        self.frames.append(
+            AsepriteFrame(duration or speed or DEFAULT_DURATION, self._palette, cels)
+        )
 
     def _resize_palette(self, size: int) -> None:
-        """Earlier frames keep the array that they have. No pixel can name a slot past 255."""
+        """Give the palette a new size.
+
+        Earlier frames keep the array that they have. No pixel can name a slot past 255.
+        """
         old, self._palette = self._palette, np.full((min(size, 256), 4), (0, 0, 0, 255), np.uint8)
         self._palette[: len(old)] = old[: len(self._palette)]
 

@@ -14,31 +14,31 @@ from workbench.pixels.animation import DEFAULT_DURATION, Animation, check_length
 LARGEST_JSON = 64 << 20
 
 
-class Size(msgspec.Struct):
+class JsonSize(msgspec.Struct):
     w: int
     h: int
 
 
-class Rectangle(msgspec.Struct):
+class JsonRectangle(msgspec.Struct):
     x: int
     y: int
     w: int
     h: int
 
 
-class Point(msgspec.Struct):
+class JsonPoint(msgspec.Struct):
     x: float
     y: float
 
 
-class Frame(msgspec.Struct, rename="camel", kw_only=True):
+class JsonFrame(msgspec.Struct, rename="camel", kw_only=True):
     filename: str = ""
-    frame: Rectangle
+    frame: JsonRectangle
     rotated: bool = False
     trimmed: bool = False
     # Where a trimmed frame lies in the whole one, and the size of that.
-    sprite_source_size: Rectangle | None = None
-    source_size: Size | None = None
+    sprite_source_size: JsonRectangle | None = None
+    source_size: JsonSize | None = None
     duration: int = DEFAULT_DURATION
 
 
@@ -51,8 +51,8 @@ class Tag(msgspec.Struct, rename={"first": "from", "last": "to"}):
 
 class SliceKey(msgspec.Struct):
     frame: int
-    bounds: Rectangle
-    pivot: Point | None = None
+    bounds: JsonRectangle
+    pivot: JsonPoint | None = None
 
 
 class Slice(msgspec.Struct, kw_only=True):
@@ -66,14 +66,14 @@ class Meta(msgspec.Struct, rename="camel"):
     version: str = ""
     image: str = ""
     format: str = ""
-    size: Size | None = None
+    size: JsonSize | None = None
     scale: str | float = "1"
     frame_tags: list[Tag] = []
     slices: list[Slice] = []
 
 
-class Layout(msgspec.Struct):
-    frames: list[Frame] | dict[str, Frame]
+class JsonSheet(msgspec.Struct):
+    frames: list[JsonFrame] | dict[str, JsonFrame]
     meta: Meta
 
 
@@ -87,7 +87,7 @@ def described_frames(picture: Path, sheet: Animation) -> Animation | None:
         data = read_bytes(path, LARGEST_JSON)
         if b'"frames"' not in data or b'"sourceSize"' not in data:
             return None
-        layout = fit(parse_json(data), Layout)
+        layout = fit(parse_json(data), JsonSheet)
         name = layout.meta.image.replace("\\", "/").rpartition("/")[2]
         named = name.lower() == picture.name.lower()
         if not named and os.path.isfile(picture.parent / name):  # noqa: PTH113
@@ -103,9 +103,9 @@ def described_frames(picture: Path, sheet: Animation) -> Animation | None:
         return _cut(layout, sheet)
 
 
-def _cut(layout: Layout, sheet: Animation) -> Animation:
+def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
     listed = layout.frames if isinstance(layout.frames, list) else list(layout.frames.values())
-    sizes = [each.source_size or Size(each.frame.w, each.frame.h) for each in listed]
+    sizes = [each.source_size or JsonSize(each.frame.w, each.frame.h) for each in listed]
     if not sizes or min(min(each.w, each.h) for each in sizes) < 1:
         raise FormatError("expected frames of at least one pixel")
     width, height = max(each.w for each in sizes), max(each.h for each in sizes)
@@ -117,7 +117,7 @@ def _cut(layout: Layout, sheet: Animation) -> Animation:
         pixels, palette = sheet.rgba(0), None
     frames = np.full((len(listed), height, width, *pixels.shape[2:]), blank, np.uint8)
     for number, (entry, frame) in enumerate(zip(listed, frames, strict=True)):
-        box, inset = entry.frame, entry.sprite_source_size or Rectangle(0, 0, 0, 0)
+        box, inset = entry.frame, entry.sprite_source_size or JsonRectangle(0, 0, 0, 0)
         w, h = (box.h, box.w) if entry.rotated else (box.w, box.h)
         part = np.rot90(pixels[box.y : box.y + h, box.x : box.x + w], int(entry.rotated))
         place = frame[inset.y : inset.y + box.h, inset.x : inset.x + box.w]

@@ -119,7 +119,10 @@ def is_cart(data: bytes) -> bool:
 
 
 def is_cart_file(path: Path) -> bool:
-    """A file that is named as a cart counts as one, even if it is damaged."""
+    """Tell whether a file holds a cart.
+
+    A file that is named as a cart counts as one, even if it is damaged.
+    """
     with about(path):
         size = path.stat().st_size if path.is_file() else 0
         if not 0 < size <= MAX_FILE_BYTES:

@@ -56,7 +56,10 @@ def is_closed(code: bytes) -> bool:
 
 
 def _spelling(name: bytes) -> str:
-    """Letters with no glyph were kept as UTF-8, while kana became glyphs."""
+    """Turn an included name back into text.
+
+    Letters with no glyph were kept as UTF-8, while kana became glyphs.
+    """
     try:
         return name.decode()
     except UnicodeDecodeError:

@@ -115,7 +115,10 @@ def _flattened(image: IndexedImage, holder: str, notes: list[str]) -> IndexedIma
 
 
 def _cart_with_sheet(image: IndexedImage, target: Path, over_map: bool, notes: list[str]) -> bytes:
-    """An existing cart keeps its code, its sounds and whatever the picture does not cover."""
+    """Return a cart with the picture on its sheet.
+
+    An existing cart keeps its code, its sounds and whatever the picture does not cover.
+    """
     if max(size_of(image)) > SHEET_SIDE:
         raise FormatError(f"a PICO-8 sheet is 128x128, found {image.width}x{image.height}")
     data = read_bytes(target, MAX_FILE_BYTES) if target.exists() else p8.write_p8(b"", b"")

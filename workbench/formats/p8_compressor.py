@@ -26,7 +26,9 @@ def _rank_bits(rank: int) -> Bits:
     """Spell a character by its place in the list of recently used ones."""
     width = (rank + 16).bit_length() - 1
     ones = width - 3
-    return (rank + 16 - (1 << width)) << ones + 1 | (1 << ones) - 1, ones + 1 + width
+    # So many ones and a zero give the width. Then comes the rank, from the first of that width.
+    prefix, offset = (1 << ones) - 1, rank + 16 - (1 << width)
+    return offset << ones + 1 | prefix, ones + 1 + width
 
 
 # A rare character is counted a bit short, since spelling it makes its next use cheaper.

@@ -26,12 +26,24 @@ class Section:
 
 
 def _decode_pixels(digits: str) -> bytes:
-    """The left pixel is written first, and lives in the low nibble."""
+    """Read a row of the sheet. The left pixel is written first, and lives in the low nibble."""
     return bytes.fromhex(digits).translate(_SWAP_NIBBLES)
 
 
 def _encode_pixels(row: bytes) -> str:
     return row.translate(_SWAP_NIBBLES).hex()
+
+
+def pack_note(pitch: int, wave: int, volume: int, effect: int) -> int:
+    """Return a note's 16 bits. Waves 8 to 15 are the cart's own, which the top bit marks."""
+    is_custom, wave = divmod(wave % 16, 8)
+    return sum((pitch, wave << 6, volume << 9, effect << 12, is_custom << 15))
+
+
+def _spell_note(note: int) -> str:
+    pitch, volume, effect = note & 63, note >> 9 & 7, note >> 12 & 7
+    wave = (note >> 6 & 7) + 8 * (note >> 15)
+    return f"{pitch:02x}{wave:x}{volume}{effect}"
 
 
 def _decode_sfx(digits: str) -> bytes:
@@ -40,15 +52,12 @@ def _decode_sfx(digits: str) -> bytes:
     for start in range(8, 168, 5):
         note = int(digits[start : start + 5], 16)
         pitch, wave, volume, effect = note >> 12 & 63, note >> 8 & 15, note >> 4 & 7, note & 7
-        notes.append(pitch | (wave & 7) << 6 | volume << 9 | effect << 12 | wave >> 3 << 15)
+        notes.append(pack_note(pitch, wave, volume, effect))
     return struct.pack("<32H", *notes) + bytes.fromhex(digits[:8])
 
 
 def _encode_sfx(row: bytes) -> str:
-    return row[64:].hex() + "".join(
-        f"{note & 63:02x}{note >> 6 & 7 | note >> 15 << 3:x}{note >> 9 & 7}{note >> 12 & 7}"
-        for note in struct.unpack("<32H", row[:64])
-    )
+    return row[64:].hex() + "".join(map(_spell_note, struct.unpack("<32H", row[:64])))
 
 
 def _decode_music(digits: str) -> bytes:

@@ -28,7 +28,7 @@ BUILT_IN = {
 HEX_COLOUR = re.compile(r"(?:#|0x|[0-9a-f]{2})?([0-9a-f]{6})", re.IGNORECASE)
 DECIMAL_COLOUR = re.compile(r"([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9]{1,3})(?:\s.*)?")
 
-Line = tuple[int, str]
+NumberedLine = tuple[int, str]
 
 
 def decode_palette(data: bytes) -> Palette:
@@ -84,20 +84,20 @@ def _swatches(data: bytes) -> Palette:
     return np.array(np.rint(np.nan_to_num(colours).clip(0, 1) * 255), np.uint8)
 
 
-def _decimal(line: Line) -> list[int]:
+def _decimal(line: NumberedLine) -> list[int]:
     match = DECIMAL_COLOUR.fullmatch(line[1])
     if not match or any(int(channel) > 255 for channel in match.groups()):
         raise _unreadable(line, "red, green and blue from 0 to 255")
     return [int(channel) for channel in match.groups()]
 
 
-def _hexadecimal(line: Line) -> list[int]:
+def _hexadecimal(line: NumberedLine) -> list[int]:
     if not (match := HEX_COLOUR.fullmatch(line[1])):
         raise _unreadable(line, "a colour such as 1D2B52, or a GIMP or JASC header, in UTF-8")
     return list(bytes.fromhex(match[1]))
 
 
-def _unreadable(line: Line, expected: str) -> FormatError:
+def _unreadable(line: NumberedLine, expected: str) -> FormatError:
     return FormatError(f"line {line[0]}: expected {expected}, found {line[1][:30]!r}")
 
 
@@ -113,7 +113,10 @@ def load_palette(path: Path) -> tuple[Palette, str]:
 
 
 def is_palette_file(path: Path) -> bool:
-    """A .png or an .ase may just as well be a picture."""
+    """Tell whether a file is meant as a palette.
+
+    A .png or an .ase may just as well be a picture.
+    """
     suffix = path.suffix.lower()
     if suffix == ".ase" and path.is_file():
         with about(path), path.open("rb") as file:

@@ -149,7 +149,10 @@ def _keyed_png(picture: Image.Image, data: bytes) -> Rgba:
 
 
 def _low_bytes(data: bytes) -> NDArray[np.uint8]:
-    """Pillow keeps the high byte of 16-bit RGB. Told the wrong byte order, it keeps the other."""
+    """Return the low bytes of 16-bit RGB.
+
+    Pillow keeps the high byte of 16-bit RGB. Told the wrong byte order, it keeps the other.
+    """
     with _open(data) as picture:
         picture.tile = [tile._replace(args="RGB;16L") for tile in picture.tile]
         return np.asarray(picture)
@@ -177,7 +180,11 @@ def _saved(picture: Image.Image, kind: str, **options: object) -> bytes:
 
 
 def encode_png(image: Picture) -> bytes:
-    """Keep the slots. Those under transparent pixels go to a see-through repeat of the palette."""
+    """Return a PNG.
+
+    An indexed picture keeps its slots. Those under transparent pixels go to a see-through repeat of
+    the palette.
+    """
     if not isinstance(image, IndexedImage):
         return _saved(Image.fromarray(image), "PNG")
     if image.mask is None or not image.mask.any():
@@ -201,7 +208,10 @@ def encode_frame(still: Animation) -> bytes:
 
 
 def encode_bmp(image: Picture) -> bytes:
-    """Transparency takes 32 bits a pixel and a version 4 header, which Pillow does not write."""
+    """Return a BMP.
+
+    Transparency takes 32 bits a pixel and a version 4 header, which Pillow does not write.
+    """
     if isinstance(image, IndexedImage):
         if image.mask is None or not image.mask.any():
             return _saved(_paletted(image.pixels, image.palette), "BMP")

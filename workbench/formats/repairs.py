@@ -26,7 +26,7 @@ def repaired(data: bytes) -> tuple[bytes, list[str]]:
 
 
 def repair_all(paths: Sequence[Path], report: Report) -> Iterator[list[str] | WorkbenchError]:
-    """Go on past failures. Yield what was done to each file, which may be nothing, or the error."""
+    """Repair each file, going on past failures. Yield what was done to it, or the error."""
     for number, path in enumerate(paths):
         report(number, len(paths))
         try:

@@ -19,7 +19,7 @@ MOST_PIXELS = 8192 * 8192
 # Room for the largest picture even if a text-mode copy doubled every byte.
 LARGEST_FILE = 128 * 2**20
 
-Bytes = bytes | bytearray
+FileBytes = bytes | bytearray
 
 
 class Layout(StrEnum):
@@ -91,13 +91,16 @@ class Header:
     reserved: bytes = b""
 
 
-def is_rif(data: Bytes) -> bool:
-    """WAV, AVI and WebP files start with `RIFF`, which would read as a width near 18,000."""
+def is_rif(data: FileBytes) -> bool:
+    """Tell whether a file starts as a RIF does.
+
+    WAV, AVI and WebP files start with `RIFF`, which would read as a width near 18,000.
+    """
     other = data[:4] == b"RIFF" and data[8:12] in (b"WAVE", b"AVI ", b"WEBP")
     return bytes(data[:3]) in SIGNATURES and not other
 
 
-def read_header(data: Bytes) -> Header:
+def read_header(data: FileBytes) -> Header:
     if not is_rif(data):
         found = repr(bytes(data[:4]))[1:] if data else "an empty file"
         raise FormatError(f"not a RIF image: expected the signature RIF or RIV, found {found}")
@@ -112,7 +115,7 @@ def read_header(data: Bytes) -> Header:
     return Header(layout, Geometry(width, height, size, flag == 1), version, flag, reserved)
 
 
-def undo_text_mode(data: Bytes) -> bytes | None:
+def undo_text_mode(data: FileBytes) -> bytes | None:
     """Return the file as it was before each LF became CR LF, or None if that is not its trouble.
 
     Healthy pixels hold both bytes too, so it takes proof: no LF stands alone, and undoing the
@@ -157,7 +160,7 @@ def check_complete(geometry: Geometry, length: int) -> None:
             )
 
 
-def decode_rif(data: Bytes, palette: Palette = RIKO4, repair: bool = True) -> IndexedImage:
+def decode_rif(data: FileBytes, palette: Palette = RIKO4, repair: bool = True) -> IndexedImage:
     """Return the whole picture. With `repair` off, text-mode damage shows as it does in Riko4."""
     data = (undo_text_mode(data) if repair else None) or data
     geometry = read_header(data).geometry
@@ -165,7 +168,7 @@ def decode_rif(data: Bytes, palette: Palette = RIKO4, repair: bool = True) -> In
     return decode_rows(data, geometry, palette)
 
 
-def decode_rows(data: Bytes, geometry: Geometry, palette: Palette) -> IndexedImage:
+def decode_rows(data: FileBytes, geometry: Geometry, palette: Palette) -> IndexedImage:
     """Return the rows that the data reaches. A missing nibble is slot 0, a missing bit opaque.
 
     Rows are not padded, so one byte of pixels or of mask can straddle two of them.
@@ -198,7 +201,7 @@ def unpack_nibbles(packed: NDArray[np.uint8], count: int, high_first: bool) -> N
 
 
 def encode_rif(image: IndexedImage, layout: Layout = Layout.RIV2) -> bytes:
-    """Store the slots as they are. The old layout has no room for the mask."""
+    """Return a RIF with the picture's slots. The old layout has no room for the mask."""
     check_size(image.width, image.height)
     if max(image.width, image.height) > LONGEST_SIDE:
         raise FormatError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.errors import FormatError
 from workbench.formats import rif
-from workbench.formats.rif import HEADER_FIELDS, Bytes, Geometry, Header, Layout
+from workbench.formats.rif import HEADER_FIELDS, FileBytes, Geometry, Header, Layout
 from workbench.formats.spans import Span
 from workbench.pixels.palettes import RIKO4
 
@@ -24,7 +24,10 @@ class Repair:
 
 @dataclass(frozen=True)
 class Finding:
-    """`length` bytes from `offset` are at fault. Where bytes are missing, it is those present."""
+    """One fault of a file.
+
+    `length` bytes from `offset` are at fault. Where bytes are missing, it is those present.
+    """
 
     kind: str
     title: str
@@ -54,7 +57,7 @@ def regions(header: Header | None, geometry: Geometry, length: int) -> list[Span
     return [span for span in spans if span.start < span.end]
 
 
-def diagnose(data: Bytes) -> list[Finding]:
+def diagnose(data: FileBytes) -> list[Finding]:
     """List a file's faults, causes before their effects."""
     try:
         header = rif.read_header(data)
@@ -74,7 +77,7 @@ def _bytes(count: int) -> str:
     return "1 byte" if count == 1 else f"{count:,} bytes"
 
 
-def _unreadable_header(data: Bytes) -> Finding:
+def _unreadable_header(data: FileBytes) -> Finding:
     if rif.is_rif(data):
         size = HEADER_FIELDS[rif.SIGNATURES[bytes(data[:3])]][-1].end
         title = "Short header"
@@ -88,7 +91,7 @@ def _unreadable_header(data: Bytes) -> Finding:
     return Finding("signature", "Not a RIF", 0, min(len(data), 3), "RIF or RIV", found, repair)
 
 
-def _text_mode(data: Bytes, restored: bytes) -> Finding:
+def _text_mode(data: FileBytes, restored: bytes) -> Finding:
     return Finding(
         "crlf",
         "Saved as text (LF became CR LF)",
@@ -123,7 +126,7 @@ def _header_faults(header: Header, length: int) -> Iterator[Finding]:
         yield Finding("reserved_in_use", title, start, len(used), "zeros", found, repair)
 
 
-def _length_faults(data: Bytes, header: Header) -> Iterator[Finding]:
+def _length_faults(data: FileBytes, header: Header) -> Iterator[Finding]:
     geometry, repair = header.geometry, None
     if geometry.count <= rif.MOST_PIXELS:
         repair = Repair("Fill in the rest", lambda short: _filled(short, geometry))
@@ -152,7 +155,10 @@ def _length_faults(data: Bytes, header: Header) -> Iterator[Finding]:
 
 
 def _filled(data: bytes, geometry: Geometry) -> bytes:
-    """Missing pixels become transparent, and pixels that only lack a mask bit become opaque."""
+    """Return a short file at its full length.
+
+    Missing pixels become transparent, and pixels that only lack a mask bit become opaque.
+    """
     if len(data) >= geometry.mask_offset or not geometry.masked:
         return data.ljust(geometry.end, b"\0")
     mask = np.zeros(geometry.count, np.bool_)
@@ -160,7 +166,7 @@ def _filled(data: bytes, geometry: Geometry) -> bytes:
     return data.ljust(geometry.mask_offset, b"\0") + np.packbits(mask, bitorder="little").tobytes()
 
 
-def with_header_sides(data: Bytes, layout: Layout, width: int, height: int) -> bytes:
+def with_header_sides(data: FileBytes, layout: Layout, width: int, height: int) -> bytes:
     start = 3 if layout is Layout.RIF1 else 4
     return bytes(data[:start]) + struct.pack(">HH", width, height) + data[start + 4 :]
 
@@ -185,7 +191,7 @@ def reshape(stated: Geometry, length: int, width: int) -> Geometry:
     return replace(stated, width=width, height=max(whole // width, 1), masked=False)
 
 
-def guess_widths(data: Bytes, stated: Geometry, count: int = 5) -> list[tuple[int, float]]:
+def guess_widths(data: FileBytes, stated: Geometry, count: int = 5) -> list[tuple[int, float]]:
     """Rank widths by how much each row then resembles the one above. The scores add up to 1."""
     body = np.frombuffer(data, np.uint8)[stated.offset :]
     body = body[: len(body) * 4 // 5] if stated.masked and stated.end <= len(data) else body

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.errors import FormatError
 from workbench.formats import rif, rif_diagnosis
-from workbench.formats.rif import Bytes, Geometry, Header, Layout
+from workbench.formats.rif import FileBytes, Geometry, Header, Layout
 from workbench.formats.rif_diagnosis import Repair
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import RIKO4, Palette
@@ -49,7 +49,7 @@ class RifDocument:
 
     def refresh(self) -> None:
         self.restored = rif.undo_text_mode(self.data)
-        self.shown: Bytes = (self.restored if self.prefer_repaired else None) or self.data
+        self.shown: FileBytes = (self.restored if self.prefer_repaired else None) or self.data
         self.findings = rif_diagnosis.diagnose(self.data)
         try:
             self.header: Header | None = rif.read_header(self.shown)
@@ -225,7 +225,7 @@ class RifDocument:
 
 
 def open_rif(data: bytes, palette: Palette = RIKO4, repair: bool = True) -> RifDocument:
-    """Refuse only what has nothing to show: an empty file, or more pixels than the limit."""
+    """Open a RIF, however damaged. Only an empty or oversized file is refused."""
     if not data:
         raise FormatError("expected a RIF image, found an empty file")
     document = RifDocument(data, palette, repair)

@@ -29,7 +29,7 @@ PLAYER = "glass_player.lua"
 
 
 @dataclass(frozen=True)
-class Bake:
+class SpriteLoop:
     cell: int = 32
     frames: int = 16
 
@@ -75,7 +75,7 @@ def bake_sheet(
     glass: Glass,
     start: float,
     seconds: float,
-    bake: Bake,
+    bake: SpriteLoop,
     palette: Palette,
     columns: int,
     report: Report = unreported,
@@ -92,14 +92,14 @@ def bake_sheet(
 
 
 def bake_rif(
-    glass: Glass, start: float, seconds: float, bake: Bake, report: Report = unreported
+    glass: Glass, start: float, seconds: float, bake: SpriteLoop, report: Report = unreported
 ) -> bytes:
     columns = math.ceil(math.sqrt(bake.frames))
     return encode_rif(bake_sheet(glass, start, seconds, bake, RIKO4, columns, report))
 
 
 def bake_cart(
-    glass: Glass, start: float, seconds: float, bake: Bake, report: Report = unreported
+    glass: Glass, start: float, seconds: float, bake: SpriteLoop, report: Report = unreported
 ) -> bytes:
     """Return a .p8 file with the frames on its sheet, and a few lines that play them."""
     bake.require_fits_sheet()

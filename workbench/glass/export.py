@@ -15,7 +15,7 @@ from workbench.formats.pictures import encode_gif
 from workbench.glass.party.effect import Effect
 from workbench.glass.raster import Size, rasterise
 from workbench.glass.recorder import Recorder
-from workbench.glass.scene import View, compose, paint
+from workbench.glass.scene import Look, compose, paint
 from workbench.glass.settings import Glass, require_within
 from workbench.glass.shapes import Shape
 from workbench.glass.svg import encode_svg
@@ -25,7 +25,7 @@ from workbench.progress import Report, unreported
 
 
 class Film(NamedTuple):
-    """Each call starts afresh, on a canvas of the given size."""
+    """Something that can be exported. Each call starts afresh, on a canvas of its own."""
 
     # RGB pictures, one for each of the times.
     pictures: Callable[[Iterable[float], Size], Iterator[NDArray[np.uint8]]]
@@ -57,11 +57,14 @@ class Loop:
         return math.floor(round(self.seconds * self.fps, 3))
 
     def times(self, start: float) -> list[float]:
-        """The frame after the last is the first one again, so it is left out."""
+        """Return the time of each frame of a loop.
+
+        The frame after the last is the first one again, so it is left out.
+        """
         return [start + self.seconds * index / self.frames for index in range(self.frames)]
 
 
-def glass_film(glass: Glass, view: View = View.shaded) -> Film:
+def glass_film(glass: Glass, view: Look = Look.shaded) -> Film:
     def shapes(time: float, size: Size) -> list[Shape]:
         paint(recorder := Recorder(), compose(glass, time, size, view=view))
         return recorder.shapes
@@ -91,7 +94,10 @@ def render_png(film: Film, time: float, size: Size) -> bytes:
 def render_gif(
     film: Film, start: float, size: Size, loop: Loop, report: Report = unreported
 ) -> bytes:
-    """All frames share one palette, so that what stands still does not flicker."""
+    """Return the loop as a GIF.
+
+    All frames share one palette, so that what stands still does not flicker.
+    """
     pixels = loop.frames * size[0] * size[1]
     if pixels > MOST_GIF_PIXELS:
         raise WorkbenchError(

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.glass import export
-from workbench.glass.bake import Bake, bake_cart, bake_rif
-from workbench.glass.scene import View
+from workbench.glass.bake import SpriteLoop, bake_cart, bake_rif
+from workbench.glass.scene import Look
 from workbench.glass.settings import Glass, looped
 from workbench.progress import Report
 
@@ -15,11 +15,11 @@ class Shot:
     """Everything that an export depends on."""
 
     glass: Glass
-    view: View
+    view: Look
     time: float
     size: tuple[int, int]
     loop: export.Loop
-    bake: Bake
+    bake: SpriteLoop
     # An effect's, which takes the place of the glass.
     effect: export.Film | None = None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from workbench.errors import WorkbenchError
 
 # The letters as numbers: A is 0 and Z is LAST_LETTER. Height Z is the top.
-Point = tuple[int, int]
+ProfilePoint = tuple[int, int]
 LAST_LETTER = 25
 FEWEST_POINTS = 2
 MOST_POINTS = 64
@@ -19,8 +19,8 @@ PRESETS = {
 }
 
 
-def parse_profile(text: str) -> list[Point]:
-    """Letter case and spaces make no difference."""
+def parse_profile(text: str) -> list[ProfilePoint]:
+    """Return the profile's points. Letter case and spaces make no difference."""
     if stray := re.search(r"[^A-Za-z\s]", text):
         raise WorkbenchError(
             f"expected letters A to Z, found {stray[0]!r} at position {stray.start() + 1}"
@@ -38,5 +38,5 @@ def parse_profile(text: str) -> list[Point]:
     return points
 
 
-def format_profile(points: Iterable[Point]) -> str:
+def format_profile(points: Iterable[ProfilePoint]) -> str:
     return "".join(chr(ord("A") + number) for point in points for number in point)

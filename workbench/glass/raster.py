@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from workbench.glass.shapes import Box, Fill, Shape, Stroke, unpack
+from workbench.glass.shapes import Fill, Rectangle, Shape, Stroke, unpack
 
 Size = tuple[int, int]
 
@@ -23,7 +23,7 @@ def rasterise(shapes: Iterable[Shape], size: Size) -> NDArray[np.uint8]:
     pen = ImageDraw.Draw(picture, "RGBA")
     for shape in shapes:
         match shape:
-            case Box(start, end, colour):
+            case Rectangle(start, end, colour):
                 edges = np.clip(np.multiply((*start, *end), scale), 0, picture.size * 2)
                 left, top, right, bottom = map(round, edges.tolist())
                 if left < right and top < bottom:

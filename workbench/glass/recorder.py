@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable
 
-from workbench.glass.shapes import Box, Fill, Point, Shape, Stroke
+from workbench.glass.shapes import Fill, Position, Rectangle, Shape, Stroke
 
 
 class Recorder:
     def __init__(self) -> None:
         self.shapes: list[Shape] = []
 
-    def add_rect_filled(self, start: Point, end: Point, colour: int) -> None:
-        self.shapes.append(Box(start, end, colour))
+    def add_rect_filled(self, start: Position, end: Position, colour: int) -> None:
+        self.shapes.append(Rectangle(start, end, colour))
 
-    def add_convex_poly_filled(self, points: Iterable[Point], colour: int) -> None:
+    def add_convex_poly_filled(self, points: Iterable[Position], colour: int) -> None:
         self.shapes.append(Fill(list(points), colour))
 
     def add_polyline(
-        self, points: Iterable[Point], colour: int, thickness: float, _closed: int
+        self, points: Iterable[Position], colour: int, thickness: float, _closed: int
     ) -> None:
         self.shapes.append(Stroke(list(points), colour, thickness))

@@ -23,7 +23,7 @@ STUDY_BACKGROUND = 0.09, 0.1, 0.14
 WIRE_COLOUR = 0.55, 0.8, 1.0
 
 
-class View(StrEnum):
+class Look(StrEnum):
     shaded = "shaded"
     wireframe = "wireframe"
     normals = "normals"
@@ -41,7 +41,7 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    """Colours are packed as ImGui's are, 0xAABBGGRR."""
+    """One frame, ready to draw. Colours are packed as ImGui's are, 0xAABBGGRR."""
 
     origin: Pair
     size: Pair
@@ -72,32 +72,32 @@ def packed(colours: Floats, alpha: float) -> NDArray[np.int64]:
     return channels @ (1, 1 << 8, 1 << 16) + pack(0, 0, 0, alpha)
 
 
-def fills_for(view: View, glass: Glass, quads: Quads) -> NDArray[np.int64] | None:
+def fills_for(view: Look, glass: Glass, quads: Quads) -> NDArray[np.int64] | None:
     match view:
-        case View.shaded:
+        case Look.shaded:
             return packed(tone(glass, quads.light), glass.alpha)
-        case View.wireframe:
+        case Look.wireframe:
             return None
-        case View.normals:
+        case Look.normals:
             # As in a normal map: red is right, green is up and blue is towards the camera.
             return packed(quads.normals * (0.5, -0.5, -0.5) + 0.5, 1)
-        case View.depth:
+        case Look.depth:
             grey = 1 - 0.85 * (quads.depth - quads.depth.min()) / max(np.ptp(quads.depth), 1e-6)
-        case View.lighting:
+        case Look.lighting:
             grey = np.maximum(quads.light, 0)
     return packed(np.repeat(grey[:, np.newaxis], 3, axis=1), 1)
 
 
 def compose(
-    glass: Glass, time: float, size: Pair, origin: Pair = (0, 0), view: View = View.shaded
+    glass: Glass, time: float, size: Pair, origin: Pair = (0, 0), view: Look = Look.shaded
 ) -> Scene:
     centre = origin[0] + size[0] / 2, origin[1] + size[1] / 2
     quads = project(glass, time, centre, size[1])
-    background = glass.background or (None if view == View.shaded else STUDY_BACKGROUND)
+    background = glass.background or (None if view == Look.shaded else STUDY_BACKGROUND)
     outline, outline_colour = glass.outline, pack(*glass.outline_colour)
-    if view == View.wireframe:
+    if view == Look.wireframe:
         outline, outline_colour = outline or 1.0, pack(*WIRE_COLOUR)
-    elif view == View.lighting:
+    elif view == Look.lighting:
         # Unlit quads are black, and would hide a black outline.
         outline_colour = pack(*WIRE_COLOUR, 0.35)
     bands = backdrop(background, origin[1], size[1])

@@ -35,7 +35,7 @@ def require_within(name: str, value: float, low: float, high: float) -> None:
 
 @dataclass(frozen=True)
 class Glass:
-    """Checks its values, so every Glass can be drawn."""
+    """The glass's settings. Checks its values, so every Glass can be drawn."""
 
     profile: str = PRESETS["glass"]
     segments: int = 16

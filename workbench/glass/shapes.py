@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-Point = tuple[float, float]
+Position = tuple[float, float]
 
 # The value of ImDrawFlags_Closed.
 CLOSED = 512
@@ -19,25 +19,25 @@ def unpack(colour: int) -> tuple[int, int, int, int]:
     return colour & 255, colour >> 8 & 255, colour >> 16 & 255, colour >> 24
 
 
-class Box(NamedTuple):
+class Rectangle(NamedTuple):
     """An upright rectangle, from its top left to its bottom right."""
 
-    start: Point
-    end: Point
+    start: Position
+    end: Position
     colour: int
 
 
 class Fill(NamedTuple):
-    points: list[Point]
+    points: list[Position]
     colour: int
 
 
 class Stroke(NamedTuple):
     """A closed outline."""
 
-    points: list[Point]
+    points: list[Position]
     colour: int
     thickness: float
 
 
-Shape = Box | Fill | Stroke
+Shape = Rectangle | Fill | Stroke

@@ -23,7 +23,10 @@ def refuse_attribute(_owner: object, _name: object, _is_setting: bool) -> NoRetu
 
 
 class Sandbox:
-    """Strings cross the boundary as bytes, and a returned tuple becomes several Lua values."""
+    """One Lua state.
+
+    Strings cross the boundary as bytes, and a returned tuple becomes several Lua values.
+    """
 
     def __init__(self) -> None:
         self.lua = luajit().LuaRuntime(

@@ -24,7 +24,9 @@ class FunctionSpan(NamedTuple):
 
 @dataclass(frozen=True)
 class Compiled:
-    """`lua` returns the cart's main function, which counts cycles down in its upvalue `budget`.
+    """A cart's code, compiled.
+
+    `lua` returns the cart's main function, which counts cycles down in its upvalue `budget`.
 
     Its globals must hold the runtime's helpers, and PICO-8's built-in locals with `_ENV`, each
     prefixed `api_`, and a table `top_locals`. Debuggable code calls their `visit` with the number

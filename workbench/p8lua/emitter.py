@@ -38,7 +38,7 @@ class Emitter(ExpressionEmitter):
         self._exits = 0
         self._loops = 0
 
-    def program(self, program: n.Program) -> str:
+    def program(self, program: n.Chunk) -> str:
         """Emit the main function, which ends by handing over a reader of the callbacks."""
         self._numbers = {each: number for number, each in enumerate(program.functions)}
         self.tangled = {each.name for each in program.functions if each.is_tangled}
@@ -74,7 +74,10 @@ class Emitter(ExpressionEmitter):
         return "if budget<0 then overrun() end "
 
     def site(self, line: int, cycles: int, role: Role) -> str:
-        """The JIT tests `probing` once in a trace, so these cost almost nothing in play."""
+        """Emit the debugger's call.
+
+        The JIT tests `probing` once in a trace, so these cost almost nothing in play.
+        """
         if not (self._debuggable and (cycles or role)):
             return ""
         self.sites.append(Site(line, line, self._numbers[self.scope[-1]], cycles, role))

@@ -39,9 +39,12 @@ def literal(value: bool | float | str | None) -> Code:
 
 
 class ExpressionEmitter(ABC):
-    """Nodes must be visited in source order, since line breaks are written along the way."""
+    """Emits expressions.
 
-    def __init__(self, source: bytes, spilled: set[n.Variable]) -> None:
+    Nodes must be visited in source order, since line breaks are written along the way.
+    """
+
+    def __init__(self, source: bytes, spilled: set[n.Binding]) -> None:
         self.line = 1
         # The functions that enclose the code being emitted.
         self.scope: list[n.Function] = []
@@ -52,10 +55,10 @@ class ExpressionEmitter(ABC):
         self.glossary = Glossary()
         # The names of the functions that are kept out of their callers' traces.
         self.tangled: set[str] = set()
-        self.known: dict[n.Variable, op.Number] = {}
+        self.known: dict[n.Binding, op.Number] = {}
         # The top-level locals that are hidden globals, and the names of those met so far.
         self.spilled = spilled
-        self._hidden_names: dict[n.Variable, str] = {}
+        self._hidden_names: dict[n.Binding, str] = {}
         # These metamethods rule out faster code, and few carts have them.
         self._overloads_length = b"__len" in source
         self._overloads_concat = b"__concat" in source
@@ -72,7 +75,7 @@ class ExpressionEmitter(ABC):
         self.imports[name] += 1
         return f"({name}({','.join(arguments)}))"
 
-    def spelling(self, variable: n.Variable) -> str:
+    def spelling(self, variable: n.Binding) -> str:
         name = identifier(variable.name)
         if variable.depth == 0:
             if not variable.reassigned:
@@ -168,7 +171,9 @@ class ExpressionEmitter(ABC):
         return Code(self.helper("invoke", *parts)[1:-1])
 
     def table(self, node: n.Table) -> str:
-        """`#` passes over holes only in a list that has no spare room, as Lua 5.2's have none.
+        """Emit a table constructor.
+
+        `#` passes over holes only in a list that has no spare room, as Lua 5.2's have none.
 
         LuaJIT leaves room after constants and after `...`, so those are kept from it.
         """

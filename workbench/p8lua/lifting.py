@@ -12,10 +12,10 @@ from workbench.p8lua import nodes as n
 class Lifting(NamedTuple):
     functions: set[n.Function]
     # The top-level locals that they use. These must be hidden globals, to be in their reach.
-    variables: set[n.Variable]
+    variables: set[n.Binding]
 
 
-def top_level_locals(program: n.Program) -> list[list[n.Variable]]:
+def top_level_locals(program: n.Chunk) -> list[list[n.Binding]]:
     """Return the variables of each `local` statement in the cart's outermost block."""
     return [
         each.variables if isinstance(each, n.Local) else [each.variable]
@@ -24,7 +24,7 @@ def top_level_locals(program: n.Program) -> list[list[n.Variable]]:
     ]
 
 
-def plan_lifting(program: n.Program) -> Lifting:
+def plan_lifting(program: n.Chunk) -> Lifting:
     # After a `goto` back, a top-level `local` makes a new variable.
     repeats = any(isinstance(each, n.Label) and each.starts_loop for each in program.main.body)
     functions = {

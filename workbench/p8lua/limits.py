@@ -31,14 +31,20 @@ UNITS = "tokens", "characters", "compressed bytes"
 
 @lru_cache(maxsize=16)
 def code_size(code: bytes) -> CodeSize:
-    """Code past the limit of characters has no compressed form, so it is compressed in parts."""
+    """Measure code against the three limits.
+
+    Code past the limit of characters has no compressed form, so it is compressed in parts.
+    """
     step = LIMITS.characters
     parts = (code[start : start + step] for start in range(0, len(code), step))
     return CodeSize(count_tokens(code), len(code), sum(len(compress(part)) for part in parts))
 
 
 def excesses_of(code: bytes) -> list[str]:
-    """Code that is short enough, or too long anyway, is not compressed, which saves time."""
+    """Describe each limit that the code passes.
+
+    Code that is short enough, or too long anyway, is not compressed, which saves time.
+    """
     if LIMITS.compressed <= len(code) <= LIMITS.characters:
         return code_size(code).excesses()
     return CodeSize(count_tokens(code), len(code), 0).excesses()

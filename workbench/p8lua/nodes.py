@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(eq=False, slots=True)
-class Variable:
+class Binding:
     name: str
     # How many functions enclose the declaration. The cart's top level is 1, and PICO-8's own
     # locals, which lie outside the cart, are 0.
@@ -34,7 +34,7 @@ class Varargs(Node):
 
 @dataclass(eq=False, slots=True)
 class Name(Node):
-    variable: Variable
+    variable: Binding
 
 
 @dataclass(eq=False, slots=True)
@@ -53,7 +53,7 @@ class Call(Node):
 
 @dataclass(eq=False, slots=True)
 class Function(Node):
-    parameters: list[Variable] = field(default_factory=list)
+    parameters: list[Binding] = field(default_factory=list)
     takes_varargs: bool = False
     body: Block = field(default_factory=list)
     last_line: int = 0
@@ -70,7 +70,7 @@ class Function(Node):
         """Tell whether the JIT should not inline it: it would compile each path at each call."""
         return self.branches >= 6 and self.operators >= 60 and not self.loops
 
-    upvalues: set[Variable] = field(default_factory=set)
+    upvalues: set[Binding] = field(default_factory=set)
 
 
 @dataclass(eq=False, slots=True)
@@ -94,14 +94,14 @@ class Binary(Node):
 
 @dataclass(eq=False, slots=True)
 class Brackets(Node):
-    """They matter, since they cut a call's results down to one."""
+    """An expression in brackets, which cut a call's results down to one."""
 
     inner: Expression
 
 
 @dataclass(eq=False, slots=True)
 class Local(Node):
-    variables: list[Variable]
+    variables: list[Binding]
     values: list[Expression]
 
 
@@ -120,7 +120,7 @@ class CompoundAssign(Node):
 
 @dataclass(eq=False, slots=True)
 class LocalFunction(Node):
-    variable: Variable
+    variable: Binding
     function: Function
 
 
@@ -144,7 +144,7 @@ class Repeat(Node):
 
 @dataclass(eq=False, slots=True)
 class NumericFor(Node):
-    variable: Variable
+    variable: Binding
     # Start, limit and perhaps a step.
     bounds: list[Expression]
     body: Block
@@ -152,7 +152,7 @@ class NumericFor(Node):
 
 @dataclass(eq=False, slots=True)
 class GenericFor(Node):
-    variables: list[Variable]
+    variables: list[Binding]
     values: list[Expression]
     body: Block
 
@@ -185,7 +185,7 @@ class Label(Node):
 
 
 @dataclass(slots=True)
-class Program:
+class Chunk:
     main: Function
     # Every function, `main` included.
     functions: list[Function]

@@ -18,7 +18,7 @@ WORDS = {"nil": None, "true": True, "false": False}
 BLOCK_ENDS = frozenset(("end", "else", "elseif", "until", "<eof>"))
 
 
-def parse(code: bytes) -> n.Program:
+def parse(code: bytes) -> n.Chunk:
     parser = Parser(tokenize(code))
     try:
         return parser.program()
@@ -63,7 +63,7 @@ class Parser:
             names.append(self.name())
         return names
 
-    def program(self) -> n.Program:
+    def program(self) -> n.Chunk:
         main = n.Function(1, takes_varargs=True, name="main chunk")
         with self.scopes.inside(main):
             main.body = self.statements()
@@ -72,7 +72,7 @@ class Parser:
             # One past the end, so that no function of the cart has the same span.
             main.last_line = self.token.line + 1
             callbacks = [self.scopes.resolve(name, main.last_line) for name in CALLBACKS]
-        return n.Program(main, self.scopes.functions, list(callbacks))
+        return n.Chunk(main, self.scopes.functions, list(callbacks))
 
     def block(self, row: int | None = None) -> n.Block:
         with self.scopes.block():
@@ -285,7 +285,10 @@ class Parser:
                 return value
 
     def short_print(self, first: Token) -> n.Call:
-        """`?` takes the values on its line. A comma that starts the next line is not its own."""
+        """Read the shorthand for `print`.
+
+        `?` takes the values on its line. A comma that starts the next line is not its own.
+        """
         arguments = [] if self.at_block_end(first.row) else [self.expression()]
         while arguments and self.token.row == self.previous.row and self.accept(","):
             arguments.append(self.expression())

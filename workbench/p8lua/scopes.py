@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from workbench.p8lua.nodes import Constant, Function, Index, Label, Name, Variable
+from workbench.p8lua.nodes import Binding, Constant, Function, Index, Label, Name
 
 # PICO-8 copies these into locals ahead of the cart's code, so they work under any `_ENV`.
 BUILT_IN_LOCALS = (
@@ -18,7 +18,7 @@ class Scopes:
     def __init__(self) -> None:
         self.functions: list[Function] = []
         self._open_functions: list[Function] = []
-        self._blocks = [{name: Variable(name, 0) for name in (*BUILT_IN_LOCALS, "_ENV")}]
+        self._blocks = [{name: Binding(name, 0) for name in (*BUILT_IN_LOCALS, "_ENV")}]
         self._labels: list[dict[str, Label]] = []
 
     @property
@@ -42,8 +42,8 @@ class Scopes:
         self._labels.pop()
         self._open_functions.pop()
 
-    def declare(self, name: str) -> Variable:
-        variable = Variable(name, len(self._open_functions), outermost=len(self._blocks) == 2)
+    def declare(self, name: str) -> Binding:
+        variable = Binding(name, len(self._open_functions), outermost=len(self._blocks) == 2)
         self._blocks[-1][name] = variable
         return variable
 

@@ -34,7 +34,10 @@ class Site(NamedTuple):
 
 
 def role_of(statement: n.Statement, called: set[str]) -> Role:
-    """`called` names the functions that it calls, outside any blocks of its own."""
+    """Say what a statement can change.
+
+    `called` names the functions that it calls, outside any blocks of its own.
+    """
     role = Role.STATEMENT
     if isinstance(statement, n.Return):
         is_call = len(statement.values) == 1 and isinstance(statement.values[0], n.Call)

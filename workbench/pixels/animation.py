@@ -79,7 +79,10 @@ def opaque(palette: Palette) -> AlphaPalette:
 
 
 def still(picture: Picture) -> Animation:
-    """A mask becomes one more entry of the palette, if there is room."""
+    """Return a picture as an animation of one frame.
+
+    A mask becomes one more entry of the palette, if there is room.
+    """
     if not isinstance(picture, IndexedImage):
         return Animation(picture[np.newaxis])
     pixels, palette = picture.pixels, opaque(picture.palette)

@@ -20,7 +20,10 @@ Point = tuple[int, int]
 
 @dataclass(frozen=True)
 class Grid:
-    """`margin` is the pixels round the whole sheet, and `spacing` those between cells."""
+    """Cells of one size.
+
+    `margin` is the pixels round the whole sheet, and `spacing` those between cells.
+    """
 
     cell: tuple[int, int]
     margin: int = 0
@@ -39,7 +42,7 @@ class Grid:
         return columns, rows
 
     def corner(self, number: int, size: tuple[int, int]) -> Point:
-        """Cells are numbered from 0, in reading order."""
+        """Return a cell's top left pixel. Cells are numbered from 0, in reading order."""
         row, column = divmod(number, self.counts(size)[0])
         width, height = (side + self.spacing for side in self.cell)
         return self.margin + column * width, self.margin + row * height

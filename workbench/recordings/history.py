@@ -49,7 +49,10 @@ class Played(NamedTuple):
 
 
 class History:
-    """Past the cap the oldest pictures go. Their inputs stay, so a replay can draw them again."""
+    """A run's frames.
+
+    Past the cap the oldest pictures go. Their inputs stay, so a replay can draw them again.
+    """
 
     def __init__(self, tape: Tape, cap: int = CAP) -> None:
         self.tape = tape

@@ -58,7 +58,10 @@ class Fields(msgspec.Struct):
 
 
 def encode_recording(path: Path, tape: Tape) -> bytes:
-    """The program is named relative to `path`, where the recording is to go."""
+    """Return a .replay file.
+
+    The program is named relative to `path`, where the recording is to go.
+    """
     launch, folder = tape.launch, path.absolute().parent
     assert launch.kind
     changes = [

@@ -28,7 +28,7 @@ class Tape:
 
     @classmethod
     def blank(cls, launch: Launch) -> Self:
-        """The launch must be resolved."""
+        """Return a tape with no frames, for a launch that `resolve` has filled in."""
         return cls(launch, digest_of(launch))
 
     @property

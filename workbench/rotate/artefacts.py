@@ -53,7 +53,10 @@ def _times_shown(sprite: Sprite, sources: Patch) -> NDArray[np.intp]:
 
 
 def find_artefacts(sprite: Sprite, pose: Pose, method: Method, sources: Patch) -> Artefacts:
-    """A lost pixel fell between the samples. A trimmed one was cut off by `spr_r`'s disc."""
+    """Mark the pixels that a method loses, doubles or trims.
+
+    A lost pixel fell between the samples. A trimmed one was cut off by `spr_r`'s disc.
+    """
     solid, shown = sprite.colours != CLEAR, _times_shown(sprite, sources)
     trimmed = np.zeros_like(solid)
     if method.has_disc and pose.scale == 1:

@@ -169,7 +169,10 @@ def _same(first: Patch, second: Patch) -> bool:
 
 
 def _origins(clip: Clip, setup: Setup) -> list[Recipe]:
-    """A quarter turn of a frame is another direction. So is a flip, if the sprite is symmetric."""
+    """Say which direction each one can be copied from.
+
+    A quarter turn of a frame is another direction. So is a flip, if the sprite is symmetric.
+    """
     angles = _angles(setup)
     turn_of = {each.matrix.tobytes(): Fraction(number, 4) for number, each in enumerate(QUARTERS)}
     moves = [
@@ -264,7 +267,10 @@ def bake(clip: Clip, setup: Setup, report: Report = unreported) -> Bake:
 
 
 def pack_directions(pictures: Sequence[Sequence[Patch]], reuse: str) -> Packing:
-    """Compare the pictures themselves, so that a recipe is right whatever was retouched."""
+    """Choose the fewest directions to store.
+
+    The pictures themselves are compared, so that the choice is right whatever was retouched.
+    """
     stored: list[int] = []
     recipes: list[Recipe] = []
     known: dict[bytes, Recipe] = {}

@@ -33,7 +33,7 @@ LARGEST_ZOOM = 16
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     # Each pixel becomes a square of this side.
     zoom: int = 1
     # Whether a sheet leaves out the directions that flips and quarter turns can make.
@@ -72,7 +72,7 @@ class Reel:
         return enclosing(frame.bounds for frames in self.pictures for frame in frames)
 
 
-def output_paths(path: Path, options: Options, directions: int, frames: int) -> list[Path]:
+def output_paths(path: Path, options: ExportOptions, directions: int, frames: int) -> list[Path]:
     """Return the files that an export may write. With packing, it may leave some out."""
     suffix = suffix_of(path)
     if suffix in (".p8.png", ".p8.rom"):
@@ -96,7 +96,7 @@ def output_paths(path: Path, options: Options, directions: int, frames: int) -> 
 def export(
     reel: Reel,
     path: Path,
-    options: Options,
+    options: ExportOptions,
     note: Callable[[str], object],
     report: Report = unreported,
 ) -> dict[Path, bytes]:
@@ -178,7 +178,7 @@ class _Printer:
         return Animation(sheet[np.newaxis], None if self.slots is None else self.palette)
 
     def encoded(self, still: Animation, path: Path, seconds: Sequence[float] = (0.1,)) -> bytes:
-        """A GIF may be several frames, each below the last."""
+        """Return a picture as a file. A GIF may be several frames, each below the last."""
         suffix = suffix_of(path)
         if suffix not in (".gif", ".rif"):
             return encode_frame(still)
@@ -225,24 +225,24 @@ def _describe(
     cell: Bounds,
     columns: int,
     files: list[Path],
-    options: Options,
+    options: ExportOptions,
     indexed: bool,
 ) -> bytes:
-    """With no `columns`, each frame is one of `files`."""
+    """Return the sheet's JSON. With no `columns`, each frame is one of `files`."""
     (left, top, right, bottom), zoom, count = cell, options.zoom, len(reel.clip.frames)
     width, height = (right - left) * zoom, (bottom - top) * zoom
-    whole, stem = aseprite.Rectangle(0, 0, width, height), files[0].stem
+    whole, stem = aseprite.JsonRectangle(0, 0, width, height), files[0].stem
     step = nearest(MILLISECONDS_PER_TURN / len(reel.pictures))
     frames = []
     for number in range(len(packing.stored) * count):
         direction, frame = packing.stored[number // count], number % count
         row, column = divmod(number, columns) if columns else (0, 0)
         name = f"{stem} {direction}{f' {frame}' * (count > 1)}" if columns else files[number].name
-        entry = aseprite.Frame(
+        entry = aseprite.JsonFrame(
             filename=name,
-            frame=aseprite.Rectangle(column * width, row * height, width, height),
+            frame=aseprite.JsonRectangle(column * width, row * height, width, height),
             sprite_source_size=whole,
-            source_size=aseprite.Size(width, height),
+            source_size=aseprite.JsonSize(width, height),
             duration=reel.clip.durations[frame] if count > 1 else step,
         )
         frames.append(entry)
@@ -251,19 +251,19 @@ def _describe(
         for place, direction in enumerate(packing.stored)
     ]
     x, y = ((reel.pictures[0][0].inset - edge) * zoom for edge in (left, top))
-    pivot = aseprite.Point(x, y) if x % 1 else aseprite.Point(int(x), int(y))
+    pivot = aseprite.JsonPoint(x, y) if x % 1 else aseprite.JsonPoint(int(x), int(y))
     rows = math.ceil(len(frames) / columns) if columns else 1
     meta = aseprite.Meta(
         app=APP,
         version=JSON_VERSION,
         image=files[0].name,
         format="I8" if indexed else "RGBA8888",
-        size=aseprite.Size(max(columns, 1) * width, rows * height),
+        size=aseprite.JsonSize(max(columns, 1) * width, rows * height),
         scale=str(zoom),
         frame_tags=tags if count > 1 else [aseprite.Tag("turn", 0, len(frames) - 1)],
         slices=[aseprite.Slice(name="pivot", keys=[aseprite.SliceKey(0, whole, pivot)])],
     )
-    layout = msgspec.to_builtins(aseprite.Layout(frames, meta))
+    layout = msgspec.to_builtins(aseprite.JsonSheet(frames, meta))
     layout["meta"]["directions"] = [
         {
             "angle": angle,

@@ -113,7 +113,10 @@ def outside_disc(sprite: Sprite, pose: Pose) -> Patch:
 
 
 def tline_rows(sprite: Sprite, pose: Pose) -> Patch:
-    """`tline` counts in tiles, so its steps have three bits less than `spr_r`'s."""
+    """Return the sources of the `tline` method's pixels.
+
+    `tline` counts in tiles, so its steps have three bits less than `spr_r`'s.
+    """
 
     def in_tiles(raw: Raw | int) -> Raw:
         return np.trunc(np.divide(raw, TILE)).astype(np.int64)

@@ -24,17 +24,17 @@ VERSION = 2
 SUFFIX = ".rotation"
 SIZE_LIMIT = 64 << 20
 
-Number = Annotated[float, Meta(gt=-32768, lt=32768)]
-Whole = Annotated[int, Meta(gt=-(2**27), lt=2**27)]
+BoundedFloat = Annotated[float, Meta(gt=-32768, lt=32768)]
+BoundedInt = Annotated[int, Meta(gt=-(2**27), lt=2**27)]
 Angle = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,2}/[1-9][0-9]{0,2})$")]
-Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$")]
+ColourName = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$")]
 
 
 class _Shared(msgspec.Struct):
     source: Annotated[str, Meta(pattern="^[^\0]*$")] | None
-    pivot: tuple[Number, Number]
-    position: tuple[Number, Number]
-    angle: Number
+    pivot: tuple[BoundedFloat, BoundedFloat]
+    position: tuple[BoundedFloat, BoundedFloat]
+    angle: BoundedFloat
     flip_x: bool
     flip_y: bool
     method: str
@@ -43,30 +43,39 @@ class _Shared(msgspec.Struct):
 
 
 class _Version1(_Shared):
-    tile: tuple[Whole, Whole]
-    span: tuple[Number, Number]
+    tile: tuple[BoundedInt, BoundedInt]
+    span: tuple[BoundedFloat, BoundedFloat]
     transparent: int
-    retouches: list[tuple[Whole, Whole, Angle, Number, Number, Colour | None]]
+    retouches: list[
+        tuple[BoundedInt, BoundedInt, Angle, BoundedFloat, BoundedFloat, ColourName | None]
+    ]
 
 
 class _Version2(_Shared):
-    corners: tuple[tuple[Whole, Whole], ...]
-    size: tuple[Whole, Whole]
-    transparent: int | Colour
+    corners: tuple[tuple[BoundedInt, BoundedInt], ...]
+    size: tuple[BoundedInt, BoundedInt]
+    transparent: int | ColourName
     pages: tuple[int, ...]
     tag: str
     described: bool
     duration: int
-    scale: Number
+    scale: BoundedFloat
     faces: str
     bake_method: str
-    grid: tuple[Whole, Whole, Whole, Whole] | None
+    grid: tuple[BoundedInt, BoundedInt, BoundedInt, BoundedInt] | None
     playground: bool
-    retouches: list[tuple[Whole, Whole, Whole, Angle, Number, Number, Colour | None]]
+    retouches: list[
+        tuple[
+            BoundedInt, BoundedInt, BoundedInt, Angle, BoundedFloat, BoundedFloat, ColourName | None
+        ]
+    ]
 
 
 def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
-    """`source` is stored relative to `folder`, so a project can move. None is the bundled sheet."""
+    """Return a .rotation file.
+
+    `source` is stored relative to `folder`, so a project can move. None is the bundled sheet.
+    """
     name = None if source is None else relative(source.resolve(), folder.resolve())
     values = {"format": FORMAT, "version": VERSION, "source": name}
     for part in setup.selection, setup:
@@ -118,7 +127,10 @@ def _setup(stored: _Version2) -> Setup:
 
 
 def _migrated(stored: _Version1, sheet: Sheet) -> Setup:
-    """Version 1 counts in tiles, numbers its transparent colour, and has a file's first frame."""
+    """Turn a version 1 file's values into today's.
+
+    Version 1 counts in tiles, numbers its transparent colour, and has a file's first frame.
+    """
     corner = stored.tile[0] * TILE, stored.tile[1] * TILE
     transparent = sheet.numbered_colour(stored.transparent)
     selection = Selection((corner,), span_size(stored.span), transparent, pages=(0,))

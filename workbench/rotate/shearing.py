@@ -67,7 +67,10 @@ def fold_forwards(angle: float) -> tuple[int, float]:
 
 
 def quarter_turns(sprite: Sprite, pose: Pose, on_pixel: bool = False) -> Patch:
-    """The pivot is rounded to a corner, or with `on_pixel`, to the middle of a pixel."""
+    """Turn by the nearest quarter.
+
+    The pivot is rounded to a corner, or with `on_pixel`, to the middle of a pixel.
+    """
     x, y = (math.floor(each) if on_pixel else nearest(each) for each in pose.pivot)
     upright = Patch(sprite.sources, -x, -y, on_pixel)
     return QUARTERS[fold(pose.angle)[0]].apply(Symmetry(pose.flip_x, pose.flip_y).apply(upright))

@@ -168,7 +168,7 @@ def _padded(grid: Colours, size: Point) -> Colours:
 
 
 def load_sheet(path: Path | None) -> Sheet:
-    """None loads the bundled sheet."""
+    """Read a picture, an animation or a cart. None loads the bundled sheet."""
     if path is None:
         return Sheet(still(load_picture(asset("rotation/sheet.png"), PICO8)), "sample sheet")
     if suffix_of(path) in CART_SUFFIXES:

@@ -1,4 +1,4 @@
-"""Offline methods, which guess the drawing's true edges first: RotSprite, and clean edges.
+"""Methods for baking, which guess the drawing's true edges first: RotSprite, and clean edges.
 
 Both enlarge the sprite eight times and sample that. The enlargement holds sources, not colours,
 so no colour is invented and every pixel can still be traced.

@@ -74,7 +74,10 @@ class Batch:
             self._keeper.store(self.machine.saves)
 
     def stats(self) -> dict[str, float]:
-        """Times are the machine's own. Loading includes the first frame."""
+        """Return the figures of `--stats`.
+
+        Times are the machine's own. Loading includes the first frame.
+        """
         later = np.array(self._seconds[1:] or [0.0]) * 1000
         return {
             "frames": self.frames,

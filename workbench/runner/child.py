@@ -65,7 +65,10 @@ def end_with(link: socket.socket) -> None:
 
 
 def release_free_memory() -> None:
-    """A copy would otherwise keep every page of freed memory that the original goes on to reuse."""
+    """Give freed memory back to the system before a fork.
+
+    A copy would otherwise keep every page of freed memory that the original goes on to reuse.
+    """
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 

@@ -68,7 +68,10 @@ def check(tape: Tape, runner: Runner, cap: int, report: Report) -> Loaded:
 
 
 def replacing(old: Run | None, load: Load, runner: Runner, cap: int, report: Report) -> Loaded:
-    """The new run sees what the old one saved. The old one ends only if the new one loads."""
+    """Start a run in place of another.
+
+    The new run sees what the old one saved. The old one ends only if the new one loads.
+    """
     with suppress(WorkbenchError):
         if old:
             old.store_saves()

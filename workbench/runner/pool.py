@@ -26,7 +26,10 @@ by_position = attrgetter("position")
 
 
 class Pool:
-    """Parked machines are forks that stay put, or without fork, followers that trail the run."""
+    """Brings a machine to any position of a tape.
+
+    Parked machines are forks that stay put, or without fork, followers that trail the run.
+    """
 
     def __init__(self, runner: Runner, tape: Tape, debuggable: bool) -> None:
         self.runner, self.tape, self._debuggable = runner, tape, debuggable
@@ -67,7 +70,7 @@ class Pool:
             self.divergence = min(frame, frame if self.divergence is None else self.divergence)
 
     def park_copy(self) -> None:
-        """Call as the run grows. It leaves a copy of the current machine behind now and then."""
+        """Leave a copy of the current machine behind, if one is due. Call as the run grows."""
         machine = self.current
         assert machine
         is_due = not self.parked or machine.work - self.parked[-1].work > NEAR
@@ -87,7 +90,7 @@ class Pool:
             machine.close()
 
     def forget(self, after: int) -> None:
-        """The tape changes beyond this position."""
+        """Drop the machines beyond this position, since the tape changes there."""
         for machine in [each for each in (*self.parked, *self._nearby) if each.position > after]:
             self._remove(machine)
         if self.current and self.current.position > after:
@@ -96,7 +99,10 @@ class Pool:
             self.divergence = None
 
     def keep_carts(self, machine: Machine) -> None:
-        """Replays run the carts as this machine read them, whatever is on disk by then."""
+        """Put the carts that a machine has read on the tape.
+
+        Replays run the carts as this machine read them, whatever is on disk by then.
+        """
         launch = self.tape.launch
         if not machine.carts.keys() <= launch.carts.keys():
             self.tape.launch = replace(launch, carts={**machine.carts, **launch.carts})
@@ -169,7 +175,10 @@ class Pool:
         self.current = fresh
 
     def _park(self, machine: Machine) -> None:
-        """Then drop machines whose neighbours are close enough, and more if memory is short."""
+        """Park a machine.
+
+        Then drop those whose neighbours are close enough, and more if memory is short.
+        """
         self.parked = parked = sorted([*self.parked, machine], key=by_position)
         for each in [each for each in parked if each.process.death]:
             self._remove(each)

@@ -54,7 +54,7 @@ class Process:
         self.death = ""
 
     def kill(self, reason: str = "") -> None:
-        """Any thread may call this. Without a reason, the process has ended by itself."""
+        """End the process, from any thread. Without a reason, it has ended by itself."""
         if not (reason or self.death):
             status = self.popen.wait() if self.popen else 0
             cause = f" ({cause_of_death(status)})" if status else ""
@@ -145,7 +145,10 @@ class Runner:
         return self.processes[-1]
 
     def _supervise(self, deadline: float) -> None:
-        """Counting ticks, not reading a clock, leaves out any time that we are suspended."""
+        """End a process that passes its deadline.
+
+        Counting ticks, rather than reading a clock, leaves out any time that we are suspended.
+        """
         watched, waited = None, 0.0
         while not self._closed.wait(TICK_SECONDS):
             waiting = None if self.preparing else self._waiting
@@ -243,7 +246,10 @@ class Machine:
     def _batched(
         self, run: Callable[[list[Inputs]], list[Result]], inputs: Iterable[Inputs]
     ) -> Iterator[Result]:
-        """The child may finish only the start of a batch. The rest is sent again."""
+        """Send inputs in batches, and yield the results.
+
+        The child may finish only the start of a batch. The rest is sent again.
+        """
         remaining = iter(inputs)
         batch: list[Inputs] = []
         while batch := [*batch, *itertools.islice(remaining, BATCH - len(batch))]:

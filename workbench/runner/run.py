@@ -27,7 +27,10 @@ PINNED_LEAD = 32
 
 
 class Run:
-    """`history` changes only in `cut`, `add` and `adopt`, which belong to its reader's thread."""
+    """A history, and the machines that can go to any frame of it.
+
+    `history` changes only in `cut`, `add` and `adopt`, which belong to its reader's thread.
+    """
 
     def __init__(self, runner: Runner, history: History, keeper: Keeper | None) -> None:
         self.history, self.keeper = history, keeper

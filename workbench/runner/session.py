@@ -39,7 +39,7 @@ class Mode(Enum):
     WATCHING = auto()
 
 
-class Controller(Protocol):
+class InputSource(Protocol):
     def take(self) -> Inputs:
         """Return the next frame's inputs."""
 
@@ -48,7 +48,10 @@ class Controller(Protocol):
 
 
 class Session:
-    """Call `poll` once per window frame. `wake` is called, from any thread, when there is news."""
+    """The window's run.
+
+    Call `poll` once per window frame. `wake` is called, from any thread, when there is news.
+    """
 
     def __init__(
         self, wake: Callable[[], object], deadline: float = FRAME_DEADLINE, cap: int = CAP
@@ -249,7 +252,7 @@ class Session:
         """Have `poll` pass an answer on, or raise its error."""
         self._awaited[answer] = then
 
-    def poll(self, controller: Controller, suspended: bool = False) -> list[Frame]:
+    def poll(self, controller: InputSource, suspended: bool = False) -> list[Frame]:
         """Take in what the child has done, set it new work, and return the frames to be heard."""
         job = self.job
         is_overdue = job and job.stopped and time.perf_counter() > job.stopped + PATIENCE
@@ -273,8 +276,11 @@ class Session:
             self.run.close()
         self.runner.close()
 
-    def _start_round(self, controller: Controller, suspended: bool) -> None:
-        """A job that replaces the run or its history has a round to itself."""
+    def _start_round(self, controller: InputSource, suspended: bool) -> None:
+        """Give the worker its next jobs.
+
+        A job that replaces the run or its history has a round to itself.
+        """
         if self._loads:
             self._loads.pop(0)()
         else:
@@ -329,7 +335,7 @@ class Session:
         self._requests.append(start)
         return answer
 
-    def _advance(self, run: Run, controller: Controller, suspended: bool) -> None:
+    def _advance(self, run: Run, controller: InputSource, suspended: bool) -> None:
         """Add what it takes to show the cursor's frame, and to go on from it."""
         cursor, position, watching = self.cursor, self.cursor + 1, self.mode is Mode.WATCHING
         if self._lacks_picture:
@@ -365,7 +371,7 @@ class Session:
             return 1
         return self._pacer.due(time.perf_counter(), self.frame.rate if self.frame else 30)
 
-    def _new_inputs(self, run: Run, controller: Controller, count: int) -> list[Inputs]:
+    def _new_inputs(self, run: Run, controller: InputSource, count: int) -> list[Inputs]:
         run.cut(self.cursor + 1)
         if self.history.full:
             self._lose(f"the inputs of this run fill the history's {self.history.cap >> 20} MiB")
@@ -396,7 +402,10 @@ class Session:
         self._pause_at = None
 
     def _show(self, number: int, frame: Frame | None = None) -> None:
-        """A picture that the history has dropped is drawn again. The last one stays until then."""
+        """Move the cursor to a frame.
+
+        A picture that the history has dropped is drawn again. The last one stays until then.
+        """
         self.cursor, self.visit, self.revision = number, None, self.revision + 1
         still = b"" if frame or number < 0 else self.history.still(number)
         self._lacks_picture = not (frame or still) and number >= 0

@@ -15,7 +15,7 @@ from workbench.formats.rif import is_rif
 SIZE_LIMIT = 128 << 20
 
 # A file's contents, None for a folder, or `...` where there is nothing.
-Entry = bytes | None | EllipsisType
+OnDisk = bytes | None | EllipsisType
 
 
 def read_saves(folder: Path) -> SaveFiles:
@@ -32,7 +32,7 @@ def read_saves(folder: Path) -> SaveFiles:
     return files
 
 
-def _entry(path: Path) -> Entry:
+def _entry(path: Path) -> OnDisk:
     return read_bytes(path, SIZE_LIMIT) if path.is_file() else None if path.is_dir() else ...
 
 
@@ -109,13 +109,16 @@ class Keeper:
         )
 
     def _path(self, name: str) -> Path:
-        """A link that the user left in the folder must not lead a write out of it."""
+        """Return where a save file goes.
+
+        A link that the user left in the folder must not lead a write out of it.
+        """
         path = self.folder.resolve() / name
         if path.resolve() != path:
             raise WorkbenchError(f"{name} is behind a symbolic link")
         return path
 
-    def _on_disk(self, names: Iterable[str]) -> dict[str, Entry]:
+    def _on_disk(self, names: Iterable[str]) -> dict[str, OnDisk]:
         with about(self.folder):
             paths = {name: self._path(name) for name in names}
             return {
@@ -123,7 +126,10 @@ class Keeper:
             }
 
     def _write(self, names: list[str]) -> None:
-        """What is new goes first, so that a move which fails half way loses nothing."""
+        """Bring these files on disk up to date.
+
+        What is new goes first, so that a move which fails half way loses nothing.
+        """
         saves = self._had
         with about(self.folder):
             for name in (each for each in names if each in saves):

@@ -68,7 +68,10 @@ def _yield_to_newer(launch: Launch, folder: Path) -> Iterator[str]:
 
 
 def _follow_rename(launch: Launch, folder: Path) -> Iterator[str]:
-    """An overlay is named after its folder's path, so a folder that moves must find it again."""
+    """Give a folder that has moved its overlay back.
+
+    An overlay is named after its folder's path, so a folder that moves must find it again.
+    """
     root = files_root(launch)
     here = Origin(str(root), identity(root), launch.path.name, digest_of(launch))
     for overlay, origin in [] if folder.exists() else _orphans(folder.parent):

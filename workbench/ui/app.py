@@ -34,7 +34,7 @@ WITHOUT_WINDOW = "workbench run, rotate, rif, convert and glass work without one
 # ImGui settles a new layout over its first few frames.
 SETTLING_FRAMES = 4
 
-Picture = NDArray[np.uint8]
+Screenshot = NDArray[np.uint8]
 
 
 def panel_classes(keys: Sequence[str] = PANEL_KEYS) -> list[type[Panel]]:
@@ -59,7 +59,7 @@ def require_opengl() -> None:
 
 
 class App:
-    """With `remember` off, it starts from the defaults and stores nothing."""
+    """The window. With `remember` off, it starts from the defaults and stores nothing."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class App:
         self._remember = remember
         self._context: moderngl.Context | None = None
         self._dropped: list[Path] = []
-        self._captures: list[Callable[[Picture], object]] = []
+        self._captures: list[Callable[[Screenshot], object]] = []
         self._ready_frames = 0
         self._window: Any = None
         # The scale of the screen that the window is on, and the size of the design's pixel there.
@@ -99,7 +99,10 @@ class App:
 
     @contextmanager
     def _waking_on_signals(self) -> Iterator[None]:
-        """Python handles Ctrl+C only between frames, and an idle window has none."""
+        """Wake the window when a signal arrives.
+
+        Python handles Ctrl+C only between frames, and an idle window has none.
+        """
         listener, sender = socket.socketpair()
 
         def listen() -> None:
@@ -116,7 +119,7 @@ class App:
             finally:
                 signal.set_wakeup_fd(-1)
 
-    def capture(self, then: Callable[[Picture], object]) -> None:
+    def capture(self, then: Callable[[Screenshot], object]) -> None:
         """Pass on the window's RGB pixels, once every panel has its first picture."""
         self._captures.append(then)
 

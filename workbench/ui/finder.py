@@ -13,7 +13,7 @@ from workbench.ui.widgets import controls
 
 MODIFIERS = {"Ctrl": imgui.Key.mod_ctrl, "Alt": imgui.Key.mod_alt, "Shift": imgui.Key.mod_shift}
 
-Sheet = Sequence[tuple[str, Sequence[tuple[str, str]]]]
+ShortcutGroups = Sequence[tuple[str, Sequence[tuple[str, str]]]]
 
 
 def chord_name(command: Command) -> str:
@@ -59,7 +59,7 @@ class CommandPalette:
 class ShortcutSheet:
     title = "Shortcuts"
 
-    def __init__(self, sections: Sheet) -> None:
+    def __init__(self, sections: ShortcutGroups) -> None:
         self.sections = sections
 
     def draw(self) -> dialogs.Outcome:

@@ -34,7 +34,7 @@ def in_place_of(key: imgui.Key) -> imgui.Key:
 
 
 def is_mac() -> bool:
-    """There, ImGui reports Cmd as Ctrl, and Ctrl as Super."""
+    """Tell whether the keyboard is a Mac's. There, ImGui reports Cmd as Ctrl, and Ctrl as Super."""
     return imgui.get_io().config_mac_osx_behaviors
 
 

@@ -24,7 +24,10 @@ SPLITS = {
 
 
 def window_name(view: View, layout: str) -> str:
-    """Each layout has windows of its own, so that ImGui remembers both arrangements."""
+    """Return ImGui's name for a view.
+
+    Each layout has windows of its own, so that ImGui remembers both arrangements.
+    """
     return f"{view.title}###{layout}.{view.key}"
 
 

@@ -14,7 +14,10 @@ Value = TypeVar("Value")
 
 
 class Settings:
-    """Starts empty. Only the values set here are saved, so two windows keep each other's."""
+    """The settings.
+
+    Starts empty. Only the values set here are saved, so two windows keep each other's.
+    """
 
     def __init__(self) -> None:
         self.path = user_folders.user_config_path / "settings.json"

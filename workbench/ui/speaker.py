@@ -98,7 +98,10 @@ class Stream:
 
 @cache
 def hush_alsa() -> object:
-    """With no card, ALSA writes pages to stderr. The cache keeps the empty handler alive."""
+    """Silence ALSA's messages.
+
+    With no card, ALSA writes pages to stderr. The cache keeps the empty handler alive.
+    """
     handler = ctypes.CFUNCTYPE(None)(lambda: None)
     with suppress(OSError):
         ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(handler)
@@ -106,7 +109,10 @@ def hush_alsa() -> object:
 
 
 class Speaker:
-    """Holds the device open only between `start` and `stop`. With no device it stays silent."""
+    """The sound device.
+
+    Holds the device open only between `start` and `stop`. With no device it stays silent.
+    """
 
     def __init__(self) -> None:
         self.stream = Stream()

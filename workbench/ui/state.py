@@ -239,7 +239,9 @@ class Workspace:
     def ask_save(
         self, title: str, then: Callable[[Path], object], name: str, suffixes: Sequence[str] = ()
     ) -> None:
-        """The dialog asks before replacing a file, and adds `name`'s suffix if none is typed.
+        """Ask where to save.
+
+        The dialog asks before replacing a file, and adds `name`'s suffix if none is typed.
 
         `then` goes on with `chosen_outputs` and `save`.
         """

@@ -11,7 +11,7 @@ FONT_SIZE = 15
 
 def rgb(code: int, alpha: float = 1.0) -> int:
     """Turn 0xRRGGBB into ImGui's packed 0xAABBGGRR."""
-    return round(alpha * 255) << 24 | (code & 0xFF) << 16 | code & 0xFF00 | code >> 16
+    return int.from_bytes(code.to_bytes(3), "little") | round(alpha * 255) << 24
 
 
 def packed(colour: NDArray[np.uint8]) -> int:
@@ -82,7 +82,10 @@ def push_monospace() -> None:
 
 
 def apply(unit: float) -> None:
-    """`unit` is the size of a pixel of the design: 1.5 on a screen that is scaled to 150%."""
+    """Set ImGui's style.
+
+    `unit` is the size of a pixel of the design: 1.5 on a screen that is scaled to 150%.
+    """
     style = imgui.get_style()
     imgui.style_colors_dark(style)
     for colour, uses in COLOUR_USES.items():

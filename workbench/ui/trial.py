@@ -8,7 +8,10 @@ from workbench.formats.cart import Cart
 
 @dataclass
 class Trial:
-    """Rotation keeps it up to date. The console ends it when it goes on to another program."""
+    """The cart that is being tried.
+
+    Rotation keeps it up to date. The console ends it when it goes on to another program.
+    """
 
     cart: Cart
     # The event that draws the sprite over the game, or one that draws nothing.

@@ -9,7 +9,10 @@ Value = TypeVar("Value")
 
 
 class UndoHistory(Generic[Value]):
-    """The owner changes its value freely, and calls `settle` when a gesture ends."""
+    """A value's past and future.
+
+    The owner changes its value freely, and calls `settle` when a gesture ends.
+    """
 
     def __init__(self, value: Value) -> None:
         self.settled = value

@@ -1,1 +1,1 @@
-"""The party bench: runs a Python file's `fx(d, a, b, sz, mouse, t)` in a process of its own."""
+"""The party bench: runs an effect, in C++ or Python, in a process of its own."""

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from workbench.glass.party.mesh import VERTEX, Batch, Mesh, Texture
+from workbench.glass.party.mesh import VERTEX, DrawCommand, Mesh, Texture
 from workbench.glass.party.protocol import Request
 
 # A rectangle for each pixel of the contest's canvas takes 230,400.
 MOST_VERTICES = 2_000_000
 SMOOTHING = imgui.ImDrawFlags_.aa_fill | imgui.ImDrawFlags_.aa_lines
-LEGACY_ORDER = {"add_polyline": 2, "path_stroke": 1}
+# Where the contest's ImGui had `closed`, before the thickness. Effects may call these that way.
+CLOSED_AT = {"add_polyline": 2, "path_stroke": 1}
 
 
 def _converted(value: Any) -> Any:
@@ -31,7 +32,7 @@ def _converted(value: Any) -> Any:
 
 
 def _lenient(name: str, method: Callable[..., object]) -> Callable[..., object]:
-    closed_at = LEGACY_ORDER.get(name)
+    closed_at = CLOSED_AT.get(name)
 
     def call(self: imgui.ImDrawList, *arguments: Any, **named: Any) -> object:
         if closed_at and len(arguments) > closed_at and isinstance(arguments[closed_at], bool):
@@ -54,7 +55,7 @@ def _lenient(name: str, method: Callable[..., object]) -> Callable[..., object]:
 
 
 class DrawList(imgui.ImDrawList):
-    """The real thing, whose methods also take the arguments that C++ would convert."""
+    """ImGui's draw list, whose methods also take the arguments that C++ would convert."""
 
 
 for _name in dir(imgui.ImDrawList):
@@ -97,7 +98,10 @@ class Canvas:
         return draw_list
 
     def finish(self, request: Request) -> Mesh:
-        """The mesh has only the textures that have changed. Open channels end here."""
+        """Return what was drawn.
+
+        The mesh has only the textures that have changed. Open channels end here.
+        """
         draw_list, textures = self._list, dict[int, Texture]()
         draw_list.channels_merge()
         if len(draw_list.vtx_buffer) > MOST_VERTICES:
@@ -110,7 +114,9 @@ class Canvas:
             clip, texture = command.clip_rect, command.tex_ref._tex_data
             if command.elem_count and texture:
                 own = indices[command.idx_offset :][: command.elem_count // 3 * 3]
-                batches.append(Batch((clip.x, clip.y, clip.z, clip.w), own, texture.unique_id))
+                batches.append(
+                    DrawCommand((clip.x, clip.y, clip.z, clip.w), own, texture.unique_id)
+                )
                 # The atlas can grow in mid-frame, before ImGui lists its new texture.
                 if texture.status != imgui.ImTextureStatus.ok:
                     pixels = texture.get_pixels_array().reshape(texture.height, texture.width, 4)

@@ -59,7 +59,10 @@ def require_compiler() -> Path:
 
 
 def _folder() -> Path:
-    """A new compiler has its own folder, and new headers change the names of the modules in it."""
+    """Return the cache folder.
+
+    A new compiler has its own folder, and new headers change the names of the modules in it.
+    """
     version = require_compiler().with_name("__init__.py").stat().st_mtime_ns
     return resources.cache_folder() / "cpp" / f"{version:x}"
 
@@ -112,7 +115,10 @@ def _compile(unit: str, seconds: int) -> bytes:
 
 
 def _first_error(report: str) -> Failure:
-    """An error within a header is put on the entry's line that led to it."""
+    """Pick the first error out of the compiler's report.
+
+    An error within a header is put on the entry's line that led to it.
+    """
     error = re.search(r"^(.*?)(?::\d+:\d+)?: (?:fatal )?error: (.*)", report, re.MULTILINE)
     if error is None:
         return Failure(

@@ -36,7 +36,7 @@ SVG_DENSITY = 4
 
 @dataclass(frozen=True)
 class Effect:
-    """Only text, until an EffectProcess is given it. Lines end in LF, whatever the file uses."""
+    """An effect's source, which only an EffectProcess runs. Lines end in LF."""
 
     path: Path
     source: str
@@ -116,7 +116,7 @@ class EffectProcess:
         return mesh._replace(textures=self._textures)
 
     def kill(self) -> None:
-        """Any thread may call this. A `draw` that is waiting then raises."""
+        """End the process. Any thread may call this. A `draw` that is waiting then raises."""
         if sys.platform != "win32" and self._process.poll() is None:
             # The group holds any compiler that it has started.
             with suppress(OSError):

@@ -39,7 +39,7 @@ SIGNATURES = {
     "text": "fvcSf", "clip": "vvi", "flag": "ii", "smooth": "i", "triangle": "vcvcvc",
 }  # fmt: skip
 
-Call = tuple[str, list[Any]]
+RecordedCall = tuple[str, list[Any]]
 
 
 def _text(d: imgui.ImDrawList, size: float, at: Any, colour: int, text: str, wrap: float) -> None:
@@ -61,7 +61,10 @@ def _triangle(d: imgui.ImDrawList, *corners: Any) -> None:
 def _rectangle(
     d: imgui.ImDrawList, low: Any, high: Any, colour: int, rounding: float, flags: int
 ) -> None:
-    """In 2020 a square corner was never smoothed, so entries tile rectangles without seams."""
+    """Draw a rectangle.
+
+    In 2020 a square corner was never smoothed, so entries tile rectangles without seams.
+    """
     if rounding > 0:
         imgui.ImDrawList.add_rect_filled(d, low, high, colour, rounding, flags)
     else:
@@ -70,7 +73,10 @@ def _rectangle(
 
 
 def _centred(method: Callable[..., object]) -> Callable[..., object]:
-    """ImGui's legacy strokes have long spikes at sharp corners, which those of 2020 did not."""
+    """Make a draw call centre its stroke on the path, unless the entry asks otherwise.
+
+    ImGui's legacy strokes have long spikes at sharp corners, which those of 2020 did not.
+    """
     place, centre = int(imgui.ImDrawFlags_.stroke_mask_), int(imgui.ImDrawFlags_.stroke_center)
     return lambda *given: method(
         *given[:-1], given[-1] if given[-1] & place else given[-1] | centre
@@ -91,14 +97,20 @@ METHODS = {name: ADAPTERS.get(name) or getattr(imgui.ImDrawList, name) for name 
 
 
 def _stand_in(name: str, returns: bool, *_: object) -> int | None:
-    """There are no files, and the clock and the random bytes are whatever memory held."""
+    """Answer a system call.
+
+    There are no files, and the clock and the random bytes are whatever memory held.
+    """
     if name == "proc_exit":
         raise Refusal(Failure("the entry called exit", None))
     return (0 if name in ("clock_time_get", "random_get") else BAD_FILE) if returns else None
 
 
 class Entry:
-    """`keep_alive` is called between frames, since catching up may take many."""
+    """A compiled entry in its sandbox.
+
+    `keep_alive` is called between frames, since catching up may take many.
+    """
 
     _tick: int
     _request: Request
@@ -140,7 +152,7 @@ class Entry:
             if records:
                 return self._tick < goal
 
-    def calls(self) -> Iterator[Call]:
+    def calls(self) -> Iterator[RecordedCall]:
         """Yield the last frame's calls. The entry could have written anything in their place."""
         count, _, address = struct.unpack("<3I", self._read(self._recorded, 12))
         data = self._read(address, 4 * count)

@@ -11,7 +11,7 @@ VERTEX = np.dtype([("position", "<f4", 2), ("uv", "<f4", 2), ("colour", "u1", 4)
 Texture = NDArray[np.uint8]
 
 
-class Batch(NamedTuple):
+class DrawCommand(NamedTuple):
     # Left, top, right and bottom.
     clip: tuple[float, float, float, float]
     # Three for each triangle.
@@ -23,7 +23,7 @@ class Batch(NamedTuple):
 class Mesh(NamedTuple):
     size: tuple[float, float]
     vertices: NDArray[Any]
-    batches: list[Batch]
+    batches: list[DrawCommand]
     # In RGBA. They hold the font, and the ramps that smooth the edges of lines.
     textures: dict[int, Texture]
     # Whether it is of an earlier time than was asked for, since the effect has yet to catch up.

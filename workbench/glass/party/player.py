@@ -45,7 +45,10 @@ class _Run:
 
 
 class Player:
-    """A new version takes over once it has drawn a frame. `wake` is called from another thread."""
+    """Plays the newest version of an effect that works.
+
+    A new version takes over once it has drawn a frame. `wake` is called from another thread.
+    """
 
     def __init__(self, wake: Callable[[], object]) -> None:
         self.mesh: Mesh | None = None

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.glass.party.vectors import Mouse
+from workbench.glass.party.vectors import EffectMouse
 
 FRAME_SECONDS = 1
 # The top level runs once, and may import large libraries.
@@ -16,7 +16,7 @@ CPP_SUFFIXES = (".inl", ".cpp", ".h")
 class Request(NamedTuple):
     time: float
     size: tuple[float, float]
-    mouse: Mouse = Mouse()
+    mouse: EffectMouse = EffectMouse()
     # How many device pixels will show each of the canvas's, and whether edges are to be smoothed.
     density: int = 1
     smooth: bool = True

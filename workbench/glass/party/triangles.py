@@ -12,19 +12,19 @@ from PIL import Image
 
 from workbench.glass import svg
 from workbench.glass.party.effect import SVG_DENSITY
-from workbench.glass.party.mesh import Batch, Mesh
+from workbench.glass.party.mesh import DrawCommand, Mesh
 from workbench.kernels import compiled
 
-Floats = NDArray[np.float32]
+Singles = NDArray[np.float32]
 # Graphics cards place corners to this fraction of a pixel. Further out than FAR, sums overflow.
 SUBPIXELS, FAR = 256, 1e6
 
 
 @compiled
 def _fill(
-    target: Floats,
+    target: Singles,
     corners: NDArray[np.int64],
-    values: Floats,
+    values: Singles,
     texture: NDArray[np.uint8],
     box: NDArray[np.int64],
 ) -> None:
@@ -67,8 +67,8 @@ def _fill(
 
 
 def _painted(
-    mesh: Mesh, batches: list[Batch], box: tuple[int, int, int, int], scale: int
-) -> Floats:
+    mesh: Mesh, batches: list[DrawCommand], box: tuple[int, int, int, int], scale: int
+) -> Singles:
     target = np.zeros(((box[3] - box[1]) * scale, (box[2] - box[0]) * scale, 4), np.float32)
     for clip, indices, texture in batches:
         vertices = mesh.vertices[indices].reshape(-1, 3)
@@ -97,7 +97,10 @@ def rasterise_mesh(mesh: Mesh) -> NDArray[np.uint8]:
 
 
 def mesh_as_svg(mesh: Mesh) -> bytes:
-    """Plain shapes become paths. Text and gradients become pictures within it."""
+    """Return an SVG of the mesh.
+
+    Plain shapes become paths. Text and gradients become pictures within it.
+    """
     root = svg.document(mesh.size)
     for number, batch in enumerate(mesh.batches):
         group = svg.clipped(root, f"clip{number}", batch.clip)
@@ -137,7 +140,7 @@ def _add_path(group: Element, corners: NDArray[np.void]) -> None:
     )
 
 
-def _add_picture(group: Element, mesh: Mesh, batch: Batch) -> None:
+def _add_picture(group: Element, mesh: Mesh, batch: DrawCommand) -> None:
     places = np.nan_to_num(mesh.vertices["position"][batch.indices]).clip(0, mesh.size)
     (left, top), (right, bottom) = (
         np.floor(places.min(axis=0)).astype(int).tolist(),

@@ -23,7 +23,10 @@ def _axis(index: int) -> Any:
 
 
 class ImVec2(list[float]):
-    """Arithmetic takes a number or any pair. Being a list, it passes for imgui-bundle's own."""
+    """A point.
+
+    Arithmetic takes a number or any pair. Being a list, it passes for imgui-bundle's own.
+    """
 
     x, y = _axis(0), _axis(1)
 
@@ -40,8 +43,11 @@ class ImVec2(list[float]):
         return ImVec2(-self.x, -self.y)
 
 
-class Mouse(NamedTuple):
-    """From 0 to 1 across the canvas, then the seconds that left and right have been held, or -1."""
+class EffectMouse(NamedTuple):
+    """An effect's `mouse`.
+
+    From 0 to 1 across the canvas, then the seconds that left and right have been held, or -1.
+    """
 
     x: float = 0.5
     y: float = 0.5

@@ -40,9 +40,12 @@ class Devices:
                 self._typed.extend(map(typed, str(values[0]).encode("ascii", errors="ignore")))
 
     def mouse_as_buttons(self) -> int:
-        """The left button is X, the right is O and the middle is pause."""
-        held = self._mouse.buttons
-        return (held & 1) << 5 | (held & 2) << 3 | (held & 4) << 4
+        """Return the mouse as a pad.
+
+        The left button is X, the right is O and the middle is pause.
+        """
+        left, right, middle = (self._mouse.buttons >> bit & 1 for bit in range(3))
+        return 32 * left + 16 * right + 64 * middle
 
     def stat(self, index: int, detail: int, seconds: float) -> int | bool | bytes | None:
         mouse, previous = self._mouse, self._previous_mouse
@@ -64,5 +67,5 @@ class Devices:
 
 
 def typed(code: int) -> bytes:
-    """Shift with a letter types a glyph."""
+    """Return what a key gives `stat(31)`. Shift with a letter types a glyph."""
     return bytes([code - ord("A") + FIRST_GLYPH if chr(code).isupper() else code])

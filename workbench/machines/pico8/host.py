@@ -25,26 +25,26 @@ FIXED_STATS: dict[int, int | bool | bytes | None] = {
 }  # fmt: skip
 
 
-class Request(NamedTuple):
+class CartRequest(NamedTuple):
     """A cart to start, with its `stat(6)`, and the way back from it."""
 
     path: Path
     parameter: bytes = b""
     breadcrumb: bytes | None = None
-    previous: "Request | None" = None
+    previous: "CartRequest | None" = None
 
 
 class Host:
     def __init__(self, launch: Launch) -> None:
         self.ram = np.zeros(0x10000, np.uint8)
         self.synth = Synth(self.ram)
-        self.stream = stream.Stream()
+        self.stream = stream.SampleQueue()
         self.devices = Devices(launch)
         self.save_data = SaveData(launch.saves, self.ram, self.notice)
         self.shelf = Shelf(launch.path.parent)
         self.menu = PauseMenu(None)
         # The cart that is running, or that is to start once the running one has been suspended.
-        self.request = Request(launch.path)
+        self.request = CartRequest(launch.path)
         self.log: list[LogLine] = []
         self._noticed: set[str] = set()
         self._unended = self._clipboard = b""
@@ -150,13 +150,13 @@ class Host:
             self.notice(f"load: {error}")
             return False
         if breadcrumb:
-            self.request = Request(path, parameter, breadcrumb, self.request)
+            self.request = CartRequest(path, parameter, breadcrumb, self.request)
         else:
             self.request = self.request._replace(path=path, parameter=parameter)
         return True
 
     def extcmd(self, command: bytes) -> bytes | None:
-        """Return why the cart should be suspended, if it should."""
+        """Obey a system command. Return why the cart should be suspended, if it should."""
         if command == b"pause":
             self.menu.open()
         elif command in (b"go_back", b"breadcrumb"):

@@ -238,6 +238,9 @@ class Pico8:
         return self.host.menu.is_open and self.ram[MUSIC_IN_MENU] != 2
 
     def _samples(self) -> int:
-        """A frame at 60 fps lasts 367.5 samples, so the half is carried over."""
+        """Return how many samples this frame has.
+
+        A frame at 60 fps lasts 367.5 samples, so the half is carried over.
+        """
         count, self._sample_debt = divmod(self._sample_debt + SAMPLE_RATE * (60 // self._rate), 60)
         return count

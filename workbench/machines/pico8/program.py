@@ -39,7 +39,10 @@ def compiled(cart: Cart, debuggable: bool) -> Compiled:
 
 
 class Program:
-    """`host` holds what `system.lua` calls. `adjust` may change the API before the cart sees it."""
+    """A cart's code, loaded and ready for its first frame.
+
+    `host` holds what `system.lua` calls. `adjust` may change the API before the cart sees it.
+    """
 
     def __init__(
         self,
@@ -56,7 +59,7 @@ class Program:
         self.tools: object = None
         self.sandbox = sandbox = Sandbox()
         # The runtime's own functions, and the cart's globals.
-        self.rt = rt = sandbox.table(play_text=host["play_text"])
+        self.rt = rt = sandbox.run(LUA_FOLDER / "runtime.lua", host["play_text"])
         self.api = api = sandbox.table()
         memory = sandbox.pointer(ram)
         tables = (sandbox.pointer(each, "int32_t*") for each in (fixed.SINE, fixed.ARCTANGENT))

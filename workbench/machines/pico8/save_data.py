@@ -17,7 +17,10 @@ MOST_IDS = 16
 
 
 def file_name(identifier: bytes) -> str:
-    """An ID that PICO-8 would refuse is hashed, so that no ID can leave the folder."""
+    """Return the save file of an ID.
+
+    An ID that PICO-8 would refuse is hashed, so that no ID can leave the folder.
+    """
     if re.fullmatch(rb"[a-z0-9_-]{1,64}", identifier):
         return f"id-{identifier.decode()}.txt"
     return f"hash-{hashlib.sha256(identifier).hexdigest()[:32]}.txt"

@@ -12,7 +12,10 @@ MOST_ROMS = 256
 
 
 class Shelf:
-    """`cstore` changes the copies of ROM that are kept here, and never a file."""
+    """Reads other carts for a running one.
+
+    `cstore` changes the copies of ROM that are kept here, and never a file.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from workbench.files import read_bytes
 from workbench.machines.riko4 import overlay
-from workbench.machines.riko4.overlay import MOST_BYTES, Overlay, Place, folded
+from workbench.machines.riko4.overlay import MOST_BYTES, DiskPath, Overlay, folded
 
 LONGEST_PATH = 512
 LONGEST_NAME = 200
@@ -28,26 +28,26 @@ class Attribute(IntEnum):
 
 class Disk:
     def __init__(self, root: Path, saved: Overlay, mounts: dict[str, Path]) -> None:
-        """`mounts` names further folders that appear in the root."""
+        """Show `root` as the disk. `mounts` names further folders that appear in it."""
         self.root = root.resolve()
         self.overlay = saved
         self.mounts = mounts
-        self.working: Place = ()
+        self.working: DiskPath = ()
         self.files_read: set[Path] = set()
 
-    def locate(self, path: bytes) -> Place:
+    def locate(self, path: bytes) -> DiskPath:
         """Return a path's place, spelled as it is on the disk if it is there."""
-        place: Place = ()
+        place: DiskPath = ()
         for name in self._as_typed(path):
             place = (*place, self._existing_name(place, name))
         return place
 
-    def new_name(self, path: bytes, source: Place) -> Place:
+    def new_name(self, path: bytes, source: DiskPath) -> DiskPath:
         """Like `locate`, but a move may change only the case of a name."""
         target = self.locate(path)
         return (*target[:-1], *self._as_typed(path)[-1:]) if target == source else target
 
-    def _existing_name(self, folder: Place, name: str) -> str:
+    def _existing_name(self, folder: DiskPath, name: str) -> str:
         if not overlay.IGNORES_CASE or self.attribute(folder) != Attribute.FOLDER:
             return name
         names = self._listed(folder)
@@ -58,8 +58,11 @@ class Disk:
             there, key=lambda each: (*folder, each) not in self.overlay.entries, default=name
         )
 
-    def _as_typed(self, path: bytes) -> Place:
-        """`..` is settled by name, before any link is followed, and cannot pass the root."""
+    def _as_typed(self, path: bytes) -> DiskPath:
+        """Split a path into names.
+
+        `..` is settled by name, before any link is followed, and cannot pass the root.
+        """
         if len(path) > LONGEST_PATH or b"\0" in path:
             raise OSError("Pathname is too long or holds a zero byte")
         text = path.decode(errors="surrogateescape").replace("\\", "/")
@@ -75,7 +78,7 @@ class Disk:
             raise OSError("Pathname is too long")
         return tuple(names)
 
-    def original(self, place: Place) -> Path | None:
+    def original(self, place: DiskPath) -> Path | None:
         """Return the user's file or folder, unless it is deleted or a link leads outside."""
         if self.overlay.hides(place):
             return None
@@ -87,36 +90,36 @@ class Disk:
             return None
         return path if path.is_relative_to(root) and (path.is_file() or path.is_dir()) else None
 
-    def was_deleted(self, place: Place) -> bool:
+    def was_deleted(self, place: DiskPath) -> bool:
         return self.overlay.hides(place) and place not in self.overlay.entries
 
-    def real_path(self, place: Place) -> Path | None:
+    def real_path(self, place: DiskPath) -> Path | None:
         """Return where the user can find a file that the program reads."""
         if place in self.overlay.entries:
             return self.overlay.folder.joinpath("files", *place)
         return self.original(place)
 
-    def attribute(self, place: Place) -> Attribute:
+    def attribute(self, place: DiskPath) -> Attribute:
         if place in self.overlay.entries:
             return Attribute.FOLDER if self.overlay.entries[place] is None else Attribute.FILE
         if path := self.original(place):
             return Attribute.FOLDER if path.is_dir() else Attribute.FILE
         return Attribute.MISSING
 
-    def names(self, place: Place) -> list[str]:
+    def names(self, place: DiskPath) -> list[str]:
         if self.attribute(place) != Attribute.FOLDER:
             raise NotADirectoryError("Not a directory")
         listed = ((*place, name) for name in self._listed(place))
         return sorted(each[-1] for each in listed if self.attribute(each) != Attribute.MISSING)
 
-    def _listed(self, place: Place) -> set[str]:
+    def _listed(self, place: DiskPath) -> set[str]:
         """Return a folder's names, including those that are deleted or out of reach."""
         names = {each[-1] for each in self.overlay.entries if each[:-1] == place}
         if (folder := self.original(place)) and folder.is_dir():
             names.update((path.name for path in folder.iterdir()), () if place else self.mounts)
         return names
 
-    def read(self, place: Place) -> bytes:
+    def read(self, place: DiskPath) -> bytes:
         if (contents := self.overlay.entries.get(place)) is not None:
             return bytes(contents)
         if self.attribute(place) == Attribute.FOLDER:
@@ -134,19 +137,19 @@ class Disk:
             return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
         return data
 
-    def write(self, place: Place, contents: bytes) -> None:
+    def write(self, place: DiskPath, contents: bytes) -> None:
         if self.attribute(place) == Attribute.FOLDER:
             raise IsADirectoryError("Is a directory")
         self._check_new(place)
         self.overlay.put(place, contents)
 
-    def make_folder(self, place: Place) -> None:
+    def make_folder(self, place: DiskPath) -> None:
         if self.attribute(place) != Attribute.MISSING:
             raise FileExistsError("File already exists")
         self._check_new(place)
         self.overlay.put(place, None)
 
-    def delete(self, place: Place) -> None:
+    def delete(self, place: DiskPath) -> None:
         attribute = self.attribute(place)
         if attribute == Attribute.MISSING:
             raise FileNotFoundError("File does not exist")
@@ -154,7 +157,7 @@ class Disk:
             raise OSError("Directory is not empty")
         self.overlay.remove(place, self.original(place) is not None)
 
-    def move(self, source: Place, target: Place) -> None:
+    def move(self, source: DiskPath, target: DiskPath) -> None:
         kind = self.attribute(source)
         if kind == Attribute.MISSING:
             raise FileNotFoundError("File does not exist")
@@ -169,7 +172,7 @@ class Disk:
             raise FileExistsError("File already exists")
         self._check_new(target)
         # Nothing changes until all of it is known to fit.
-        moved: dict[Place, bytes | None] = {}
+        moved: dict[DiskPath, bytes | None] = {}
         size = 0
         for place in self._walk(source):
             moved[place] = self.read(place) if self.attribute(place) == Attribute.FILE else None
@@ -181,18 +184,18 @@ class Disk:
         for place in reversed(moved):
             self.delete(place)
 
-    def _walk(self, place: Place) -> Iterator[Place]:
+    def _walk(self, place: DiskPath) -> Iterator[DiskPath]:
         yield place
         if self.attribute(place) == Attribute.FOLDER:
             for name in self.names(place):
                 yield from self._walk((*place, name))
 
-    def _check_new(self, place: Place) -> None:
+    def _check_new(self, place: DiskPath) -> None:
         if self.attribute(place[:-1]) != Attribute.FOLDER:
             raise FileNotFoundError("Directory does not exist")
         if UNSAFE_NAME.search(place[-1]) or len(spell(place[-1:])) > LONGEST_NAME:
             raise OSError("Invalid file name")
 
 
-def spell(place: Place) -> bytes:
+def spell(place: DiskPath) -> bytes:
     return ("/" + "/".join(place)).encode(errors="surrogateescape")

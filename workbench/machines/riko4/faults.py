@@ -10,13 +10,13 @@ from typing import NamedTuple
 from workbench.console import Fault, SourceLine
 from workbench.errors import WorkbenchError
 from workbench.machines.riko4.disk import Disk, spell
-from workbench.machines.riko4.overlay import Place
+from workbench.machines.riko4.overlay import DiskPath
 
 LONGEST_MESSAGE = 2000
 POSITION = re.compile(rb"((?:/|\.\.\.).*?):(\d{1,9}): ")
 
 
-class Call(NamedTuple):
+class StackLevel(NamedTuple):
     """A level of Lua's stack. `source` is `@` and a path, or the text of code without a file."""
 
     function: bytes
@@ -41,7 +41,7 @@ def matching_lines(expanded: bytes, original: bytes) -> dict[int, int]:
     return lines
 
 
-def source_line(call: Call, disk: Disk, program: Place) -> SourceLine | None:
+def source_line(call: StackLevel, disk: Disk, program: DiskPath) -> SourceLine | None:
     try:
         if call.source.startswith(b"@"):
             place, line = disk.locate(call.source[1:]), call.line
@@ -55,17 +55,22 @@ def source_line(call: Call, disk: Disk, program: Place) -> SourceLine | None:
     return SourceLine(path, line) if path and line > 0 else None
 
 
-def forgotten_call(message: bytes, calls: Sequence[Call], program: Place) -> Iterator[Call]:
-    """A coroutine that died has lost its innermost function, but its message says where it was."""
+def forgotten_call(
+    message: bytes, calls: Sequence[StackLevel], program: DiskPath
+) -> Iterator[StackLevel]:
+    """Return the call that a message names.
+
+    A coroutine that died has lost its innermost function, but its message says where it was.
+    """
     if position := POSITION.match(message):
         label, line = position[1], int(position[2])
         if all((call.label, call.line) != (label, line) for call in calls):
             # Lua keeps only the end of a long path.
             is_program = label.startswith(b"...") and spell(program).endswith(label[3:])
-            yield Call(b"?", b"@" + (spell(program) if is_program else label), label, line)
+            yield StackLevel(b"?", b"@" + (spell(program) if is_program else label), label, line)
 
 
-def explain(message: bytes, calls: Sequence[Call], disk: Disk, program: Place) -> Fault:
+def explain(message: bytes, calls: Sequence[StackLevel], disk: Disk, program: DiskPath) -> Fault:
     """Blame the program's own code where it is on the stack, rather than the OS that it called."""
     calls = [*forgotten_call(message, calls, program), *calls]
     found = [(call, where) for call in calls if (where := source_line(call, disk, program))]

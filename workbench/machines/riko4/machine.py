@@ -13,12 +13,12 @@ from workbench.errors import WorkbenchError, about
 from workbench.machines.riko4 import runtime
 from workbench.machines.riko4.buttons import key_events
 from workbench.machines.riko4.disk import Disk, spell
-from workbench.machines.riko4.faults import Call, explain
+from workbench.machines.riko4.faults import StackLevel, explain
 from workbench.machines.riko4.kernels import layout
 from workbench.machines.riko4.kernels.ticks import TICKS_A_SECOND, ticker
-from workbench.machines.riko4.overlay import Overlay, Place
+from workbench.machines.riko4.overlay import DiskPath, Overlay
 from workbench.machines.riko4.services import Log, services
-from workbench.machines.riko4.speaker import Speaker
+from workbench.machines.riko4.speaker import SoundChip
 from workbench.machines.sandbox import LuaValue, Sandbox
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import RIKO4, Palette
@@ -27,16 +27,16 @@ from workbench.pixels.palettes import RIKO4, Palette
 LONGEST_FRAME_SECONDS = 5.0
 
 
-class Profile(NamedTuple):
+class Edition(NamedTuple):
     key: str
     width: int
     height: int
     colours: str
-    needs: tuple[Place, ...] = ()
+    needs: tuple[DiskPath, ...] = ()
 
 
-WIKI = Profile("wiki", 340, 200, "0-15")
-TODAY = Profile("today", 320, 180, "1-16", (("boot.lua",), ("shell.lua",)))
+WIKI = Edition("wiki", 340, 200, "0-15")
+TODAY = Edition("today", 320, 180, "1-16", (("boot.lua",), ("shell.lua",)))
 
 
 def pack(palette: Palette) -> NDArray[np.int32]:
@@ -47,7 +47,7 @@ def unpack(colours: NDArray[np.int32]) -> Palette:
     return colours.astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].copy()
 
 
-def mount(launch: Launch) -> tuple[Disk, Place]:
+def mount(launch: Launch) -> tuple[Disk, DiskPath]:
     """Return the program's disk and its place on it, which is the root for the shell alone."""
     path = launch.path.resolve(strict=True)
     root = launch.system.resolve() if launch.system else path.parent
@@ -67,7 +67,10 @@ def check_text(source: bytes) -> None:
 
 
 class Riko4:
-    """Takes a launch as `kinds.resolve` leaves it. Without a `system` the profile is the wiki."""
+    """A `Console`.
+
+    Takes a launch as `kinds.resolve` leaves it. Without a `system` the profile is the wiki.
+    """
 
     def __init__(self, launch: Launch) -> None:
         profile = TODAY if launch.system else WIKI
@@ -94,7 +97,7 @@ class Riko4:
         )
         if self._program in self._disk.overlay.entries:
             self._log.notice(f"Running the copy of {launch.path.name} that is in the overlay.")
-        self._speaker = Speaker()
+        self._speaker = SoundChip()
         self._frame = self._buttons = 0
         self._ended = False
         self._fault: Fault | None = None
@@ -192,10 +195,10 @@ class Riko4:
         queued = self._sandbox.lua.table_from(events, recursive=True) if events else None
         self._ended, failure = self._lua[b"frame"](self._frame, queued)
         if self._ended:
-            self._speaker = Speaker()
+            self._speaker = SoundChip()
         if failure:
             self._fault = self._explain(failure)
 
     def _explain(self, failure: LuaValue) -> Fault:
-        calls = [Call(*runtime.values(call)) for call in runtime.values(failure[b"calls"])]
+        calls = [StackLevel(*runtime.values(call)) for call in runtime.values(failure[b"calls"])]
         return explain(failure[b"message"], calls, self._disk, self._program)

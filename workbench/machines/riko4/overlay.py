@@ -12,23 +12,26 @@ MOST_BYTES = 32 << 20
 MOST_ENTRIES = 4096
 
 # A path below the root, as its names.
-Place = tuple[str, ...]
+DiskPath = tuple[str, ...]
 
 # Whether names that differ only in case are one file, as they are on the system's usual disks.
 IGNORES_CASE = sys.platform in ("win32", "darwin")
 
 
-def folded(place: Place) -> Place:
+def folded(place: DiskPath) -> DiskPath:
     return tuple(name.lower() for name in place) if IGNORES_CASE else place
 
 
 class Overlay:
-    """Held in memory. As save data it is `files/` and `overlay.json`, which go in `folder`."""
+    """A program's own changes to its disk.
+
+    Held in memory. As save data it is `files/` and `overlay.json`, which go in `folder`.
+    """
 
     def __init__(self, saves: SaveFiles, folder: Path) -> None:
         self.folder = folder
         # None stands for a folder.
-        self.entries: dict[Place, bytearray | None] = {}
+        self.entries: dict[DiskPath, bytearray | None] = {}
         self._size = 0
         self._start = saves
         with about(folder / INDEX):
@@ -40,7 +43,7 @@ class Overlay:
                 if name.startswith("files/"):
                     self.put(tuple(name.split("/")[1:]), contents)
 
-    def hides(self, place: Place) -> bool:
+    def hides(self, place: DiskPath) -> bool:
         deleted, place = set(map(folded, self.deleted)), folded(place)
         return any(place[:depth] in deleted for depth in range(1, len(place) + 1))
 
@@ -52,7 +55,7 @@ class Overlay:
                 f"the disk is full: a program may store {MOST_ENTRIES:,} files and folders"
             )
 
-    def put(self, place: Place, contents: bytes | None) -> None:
+    def put(self, place: DiskPath, contents: bytes | None) -> None:
         lineage = (place[:depth] for depth in range(1, len(place) + 1))
         new = [each for each in lineage if each not in self.entries]
         growth = len(contents or b"") - len(self.entries.get(place) or b"")
@@ -61,7 +64,7 @@ class Overlay:
         self.entries[place] = None if contents is None else bytearray(contents)
         self._size += growth
 
-    def write(self, place: Place, offset: int | None, data: bytes) -> int:
+    def write(self, place: DiskPath, offset: int | None, data: bytes) -> int:
         """Change a file that is here, at its end if there is no offset. Return the new offset."""
         contents = self.entries.get(place)
         if contents is None:
@@ -74,7 +77,7 @@ class Overlay:
         self._size += growth
         return start + len(data)
 
-    def remove(self, place: Place, has_original: bool) -> None:
+    def remove(self, place: DiskPath, has_original: bool) -> None:
         """Remove a file, or a folder that is empty."""
         if has_original:
             self.check_room(0, int(place not in self.entries))
@@ -92,7 +95,7 @@ class Overlay:
         return files
 
 
-def read_index(data: bytes) -> set[Place]:
+def read_index(data: bytes) -> set[DiskPath]:
     try:
         index = json.loads(data)
         if index["version"] != VERSION:

@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.rif import check_complete, decode_rif, read_header, undo_text_mode
 from workbench.machines.riko4.disk import Attribute, Disk, spell
 from workbench.machines.riko4.kernels.layout import CLEAR
-from workbench.machines.riko4.speaker import Note, Speaker
+from workbench.machines.riko4.speaker import Note, SoundChip
 
 MOST_LINES_A_FRAME = 1000
 # In bytes, of all that is printed in one frame.
@@ -36,7 +36,7 @@ class Log:
             self.notice(f"Output past {MOST_LINES_A_FRAME:,} lines a frame is left out.")
 
     def notice(self, text: str) -> None:
-        """Each notice is given once."""
+        """Log something about the program, once."""
         if text not in self._noticed:
             self._noticed.add(text)
             self._lines.append(LogLine(text, notice=True))
@@ -114,7 +114,7 @@ def rif_plane(data: bytes) -> bytes:
     return plane.astype(np.uint8).tobytes()
 
 
-def services(disk: Disk, speaker: Speaker, log: Log) -> dict[str, Service]:
+def services(disk: Disk, speaker: SoundChip, log: Log) -> dict[str, Service]:
     def load_sequence(slot: int, loop: int, values: bytes) -> None:
         speaker.load_sequence(slot, [int(value) for value in values.split()], loop)
 

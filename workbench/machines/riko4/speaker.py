@@ -21,11 +21,14 @@ SEQUENCE_STEP = RATE // 60
 DUTIES = {0: 1 / 16, 1: 1 / 8, 2: 1 / 4, 3: 3 / 8}
 LONGEST_QUEUE = 1 << 16
 
-Samples = NDArray[np.float64]
+Waveform = NDArray[np.float64]
 
 
 class Note(NamedTuple):
-    """Times are in seconds. The last four are sequence slots, with 0 for none."""
+    """A note in a queue.
+
+    Times are in seconds. The last four are sequence slots, with 0 for none.
+    """
 
     frequency: int
     shift: int
@@ -55,7 +58,7 @@ class Sequence(NamedTuple):
 
 
 @dataclass
-class Channel:
+class Voice:
     queue: deque[Note] = field(default_factory=deque)
     # Samples played of the first note, and what its pitch bend has added so far.
     played: int = 0
@@ -64,16 +67,16 @@ class Channel:
 
 
 @cache
-def noise_table() -> Samples:
+def noise_table() -> Waveform:
     return np.random.RandomState(4).uniform(-1, 1, 1 << 16)
 
 
 def noise_period(frequency: int) -> float:
-    """One sample shorter for each semitone up."""
+    """Return the noise's period, which is one sample shorter for each semitone up."""
     return 109 - 12 * math.log2(max(frequency, 1) / 16.35)
 
 
-def waveform(number: int, phases: Samples, duty: float) -> Samples:
+def waveform(number: int, phases: Waveform, duty: float) -> Waveform:
     if number == NOISE:
         return noise_table().take(phases.astype(np.int64), mode="wrap")
     if number == TRIANGLE:
@@ -83,22 +86,22 @@ def waveform(number: int, phases: Samples, duty: float) -> Samples:
     return np.where(phases % 1 > duty, -1.0, 1.0)
 
 
-class Speaker:
+class SoundChip:
     def __init__(self) -> None:
-        self._channels: dict[int, Channel] = {}
+        self._channels: dict[int, Voice] = {}
         self._sequences: dict[int, Sequence] = {}
 
     def play(self, number: int, note: Note) -> None:
-        queue = self._channels.setdefault(number, Channel()).queue
+        queue = self._channels.setdefault(number, Voice()).queue
         if len(queue) < LONGEST_QUEUE:
             queue.append(note)
 
     def stop(self, number: int) -> bool:
-        """Return whether the channel had anything to play."""
-        return bool(self._channels.pop(number, Channel()).queue)
+        """Silence a channel, and tell whether it had anything to play."""
+        return bool(self._channels.pop(number, Voice()).queue)
 
     def load_sequence(self, slot: int, values: list[int], loop: int) -> None:
-        """`loop` counts from 1. With 0, the last value is held."""
+        """Store a sequence. `loop` counts from 1. With 0, the last value is held."""
         self._sequences[slot] = Sequence(values, (loop or len(values)) - 1)
 
     def render(self, count: int) -> NDArray[np.int16]:
@@ -115,7 +118,7 @@ class Speaker:
         output: NDArray[np.int16] = np.rint(level * 32767).astype(np.int16)
         return output
 
-    def _advance(self, number: int, channel: Channel, most: int) -> Samples:
+    def _advance(self, number: int, channel: Voice, most: int) -> Waveform:
         """Play on, no further than the note's end or its sequences' next step."""
         note = channel.queue[0]
         step, into_step = divmod(channel.played, SEQUENCE_STEP)

@@ -108,7 +108,10 @@ class OwnCode:
         return text, f"{sprite}\n{routine}"
 
     def _placed(self, text: str, fence: Fence, must_lead: bool) -> str:
-        """Code goes in a last tab, unless the cart never gets that far or replaces a built-in."""
+        """Put a fence of code into the cart's.
+
+        Code goes in a last tab, unless the cart never gets that far or replaces a built-in.
+        """
         here = find_fences(text)
         if fence.name in self.fences and fence.name not in here:
             raise WorkbenchError(f"{fence.name} is in an included file: choose another name")

@@ -31,7 +31,7 @@ FUNCTIONS = {*MAP_FUNCTIONS, "spr", "sspr", "sget", "sset", "memcpy", "memset", 
 LONGEST_CALL = 200
 
 # A function's name, then its arguments: None for each that is more than a plain number.
-Call = tuple[str | float | None, ...]
+SeenCall = tuple[str | float | None, ...]
 
 
 class Space(NamedTuple):
@@ -41,7 +41,10 @@ class Space(NamedTuple):
 
 
 def drawn_tiles(rom: bytes) -> Tiles:
-    """A tile is blank if it is all black, or all in the colour behind the cart's sprites."""
+    """Return which tiles are drawn on.
+
+    A tile is blank if it is all black, or all in the colour behind the cart's sprites.
+    """
     pixels = sheet_of(rom).pixels
     return tiles_with(pixels != 0) & tiles_with(pixels != blank_colour(pixels))
 
@@ -90,7 +93,7 @@ def _mark_sprite(tiles: Tiles, number: float, w: float = 1, h: float = 1) -> Non
     _mark(tiles, i * TILE, j * TILE, w * TILE, h * TILE)
 
 
-def _mark_named(used: Tiles, call: Call) -> None:
+def _mark_named(used: Tiles, call: SeenCall) -> None:
     match call:
         case "spr", float(number), *rest:
             _mark_sprite(used, number, *(float(side or 1) for side in rest[2:4]))
@@ -112,7 +115,7 @@ def _mark_map_rows(tiles: Tiles, first: float, count: float) -> None:
     _mark(tiles[FIRST_SHARED_ROW:], 0, top * lines, SHEET_SIDE, count * lines)
 
 
-def _mark_reachable(doubtful: Tiles, call: Call) -> None:
+def _mark_reachable(doubtful: Tiles, call: SeenCall) -> None:
     match call:
         case ("map" | "mapdraw", _, float(), _, _, _, float(), *_) | (
             "mget" | "mset",
@@ -136,7 +139,7 @@ def _mark_memory(tiles: Tiles, address: object, length: float) -> None:
         _mark(tiles, 0, address / BYTES_PER_LINE, SHEET_SIDE, length / BYTES_PER_LINE)
 
 
-def _overhang(call: Call) -> tuple[int, int]:
+def _overhang(call: SeenCall) -> tuple[int, int]:
     """Return how many blank tiles beside and above or below a drawing this call may draw too."""
     match call:
         case ("spr", float(), *_) | ("sspr", float(), float(), float(), float(), *_):
@@ -151,12 +154,18 @@ def _overhang(call: Call) -> tuple[int, int]:
 
 
 def _further_tiles(side: object, unit: int) -> int:
-    """A side that is computed counts as two tiles."""
+    """Return how many tiles a sprite has beyond its first.
+
+    A side that is computed counts as two tiles.
+    """
     return min(max(math.ceil(side / unit), 1), SHEET_TILES) - 1 if isinstance(side, float) else 1
 
 
-def _calls(tokens: list[Token]) -> Iterator[Call]:
-    """A function that is passed on, or given another name, counts as a call with no arguments."""
+def _calls(tokens: list[Token]) -> Iterator[SeenCall]:
+    """Yield the calls in the code that can reach the sheet.
+
+    A function that is passed on, or given another name, counts as a call with no arguments.
+    """
     for index, token in enumerate(tokens[:-1]):
         if token.kind != "<name>" or token.text not in FUNCTIONS:
             continue

@@ -96,7 +96,10 @@ class Target:
 
     @cached_property
     def rom(self) -> bytes:
-        """Without the frames that an earlier write left. Those edited since are the user's."""
+        """The cart's memory, without the frames that an earlier write left.
+
+        Those that have been edited since are the user's, and stay.
+        """
         earlier, pixels = self._code.fences.get(self.name), sheet_of(self._own.rom).pixels
         if earlier and tiles_checksum(pixels, earlier.blocks) == earlier.checksum:
             for block in earlier.blocks:

@@ -21,10 +21,10 @@ from workbench.rotate.sheet import Sheet
 
 BAKED = "baked"
 ANGLES = [step / 16 for step in range(16)]
-# Where every free rotation is at or near its dearest.
+# Where every free rotation is at or near its highest cost.
 PIVOT_MAP_ANGLES = [0.375]
 PIVOT_MAP_SIDE = 9
-# The dearest call that PICO-8's numbers allow takes about 40 frames.
+# The costliest call that PICO-8's numbers allow takes about 40 frames.
 FRAME_LIMIT = 100 * len(ANGLES)
 
 # Runs a cart to its end, for at most so many frames, and returns the lines that it printed.
@@ -34,7 +34,7 @@ RunCart = Callable[[Path, int], list[str]]
 @dataclass(frozen=True)
 class Cost:
     size: CodeSize
-    # Of a 60 fps frame, for one call at the dearest of ANGLES.
+    # Of a 60 fps frame, for one call at the costliest of ANGLES.
     share: float
     tiles: int
 
@@ -51,7 +51,10 @@ Costs = dict[str, Cost | str]
 
 
 def routine_for(key: str, sheet: Sheet, setup: Setup) -> Routine:
-    """`key` is a method's, or BAKED for the frames of the setup's own method."""
+    """Return the Lua to measure.
+
+    `key` is a method's, or BAKED for the frames of the setup's own method.
+    """
     if key == BAKED:
         return packed_routine(bake(sheet.cut(setup.selection), setup), sheet)
     return live_routine(sheet, replace(setup, method=METHODS[key]))

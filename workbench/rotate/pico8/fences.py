@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.rotate.pico8.tiles import Block, pixels_of
+from workbench.rotate.pico8.tiles import TileBox, pixels_of
 
 FENCE = re.compile(
     r"^-- begin (?P<name>\w+), (?P<kind>baked|shared) by pixel workbench"
@@ -28,7 +28,7 @@ class Fence(NamedTuple):
     # A word for the file that the sprite came from.
     source: str = ""
     # The tiles that hold its frames, and their checksum when they were written.
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[TileBox, ...] = ()
     checksum: str = ""
     # The colour that those tiles had before.
     blank: int = 0
@@ -66,5 +66,5 @@ def without(text: str, fence: Fence) -> str:
     return lines[1:-1]
 
 
-def tiles_checksum(pixels: NDArray[np.uint8], blocks: Sequence[Block]) -> str:
+def tiles_checksum(pixels: NDArray[np.uint8], blocks: Sequence[TileBox]) -> str:
     return f"{zlib.crc32(b''.join(pixels[pixels_of(each)].tobytes() for each in blocks)):08x}"

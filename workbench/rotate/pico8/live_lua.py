@@ -94,7 +94,10 @@ def _lent(frames: NDArray[np.uint8], draw: list[str]) -> str:
 
 
 def live_addition(sheet: Sheet, setup: Setup, rom: bytes) -> Addition:
-    """The sprite is drawn from the sheet in `rom` if it is there. Otherwise it goes in the code."""
+    """Return what a cart gains in order to turn the sprite as it runs.
+
+    The sprite is drawn from the sheet in `rom` if it is there. Otherwise it goes in the code.
+    """
     method, clip = setup.method, sheet.cut(setup.selection)
     _check_runs_in_a_cart(setup)
     setup.check(clip)

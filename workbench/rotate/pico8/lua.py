@@ -16,7 +16,7 @@ from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.p8lua import fixed
 from workbench.p8lua.limits import CodeSize, code_size
 from workbench.resources import asset
-from workbench.rotate.pico8.tiles import Block
+from workbench.rotate.pico8.tiles import TileBox
 from workbench.rotate.sprite import CLEAR
 
 ANGLE = "angle"
@@ -126,7 +126,7 @@ class Addition:
     clear: int
     # A sheet with what the function draws from, and the parts of it that a cart must be given.
     pixels: NDArray[np.uint8] = field(default_factory=empty_sheet)
-    blocks: Sequence[Block] = ()
+    blocks: Sequence[TileBox] = ()
 
     @property
     def tiles(self) -> int:

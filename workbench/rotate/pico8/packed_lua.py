@@ -78,7 +78,10 @@ def _encoded(spans: Spans, table: NDArray[np.uint8]) -> tuple[bytes, bytes]:
 
 
 def packed_addition(bake: Bake, from_cart: bool) -> Addition:
-    """A sprite `from_cart` keeps its transparent colour, and leaves black to the game's `palt`."""
+    """Return what a cart gains when the frames go in its code.
+
+    A sprite `from_cart` keeps its transparent colour, and leaves black to the game's `palt`.
+    """
     packing, count = pack_directions(bake.pictures, "flips"), len(bake.pictures)
     stored = {
         (place, frame): _trimmed(patch)

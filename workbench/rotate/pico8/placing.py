@@ -15,7 +15,7 @@ from workbench.rotate.pico8.cart_space import FIRST_SHARED_ROW, Space, drawn_til
 from workbench.rotate.pico8.fences import tiles_checksum
 from workbench.rotate.pico8.lua import Addition
 from workbench.rotate.pico8.sheet_lua import no_room, pack, sheet_addition
-from workbench.rotate.pico8.tiles import Block, Tiles, pixels_of, tiles_of
+from workbench.rotate.pico8.tiles import TileBox, Tiles, pixels_of, tiles_of
 
 # The gaps to leave round other art, in tiles, from the best to the least that will do.
 GAPS = (2, 1, 0)
@@ -37,7 +37,7 @@ def with_frames(rom: bytes, addition: Addition) -> bytes:
     return with_sheet(rom, pixels)
 
 
-def _spread(bake: Bake, free: Tiles, rom: bytes) -> list[Block] | None:
+def _spread(bake: Bake, free: Tiles, rom: bytes) -> list[TileBox] | None:
     """Prefer the half of the sheet that the map does not share, and a gap round other art."""
     drawn, upper = drawn_tiles(rom), free.copy()
     upper[FIRST_SHARED_ROW:] = False
@@ -47,7 +47,7 @@ def _spread(bake: Bake, free: Tiles, rom: bytes) -> list[Block] | None:
     return None
 
 
-def place_at(bake: Bake, space: Space, corner: Point) -> list[Block]:
+def place_at(bake: Bake, space: Space, corner: Point) -> list[TileBox]:
     """Fill blank tiles to the right of this one and below it. The user vouches for them."""
     free = np.zeros_like(space.blank)
     free[corner[1] :, corner[0] :] = space.blank[corner[1] :, corner[0] :]
@@ -56,13 +56,13 @@ def place_at(bake: Bake, space: Space, corner: Point) -> list[Block]:
     return blocks
 
 
-def place_anywhere(bake: Bake, space: Space, rom: bytes) -> list[Block]:
+def place_anywhere(bake: Bake, space: Space, rom: bytes) -> list[TileBox]:
     if not (blocks := _spread(bake, space.safe, rom) or _spread(bake, space.blank, rom)):
         raise no_room(bake, space.blank)
     return blocks
 
 
-def place_safely(bake: Bake, space: Space, cart: Cart, rehearse: Rehearse) -> list[Block]:
+def place_safely(bake: Bake, space: Space, cart: Cart, rehearse: Rehearse) -> list[TileBox]:
     """Take safe tiles, and move on to other rows for as long as the cart plays differently."""
     place_anywhere(bake, space, cart.rom)
     safe = space.safe.copy()

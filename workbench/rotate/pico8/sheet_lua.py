@@ -6,7 +6,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from workbench.errors import WorkbenchError
 from workbench.rotate.bake import Bake
 from workbench.rotate.pico8.lua import ROUTINE, Addition, empty_sheet, with_transparency
-from workbench.rotate.pico8.tiles import SHEET_TILES, Block, Tiles, cart_slots, pixels_of, tiles_of
+from workbench.rotate.pico8.tiles import (
+    SHEET_TILES,
+    TileBox,
+    Tiles,
+    cart_slots,
+    pixels_of,
+    tiles_of,
+)
 from workbench.rotate.sprite import TILE, Patch
 
 
@@ -23,7 +30,7 @@ def tiles_needed(bake: Bake) -> int:
     return sum(w * h for w, h in map(_size_in_tiles, _stored_frames(bake)))
 
 
-def pack(bake: Bake, free: Tiles, from_end: bool = False) -> list[Block] | None:
+def pack(bake: Bake, free: Tiles, from_end: bool = False) -> list[TileBox] | None:
     """Give each frame the first place that it fits, or the last, the tallest frame first."""
     free = free.copy()
     sizes = [_size_in_tiles(frame) for frame in _stored_frames(bake)]
@@ -50,8 +57,11 @@ def no_room(bake: Bake, free: Tiles) -> WorkbenchError:
     )
 
 
-def sheet_addition(bake: Bake, from_cart: bool, blocks: list[Block] | None = None) -> Addition:
-    """Without `blocks`, the frames go on an empty sheet."""
+def sheet_addition(bake: Bake, from_cart: bool, blocks: list[TileBox] | None = None) -> Addition:
+    """Return what a cart gains when the frames go on its sheet.
+
+    Without `blocks`, the frames go on an empty sheet.
+    """
     empty = np.ones((SHEET_TILES, SHEET_TILES), np.bool_)
     if not (blocks := blocks or pack(bake, empty)):
         raise no_room(bake, empty)

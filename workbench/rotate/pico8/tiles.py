@@ -27,7 +27,7 @@ SEARCHED_TILES = 64
 NUMBER_LIMIT = 32768
 
 # A rectangle of the sheet, in tiles: i, j, w, h.
-Block = tuple[int, int, int, int]
+TileBox = tuple[int, int, int, int]
 Tiles = NDArray[np.bool_]
 
 
@@ -57,12 +57,12 @@ def check_string(data: bytes) -> None:
         )
 
 
-def tiles_of(block: Block) -> tuple[slice, slice]:
+def tiles_of(block: TileBox) -> tuple[slice, slice]:
     i, j, w, h = block
     return np.s_[j : j + h, i : i + w]
 
 
-def pixels_of(block: Block) -> tuple[slice, slice]:
+def pixels_of(block: TileBox) -> tuple[slice, slice]:
     i, j, w, h = block
     return np.s_[j * TILE : (j + h) * TILE, i * TILE : (i + w) * TILE]
 
@@ -72,7 +72,7 @@ def _window(colours: Packed, i: int, j: int, columns: int, rows: int) -> Packed:
     return np.pad(part, ((0, rows * TILE - part.shape[0]), (0, columns * TILE - part.shape[1])))
 
 
-def drawing_at(colours: Packed, tile: Point) -> Block:
+def drawing_at(colours: Packed, tile: Point) -> TileBox:
     """Grow a tile into the drawing that it is part of, by following colours across edges.
 
     Where they lead on too far, or along a strip, it is among other sprites and stays alone.

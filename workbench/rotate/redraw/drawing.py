@@ -103,7 +103,10 @@ def _shapes(
 def _dithering(
     colours: Colours, alike: dict[tuple[int, int], NDArray[np.bool_]]
 ) -> NDArray[np.int32]:
-    """A pixel is dithered if it lies in a checkerboard of three by three."""
+    """Find the dithered pixels.
+
+    A pixel is dithered if it lies in a checkerboard of three by three.
+    """
     beside = _shifted(colours)
     middles = ~alike[1, 0] & np.all([alike[corner] for corner in CORNERS], axis=0)
     middles &= np.all([beside(*side) == beside(1, 0) for side in SIDES], axis=0)

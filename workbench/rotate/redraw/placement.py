@@ -22,7 +22,10 @@ class Placement:
 
     @classmethod
     def of(cls, pose: Pose) -> "Placement":
-        """`pose.matrix` has PICO-8's sines, which are not exact enough to keep a symmetry."""
+        """Return a pose's placement.
+
+        `pose.matrix` has PICO-8's sines, which are not exact enough to keep a symmetry.
+        """
         cosine, sine = math.cos(pose.angle * math.tau), math.sin(pose.angle * math.tau)
         matrix = np.array([[cosine, sine], [-sine, cosine]]) * pose.signs * pose.scale
         return cls(matrix, 0.5 * pose.on_pixel - matrix @ pose.pivot)

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.progress import Report
 from workbench.runner.debug import writes
 from workbench.runner.debug.stepping import Stepper, Stride
-from workbench.runner.debug.survey import Survey
+from workbench.runner.debug.survey import RunSurvey
 from workbench.runner.debug.writes import Write
 from workbench.runner.run import Run
 from workbench.runner.session import Session
@@ -23,14 +23,14 @@ Result = TypeVar("Result")
 
 
 class Controls:
-    """Call `update` once per window frame."""
+    """The debugger's commands and answers. Call `update` once per window frame."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
         # Conditions by line, "" for none, and the expressions that are plotted.
         self.breakpoints: dict[SourceLine, str] = {}
         self.pins: list[str] = []
-        self.survey: Survey | None = None
+        self.survey: RunSurvey | None = None
         # The level of the stack whose locals are in sight, from the innermost function's 0.
         self.level = 0
         # What was last asked about and the answer, or a remark in its place.
@@ -39,7 +39,7 @@ class Controls:
         self._stepper: Stepper | None = None
         self._moving: Future[Any] | None = None
         self._reading: Future[None] | None = None
-        self._broken: Survey | None = None
+        self._broken: RunSurvey | None = None
         self._step_after_frame: Stride | None = None
         self._failure_shown: object = None
 
@@ -76,7 +76,10 @@ class Controls:
         return self.session.request(lambda _run, _, report: stepper.ask(question, place, report))
 
     def evaluate(self, code: str) -> Future[Any]:
-        """Within a frame, what the code changes lasts only until the next step."""
+        """Run a line of Lua where the debugger stands.
+
+        Within a frame, what the code changes lasts only until the next step.
+        """
         if self.place.visit is None:
             return self.session.evaluate(code)
         self.session.revision += 1
@@ -93,7 +96,10 @@ class Controls:
             )
 
     def go_to_breakpoint(self, forwards: bool, start: Place | None = None) -> None:
-        """With none ahead in the recorded frames, play goes on until there is one."""
+        """Go to the next breakpoint on one side.
+
+        With none ahead in the recorded frames, play goes on until there is one.
+        """
         session, survey, place = self.session, self.survey, start or self.place
 
         def arrive(found: Place | None) -> None:
@@ -156,7 +162,10 @@ class Controls:
         then: Callable[[Result], object],
         label: str = "Replaying",
     ) -> None:
-        """One move at a time, since each starts where the last one ended."""
+        """Start a move to another statement.
+
+        One move at a time, since each starts where the last one ended.
+        """
         stepper = self._stepper
         if self.is_moving or not stepper:
             return
@@ -178,7 +187,7 @@ class Controls:
             (run, breakpoints, tuple(self.pins)) if run and (breakpoints or self.pins) else None
         )
         if wanted != (old and (old.run, old.breakpoints, old.pins)):
-            self.survey = Survey(*wanted) if wanted else None
+            self.survey = RunSurvey(*wanted) if wanted else None
             if run and self.survey:
                 run.dependants.callback(self.survey.close)
             if old and old.run is run:
@@ -196,5 +205,5 @@ class Controls:
             )
 
 
-def _first_hit(survey: Survey, run: Run, first: int, inputs: list[Inputs]) -> int | None:
+def _first_hit(survey: RunSurvey, run: Run, first: int, inputs: list[Inputs]) -> int | None:
     return survey.first_hit(first, inputs) if survey.run is run else None

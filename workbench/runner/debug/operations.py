@@ -10,8 +10,8 @@ from workbench.console.debugging import (
     Reading,
     Sighting,
     Steps,
-    Target,
     Trace,
+    Watched,
 )
 from workbench.runner.operations import Slot, after_prompt, debugger_of, time_slice
 
@@ -22,7 +22,7 @@ def _debuggable(slot: Slot) -> Debuggable:
 
 
 def trace(slot: Slot, inputs: Inputs) -> tuple[Trace, int]:
-    """Run a frame under the debugger's eye, and return its checksum too."""
+    """Run a frame with the tracer on, and return its checksum too."""
     return _debuggable(slot).trace(after_prompt(slot, inputs)), slot.console.checksum()
 
 
@@ -46,9 +46,9 @@ def pause_before(slot: Slot, visit: int, inputs: Inputs) -> None:
     _debuggable(slot).pause_before(visit, after_prompt(slot, inputs))
 
 
-def watch(slot: Slot, target: Target, by_path: bool, closely_from: int) -> None:
+def watch(slot: Slot, target: Watched, by_path: bool, closely_from: int) -> None:
     _debuggable(slot).watch(target, by_path, closely_from)
 
 
-def sighting(slot: Slot, target: Target | None, level: int) -> Sighting:
+def sighting(slot: Slot, target: Watched | None, level: int) -> Sighting:
     return _debuggable(slot).sighting(target, level)

@@ -60,7 +60,10 @@ class Stepper:
     def step(
         self, place: Place, stride: Stride, forwards: bool, report: Report = unreported
     ) -> Place:
-        """Past the last statement there is the end of its frame. Before the first, nothing."""
+        """Return the next statement on one side.
+
+        Past the last statement there is the end of its frame. Before the first, nothing.
+        """
         frame, start, deepest, needs_entry = place.frame, place.visit, np.inf, False
         if start is not None and stride is not Stride.INTO:
             steps = self.steps(frame, report)
@@ -96,7 +99,10 @@ class Stepper:
             self.close()
 
     def _machine_at(self, place: Place, report: Report) -> Machine:
-        """A step forwards goes on with the paused machine. Any other runs the frame again."""
+        """Return a machine that is paused at a statement.
+
+        A step forwards goes on with the paused machine. Any other runs the frame again.
+        """
         self._follow_edits()
         assert place.visit is not None
         machine, was = self._paused, self._place

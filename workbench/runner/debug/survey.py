@@ -18,8 +18,11 @@ from workbench.runner.run import Run
 UNREAD, READ, HIT = range(3)
 
 
-class Survey:
-    """The window's thread reads the arrays while it works, so they are replaced, never resized."""
+class RunSurvey:
+    """Each frame's breakpoint hits and pinned values.
+
+    The window's thread reads the arrays while it works, so they are replaced, never resized.
+    """
 
     def __init__(
         self, run: Run, breakpoints: tuple[Breakpoint, ...], pins: tuple[str, ...]
@@ -43,7 +46,7 @@ class Survey:
         return bool(self.states.all())
 
     def values(self, pin: int) -> NDArray[np.float32]:
-        """A frame that is not read yet has NaN."""
+        """Return a pin's value after each frame. A frame that is not read yet has NaN."""
         states, values = self.states, self._values
         known = np.flatnonzero(states[: len(values)])
         column = np.full(len(states), np.nan, np.float32)
@@ -79,7 +82,7 @@ class Survey:
             self.read(first, self.run.history.tape.inputs[first : first + count], seconds, report)
 
     def first_hit(self, first: int, inputs: Sequence[Inputs]) -> int | None:
-        """Keep up with frames that have just been played."""
+        """Read the frames that have just been played, and return any that met a breakpoint."""
         self._follow_edits()
         if np.count_nonzero(self._states[first : first + len(inputs)]) < len(inputs):
             self.read(first, inputs, math.inf, unreported)

@@ -13,7 +13,7 @@ from workbench.console.debugging import (
     ReadKeys,
     Sighting,
     Steps,
-    Target,
+    Watched,
 )
 from workbench.errors import WorkbenchError
 from workbench.progress import Report, unreported
@@ -32,13 +32,16 @@ class Trail(NamedTuple):
     """What the watched thing is called at the start of a frame."""
 
     frame: int
-    target: Target
+    target: Watched
     # Whether its table got a name only during that frame. The target is then that name.
     is_new: bool = False
 
 
 class Write(NamedTuple):
-    """`path` and `line` are None for a change from outside the cart's code, such as the prompt."""
+    """One change of a value.
+
+    `path` and `line` are None for a change from outside the cart's code, such as the prompt.
+    """
 
     frame: int
     path: Path | None
@@ -56,8 +59,11 @@ class _Search:
         self._stepper, self._report, self._frames = stepper, report, last_frame + 1
         self._closely_from = self._frames - CLOSELY_WATCHED
 
-    def watch(self, trail: Trail, end: Place, wanted: Target | None, level: int = 0) -> Sighting:
-        """`wanted` is the target as it is called at the end."""
+    def watch(self, trail: Trail, end: Place, wanted: Watched | None, level: int = 0) -> Sighting:
+        """Watch the target through a stretch of frames.
+
+        `wanted` is the target as it is called at the end.
+        """
         run, done = self._stepper.run, self._frames - end.frame - 1
         inputs, closely_from = run.history.tape.inputs, self._closely_from
         with closing(
@@ -73,7 +79,7 @@ class _Search:
             return machine.call(operations.sighting, wanted, level)
 
     def stretch(
-        self, first: int, end: Place, target: Target, level: int
+        self, first: int, end: Place, target: Watched, level: int
     ) -> tuple[Change | None, Trail]:
         """Return the last change in a stretch, and the trail that it was found by.
 
@@ -95,7 +101,9 @@ class _Search:
         return self.stretch(first, Place(middle - 1), trail.target, 0)
 
     def _stretch_start(self, end: int) -> int:
-        """A stretch starts at a parked machine where it can, since that takes no replay.
+        """Choose the first frame of the next stretch to watch.
+
+        A stretch starts at a parked machine where it can, since that takes no replay.
 
         The first few are short: most tables are made in them, and finding where means halving.
         """

@@ -1,7 +1,7 @@
 """The pixel canvas: any picture, sharp at every zoom, with room for overlays."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -31,6 +31,8 @@ GESTURES = (
 
 # Left, top, width and height.
 Box = tuple[int, int, int, int]
+# Top left and bottom right, on the screen.
+Corners = tuple[tuple[float, float], tuple[float, float]]
 
 
 @dataclass
@@ -65,6 +67,17 @@ class CanvasView:
         for gap, shade in (2, theme.rgb(0, 0.6)), (1, colour):
             self.draw_list.add_rect(low - ImVec2(gap, gap), high + ImVec2(gap, gap), shade)
 
+    def point_out(self, x: int, y: int, colour: int) -> None:
+        """Frame one pixel, and if it is small, draw four lines that lead the eye to it."""
+        self.outline(x, y, 1, 1, colour)
+        if self.zoom >= theme.em():
+            return
+        middle, near = self.to_screen(x + 0.5, y + 0.5), self.zoom / 2 + theme.em(0.4)
+        for shade, thickness in (theme.rgb(0, 0.8), theme.em(0.3)), (colour, theme.em(0.14)):
+            for way in ImVec2(1, 0), ImVec2(0, 1), ImVec2(-1, 0), ImVec2(0, -1):
+                ends = middle + way * near, middle + way * (near + theme.em(1.2))
+                self.draw_list.add_line(*ends, shade, thickness)
+
     def grid(self, step: int = 1, colour: int = GRID_COLOUR) -> None:
         """Rule a line every `step` pixels, if they are far enough apart to help."""
         if step * self.zoom < 6:
@@ -87,7 +100,10 @@ def _rules(x: float, y: float, zoom: float, visible: Box, step: int) -> list[tup
 
 
 class PixelCanvas:
-    """Fits its picture until the user zooms. Only the pixels in sight go to the GPU."""
+    """A picture that zooms and pans.
+
+    Fits its picture until the user zooms. Only the pixels in sight go to the GPU.
+    """
 
     def __init__(self) -> None:
         self.image: Picture | None = None
@@ -104,7 +120,7 @@ class PixelCanvas:
         self._inset_rendered: object = None
 
     def show(self, image: Picture) -> None:
-        """Call whenever the picture changes, even if it is the same object."""
+        """Set the picture. Call whenever the picture changes, even if it is the same object."""
         self.image, self._rendered, self._inset_rendered = image, None, None
 
     def fit(self) -> None:
@@ -172,20 +188,26 @@ class PixelCanvas:
     def _draw_extent(self, view: CanvasView, low: ImVec2, high: ImVec2) -> None:
         """Where the picture is cut off, show which part is in sight, as scroll bars do."""
         assert self.image is not None
-        (left, top, right, bottom), (width, height) = view.visible, size_of(self.image)
-        if right - left >= width and bottom - top >= height:
+        width, height = size_of(self.image)
+        if view.visible == (0, 0, width, height):
             return
+        start, end = (low - view.origin) / view.zoom, (high - view.origin) / view.zoom
         room, thickness = high - low, theme.em(0.3)
-        bars = []
-        if right - left < width:
-            ends = (low.x + room.x * each / width for each in (0, width, left, right))
-            bars.append([(x, high.y - thickness * (1 - n % 2)) for n, x in enumerate(ends)])
-        if bottom - top < height:
-            ends = (low.y + room.y * each / height for each in (0, height, top, bottom))
-            bars.append([(high.x - thickness * (1 - n % 2), y) for n, y in enumerate(ends)])
-        for corners in bars:
-            view.draw_list.add_rect_filled(corners[0], corners[1], theme.faded(theme.BACKDROP, 0.8))
-            view.draw_list.add_rect_filled(corners[2], corners[3], theme.MUTED, thickness / 2)
+
+        def draw_bar(first: float, last: float, box: Callable[[float, float], Corners]) -> None:
+            if first > 0.01 or last < 0.99:
+                view.draw_list.add_rect_filled(*box(0, 1), theme.faded(theme.BACKDROP, 0.8))
+                grip = box(max(first, 0), min(last, 1))
+                view.draw_list.add_rect_filled(*grip, theme.MUTED, thickness / 2)
+
+        def across(first: float, last: float) -> Corners:
+            return (low.x + room.x * first, high.y - thickness), (low.x + room.x * last, high.y)
+
+        def down(first: float, last: float) -> Corners:
+            return (high.x - thickness, low.y + room.y * first), (high.x, low.y + room.y * last)
+
+        draw_bar(start.x / width, end.x / width, across)
+        draw_bar(start.y / height, end.y / height, down)
 
     def draw_true_size(self, image: Picture | None = None) -> None:
         """Inside `view`: show the whole picture unenlarged in a corner, if there is room for it."""
@@ -202,8 +224,11 @@ class PixelCanvas:
             self._inset_rendered = scale, self.ground
             self._inset.render(image, scale, ground=self.ground)
         corner = high - size - ImVec2(theme.em(0.4), theme.em(0.4))
-        # It makes way for the pointer, so that the pixels under it can be reached.
-        if imgui.is_mouse_hovering_rect(corner, high):
+        # It makes way for the pointer, and hides no more than a hundredth of a fitted picture.
+        end = self.last_view.to_screen(*size_of(image))
+        is_large = self.zoom is None and self.last_view.zoom * density < 10 * scale
+        covers = is_large and end.x > corner.x and end.y > corner.y
+        if covers or imgui.is_mouse_hovering_rect(corner, high):
             return
         self._inset.draw(corner)
         rim = ImVec2(1, 1)

@@ -10,12 +10,15 @@ from workbench.ui import theme
 from workbench.ui.widgets import controls
 
 # Paints a visible line's cell of the gutter. It gets the line, and the cell's corner and size.
-Gutter = Callable[[int, ImVec2, ImVec2], None]
+GutterPainter = Callable[[int, ImVec2, ImVec2], None]
 Language = Literal["python", "lua", "cpp"]
 
 
 class CodeEditor:
-    """Lines count from 1. Ctrl+Z, Ctrl+Y and Ctrl+F are the editor's own while it has the focus."""
+    """An editor of code.
+
+    Lines count from 1. Ctrl+Z, Ctrl+Y and Ctrl+F are the editor's own while it has the focus.
+    """
 
     def __init__(self, language: Language, read_only: bool = False) -> None:
         self.native = TextEditor()
@@ -93,7 +96,7 @@ class CodeEditor:
         self,
         name: str,
         size: tuple[float, float] = (0, 0),
-        gutter: Gutter | None = None,
+        gutter: GutterPainter | None = None,
         gutter_glyphs: int = 1,
     ) -> bool:
         """Return True when the text was edited."""
@@ -122,7 +125,7 @@ class CodeEditor:
         return edited
 
     def _read(self) -> str:
-        """The editor ends an unfinished last line with a line feed of its own."""
+        """Return the text. The editor ends an unfinished last line with a line feed of its own."""
         text = self.native.get_text()
         return text[:-1] if text.count("\n") == self.native.get_line_count() else text
 

@@ -16,7 +16,10 @@ RESET_HINT = "Right-click resets. Ctrl+click to type."
 
 
 def printable(text: str) -> str:
-    """ImGui takes UTF-8 up to the first NUL, and a file name need not be valid Unicode."""
+    """Make any text fit for ImGui.
+
+    It takes UTF-8 up to the first NUL, and a file name need not be valid Unicode.
+    """
     return text.encode(errors="replace").decode().replace("\0", " ")
 
 
@@ -166,19 +169,10 @@ def keep_in_sight() -> None:
     imgui.set_window_pos((max(min(corner.x, room.x), 0), max(min(corner.y, room.y), 0)))
 
 
-def slider(
-    label: str, value: float, low: float, high: float, default: float, form: str, tip: str
-) -> tuple[bool, float]:
-    """A labelled row with the ID `##label`. `form` is a C format with the unit: "%.1f px"."""
-    flags = imgui.SliderFlags_.always_clamp
-    changed, value = float_slider(field(label), value, low, high, form, flags)
-    tooltip(f"{tip}\n{RESET_HINT}")
-    return (True, default) if imgui.is_item_clicked(1) else (changed, value)
-
-
 def whole_slider(
     label: str, value: int, low: int, high: int, default: int, form: str, tip: str
 ) -> tuple[bool, int]:
+    """A labelled row with the ID `##label`. `form` is a C format with the unit: "%d px"."""
     flags = imgui.SliderFlags_.always_clamp
     changed, value = int_slider(field(label), value, low, high, form, flags)
     tooltip(f"{tip}\n{RESET_HINT}")

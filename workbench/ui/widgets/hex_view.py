@@ -106,7 +106,10 @@ def width_for(length: int, columns: int, text: bool) -> float:
 
 
 class HexView:
-    """Scrolls by whole rows, since ImGui's own scrolling loses precision in long files."""
+    """A pane of bytes.
+
+    Scrolls by whole rows, since ImGui's own scrolling loses precision in long files.
+    """
 
     def __init__(self) -> None:
         self.selection = range(0)
@@ -142,10 +145,12 @@ class HexView:
         size: tuple[float, float] = (0, 0),
         footer: bool = True,
     ) -> HexEvents:
-        """`regions` are in order and colour the digits; `marks` and `nibbles` frame some of them.
+        """Draw the rows in sight.
 
-        Bytes that are True in `changed` get a tint. The footer names the byte under the pointer
-        and has a field for an address to go to.
+        `regions` are in order and colour the digits; `marks` and `nibbles` frame some of them.
+
+        Bytes that are True in `changed` get a tint. The footer names the byte under the pointer and
+        has a field for an address to go to.
         """
         events = HexEvents()
         if imgui.begin_child(name, size, 0, OWN_SCROLLING):

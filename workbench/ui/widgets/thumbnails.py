@@ -27,7 +27,7 @@ class Thumbnail:
 
 
 @dataclass
-class Cell:
+class ShownFile:
     watch: Watch
     thumbnail: Thumbnail | None = None
     stale: bool = True
@@ -52,15 +52,15 @@ def make_thumbnail(path: Path, palette: Palette, side: int) -> Thumbnail:
 
 
 class Thumbnails:
-    """Call `draw` for each file in sight, and then `load`."""
+    """Draws files as small pictures. Call `draw` for each file in sight, and then `load`."""
 
     def __init__(self, watch: Callable[[Path], Watch], wake: Callable[[], object]) -> None:
         self._watch, self._wake = watch, wake
         # The colours of the RIFs.
         self.palette = RIKO4
-        self.cells: dict[Path, Cell] = {}
+        self.cells: dict[Path, ShownFile] = {}
         self._in_sight: set[Path] = set()
-        self._loading: Job[list[tuple[Cell, Thumbnail]]] | None = None
+        self._loading: Job[list[tuple[ShownFile, Thumbnail]]] | None = None
 
     @property
     def is_loading(self) -> bool:
@@ -71,7 +71,7 @@ class Thumbnails:
         thumbnail, icon = None, icons.ICON_FA_FOLDER if is_folder else icons.ICON_FA_FILE
         if not is_folder and suffix_of(path) in PICTURE_SUFFIXES:
             self._in_sight.add(path)
-            cell = self.cells[path] = self.cells.get(path) or Cell(self._watch(path))
+            cell = self.cells[path] = self.cells.get(path) or ShownFile(self._watch(path))
             cell.stale |= cell.watch.changed()
             thumbnail, icon = cell.thumbnail, icons.ICON_FA_BAN if cell.thumbnail else "…"
         if thumbnail and thumbnail.image:

@@ -12,8 +12,8 @@ from workbench.console.debugging import (
     Reading,
     Sighting,
     Steps,
-    Target,
     Trace,
+    Watched,
     displayed_colours,
 )
 from workbench.errors import WorkbenchError
@@ -21,7 +21,7 @@ from workbench.machines.pico8.debug.probe import Probe
 from workbench.machines.pico8.debug.profile import Tally
 from workbench.machines.pico8.debug.state import picture_at, read_memory
 from workbench.machines.pico8.debug.tracer import Tracer
-from workbench.machines.pico8.debug.watcher import Watcher
+from workbench.machines.pico8.debug.watcher import WriteWatcher
 from workbench.machines.pico8.graphics import display
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.machine import Pico8
@@ -32,14 +32,17 @@ NO_PAUSE = -1
 
 
 class Instrumented(Pico8):
-    """Breakpoints, pins, a watch or a pause are for a spare copy, which is then thrown away."""
+    """A cart under the debugger.
+
+    Breakpoints, pins, a watch or a pause are for a spare copy, which is then thrown away.
+    """
 
     def __init__(self, launch: Launch) -> None:
         self._tracer, self._number = Tracer(), 0
         self._breakpoints: Sequence[Breakpoint] = ()
         self._pin_texts: Sequence[str] = ()
         self._pins: list[LuaValue] = []
-        self._watcher: Watcher | None = None
+        self._watcher: WriteWatcher | None = None
         self._closely_from = 0
         # The tally of the whole run, if that is wanted, and of the frame that is being traced.
         self._tallies: list[Tally] = []
@@ -98,12 +101,15 @@ class Instrumented(Pico8):
             self._pause_before = visit
             self._advance(inputs)
 
-    def watch(self, target: Target, by_path: bool, closely_from: int) -> None:
-        """Before the frame `closely_from`, only the ends of frames are compared."""
-        self._closely_from = closely_from
-        self._watcher = Watcher(self._probe, target, by_path)
+    def watch(self, target: Watched, by_path: bool, closely_from: int) -> None:
+        """Start to watch a value.
 
-    def sighting(self, target: Target | None, level: int) -> Sighting:
+        Before the frame `closely_from`, only the ends of frames are compared.
+        """
+        self._closely_from = closely_from
+        self._watcher = WriteWatcher(self._probe, target, by_path)
+
+    def sighting(self, target: Watched | None, level: int) -> Sighting:
         assert self._watcher
         return self._watcher.sighting(target, level)
 
@@ -136,5 +142,5 @@ class Instrumented(Pico8):
 
 
 def _plotted(value: object) -> float:
-    """Whatever is neither a number nor nil counts as true."""
+    """Turn a pin's value into a number. Whatever is neither a number nor nil counts as true."""
     return math.nan if value is None else float(value) if isinstance(value, int | float) else 1.0

@@ -48,7 +48,10 @@ class Probe:
         return self.lua.quietly(run, any(each in text for each in "({'\"["), sees_locals)
 
     def break_at(self, breakpoints: Sequence[Breakpoint]) -> None:
-        """A breakpoint is at the first statement on its line, or else on the next line with one."""
+        """Set the breakpoints.
+
+        A breakpoint is at the first statement on its line, or else on the next line with one.
+        """
         numbers = np.flatnonzero(self.roles & Role.STATEMENT).tolist()
         # The statements of a function that fits on one line matter more than its definition.
         numbers.sort(key=lambda site: -self.functions[site])

@@ -21,7 +21,7 @@ CYCLES_PER_SECOND = 1 << 23
 DEEPEST_CALLER = 40
 
 # A function's name, and where it starts.
-Function = tuple[str, SourceLine]
+FunctionKey = tuple[str, SourceLine]
 
 
 @lru_cache(maxsize=4)
@@ -49,7 +49,7 @@ def inclusive_cycles(
     return totals
 
 
-def _function(program: Program, number: int) -> Function:
+def _function(program: Program, number: int) -> FunctionKey:
     span = program.code.functions[number]
     return to_unicode(span.name.encode("latin-1")), program.where(span.first_line)
 
@@ -60,9 +60,9 @@ class Tally:
 
     frames: int = 0
     lines: Counter[SourceLine] = field(default_factory=Counter)
-    own: Counter[Function] = field(default_factory=Counter)
-    inclusive: Counter[Function] = field(default_factory=Counter)
-    calls: Counter[Function] = field(default_factory=Counter)
+    own: Counter[FunctionKey] = field(default_factory=Counter)
+    inclusive: Counter[FunctionKey] = field(default_factory=Counter)
+    calls: Counter[FunctionKey] = field(default_factory=Counter)
 
     def add(self, probe: Probe) -> None:
         """Add the frame that the probe has just logged."""
@@ -89,7 +89,7 @@ class Tally:
             self.calls[function] += int(calls[number])
 
     def profile(self, program: Program, rate: int) -> Profile:
-        frames, tokens = max(self.frames, 1), Counter[Function]()
+        frames, tokens = max(self.frames, 1), Counter[FunctionKey]()
         owner = owners(tuple(program.code.functions))
         for line, count in tokens_by_line(program.cart.code).items():
             tokens[_function(program, owner.get(line, 0))] += count

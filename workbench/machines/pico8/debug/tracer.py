@@ -30,7 +30,7 @@ class Tracer:
 
     @property
     def writes(self) -> NDArray[np.int32]:
-        """Each is a place on the screen times 16, plus a colour."""
+        """The pixels written. Each is a place on the screen times 16, plus a colour."""
         return self._log[1 : self._log.item(0) + 1]
 
     @property
@@ -38,7 +38,10 @@ class Tracer:
         return len(self.writes) + SIZE * SIZE < MOST_WRITES
 
     def attach(self, program: Program, ram: Bytes) -> None:
-        """Call before the cart's code runs, since it may copy the functions that it calls."""
+        """Put the tracer into a program.
+
+        Call before the cart's code runs, since it may copy the functions that it calls.
+        """
         sandbox = program.sandbox
         self._stacks = {}
         self._switch = sandbox.run(
@@ -74,7 +77,10 @@ class Tracer:
         camera_y: int,
         *numbers: float,
     ) -> None:
-        """`numbers` are the kernel's arguments, with their defaults, if it reads the sheet."""
+        """Note one draw call.
+
+        `numbers` are the kernel's arguments, with their defaults, if it reads the sheet.
+        """
         if stack not in self._stacks:
             self._stacks[stack] = named_stack(program, stack)
         call = DrawCall(name.decode(), to_unicode(arguments), self._stacks[stack])

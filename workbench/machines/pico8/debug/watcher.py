@@ -1,6 +1,6 @@
 """Watches one byte, variable or field through a stretch of frames, for its last change."""
 
-from workbench.console.debugging import Change, Keys, Sighting, Target
+from workbench.console.debugging import Change, Keys, Sighting, Watched
 from workbench.errors import WorkbenchError
 from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.machines.pico8.debug.probe import Probe
@@ -46,14 +46,16 @@ def read_path(machine: Pico8, text: str, level: int) -> str:
     return to_unicode(tools.values.results(tools.paths.value(path, level)))
 
 
-class Watcher:
-    """A field is watched in one table, whatever names that has meanwhile.
+class WriteWatcher:
+    """Finds the last change of one value.
+
+    A field is watched in one table, whatever names that has meanwhile.
 
     The table is the one that the target's path leads to at the start. With `by_path`, the path is
     followed afresh at each statement.
     """
 
-    def __init__(self, probe: Probe, target: Target, by_path: bool) -> None:
+    def __init__(self, probe: Probe, target: Watched, by_path: bool) -> None:
         self._target, self._first_probe = target, probe
         self._owner: LuaValue = None
         self._known: LuaValue = None
@@ -70,13 +72,13 @@ class Watcher:
         probe.lua.watch(reader, reader())
 
     def carry_over(self, probe: Probe) -> None:
-        """The cart has restarted, or loaded another."""
+        """Go on watching after the cart has restarted, or loaded another."""
         self._change, self._probe = self._last_change(), probe
         reader = self._reader()
         probe.lua.watch(reader, reader())
 
-    def sighting(self, wanted: Target | None, level: int) -> Sighting:
-        """`wanted` is the target's path now, at the end of the stretch."""
+    def sighting(self, wanted: Watched | None, level: int) -> Sighting:
+        """Return what was seen. `wanted` is the target's path now, at the end of the stretch."""
         if not isinstance(wanted, tuple):
             return Sighting(self._last_change(), True, wanted, wanted)
         paths, key = self._probe.tools.paths, wanted[-1]

@@ -19,7 +19,10 @@ KERNELS = [
 
 
 def install(sandbox: Sandbox, ram: Bytes, rt: LuaValue, api: LuaValue) -> None:
-    """Kernels that write are looked up in `rt.kernels` at each call, so a tracer can swap them."""
+    """Add the functions to `api`.
+
+    Kernels that write are looked up in `rt.kernels` at each call, so a tracer can swap them.
+    """
     rt[b"kernels"] = sandbox.bind(KERNELS)
     folder = Path(__file__).parent
     arguments = sandbox.run(folder / "arguments.lua", rt, ABSENT)

@@ -80,7 +80,8 @@ end
 function api.sget(x, y)
   x, y = int(x), int(y)
   if ram[SHEET_PAGE] ~= 0 or band(bor(x, y), -128) ~= 0 then return (sget(ram, x, y)) end
-  return (band(rshift(ram[bor(lshift(y, 6), rshift(x, 1))], lshift(band(x, 1), 2)), 15))
+  local pair, shift = ram[bor(lshift(y, 6), rshift(x, 1))], lshift(band(x, 1), 2)
+  return (band(rshift(pair, shift), 15))
 end
 
 function api.pget(x, y) return (pget(ram, num(x), num(y))) end

@@ -140,7 +140,6 @@ function rt.start(main)
     local callbacks = main()
     if type(callbacks) == "function" then main_loop(callbacks) end
   end)
-  rt.main_thread = main_thread
 end
 
 -- Returns why the thread stopped, then its result or its error.

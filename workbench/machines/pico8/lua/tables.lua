@@ -68,7 +68,7 @@ local function skip_holes(list, index)
   return index, nil
 end
 
--- Returns the index and the item after these. The index stays where it is if its item was deleted.
+-- Returns the next index and item. The index stays where it is if its item was deleted.
 local function advance(list, index, previous)
   local item = list[index]
   if item == previous then

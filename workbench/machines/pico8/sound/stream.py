@@ -10,7 +10,7 @@ STRETCH = 4
 SILENCE, GAIN = 128, 128
 
 
-class Stream:
+class SampleQueue:
     def __init__(self) -> None:
         # Stretched to the output's rate.
         self._queue = np.zeros(0, np.int16)

@@ -5,6 +5,7 @@ import struct
 from functools import lru_cache
 from itertools import takewhile
 
+from workbench.formats.p8_sections import pack_note
 from workbench.machines.pico8.sound.kernels.state import NOTES
 
 _SEMITONES = dict(zip(b"cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))
@@ -13,7 +14,7 @@ _BEEP = b"sgi0a#3"
 
 
 def _parameter(character: int) -> int:
-    """0 to 9, then from `a` on as if hexadecimal went on."""
+    """Read a digit. 0 to 9, then from `a` on as if hexadecimal went on."""
     return character - ord("0") if character <= ord("9") else character - ord("a") + 10
 
 
@@ -34,7 +35,7 @@ def parse(command: bytes) -> tuple[int | None, bytes | None]:
             shift = {b"#": 1, b"-": -1, b"": 0}[word["shift"]]
             key = min(max(12 * octave + _SEMITONES[ord(letter)] + shift, 0), 63)
             wave, volume, effect = settings["i"], settings["v"] & 7, settings["x"] & 7
-            notes.append(key | (wave & 7) << 6 | volume << 9 | effect << 12 | (wave & 8) << 12)
+            notes.append(pack_note(key, wave, volume, effect))
         elif letter == ".":
             notes.append(0)
         elif letter in "<>":

@@ -33,7 +33,7 @@ def plot(gpu: Pointer, x: int, y: int, slot: int) -> None:
 
 @kernel("void", "int32_t*", *["int"] * 5)
 def fill(gpu: Pointer, x: int, y: int, width: int, height: int, slot: int) -> None:
-    """A negative size extends left or up."""
+    """Fill a rectangle. A negative size extends left or up."""
     column, row = x + gpu[OFFSET_X], y + gpu[OFFSET_Y]
     left = max(column + min(width, 0), gpu[CLIP_LEFT])
     right = min(column + max(width, 0), gpu[CLIP_RIGHT])

@@ -35,5 +35,8 @@ def ticker() -> NDArray[np.int32]:
 
 @kernel("int", "int32_t*")
 def read_ticks(ticks: Pointer) -> int:
-    """LuaJIT would lift a plain read out of the loop, even through a volatile pointer."""
+    """Read the ticker.
+
+    LuaJIT would lift a plain read out of the loop, even through a volatile pointer.
+    """
     return int(ticks[0])

@@ -52,7 +52,7 @@ function library.setTimer(seconds)
   if not (seconds > 0) then return nil, "timer delay must be positive" end
   if #timers >= MOST_TIMERS then checks.fail("too many timers: the limit is %d", MOST_TIMERS) end
   newest_timer = newest_timer + 1
-  -- Less a hair, so that rounding never makes a timer a frame late.
+  -- A little less, so that rounding never makes a timer a frame late.
   local timer, place = { id = newest_timer, due = frame + seconds * rate - 1e-6 }, #timers + 1
   while place > 1 and timers[place - 1].due > timer.due do place = place - 1 end
   table.insert(timers, place, timer)

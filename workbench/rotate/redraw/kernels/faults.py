@@ -100,7 +100,10 @@ def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
 
 @helper
 def _shape_faults(shape: Record, growth: int, euler_gain: int) -> float:
-    """Size matters most to the smallest shapes, and loops to a shape that has few."""
+    """Return the cost of a shape's wrong size and loops.
+
+    Size matters most to the smallest shapes, and loops to a shape that has few.
+    """
     area, wanted = shape.area + growth, shape.wanted_area
     cost = RESIZED * shape.contrast * (area - wanted) ** 2 / (1 + wanted**2 / 2 + wanted**3 / 8)
     if wanted >= 1:
@@ -118,7 +121,10 @@ def shape_change(shape: Record, growth: int, euler_gain: int) -> float:
 
 @helper
 def _body_faults(body: Record, area: int, lean_x: float, lean_y: float, bumps: int) -> float:
-    """Both pulls level off, so that neither is ever worth a lump on a smooth edge."""
+    """Return the cost of the silhouette's wrong size and middle.
+
+    Both costs level off, so that neither is ever worth a lump on a smooth edge.
+    """
     slack = 0.03 * body.wanted_area
     bulk = math.sqrt((area - body.wanted_area) ** 2 + slack)
     drift = math.sqrt((lean_x**2 + lean_y**2) / body.wanted_area + slack)

@@ -135,7 +135,10 @@ def _attempt(search: Search, row: int, offer: int, limit: float) -> float:
 
 @helper
 def _could_help(search: Search, place: int, offer: int) -> bool:
-    """A shape grows from where it is. Only a tiny one may appear from nowhere."""
+    """Tell whether a choice is worth trying.
+
+    A shape grows from where it is. Only a tiny one may appear from nowhere.
+    """
     shape, screen, stride = search.choices[offer].shape, search.screen, search.stride
     if shape == screen[place].shape:
         return False
@@ -158,7 +161,7 @@ def _settle(search: Search, row: int, limit: float) -> float:
 
 @helper
 def _push(search: Search, row: int) -> None:
-    """Try each change together with what its neighbours make of it. A line moves only so."""
+    """Try each change together with its neighbours' best answers, so that a line can move."""
     place, stride = search.twins[row, 0], search.stride
     for offer in range(search.starts[place], search.starts[place + 1]):
         if not _could_help(search, place, offer):

@@ -24,7 +24,10 @@ def _run(colours: Records, start: int, along: int, beside: int, ink: int, inside
 
 @helper
 def _ink_crosses(colours: Records, lightness: Records, at: int, across: int, down: int) -> bool:
-    """Where two diagonals cross, the rarer colour is a line. If they tie, the darker is."""
+    """Tell which of two crossing diagonals is the line.
+
+    Where two diagonals cross, the rarer colour is a line. If they tie, the darker is.
+    """
     own, ink, lead = colours[at], colours[at + across], 0
     for row in range(-1, 3):
         for column in range(-1, 3):

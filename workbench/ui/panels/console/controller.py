@@ -78,7 +78,7 @@ class Controller:
         self._sent += [("keyUp", name) for name in sorted(held - self._keys)]
 
     def sample(self, focused: bool, keys_are_buttons: bool) -> None:
-        """Without the focus, everything counts as released."""
+        """Read the keyboard and the gamepads. Without the focus, everything counts as released."""
         if not (focused or self._keys or self._pads or self.buttons.held):
             return
         io, name_of = imgui.get_io(), key_names()
@@ -105,7 +105,10 @@ class Controller:
         self.buttons.set(mask)
 
     def _follow_clipboard(self, pressed: set[str]) -> None:
-        """A program gets the desktop's text only when the user pastes, and it is the later copy."""
+        """Pass on the desktop's text when the user pastes.
+
+        If the program has copied something since, its own clipboard stays.
+        """
         if pressed & {"c", "x", "v"}:
             text, earlier = imgui.get_clipboard_text() or "", self._desktop_text
             self._desktop_text = text
@@ -135,7 +138,10 @@ class Controller:
         self._mouse_buttons.set(mask)
 
     def _scroll(self) -> None:
-        """A touchpad scrolls in fractions, which add up to whole notches."""
+        """Turn the wheel into events.
+
+        A touchpad scrolls in fractions, which add up to whole notches.
+        """
         io = imgui.get_io()
         # ImGui counts sideways scrolling to the left, and Riko4 to the right.
         up, right = self._wheel[0] + io.mouse_wheel, self._wheel[1] - io.mouse_wheel_h

@@ -20,7 +20,7 @@ FIRST_DIRECTION = 11
 
 
 class Pad(NamedTuple):
-    """Axes run from -1 to 1, starting with the left stick's x and y."""
+    """One gamepad's state. Axes run from -1 to 1, starting with the left stick's x and y."""
 
     buttons: tuple[int, ...] = (0,) * 15
     axes: tuple[float, ...] = (0.0,) * 4

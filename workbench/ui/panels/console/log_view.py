@@ -30,7 +30,10 @@ def draw_latest(session: Session) -> None:
 
 
 def draw_log(session: Session) -> None:
-    """Lines from after the cursor are dimmed. Clicking a line's frame number goes there."""
+    """Draw the whole log.
+
+    Lines from after the cursor are dimmed. Clicking a line's frame number goes there.
+    """
     log = session.history.log
     imgui.push_style_color(imgui.Col_.child_bg, theme.BACKDROP)
     padded = imgui.ChildFlags_.always_use_window_padding

@@ -24,7 +24,7 @@ from workbench.ui.panels.console.captures import Captures, reveal
 from workbench.ui.panels.console.controller import Controller
 from workbench.ui.panels.console.log_view import draw_log
 from workbench.ui.panels.console.status import Status
-from workbench.ui.panels.console.toolbar import Options, Toolbar
+from workbench.ui.panels.console.toolbar import Preferences, Toolbar
 from workbench.ui.panels.console.trying import Trying
 from workbench.ui.panels.console.viewport import BLANK, Viewport
 from workbench.ui.screen import pixel_density
@@ -35,7 +35,11 @@ from workbench.ui.theme import em
 if TYPE_CHECKING:
     from workbench.ui.panels.console.debug import Debugger
 
-SAMPLES = {"Sun Skimmer": "sun_skimmer.p8", "the Riko4 demo": "riko4/demo/fireflies.lua"}
+SAMPLES = {
+    "Sun Skimmer": "sun_skimmer.p8",
+    "the Riko4 demo": "riko4/demo/fireflies.lua",
+    "the cart with a bug": "moth.p8",
+}
 # The controls' column, in em.
 NARROWEST_COLUMN, WIDEST_COLUMN = 11.5, 19
 # A screenshot waits this many frames, as some programs draw nothing in their first few.
@@ -55,8 +59,10 @@ class ConsolePanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        stored = (workspace.settings.get(f"console.{f.name}", f.default) for f in fields(Options))
-        self.options = Options(*stored)  # type: ignore[arg-type]
+        stored = (
+            workspace.settings.get(f"console.{f.name}", f.default) for f in fields(Preferences)
+        )
+        self.options = Preferences(*stored)  # type: ignore[arg-type]
         self.options.volume = min(max(self.options.volume, 0), 100)
         self._stored = asdict(self.options)
         self.session = Session(workspace.wake)

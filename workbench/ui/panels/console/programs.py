@@ -50,7 +50,10 @@ class Programs:
             self.start(Launch(path))
 
     def start(self, launch: Launch) -> None:
-        """Each run has new random numbers and today's date, as on the real machines."""
+        """Start a run.
+
+        Each run has new random numbers and today's date, as on the real machines.
+        """
         launch = replace(
             launch,
             seed=secrets.randbits(31),
@@ -161,7 +164,10 @@ class Programs:
         self.session.when_done(self.session.recording(), write)
 
     def _open_recording(self, path: Path) -> None:
-        """The program is looked for where it was, then among the open one, then asked for."""
+        """Play a recording.
+
+        The program is looked for where it was, then among the open one, then asked for.
+        """
         tape = replay_files.read_recording(path)
         running = [self.session.launch.path] if self.session.launch else []
         for program in (tape.launch.path, *running):

@@ -131,7 +131,7 @@ class Timeline:
                     session.step(frames)
 
     def _draw_plot(self) -> None:
-        """Each bar shows the worst of its frames, so that no spike is lost."""
+        """Plot the CPU use. Each bar shows the worst of its frames, so that no spike is lost."""
         draw_list, cpu = imgui.get_window_draw_list(), np.array(self.session.history.cpu)
         bottom, height = self._high.y, self._high.y - self._low.y
         draw_list.add_rect_filled(self._low, (self.x_of(len(cpu)), bottom), theme.RAISED)

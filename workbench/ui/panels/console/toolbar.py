@@ -45,7 +45,7 @@ def draw_what_fits(parts: list[str]) -> None:
 
 
 @dataclass
-class Options:
+class Preferences:
     """The choices that are remembered."""
 
     crt: bool = False
@@ -58,7 +58,7 @@ class Toolbar:
     def __init__(
         self,
         programs: Programs,
-        options: Options,
+        options: Preferences,
         speaker: Speaker,
         controller: Controller,
         menu: Callable[[], list[list[tuple[Command, bool]]]],

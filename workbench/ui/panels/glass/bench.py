@@ -21,8 +21,8 @@ from workbench.glass.party.effect import (
 )
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import Request
-from workbench.glass.party.vectors import Mouse
-from workbench.glass.shapes import Point
+from workbench.glass.party.vectors import EffectMouse
+from workbench.glass.shapes import Position
 from workbench.resources import asset
 from workbench.ui import theme
 from workbench.ui.panels.glass.mesh_view import MeshView
@@ -52,7 +52,7 @@ class Bench:
         self.canvas = CONTEST
         self._view = MeshView()
         self._building_since = 0.0
-        self._mouse = Mouse()
+        self._mouse = EffectMouse()
         self._marked: EffectError | None = None
         # None for an example, which is never written to.
         self.edited: EditedFile[Effect] | None = None
@@ -67,7 +67,7 @@ class Bench:
         return replace(self.file, source=self.editor.text)
 
     def open(self, effect: Effect, run: bool) -> None:
-        """Ask first if that would lose edits."""
+        """Open an effect's file. Ask first if that would lose edits."""
         self.workspace.after_saving(self.unsaved(), partial(self._load, effect, run))
 
     def unsaved(self) -> list[Unsaved]:
@@ -132,8 +132,11 @@ class Bench:
             self.run()
         then()
 
-    def draw_canvas(self, time: float, corner: ImVec2, room: ImVec2, size: Point | None) -> None:
-        """Call just after the item that takes the picture's clicks. `size` overrules `canvas`."""
+    def draw_canvas(self, time: float, corner: ImVec2, room: ImVec2, size: Position | None) -> None:
+        """Draw the effect.
+
+        Call just after the item that takes the picture's clicks. `size` overrules `canvas`.
+        """
         size = size or (CONTEST_SIZE if self.canvas == CONTEST else (room.x, room.y))
         zoom = min(room.x / size[0], room.y / size[1])
         shown = ImVec2(*size) * zoom
@@ -165,7 +168,7 @@ class Bench:
             offset = imgui.get_mouse_pos() - corner
             x, y = (min(max(offset[axis] / size[axis], 0), 1) for axis in (0, 1))
         durations = imgui.get_io().mouse_down_duration[:2] if held else (-1, -1)
-        self._mouse = Mouse(x, y, *map(float, durations))
+        self._mouse = EffectMouse(x, y, *map(float, durations))
         if held:
             self.workspace.animate()
 

@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.glass import bake, export
 from workbench.glass.files import EFFECT_EXPORTS, EXPORTS, Shot
 from workbench.glass.party.effect import Effect
-from workbench.glass.scene import View
+from workbench.glass.scene import Look
 from workbench.glass.settings import Glass, require_within, whole_turns
 from workbench.jobs import Latest
 from workbench.pixels.image import IndexedImage
@@ -32,7 +32,7 @@ LOGARITHMIC = imgui.SliderFlags_.logarithmic
 
 
 @dataclass(frozen=True)
-class Picture:
+class PictureSize:
     width: int
     height: int
 
@@ -46,25 +46,25 @@ class Subject:
     """What the panel shows, taken at the moment when an export is asked for."""
 
     glass: Glass
-    view: View
+    view: Look
     time: float
     is_effect: bool
     # The version that is playing, if one is. No other may be run for an export.
     effect: Effect | None
 
 
-class Exports:
+class ExportColumn:
     def __init__(self, panel: Panel, subject: Callable[[], Subject]) -> None:
-        self.loop, self.bake = Form(export.Loop()), Form(bake.Bake())
-        self._glass_picture = Form(Picture(640, 360))
+        self.loop, self.bake = Form(export.Loop()), Form(bake.SpriteLoop())
+        self._glass_picture = Form(PictureSize(640, 360))
         # An effect's coordinates are pixels, so another size is another drawing.
-        self._effect_picture = Form(Picture(*export.CONTEST_SIZE))
+        self._effect_picture = Form(PictureSize(*export.CONTEST_SIZE))
         self.preview = PixelCanvas()
         self._panel, self._subject = panel, subject
         self._baked: Latest[IndexedImage] = Latest()
 
     @property
-    def picture(self) -> Form[Picture]:
+    def picture(self) -> Form[PictureSize]:
         return self._effect_picture if self._subject().is_effect else self._glass_picture
 
     @property

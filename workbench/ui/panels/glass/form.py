@@ -39,7 +39,10 @@ class Form(Generic[Value]):
         self.problems.clear()
 
     def settle(self) -> None:
-        """Call once a frame. A whole drag, or all the typing in a field, is one step to undo."""
+        """End a gesture, once a frame.
+
+        A whole drag, or all the typing in a field, is one step to undo.
+        """
         if not imgui.is_any_item_active():
             self.history.settle(self.value)
 

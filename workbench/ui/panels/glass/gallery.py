@@ -29,7 +29,7 @@ def runs_unasked(path: Path) -> bool:
     return is_bundled(path) or is_cpp_file(path)
 
 
-class Thumbnail:
+class LiveThumbnail:
     def __init__(self, path: Path, wake: Callable[[], object]) -> None:
         self.player, self.view, self.problem = Player(wake), MeshView(), ""
         self.started = imgui.get_time()
@@ -40,14 +40,14 @@ class Thumbnail:
 
 
 class Gallery:
-    """`show` puts an effect on the stage, and is told whether it may run."""
+    """A folder's effects. `show` puts an effect on the stage, and is told whether it may run."""
 
     def __init__(self, workspace: Workspace, show: Callable[[Effect, bool], None]) -> None:
         self._workspace, self._show = workspace, show
         self.paths = effects_in(asset("effects"))
         self.chosen: Path | None = None
         self.is_slideshow = self.shows_source = False
-        self.thumbnails: dict[Path, Thumbnail] = {}
+        self.thumbnails: dict[Path, LiveThumbnail] = {}
         self._chosen_at = 0.0
 
     def open(self, folder: Path) -> None:
@@ -62,7 +62,10 @@ class Gallery:
         self._show(read_effect(path), runs_unasked(path))
 
     def step(self, by: int) -> None:
-        """Pass over the effects that would wait for the user's word."""
+        """Show the next or the previous effect.
+
+        Pass over the effects that the user has not agreed to run.
+        """
         paths = [each for each in self.paths if runs_unasked(each) or each == self.chosen]
         if paths:
             place = paths.index(self.chosen) + by if self.chosen in paths else min(by, 0)
@@ -120,7 +123,7 @@ class Gallery:
             and len(live) < MOST_LIVE
             and starting < MOST_STARTING
         ):
-            live[path] = Thumbnail(path, self._workspace.wake)
+            live[path] = LiveThumbnail(path, self._workspace.wake)
         lines.add_rect_filled(corner, corner + size, 0xFF000000)
         note = "…" if runs_unasked(path) else "Python: click to read it"
         if thumbnail := live.get(path):

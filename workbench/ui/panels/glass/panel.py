@@ -9,13 +9,13 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.glass.party.effect import SUFFIXES, Effect, read_effect
-from workbench.glass.scene import Scene, View, compose, paint
+from workbench.glass.scene import Look, Scene, compose, paint
 from workbench.glass.settings import ORIGINAL, RANGES
 from workbench.ui.destinations import Claim
 from workbench.ui.panel import CTRL, Command, Panel
 from workbench.ui.panels.glass.bench import Bench, example
 from workbench.ui.panels.glass.clock import Clock
-from workbench.ui.panels.glass.exports import Exports, Subject
+from workbench.ui.panels.glass.exports import ExportColumn, Subject
 from workbench.ui.panels.glass.form import Form
 from workbench.ui.panels.glass.gallery import Gallery
 from workbench.ui.panels.glass.reshape import Reshape
@@ -32,7 +32,7 @@ DISTANCE_PER_NOTCH = 1.1
 EITHER_BUTTON = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
 
 
-class Tool(Enum):
+class Column(Enum):
     RESHAPE = "Reshape", icons.ICON_FA_BEZIER_CURVE, "Edit the cross-section, motion and light"
     TAKE_APART = "Take apart", icons.ICON_FA_LAYER_GROUP, "Freeze time and study the quads"
     GALLERY = "Gallery", icons.ICON_FA_IMAGES, "Watch the party: our effects, or a folder of yours"
@@ -59,10 +59,10 @@ class GlassPanel(Panel):
         super().__init__(workspace)
         self.form = Form(ORIGINAL)
         self.clock = Clock()
-        self.tool: Tool | None = None
+        self.tool: Column | None = None
         self.reshape = Reshape(self.form)
         self.take_apart = TakeApart()
-        self.exports = Exports(self, self._subject)
+        self.exports = ExportColumn(self, self._subject)
         # Made when it is first opened.
         self.bench: Bench | None = None
         self.gallery = Gallery(workspace, self._stage_effect)
@@ -78,7 +78,10 @@ class GlassPanel(Panel):
         return Claim.PREFERS if path.suffix.lower() in SUFFIXES and not path.is_dir() else Claim.NO
 
     def open(self, path: Path) -> None:
-        """C++ plays at once. However a Python file came here, only the user can start it."""
+        """Open an effect.
+
+        C++ plays at once. However a Python file came here, only the user can start it.
+        """
         effect = read_effect(path)
         self._open_effect(effect, run=effect.is_cpp)
 
@@ -97,8 +100,8 @@ class GlassPanel(Panel):
             self.bench.stop()
 
     def commands(self) -> Sequence[Command]:
-        form, studying = self.form, self.tool == Tool.TAKE_APART
-        bench = self.bench if self.tool == Tool.BENCH else None
+        form, studying = self.form, self.tool == Column.TAKE_APART
+        bench = self.bench if self.tool == Column.BENCH else None
         commands = [
             Command("Play or pause", self.clock.toggle, imgui.Key.space),
             Command("Back to time 0", self.clock.rewind, imgui.Key.home),
@@ -106,9 +109,9 @@ class GlassPanel(Panel):
                 Command(
                     tool.label,
                     partial(self.use, tool),
-                    (CTRL | imgui.Key.e) * (tool == Tool.EXPORT),
+                    (CTRL | imgui.Key.e) * (tool == Column.EXPORT),
                 )
-                for tool in Tool
+                for tool in Column
             ),
             Command(
                 "Just the glass", self._just_the_glass, 0, bool(self.tool or self._shows_effect)
@@ -135,22 +138,22 @@ class GlassPanel(Panel):
             ]
         return commands + self.exports.commands(self._shows_effect)
 
-    def use(self, tool: Tool | None) -> None:
+    def use(self, tool: Column | None) -> None:
         """Open a tool's column, or with None return to the glass alone."""
         workspace, clock = self.workspace, self.clock
         if tool == self.tool:
             workspace.reveal(self.key)
             return
-        if tool == Tool.BENCH and not self.bench:
+        if tool == Column.BENCH and not self.bench:
             self.bench = Bench(workspace, example("glass.py"))
             self.bench.run()
         playing_effect = bool(self._shows_effect and self.bench and self.bench.running)
-        keeps_effect = playing_effect and tool in (None, Tool.EXPORT, Tool.GALLERY)
-        self._shows_effect = tool == Tool.BENCH or keeps_effect
-        self.gallery.is_slideshow &= tool in (None, Tool.GALLERY)
-        if tool == Tool.TAKE_APART:
+        keeps_effect = playing_effect and tool in (None, Column.EXPORT, Column.GALLERY)
+        self._shows_effect = tool == Column.BENCH or keeps_effect
+        self.gallery.is_slideshow &= tool in (None, Column.GALLERY)
+        if tool == Column.TAKE_APART:
             self._frozen_for_tool, clock.playing = clock.playing or self._frozen_for_tool, False
-        elif self._frozen_for_tool and tool != Tool.EXPORT:
+        elif self._frozen_for_tool and tool != Column.EXPORT:
             self._frozen_for_tool, clock.playing = False, True
         if tool and self._cramped and workspace.layout == "all":
             self._maximised_for_tool = True
@@ -169,7 +172,7 @@ class GlassPanel(Panel):
         if self.tool:
             column = (
                 room.x * 0.48
-                if self.tool in (Tool.BENCH, Tool.GALLERY)
+                if self.tool in (Column.BENCH, Column.GALLERY)
                 else min(em(COLUMN_WIDTH), room.x * 0.7)
             )
             imgui.begin_child("stage", (-min(column, em(54)), 0))
@@ -210,7 +213,7 @@ class GlassPanel(Panel):
 
     def _draw_tools(self) -> None:
         chosen = self.tool
-        for index, tool in enumerate(Tool):
+        for index, tool in enumerate(Column):
             if index:
                 controls.flow(f"M {tool.label}")
             if controls.tool(tool.icon, tool.label, tool.tip, on=tool == self.tool):
@@ -231,11 +234,11 @@ class GlassPanel(Panel):
         size = ImVec2(max(room.x, 1), max(room.y - room_below, 1))
         imgui.invisible_button("picture", size, EITHER_BUTTON)
         if self._shows_effect and self.bench:
-            exported = self.exports.size if self.tool == Tool.EXPORT else None
+            exported = self.exports.size if self.tool == Column.EXPORT else None
             self.bench.draw_canvas(self.clock.time, corner, size, exported)
             return
         self._turn_by_hand(size.y)
-        studying = self.tool == Tool.TAKE_APART
+        studying = self.tool == Column.TAKE_APART
         glass, canvas, origin = self.form.value, (size.x, size.y), (corner.x, corner.y)
         self.scene = compose(glass, self.clock.time, canvas, origin, self._view)
         draw_list = imgui.get_window_draw_list()
@@ -262,20 +265,20 @@ class GlassPanel(Panel):
 
     def _draw_column(self) -> None:
         match self.tool:
-            case Tool.RESHAPE:
+            case Column.RESHAPE:
                 self.reshape.draw()
-            case Tool.TAKE_APART if self.scene:
+            case Column.TAKE_APART if self.scene:
                 self.take_apart.draw(self.form.value, self.scene)
-            case Tool.BENCH if self.bench:
+            case Column.BENCH if self.bench:
                 self.bench.draw(self._ask_for_effect)
-            case Tool.GALLERY:
+            case Column.GALLERY:
                 self.gallery.draw_tools()
                 if self.gallery.shows_source and self._shows_effect:
                     self._draw_source()
                 else:
                     self._thumbnails_drawn_in = imgui.get_frame_count()
                     self.gallery.draw_thumbnails()
-            case Tool.EXPORT:
+            case Column.EXPORT:
                 if self.bench and self.bench.running:
                     controls.field("Subject")
                     current = "Effect" if self._shows_effect else "Glass"
@@ -287,8 +290,10 @@ class GlassPanel(Panel):
                 self.exports.draw()
 
     @property
-    def _view(self) -> View:
-        return self.take_apart.view if self.tool in (Tool.TAKE_APART, Tool.EXPORT) else View.shaded
+    def _view(self) -> Look:
+        return (
+            self.take_apart.view if self.tool in (Column.TAKE_APART, Column.EXPORT) else Look.shaded
+        )
 
     def _subject(self) -> Subject:
         effect = None
@@ -304,7 +309,7 @@ class GlassPanel(Panel):
 
     def _open_effect(self, effect: Effect, run: bool) -> None:
         self.bench = self.bench or Bench(self.workspace, effect)
-        self.use(Tool.BENCH)
+        self.use(Column.BENCH)
         self.clock.rewind()
         self.bench.open(effect, run)
 

@@ -5,7 +5,13 @@ from itertools import pairwise
 
 from imgui_bundle import ImVec2, imgui
 
-from workbench.glass.profile import FEWEST_POINTS, LAST_LETTER, MOST_POINTS, Point, format_profile
+from workbench.glass.profile import (
+    FEWEST_POINTS,
+    LAST_LETTER,
+    MOST_POINTS,
+    ProfilePoint,
+    format_profile,
+)
 from workbench.ui import theme
 from workbench.ui.theme import em
 
@@ -22,7 +28,7 @@ class SectionEditor:
     def to_screen(self, radius: float, height: float) -> ImVec2:
         return self._origin + ImVec2(radius * self._step, -height * self._step)
 
-    def draw(self, points: list[Point], height: float) -> list[Point]:
+    def draw(self, points: list[ProfilePoint], height: float) -> list[ProfilePoint]:
         """Return the points, as they are after this frame's input."""
         corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
         imgui.invisible_button("section", (max(width, 1), height))
@@ -43,19 +49,19 @@ class SectionEditor:
         offset = (imgui.get_mouse_pos() - self._origin) / self._step
         return complex(offset.x, -offset.y)
 
-    def _snapped(self) -> Point:
+    def _snapped(self) -> ProfilePoint:
         mouse = self._mouse()
         radius, height = (
             min(max(round(each), 0), LAST_LETTER) for each in (mouse.real, mouse.imag)
         )
         return radius, height
 
-    def _under_mouse(self, points: list[Point]) -> int | None:
+    def _under_mouse(self, points: list[ProfilePoint]) -> int | None:
         mouse = self._mouse()
         distance, index = min((abs(complex(*p) - mouse), i) for i, p in enumerate(points))
         return index if imgui.is_item_hovered() and distance * self._step < em(0.55) else None
 
-    def _edit(self, points: list[Point]) -> list[Point]:
+    def _edit(self, points: list[ProfilePoint]) -> list[ProfilePoint]:
         near = self._under_mouse(points)
         if imgui.is_item_activated():
             self._held = near
@@ -82,7 +88,7 @@ class SectionEditor:
                 draw_list.add_text((at.x - em(0.25), low.y + em(0.4)), theme.MUTED, name)
                 draw_list.add_text((high.x + em(0.5), at.y - em(0.5)), theme.MUTED, name)
 
-    def _draw_outline(self, draw_list: imgui.ImDrawList, points: list[Point]) -> None:
+    def _draw_outline(self, draw_list: imgui.ImDrawList, points: list[ProfilePoint]) -> None:
         for side, alpha in (-1, 0.25), (1, 1.0):
             line = [self.to_screen(side * radius, height) for radius, height in points]
             draw_list.add_polyline([*line], theme.faded(theme.ACCENT, alpha), em(0.12), 0)
@@ -95,7 +101,7 @@ class SectionEditor:
                 draw_list.add_text(position + ImVec2(em(0.6), -em(0.5)), colour, letters)
 
 
-def cheapest_place(points: list[Point], new: Point) -> int:
+def cheapest_place(points: list[ProfilePoint], new: ProfilePoint) -> int:
     """Return where a new point lengthens the outline least, which may be at either end."""
     between = [math.dist(a, new) + math.dist(new, b) - math.dist(a, b) for a, b in pairwise(points)]
     costs = [math.dist(new, points[0]), *between, math.dist(points[-1], new)]

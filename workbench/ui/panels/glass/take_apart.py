@@ -5,7 +5,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.glass.model import tone
-from workbench.glass.scene import Scene, View, packed
+from workbench.glass.scene import Look, Scene, packed
 from workbench.glass.settings import Glass
 from workbench.glass.shapes import CLOSED, unpack
 from workbench.ui import theme
@@ -13,11 +13,11 @@ from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
 LESSONS = {
-    View.shaded: "There is no depth buffer. Quads are drawn far to near, each over the last.",
-    View.wireframe: "Each edge of the cross-section, swept round the axis, is a ring of quads.",
-    View.normals: "Red faces right, green up, blue the camera. Normals that face away are flipped.",
-    View.depth: "Near is light and far is dark. Quads are sorted by their corners' sum of 1/depth.",
-    View.lighting: "N·L is the cosine of the angle between a quad's normal and the light.",
+    Look.shaded: "There is no depth buffer. Quads are drawn far to near, each over the last.",
+    Look.wireframe: "Each edge of the cross-section, swept round the axis, is a ring of quads.",
+    Look.normals: "Red faces right, green up, blue the camera. Normals that face away are flipped.",
+    Look.depth: "Near is light and far is dark. Quads are sorted by their corners' sum of 1/depth.",
+    Look.lighting: "N·L is the cosine of the angle between a quad's normal and the light.",
 }
 PLOTTED_LIGHT = np.linspace(-1, 1, 81)
 CHANNEL_COLOURS = theme.ERROR, theme.GOOD, theme.ACCENT
@@ -25,7 +25,7 @@ CHANNEL_COLOURS = theme.ERROR, theme.GOOD, theme.ACCENT
 
 class TakeApart:
     def __init__(self) -> None:
-        self.view = View.shaded
+        self.view = Look.shaded
         # How many quads are drawn, or None for all.
         self.count: int | None = None
         self.hovered: int | None = None
@@ -36,7 +36,7 @@ class TakeApart:
         return self._total if self.count is None else min(self.count, self._total)
 
     def step(self, quads: int) -> None:
-        """Stepping past either end comes round to the other."""
+        """Show one quad more or fewer. Stepping past either end comes round to the other."""
         self._show((self.shown + quads) % (self._total + 1))
 
     def mark(self, scene: Scene, hovering: bool) -> None:
@@ -53,13 +53,13 @@ class TakeApart:
             draw_list.add_circle_filled(tip.tolist(), em(0.22), theme.WARNING)
 
     def draw_view_choice(self) -> None:
-        views = list(View)
+        views = list(Look)
         names = [view.capitalize() for view in views]
         self.view = views[imgui.combo(controls.field("View"), views.index(self.view), names)[1]]
 
     def draw(self, glass: Glass, scene: Scene) -> None:
-        picked = controls.segmented([view.capitalize() for view in View], self.view.capitalize())
-        self.view = View(picked.lower())
+        picked = controls.segmented([view.capitalize() for view in Look], self.view.capitalize())
+        self.view = Look(picked.lower())
         controls.message(LESSONS[self.view])
         imgui.separator_text("Painter's order")
         self._draw_stepper()

@@ -57,7 +57,7 @@ def draw_header_line(document: RifDocument, bytes_view: BytesView) -> None:
     imgui.text_unformatted("" if document.header else "No header")
 
 
-class Reading:
+class ReadAs:
     """Width, offset and nibble order, to be tried live."""
 
     def __init__(self) -> None:

@@ -82,7 +82,7 @@ class FolderTab(Tab):
         self.workspace.ask_open(title, then, [FORMATS[kind]], folders=True)
 
     def convert(self, suffix: str, target: Path) -> None:
-        """Files that exist are never replaced."""
+        """Convert every picture into another folder. Files that exist are never replaced."""
         folder, is_riko4 = self.folder, self.palette is self.tabs.palettes.riko4
         options = conversion.Options(palette=None if is_riko4 else self.palette.colours)
         with about(target):
@@ -118,7 +118,10 @@ class FolderTab(Tab):
         work: Callable[[Report], tuple[list[Path], Outcomes]],
         counts_silent: bool,
     ) -> None:
-        """`counts_silent` says whether a file with no notes counts as done."""
+        """Run a job, and then show its report.
+
+        `counts_silent` says whether a file with no notes counts as done.
+        """
 
         def run(report: Report) -> list[tuple[str, int]]:
             failures, notes, done = [], [], 0

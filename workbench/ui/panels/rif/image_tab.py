@@ -39,7 +39,7 @@ class ImageTab(DocumentTab):
         self.sheet = SheetView(plain_grid(self.document.image))
         self.bytes = BytesView()
         self.strip = swatches.Strip()
-        self.reading = details.Reading()
+        self.reading = details.ReadAs()
 
     @property
     def selection(self) -> Box | None:

@@ -31,7 +31,7 @@ OWN_COLOURS = "Use this picture's own colours"
 TABLE_EM = 15
 
 
-class Preview(NamedTuple):
+class Fitted(NamedTuple):
     sheet: FrameSheet
     before: IndexedImage
     result: Quantized
@@ -40,7 +40,10 @@ class Preview(NamedTuple):
 
 
 class ImportTab(Tab):
-    """Joins the tabs once it has a preview. A picture that loses nothing skips it."""
+    """Fits a picture to the palette.
+
+    Joins the tabs once it has a preview. A picture that loses nothing skips it.
+    """
 
     icon = icons.ICON_FA_FILE_IMPORT
 
@@ -48,14 +51,14 @@ class ImportTab(Tab):
         super().__init__(tabs, name, origin if isinstance(origin, Path) else None)
         self.origin = origin
         self.fitting = Fitting()
-        self.preview: Preview | None = None
+        self.preview: Fitted | None = None
         self.before, self.after = PixelCanvas(), PixelCanvas()
         self._job: Job[Any] | None = None
 
     def reload(self) -> None:
         origin, palette, fitting = self.origin, self.palette.colours, self.fitting
 
-        def prepare(_report: Report) -> Preview:
+        def prepare(_report: Report) -> Fitted:
             notes: list[str] = []
             if isinstance(origin, Path):
                 sheet = read_as_sheet(origin, notes.append)
@@ -63,14 +66,14 @@ class ImportTab(Tab):
                 sheet = FrameSheet(origin)
             before, result = index_colours(sheet.picture), fitting.apply(sheet.picture, palette)
             rows = colour_table.rows_of(before, result.image)
-            return Preview(sheet, before, result, rows, changes(result) + notes)
+            return Fitted(sheet, before, result, rows, changes(result) + notes)
 
         if self._job:
             self._job.stop()
         self._job = self.workspace.start(f"Reading {self.name}", prepare, self._show)
 
     def set_palette(self, palette: NamedPalette) -> None:
-        """The slots that the user chose were for the old palette."""
+        """Fit to another palette. The slots that the user chose were for the old one."""
         self.fitting = Fitting(self.fitting.dither)
         super().set_palette(palette)
 
@@ -87,7 +90,7 @@ class ImportTab(Tab):
             colours = own_palette(self.preview.sheet.picture, SLOTS)
             self.set_palette(NamedPalette("Its own colours", colours, is_own=True))
 
-    def _show(self, preview: Preview) -> None:
+    def _show(self, preview: Fitted) -> None:
         is_first, self.preview, self._job = self.preview is None, preview, None
         self.before.show(preview.before)
         self.after.show(preview.result.image)

@@ -126,15 +126,21 @@ class PictureView:
                 view.outline(*selection, theme.ACCENT)
             for box in boxes(bytes_view.pixels, geometry.width):
                 view.outline(*box, theme.TEXT)
-            if bytes_view.pixel is not None:
-                for box in boxes(range(bytes_view.pixel, bytes_view.pixel + 1), geometry.width):
-                    view.outline(*box, theme.HIGHLIGHT)
+            if bytes_view.pixel is not None and geometry.width:
+                y, x = divmod(bytes_view.pixel, geometry.width)
+                if self.hovered is None or self.tool is MOVE:
+                    view.point_out(x, y, theme.HIGHLIGHT)
+                else:
+                    view.outline(x, y, 1, 1, theme.HIGHLIGHT)
             if document.pixels_held == geometry.count > 0 and view.zoom >= INSET_FROM_ZOOM:
                 self.canvas.draw_true_size(document.image)
             self._use_tool(view, document, bytes_view)
 
     def _viewed(self, image: IndexedImage) -> IndexedImage:
-        """Every view is the same arrays under other colours, so none costs a copy."""
+        """Return the picture as the chosen view shows it.
+
+        Every view is the same arrays under other colours, so none costs a copy.
+        """
         if self.mode == "Mask":
             bits = np.broadcast_to(False, image.pixels.shape) if image.mask is None else image.mask
             return IndexedImage(bits.view(np.uint8), MASK_COLOURS)

@@ -60,7 +60,7 @@ class SheetView:
         return Cells(self.grid, self._cells[1], round(1000 / self.frames_a_second))
 
     def cell_at(self, x: int, y: int, image: IndexedImage) -> int | None:
-        """Return None in a margin, or between cells."""
+        """Return the cell at a pixel, or None in a margin or between cells."""
         size = image.width, image.height
         if not (self.is_on and all(self.grid.counts(size))):
             return None
@@ -68,7 +68,7 @@ class SheetView:
         return number if left <= x < left + width and top <= y < top + height else None
 
     def describe(self, number: int, image: IndexedImage) -> str:
-        """Riko4's `spr` takes a column and a row, counted from 1."""
+        """Name a cell. Riko4's `spr` takes a column and a row, counted from 1."""
         row, column = divmod(number, self.grid.counts((image.width, image.height))[0])
         return f"cell {number + 1}: spr({column + 1}, {row + 1}, x, y)"
 
@@ -121,7 +121,7 @@ class SheetView:
                 view.outline(*self._box(number, image), shade)
 
     def draw_player(self, image: IndexedImage, cells: Cells, size: tuple[float, float]) -> None:
-        """There must be at least one cell."""
+        """Draw the cell whose turn it is. There must be at least one."""
         frame = int(imgui.get_time() * self.frames_a_second) % len(cells.numbers)
         self.cell = cells.numbers[frame]
         if self._played != (image, cells.grid, self.cell):

@@ -22,15 +22,15 @@ from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
 COSTS_NOTE = (
-    "CPU is estimated by running the exported Lua on the console: "
-    "the share of a frame for one call at its dearest angle."
+    "CPU is the share of a frame for one call of the exported Lua, estimated at 16 angles. "
+    "The highest figure is shown."
 )
 FLAWS_NOTE = (
     "Gaps are holes in the outline, bumps stick out of it, breaks cut a line in two, "
     "and lost shapes have vanished. Wheel zooms, and the right button pans."
 )
 
-Line = tuple[str, int]
+Caption = tuple[str, int]
 
 
 class Card:
@@ -133,7 +133,7 @@ class Compare:
                 other.canvas.zoom, other.canvas.centre = card.canvas.zoom, card.canvas.centre
         return sources if card.preview.exact else None
 
-    def _flaws(self, key: str, sources: Patch | None) -> list[Line]:
+    def _flaws(self, key: str, sources: Patch | None) -> list[Caption]:
         counted, sprite = self.cards[key].flaws, self.lab.sprite
         if sources and not self.lab.spinning:
             counted.get(sources, lambda _: count_flaws(sprite, sources))
@@ -144,7 +144,7 @@ class Compare:
         outdated = not sources or (counted.stale and len(self.lab.clip.frames) == 1)
         return [(text, theme.faded(colour, 0.35 if outdated else 1))]
 
-    def _costs(self, key: str) -> list[Line]:
+    def _costs(self, key: str) -> list[Caption]:
         cost = (self.costs.value or {}).get(key)
         if key in METHODS and not METHODS[key].function:
             return [("Baked frames only", theme.MUTED)]

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from workbench.progress import Report
 from workbench.rotate import exports
 from workbench.rotate.bake import bake, turn_clip
-from workbench.rotate.exports import Options, Reel
+from workbench.rotate.exports import ExportOptions, Reel
 from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS
 from workbench.ui.dialogs import Outcome, cancel
 from workbench.ui.panels.rotation.lab import Lab
@@ -36,7 +36,7 @@ class ExportDialog:
         self.lab, self.every_direction = lab, every_direction
         kind = lab.workspace.settings.get("rotation.export", SHEET)
         self.kind = kind if kind in KINDS else SHEET
-        self.options = Options()
+        self.options = ExportOptions()
 
     def draw(self) -> Outcome:
         lab, clamp = self.lab, imgui.SliderFlags_.always_clamp

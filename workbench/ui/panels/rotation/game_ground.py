@@ -20,7 +20,7 @@ class GameGround:
         self.frame: Slow[IndexedImage] = Slow(workspace)
 
     def picture(self, version: object) -> IndexedImage | None:
-        """The cart is played again whenever `version` changes."""
+        """Return the game's screen. The cart is played again whenever `version` changes."""
         path = self.path
         return self.frame.get((path, version), lambda _: game_picture(path)) if path else None
 

@@ -63,7 +63,10 @@ class Lab:
         self.game.path = sheet.path if sheet.rom else None
 
     def reload(self, sheet: Sheet) -> None:
-        """An indexed picture that gains a colour may number all of them afresh."""
+        """Take the sheet's new contents.
+
+        An indexed picture that gains a colour may number all of them afresh.
+        """
         slot = self.setup.selection.transparent
         was = self.sheet.swatches.get(slot) if isinstance(slot, int) and slot != CLEAR else None
         if was is not None and not np.array_equal(sheet.swatches.get(slot, ()), was):
@@ -191,7 +194,7 @@ class Lab:
 
     @property
     def bake(self) -> Bake | None:
-        """None until the directions have been turned, which this starts."""
+        """The baked directions. None until the directions have been turned, which this starts."""
         self.turned.get(self._bake_key, partial(turn_directions, self.clip, self.setup))
         return self.ready_bake
 
@@ -204,7 +207,7 @@ class Lab:
         return self._bake.get(key, lambda: retouched(turned, setup))
 
     def surveyed(self) -> Survey | None:
-        """Of the first frame."""
+        """Return the first frame's artefacts over a whole turn, once they are known."""
         sprite, setup = self.clip.frames[0], self.setup
         return self.survey.get(
             (self.look, setup.method), lambda each: survey(sprite, setup.pose, setup.method, each)

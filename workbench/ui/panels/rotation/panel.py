@@ -227,7 +227,7 @@ class RotationPanel(Panel):
 
     @property
     def view(self) -> str:
-        """The other views need the whole window."""
+        """The view on show. All but Turn need the whole window."""
         return self._chosen_view if self.maximised and self._chosen_view in self.views else TURN
 
     @property

@@ -157,7 +157,10 @@ class Picker:
             lab.take((corner,), size)
 
     def _toggle_frame(self, pixel: Point, corner: Point, size: Point) -> None:
-        """A sprite of another size is taken in a rectangle of this size, round its middle."""
+        """Add a frame, or take it away.
+
+        A sprite of another size is taken in a rectangle of this size, round its middle.
+        """
         lab, own = self.lab, self.lab.setup.size
         corners = lab.setup.selection.corners
         others = tuple(

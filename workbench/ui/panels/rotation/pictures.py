@@ -31,7 +31,10 @@ def methods_for(setup: Setup) -> list[Method]:
 
 
 def picture_within(colours: Patch, palette: AlphaPalette, bounds: Bounds) -> Rgba:
-    """The bounds may be far larger than the patch, at no cost."""
+    """Return a patch's colours within these bounds.
+
+    The bounds may be far larger than the patch, at no cost.
+    """
     left, top, right, bottom = bounds
     picture = np.zeros((bottom - top, right - left, 4), np.uint8)
     x, y = max(colours.left, left), max(colours.top, top)

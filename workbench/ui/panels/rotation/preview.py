@@ -20,11 +20,14 @@ BRIEF = 0.09
 LONG_WAIT = 0.5
 KEPT_PIXELS = 2**25
 
-Request = tuple[Clip, Method, Pose]
+WantedTurn = tuple[Clip, Method, Pose]
 
 
 class Preview:
-    """A slow method runs on a thread. Meanwhile a quick one stands in for it."""
+    """Gives a method's picture at once.
+
+    A slow method runs on a thread. Meanwhile a quick one stands in for it.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -33,8 +36,8 @@ class Preview:
         self._quick: Memo[Patch] = Memo()
         self._shown: Memo[Patch] = Memo()
         self._latest: Latest[list[Patch]] = Latest()
-        self._kept: dict[Request, list[Patch]] = {}
-        self._last: tuple[Request, int] | None = None
+        self._kept: dict[WantedTurn, list[Patch]] = {}
+        self._last: tuple[WantedTurn, int] | None = None
         self._quarters = 0
         self._seconds = 1.0
 
@@ -48,7 +51,10 @@ class Preview:
         return pending.age > LONG_WAIT
 
     def sources(self, clip: Clip, frame: int, method: Method, pose: Pose, spinning: bool) -> Patch:
-        """While `spinning`, every result is worth finishing, since its angle comes round again."""
+        """Return the best picture that is at hand.
+
+        While `spinning`, every result is worth finishing, since its angle comes round again.
+        """
         pixels = clip.size[0] * clip.size[1] * pose.scale**2
         self.exact = True
         # Smoothing is quick only while its enlargement of the frame is kept, as of a still.
@@ -76,7 +82,7 @@ class Preview:
         sprite = clip.frames[frame]
         return self._quick.get((sprite, method, pose), lambda: method.turn(sprite, pose))
 
-    def _start(self, request: Request, quarters: int, patient: bool) -> None:
+    def _start(self, request: WantedTurn, quarters: int, patient: bool) -> None:
         clip, method, pose = request
 
         def work(report: Report) -> list[Patch]:
@@ -96,7 +102,7 @@ class Preview:
         latest = self._latest
         if not (latest.collect() and latest.value and isinstance(latest.answered, tuple)):
             return
-        request: Request = latest.answered
+        request: WantedTurn = latest.answered
         self._kept = {key: each for key, each in self._kept.items() if key[0] is request[0]}
         size = sum(each.cells.size for each in latest.value)
         for key in list(self._kept)[: -min(KEPT_PIXELS // size + 1, 256)]:

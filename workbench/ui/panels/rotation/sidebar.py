@@ -104,7 +104,7 @@ class Sidebar:
             self._draw_sprite(overlays)
 
     def _draw_angle(self) -> None:
-        """A typed angle is kept as it is. A dragged one moves in steps."""
+        """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""
         lab, setup = self.lab, self.lab.setup
         unit, form = 360, "%.4g°"
         if setup.playground:
@@ -165,7 +165,7 @@ class Sidebar:
         self.lab.change(flip_x=flip_x, flip_y=flip_y)
 
     def _draw_facing(self) -> None:
-        """At the right end of the current row."""
+        """Draw the Faces list, at the right end of the current row."""
         lab = self.lab
         imgui.same_line()
         imgui.set_cursor_pos_x(

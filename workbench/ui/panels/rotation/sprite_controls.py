@@ -121,7 +121,7 @@ def _draw_numbers(lab: Lab) -> None:
 
 
 def draw_transparency(lab: Lab) -> None:
-    """At the right end of the current row."""
+    """Draw the Transparent swatch, at the right end of the current row."""
     key, swatches = lab.setup.selection.transparent, lab.sheet.swatches
     imgui.same_line()
     needed = imgui.calc_text_size("Transparent").x + imgui.get_style().item_spacing.x

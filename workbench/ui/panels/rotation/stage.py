@@ -178,7 +178,10 @@ class Stage:
 
 
 def _with_pivot_moved(setup: Setup, moved: tuple[float, float]) -> Setup:
-    """It stays on a pixel's corner, or on a pixel's middle, whichever it was on."""
+    """Move the pivot by a drag.
+
+    It stays on a pixel's corner, or on a pixel's middle, whichever it was on.
+    """
     half, side = 0.5 * setup.pose.on_pixel, max(setup.size)
     x, y = (min(max(nearest(n - half), -side), 2 * side) for n in setup.pose.to_sprite(*moved))
     return replace(setup, pivot=(x + half, y + half) if half else (x, y))

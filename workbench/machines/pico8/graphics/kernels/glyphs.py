@@ -27,7 +27,7 @@ HOLLOW = 0x400
 STRIPEY = 0x800
 
 # Left, top, width and height on the screen, with the size as it is before WIDE and TALL.
-Cell = tuple[int, int, int, int]
+GlyphBox = tuple[int, int, int, int]
 
 
 @helper
@@ -39,7 +39,7 @@ def spread_bits(bits: int) -> int:
 
 
 @helper
-def draw_plain(ram: Pointer, glyph: int, cell: Cell, colour: int) -> None:
+def draw_plain(ram: Pointer, glyph: int, cell: GlyphBox, colour: int) -> None:
     x, y, width, height = cell
     left, top, right, bottom = layout.clip_box(ram)
     left, right = max(left, x), min(right, x + min(width, 8))
@@ -52,7 +52,7 @@ def draw_plain(ram: Pointer, glyph: int, cell: Cell, colour: int) -> None:
 
 
 @helper
-def scaled_row(glyph: int, cell: Cell, style: int, row: int) -> int:
+def scaled_row(glyph: int, cell: GlyphBox, style: int, row: int) -> int:
     """Return a screen row of the enlarged glyph, with a spare bit on the left."""
     if style & TALL:
         if style & (DOTTED | STRIPEY) and row & 1:
@@ -71,7 +71,7 @@ def scaled_row(glyph: int, cell: Cell, style: int, row: int) -> int:
 
 
 @helper
-def outline_row(glyph: int, cell: Cell, style: int, row: int, neighbours: int) -> int:
+def outline_row(glyph: int, cell: GlyphBox, style: int, row: int, neighbours: int) -> int:
     bits = 0
     for index in range(8):
         if neighbours >> index & 1:
@@ -106,9 +106,17 @@ def paint_span(ram: Pointer, start: int, end: int, y: int, colour: int) -> None:
 
 @helper
 def draw_styled(
-    ram: Pointer, glyph: int, cell: Cell, style: int, colours: tuple[int, int, int], neighbours: int
+    ram: Pointer,
+    glyph: int,
+    cell: GlyphBox,
+    style: int,
+    colours: tuple[int, int, int],
+    neighbours: int,
 ) -> None:
-    """`colours` are those of the text, its background and its outline."""
+    """Draw a glyph with any decoration.
+
+    `colours` are those of the text, its background and its outline.
+    """
     x, y, width, height = cell
     foreground, background, outline = colours
     width *= 2 if style & WIDE else 1

@@ -111,7 +111,10 @@ def map_shape(ram: Pointer) -> tuple[int, int, int]:
 
 @helper
 def tile_address(shape: tuple[int, int, int], x: int, y: int) -> int:
-    """Return -1 outside the map. Its lower half is the lower half of the sprite sheet."""
+    """Return a map cell's address, or -1 outside the map.
+
+    Its lower half is the lower half of the sprite sheet.
+    """
     start, width, height = shape
     if not (0 <= x < width and 0 <= y < height):
         return -1
@@ -133,7 +136,8 @@ def read_tile(ram: Pointer, shape: tuple[int, int, int], x: int, y: int) -> int:
 
 @helper
 def read_pixel(ram: Pointer, start: int, x: int, y: int) -> int:
-    return int(signed(ram[start + y * ROW_BYTES + (x >> 1)]) >> (x & 1) * 4 & 15)
+    pair, shift = signed(ram[start + y * ROW_BYTES + (x >> 1)]), (x & 1) * 4
+    return int(pair >> shift & 15)
 
 
 @helper

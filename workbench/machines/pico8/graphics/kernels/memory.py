@@ -116,7 +116,8 @@ def sset(ram: Pointer, x: float, y: float, colour: float) -> None:
         value = signed(ram[layout.PEN]) if colour == ABSENT else whole(colour)
         address = layout.sheet_start(ram) + row * layout.ROW_BYTES + (column >> 1)
         shift = (column & 1) * 4
-        ram[address] = signed(ram[address]) & ~(15 << shift) | (value & 15) << shift
+        neighbour = signed(ram[address]) & ~(15 << shift)
+        ram[address] = neighbour | (value & 15) << shift
 
 
 @kernel("int", "uint8_t*", "double", "double")
@@ -148,4 +149,5 @@ def fset(ram: Pointer, sprite: float, flag: float, value: float) -> None:
         if flag == ABSENT:
             ram[address] = whole(value)
         elif 0 <= flag < 8:
-            ram[address] = signed(ram[address]) & ~(1 << whole(flag)) | whole(value) << whole(flag)
+            others = signed(ram[address]) & ~(1 << whole(flag))
+            ram[address] = others | whole(value) << whole(flag)

@@ -25,8 +25,16 @@ Planes = tuple[int, int, int]
 
 @helper
 def make_ink(ram: Pointer, colour: int) -> int:
+    """Apply the bit mask: its low nibble says which planes change, its high one which are set."""
     mask = signed(ram[layout.BIT_MASK])
-    return int((~mask & 15) << 4 | colour & mask & mask >> 4 & 15)
+    changeable, settable = mask & 15, mask >> 4
+    kept_bits, set_bits = changeable ^ 15, colour & changeable & settable
+    return int(kept_bits << 4 | set_bits)
+
+
+@helper
+def bits_changed(ink: int) -> int:
+    return ~ink >> 4 & 15
 
 
 @helper
@@ -51,7 +59,9 @@ def pen_brush(ram: Pointer) -> Brush:
 
 @helper
 def pattern_bit(pattern: int, x: int, y: int) -> int:
-    return pattern >> (15 - (y & 3) * 4 - (x & 3)) & 1
+    """A pattern is 4x4 bits in reading order, from the highest."""
+    place = (y & 3) * 4 + (x & 3)
+    return pattern >> (15 - place) & 1
 
 
 @helper
@@ -63,21 +73,28 @@ def ink_at(brush: Brush, x: int, y: int) -> int:
 def plot(ram: Pointer, screen: int, x: int, y: int, ink: int) -> None:
     address = screen + y * ROW_BYTES + (x >> 1)
     shift = (x & 1) * 4
-    changed = (~ink >> 4 & 15) << shift
-    ram[address] = signed(ram[address]) & ~changed | (ink & 15) << shift
+    kept = signed(ram[address]) & ~(bits_changed(ink) << shift)
+    ram[address] = kept | (ink & 15) << shift
+
+
+@helper
+def merged(old: int, new: int, chosen: int) -> int:
+    """Take the `chosen` bits from `new`, and the rest from `old`."""
+    return old & ~chosen | new & chosen
 
 
 @helper
 def row_inks(brush: Brush, y: int) -> tuple[int, int]:
     """Return sixteen pixels of the brush on a row: their colours, and the bits that they change."""
     _, pattern, ink, other = brush
-    colours, changed = (ink & 15) * EVERY_PIXEL, (~ink >> 4 & 15) * EVERY_PIXEL
+    colours, changed = (ink & 15) * EVERY_PIXEL, bits_changed(ink) * EVERY_PIXEL
     if pattern:
-        bits = pattern >> (12 - (y & 3) * 4)
-        four = bits >> 3 & 1 | bits << 2 & 0x10 | bits << 7 & 0x100 | bits << 12 & 0x1000
-        chosen = four * 15 * EVERY_FOURTH_PIXEL
-        colours = colours & ~chosen | (other & 15) * EVERY_PIXEL & chosen
-        changed = changed & ~chosen | (~other >> 4 & 15) * EVERY_PIXEL & chosen
+        four_pixels = 0
+        for x in range(4):
+            four_pixels |= pattern_bit(pattern, x, y) * 15 << x * 4
+        chosen = four_pixels * EVERY_FOURTH_PIXEL
+        colours = merged(colours, (other & 15) * EVERY_PIXEL, chosen)
+        changed = merged(changed, bits_changed(other) * EVERY_PIXEL, chosen)
     return colours, changed
 
 
@@ -89,12 +106,15 @@ def fill_span(ram: Pointer, brush: Brush, left: int, right: int, y: int) -> int:
     colours, changed = row_inks(brush, y)
     row = brush[0] + y * ROW_BYTES
     address, last = row + (left >> 4) * 8, row + (right - 1 >> 4) * 8
+    # A word holds sixteen pixels. The span covers only part of its first and of its last.
     covered = -1 << (left & 15) * 4
     while address < last:
-        store_word(ram, address, load_word(ram, address) & ~(changed & covered) | colours & covered)
+        old = load_word(ram, address)
+        store_word(ram, address, merged(old, old & ~changed | colours, covered))
         address, covered = address + 8, -1
     covered &= ~(-16 << (right - 1 & 15) * 4)
-    store_word(ram, last, load_word(ram, last) & ~(changed & covered) | colours & covered)
+    old = load_word(ram, last)
+    store_word(ram, last, merged(old, old & ~changed | colours, covered))
     return right - left
 
 

@@ -18,7 +18,8 @@ REPLACED = 0x80
 
 @helper
 def displayed(entry: int) -> int:
-    return entry & 15 | entry >> 3 & 16
+    """Turn a palette's entry into a colour from 0 to 31. Its top bit picks the hidden ones."""
+    return (entry & 15) + 16 * (entry >> 7 & 1)
 
 
 @compiled
@@ -45,10 +46,12 @@ def apply_scanlines(ram: Bytes, sources: NDArray[np.int64], pixels: Bytes) -> No
     """Recolour displayed rows from the secondary palette. `sources` index the screen's pixels."""
     mode = signed(ram[layout.SCANLINE_MODE])
     for y in range(SIZE):
-        marked = signed(ram[layout.SCANLINE_BITS + (y >> 3)]) >> (y & 7) & 1
+        marks = signed(ram[layout.SCANLINE_BITS + y // 8])
+        marked = marks >> y % 8 & 1
         for x in range(SIZE):
             source = sources[y, x]
-            colour = signed(ram[layout.SCREEN + (source >> 1)]) >> (source & 1) * 4 & 15
+            pair, shift = signed(ram[layout.SCREEN + (source >> 1)]), (source & 1) * 4
+            colour = pair >> shift & 15
             if mode == SECOND_PALETTE and marked:
                 pixels[y, x] = displayed(signed(ram[layout.SECONDARY_PALETTE + colour]))
             elif mode == GRADIENT + colour:

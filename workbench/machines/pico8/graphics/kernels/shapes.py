@@ -19,7 +19,7 @@ RECT, ROUNDED_RECT, OVAL, CIRCLE = 0, 2, 4, 6
 FILLED = 1
 
 # Left, top, right and bottom, all inclusive.
-Box = tuple[int, int, int, int]
+Edges = tuple[int, int, int, int]
 
 
 @kernel("void", "uint8_t*", "double", "double", "double")
@@ -57,7 +57,7 @@ def walk_line(ram: Pointer, x0: int, y0: int, x1: int, y1: int) -> tuple[int, ..
 
 @kernel("int", "uint8_t*", *["double"] * 5)
 def line(ram: Pointer, x0: float, y0: float, x1: float, y1: float, colour: float) -> int:
-    """With x0 absent, continue the last line. With x1 absent too, end it."""
+    """Draw a line. With x0 absent, continue the last line. With x1 absent too, end it."""
     set_pen(ram, colour)
     was_broken = ram[layout.LINE_BROKEN]
     ram[layout.LINE_BROKEN] = x1 == ABSENT
@@ -117,7 +117,7 @@ def corner_inset(radius_x: int, radius_y: int, depth: int) -> int:
 
 @helper
 def draw_rows(
-    ram: Pointer, box: Box, radius_x: int, radius_y: int, filled: bool, inverted: bool
+    ram: Pointer, box: Edges, radius_x: int, radius_y: int, filled: bool, inverted: bool
 ) -> int:
     """Draw a box with elliptical corners, each pixel once, and return the number of pixels."""
     x0, y0, x1, y1 = box
@@ -166,7 +166,10 @@ def draw_rows(
 def figure(
     ram: Pointer, shape: int, x: float, y: float, a: float, b: float, radius: float, colour: float
 ) -> int:
-    """(a, b) is the opposite corner of a RECT or an OVAL, and the size of a ROUNDED_RECT."""
+    """Draw a rectangle, a circle, an oval or a rounded rectangle.
+
+    (a, b) is the opposite corner of a RECT or an OVAL, and the size of a ROUNDED_RECT.
+    """
     set_pen(ram, colour)
     filled, kind = shape & FILLED != 0, shape & ~FILLED
     x0, y0 = on_screen(ram, x, y)

@@ -88,6 +88,7 @@ def colour_run(
 
 @helper
 def mirror_run(run: int) -> int:
+    """Reverse eight pixels: swap the two fours, then the pairs in each, then the pixels."""
     run = (run & 0xFFFF) << 16 | run >> 16 & 0xFFFF
     run = (run & 0x00FF00FF) << 8 | run >> 8 & 0x00FF00FF
     return (run & 0x0F0F0F0F) << 4 | run >> 4 & 0x0F0F0F0F
@@ -256,7 +257,10 @@ def tline(
     layers: int,
     precision: int,
 ) -> int:
-    """`precision` is the number of fraction bits in a map coordinate that counts pixels."""
+    """Draw a line with the map as its texture.
+
+    `precision` is the number of fraction bits in a map coordinate that counts pixels.
+    """
     from_x, from_y = on_screen(ram, x0, y0)
     to_x, to_y = on_screen(ram, x1, y1)
     distance, steps, x, y, dx, dy = walk_line(ram, from_x, from_y, to_x, to_y)

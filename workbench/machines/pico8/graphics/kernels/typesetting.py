@@ -109,7 +109,7 @@ def make_room(ram: Pointer, job: Pointer, height: int) -> None:
 
 
 @helper
-def draw_glyph(ram: Pointer, job: Pointer, glyph: int, cell: glyphs.Cell, style: int) -> None:
+def draw_glyph(ram: Pointer, job: Pointer, glyph: int, cell: glyphs.GlyphBox, style: int) -> None:
     camera_x, camera_y = layout.camera(ram)
     offset_x, offset_y = default_nibbles(ram, signed(3))
     cell = (cell[0] + offset_x - camera_x, cell[1] + offset_y - camera_y, cell[2], cell[3])
@@ -124,7 +124,7 @@ def draw_glyph(ram: Pointer, job: Pointer, glyph: int, cell: glyphs.Cell, style:
 
 
 @helper
-def put_glyph(ram: Pointer, job: Pointer, glyph: int, shape: glyphs.Cell, style: int) -> None:
+def put_glyph(ram: Pointer, job: Pointer, glyph: int, shape: glyphs.GlyphBox, style: int) -> None:
     """Draw at the cursor and move it on. `shape` is a cell relative to the cursor."""
     offset_x, offset_y, width, height = shape
     advance = width * (2 if style & WIDE else 1)
@@ -141,7 +141,9 @@ def put_glyph(ram: Pointer, job: Pointer, glyph: int, shape: glyphs.Cell, style:
 
 
 @helper
-def look_up(ram: Pointer, font: Pointer, job: Pointer, character: int) -> tuple[int, glyphs.Cell]:
+def look_up(
+    ram: Pointer, font: Pointer, job: Pointer, character: int
+) -> tuple[int, glyphs.GlyphBox]:
     """Return a character's glyph, and its cell relative to the cursor."""
     width, height = cell_size(ram, job, character)
     if not job[STYLE] & CUSTOM:

@@ -13,7 +13,7 @@ from workbench.machines.pico8.sound.kernels.state import (
     Ram,
     Record,
 )
-from workbench.machines.pico8.sound.kernels.waves import Samples
+from workbench.machines.pico8.sound.kernels.waves import Signal
 
 
 def _high_shelf(hertz: float, decibels: float) -> list[float]:
@@ -43,7 +43,7 @@ def _forced(switch: int, channel: int) -> int:
 
 
 @helper
-def apply_filters(ram: Ram, channel: int, tone: Record, voice: Record, out: Samples) -> bool:
+def apply_filters(ram: Ram, channel: int, tone: Record, voice: Record, out: Signal) -> bool:
     """Filter one tick in place, and tell whether it will echo."""
     reverb = max(tone.reverb, _forced(ram[FORCE_REVERB], channel))
     dampen = max(tone.dampen, _forced(ram[FORCE_DAMPEN], channel))

@@ -22,7 +22,7 @@ from workbench.machines.pico8.sound.kernels.state import (
 from workbench.machines.pico8.sound.kernels.tones import read_tone
 from workbench.machines.pico8.sound.kernels.waves import (
     PHASER,
-    Samples,
+    Signal,
     Tables,
     generate,
     phaser_ratio,
@@ -38,7 +38,10 @@ _KNEE, _LOUDEST = np.int32(24576), np.int32(32767)
 
 @helper
 def _clipped(sample: np.int32) -> np.int32:
-    """All in 32 bits and with no branch, so that it is done on several samples at once."""
+    """Soften a sample that is too loud.
+
+    All in 32 bits and with no branch, so that it is done on several samples at once.
+    """
     held = min(max(sample, np.int32(-_KNEE)), _KNEE)
     eased = np.int32(held + np.int32(np.float32(np.int32(sample - held)) * np.float32(0.2)))
     return min(max(eased, np.int32(-_LOUDEST)), _LOUDEST)
@@ -61,7 +64,7 @@ def _choose_tone(ram: Ram, cursors: Records, song: Record, channel: int, tone: R
 
 @helper
 def _sound(
-    ram: Ram, tables: Tables, tone: Record, last: Record, voice: Record, out: Samples, tail: Samples
+    ram: Ram, tables: Tables, tone: Record, last: Record, voice: Record, out: Signal, tail: Signal
 ) -> None:
     """Fill `out` with the tone, blended in from the last one if they do not join up."""
     generate(ram, tables, tone, voice, out)
@@ -140,8 +143,8 @@ def _play(
     tone: Record,
     last: Record,
     voice: Record,
-    out: Samples,
-    tail: Samples,
+    out: Signal,
+    tail: Signal,
 ) -> None:
     sounding = tone.gain > 0 or tone.end_gain > 0
     if sounding or voice.ringing > 0:

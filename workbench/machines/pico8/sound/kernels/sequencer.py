@@ -37,6 +37,26 @@ def header(ram: Ram, sfx: int) -> tuple[int, int, int]:
 
 
 @helper
+def key_of(note: int) -> int:
+    return note & 63
+
+
+@helper
+def wave_of(note: int) -> int:
+    return note >> 6 & 7
+
+
+@helper
+def volume_of(note: int) -> int:
+    return note >> 9 & 7
+
+
+@helper
+def effect_of(note: int) -> int:
+    return note >> 12 & 7
+
+
+@helper
 def note_at(ram: Ram, sfx: int, index: int) -> int:
     """Return a note's bits: key 0-5, wave 6-8, volume 9-11, effect 12-14, custom wave 15."""
     address = SOUNDS + sfx * SOUND_SIZE + 2 * index
@@ -89,10 +109,10 @@ def step(ram: Ram, cursor: Record, ticks: float, role: Whole) -> None:
 @helper
 def _rest_is_silent(ram: Ram, cursor: Record) -> bool:
     for index in range(cursor.note, NOTES):
-        if note_at(ram, cursor.sfx, index) >> 9 & 7:
+        if volume_of(note_at(ram, cursor.sfx, index)):
             return False
-    slides = note_at(ram, cursor.sfx, cursor.note) >> 12 & 7 == SLIDE
-    return not (slides and cursor.previous >> 9 & 7 != 0)
+    slides = effect_of(note_at(ram, cursor.sfx, cursor.note)) == SLIDE
+    return not (slides and volume_of(cursor.previous) != 0)
 
 
 @helper

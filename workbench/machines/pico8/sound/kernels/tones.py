@@ -10,10 +10,14 @@ from workbench.machines.pico8.sound.kernels.sequencer import (
     FAST_ARPEGGIO,
     SLIDE,
     VIBRATO,
+    effect_of,
     header,
+    key_of,
     note_at,
     rewind,
     step,
+    volume_of,
+    wave_of,
 )
 from workbench.machines.pico8.sound.kernels.state import (
     FILTERS,
@@ -52,16 +56,16 @@ def _apply_note(ram: Ram, cursor: Record, ticks: float, tone: Record) -> int:
     """Multiply the cursor's note into the tone, and return that note."""
     note = note_at(ram, cursor.sfx, cursor.note)
     speed = header(ram, cursor.sfx)[0]
-    effect = note >> 12 & 7
+    effect = effect_of(note)
     start, end = min(cursor.tick / speed, 1.0), min((cursor.tick + ticks) / speed, 1.0)
     elapsed = cursor.note * speed + cursor.tick
-    pitch = end_pitch = _PITCHES[note & 63]
-    gain = end_gain = (note >> 9 & 7) / 7
+    pitch = end_pitch = _PITCHES[key_of(note)]
+    gain = end_gain = volume_of(note) / 7
     if effect == SLIDE:
-        rise = pitch - _PITCHES[cursor.previous & 63]
+        rise = pitch - _PITCHES[key_of(cursor.previous)]
         pitch, end_pitch = pitch - rise * (1 - start), pitch - rise * (1 - end)
-        if cursor.previous >> 9 & 7:
-            rise = gain - (cursor.previous >> 9 & 7) / 7
+        if volume_of(cursor.previous):
+            rise = gain - volume_of(cursor.previous) / 7
             gain, end_gain = gain - rise * (1 - start), gain - rise * (1 - end)
     elif effect == VIBRATO:
         pitch, end_pitch = pitch * _vibrato(elapsed), pitch * _vibrato(elapsed + ticks)
@@ -76,7 +80,7 @@ def _apply_note(ram: Ram, cursor: Record, ticks: float, tone: Record) -> int:
         hold = (4 if effect == FAST_ARPEGGIO else 8) // (2 if speed <= 8 else 1)
         index = cursor.note & ~3 | int(elapsed / hold) & 3
         pitch = end_pitch = _PITCHES[note_at(ram, cursor.sfx, index) & 63]
-    tone.key += note & 63
+    tone.key += key_of(note)
     tone.pitch *= pitch
     tone.end_pitch *= end_pitch
     tone.gain *= gain
@@ -98,16 +102,16 @@ def _add_filters(ram: Ram, sfx: int, tone: Record) -> None:
 @helper
 def _plays_sound(ram: Ram, note: int) -> bool:
     """Tell whether the note's instrument is another sound, rather than a wave of either kind."""
-    return note & _CUSTOM != 0 and header(ram, note >> 6 & 7)[1] < _DRAWN_FLAG
+    return note & _CUSTOM != 0 and header(ram, wave_of(note))[1] < _DRAWN_FLAG
 
 
 @helper
 def _retriggers(cursor: Record, instrument: Record, note: int) -> bool:
     if cursor.tick != 0:
         # Music that resumes in mid-note may find another instrument on its channel.
-        return bool(instrument.sfx != NONE and instrument.sfx != note >> 6 & 7)
-    changed = (note ^ cursor.previous) & _KEY_AND_WAVE != 0 or cursor.previous >> 9 & 7 == 0
-    return bool(instrument.sfx != note >> 6 & 7 or changed != (note >> 12 & 7 == DROP))
+        return bool(instrument.sfx != NONE and instrument.sfx != wave_of(note))
+    changed = (note ^ cursor.previous) & _KEY_AND_WAVE != 0 or volume_of(cursor.previous) == 0
+    return bool(instrument.sfx != wave_of(note) or changed != (effect_of(note) == DROP))
 
 
 @helper
@@ -121,7 +125,7 @@ def read_tone(
     scale = 1.0
     if _plays_sound(ram, note):
         if _retriggers(cursor, instrument, note):
-            rewind(instrument, note >> 6 & 7)
+            rewind(instrument, wave_of(note))
         if instrument.sfx == NONE:
             tone.gain = tone.end_gain = 0.0
         else:
@@ -129,7 +133,7 @@ def read_tone(
             tone.key -= MIDDLE_KEY
             scale /= _PITCHES[MIDDLE_KEY]
             step(ram, instrument, ticks, np.int64(INSTRUMENT))
-    tone.wave = note >> 6 & 7
+    tone.wave = wave_of(note)
     if note & _CUSTOM and not _plays_sound(ram, note):
         is_bass = ram[SOUNDS + tone.wave * SOUND_SIZE + SPEED] & 1
         scale *= 0.5 if is_bass else 1.0

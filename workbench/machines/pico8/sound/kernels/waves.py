@@ -16,7 +16,7 @@ from workbench.machines.pico8.sound.kernels.state import (
 )
 from workbench.machines.pico8.sound.kernels.tones import DRAWN
 
-Samples = NDArray[np.float32]
+Signal = NDArray[np.float32]
 Tables = NDArray[np.float32]
 
 TRIANGLE, TILTED_SAW, SAW, SQUARE, PULSE, ORGAN, NOISE, PHASER = range(8)
@@ -79,7 +79,7 @@ def _add_wave(
     level: float,
     tone: Record,
     cycles: float,
-    out: Samples,
+    out: Signal,
 ) -> None:
     """Add one oscillator, `cycles` in, at `ratio` times the tone's pitch and `level` its gain."""
     count = len(out)
@@ -121,7 +121,7 @@ def phaser_ratio(tone: Record) -> float:
 
 
 @helper
-def _add_noise(tone: Record, voice: Record, out: Samples) -> None:
+def _add_noise(tone: Record, voice: Record, out: Signal) -> None:
     pitch = (tone.pitch + tone.end_pitch) / 2
     level, longest_step = _NOISE_WALL, _LEAST_STEP + _STEP_PER_PITCH * pitch
     if tone.white:
@@ -147,7 +147,7 @@ def _add_noise(tone: Record, voice: Record, out: Samples) -> None:
 
 
 @helper
-def generate(ram: Ram, tables: Tables, tone: Record, voice: Record, out: Samples) -> None:
+def generate(ram: Ram, tables: Tables, tone: Record, voice: Record, out: Signal) -> None:
     """Fill `out` with the tone, from the voice's phase on."""
     for index in range(len(out)):
         out[index] = 0

@@ -16,7 +16,7 @@ from workbench.ui.panel import CTRL, Command, View
 from workbench.ui.panels.console.debug.code_view import CodeView
 from workbench.ui.panels.console.debug.globals_view import GlobalsView
 from workbench.ui.panels.console.debug.memory_views import RamView, draw_palettes
-from workbench.ui.panels.console.debug.picture_views import MapView, SheetView
+from workbench.ui.panels.console.debug.picture_views import MapView, SpritesView
 from workbench.ui.panels.console.debug.pixels_view import PixelsView
 from workbench.ui.panels.console.debug.profile_view import ProfileView
 from workbench.ui.panels.console.debug.prompt_view import PromptView
@@ -41,7 +41,7 @@ class Debugger:
         self.code = CodeView(workspace, debug, self.trace)
         self.pixels = PixelsView(self.trace, self.code.show, self._show_sprite)
         self.profile = ProfileView(session, self.trace, self.code.show)
-        self.sheet, self.map = SheetView(self.memory), MapView(self.memory)
+        self.sheet, self.map = SpritesView(self.memory), MapView(self.memory)
         self.ram = RamView(self.memory, debug)
         self.globals = GlobalsView(self.variables, debug)
         self.prompt = PromptView(debug)

@@ -134,7 +134,7 @@ class CodeView:
         return document.editor.line_text(where.line - document.header_lines) if document else ""
 
     def _draw_hover(self, document: Document) -> None:
-        """A name under the mouse shows its value, and has a menu."""
+        """Show the value of the name under the mouse, and its menu."""
         editor = document.editor
         path = (
             path_at(editor.line_text(editor.hovered[0]), editor.hovered[1])

@@ -15,7 +15,7 @@ PACKED_SUFFIXES = (".png", ".rom")
 
 
 class Document:
-    """Lines are the file's, in which a cart's code starts below a header."""
+    """One file's editor. Lines are the file's, in which a cart's code starts below a header."""
 
     def __init__(self, watch: Watch) -> None:
         self.path = watch.path

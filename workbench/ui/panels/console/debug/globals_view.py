@@ -75,7 +75,10 @@ class GlobalsView:
             parts.text(variable.value, theme.MUTED if is_quiet else theme.ACCENT)
 
     def _draw_number(self, expression: str, number: float) -> None:
-        """A whole number stays whole, since it may be a count or an index."""
+        """Draw a number that can be dragged.
+
+        A whole number stays whole, since it may be a count or an index.
+        """
         is_dragged = self._dragged is not None and self._dragged[0] == expression
         value = self._dragged[1] if self._dragged and is_dragged else number
         is_whole = number % 1 == 0 and not (is_dragged and self._is_fraction)

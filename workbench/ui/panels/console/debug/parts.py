@@ -54,7 +54,7 @@ def table(name: str, columns: dict[str, float], headed: bool = True) -> Iterator
 
 
 def text(words: str, colour: int = theme.TEXT, right: bool = False) -> None:
-    """Unlike a caption, this is no taller than its letters."""
+    """Draw one line. Unlike a caption, this is no taller than its letters."""
     words = controls.printable(words)
     if right:
         spare = imgui.get_content_region_avail().x - imgui.calc_text_size(words).x

@@ -17,7 +17,7 @@ SPRITE_FLAGS = 0x3000
 
 
 def map_pixels(memory: Memory) -> Bytes:
-    """Tile 0 is left empty, as `map` leaves it."""
+    """Draw the whole map. Tile 0 is left empty, as `map` leaves it."""
     sprites = memory.sheet.reshape(16, 8, 16, 8).swapaxes(1, 2).reshape(256, 8, 8).copy()
     sprites[0] = 0
     rows, columns = memory.tiles.shape
@@ -30,7 +30,7 @@ def flags_of(memory: Memory, sprite: int) -> str:
     return f"flags {names}" if names else "no flags"
 
 
-class PictureView(ABC):
+class CellView(ABC):
     """A canvas in 8x8 cells, which describes the one under the pointer."""
 
     def __init__(self, memory: Query[Memory]) -> None:
@@ -66,7 +66,7 @@ class PictureView(ABC):
             imgui.end_tooltip()
 
 
-class SheetView(PictureView):
+class SpritesView(CellView):
     def pixels(self, memory: Memory) -> Bytes:
         return memory.sheet
 
@@ -77,7 +77,7 @@ class SheetView(PictureView):
         )
 
 
-class MapView(PictureView):
+class MapView(CellView):
     def draw(self) -> None:
         # The whole map is too small to read, so it opens on its corner at full size.
         if self.canvas.image is None:

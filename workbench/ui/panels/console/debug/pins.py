@@ -46,7 +46,10 @@ def draw_list(debug: Controls) -> None:
 def draw_on_timeline(
     debug: Controls, low: ImVec2, high: ImVec2, x_of: Callable[[float], float]
 ) -> None:
-    """Each column of the strip shows the range of its frames, so that no spike is lost."""
+    """Plot the pins and the hits.
+
+    Each column of the strip shows the range of its frames, so that no spike is lost.
+    """
     survey, lines = debug.survey, imgui.get_window_draw_list()
     if survey is None or not len(states := survey.states):
         return

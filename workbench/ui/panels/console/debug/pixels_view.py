@@ -61,7 +61,10 @@ class PixelsView:
         self._repaint()
 
     def step(self, calls: int) -> None:
-        """From the whole frame, forward is its first call and back is its last."""
+        """Show the frame after the next or the previous draw call.
+
+        From the whole frame, forward is its first call and back is its last.
+        """
         if self.trace and self.trace.calls:
             start = -1 if calls > 0 else len(self.trace.calls)
             self._stop_after((start if self.selected is None else self.selected) + calls)
@@ -76,7 +79,7 @@ class PixelsView:
         if self._area:
             view.outline(*self._area, theme.ACCENT)
         if self.pixel:
-            view.outline(*self.pixel, 1, 1, theme.HIGHLIGHT)
+            view.point_out(*self.pixel, theme.HIGHLIGHT)
 
     def draw(self) -> None:
         self._query.get()

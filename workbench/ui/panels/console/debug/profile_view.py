@@ -22,7 +22,10 @@ FIGURES = (
 
 
 def _cycles_by_name(profile: Profile) -> dict[tuple[object, ...], float]:
-    """An edit moves lines, so functions of one name and file are told apart by their order."""
+    """Key each function's cycles for comparing two profiles.
+
+    An edit moves lines, so functions of one name and file are told apart by their order.
+    """
     found: dict[tuple[object, ...], float] = {}
     for each in sorted(profile.functions, key=lambda each: each.where):
         found[_key(profile, each)] = each.cycles

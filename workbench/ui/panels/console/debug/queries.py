@@ -27,7 +27,10 @@ def has_cart(session: Session) -> bool:
 
 
 class Query(Latest[Answer]):
-    """`value` may be about another frame; `current` never is. Only a `live` one asks in play."""
+    """One question and its latest answer.
+
+    `value` may be about another frame; `current` never is. Only a `live` one asks in play.
+    """
 
     def __init__(self, workspace: Workspace, debug: Controls, question: object, live: bool) -> None:
         super().__init__()

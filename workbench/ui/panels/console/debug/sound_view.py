@@ -13,7 +13,10 @@ PEAK = 8192
 
 
 def draw_sound(memory: Query[Memory], trace: Query[Trace], playing: bool) -> None:
-    """A quick replay makes no samples, so those of a paused frame come from its trace."""
+    """Draw each channel's samples.
+
+    A quick replay makes no samples, so those of a paused frame come from its trace.
+    """
     if playing:
         state = memory.get()
     else:

@@ -21,6 +21,7 @@ from workbench.ui.widgets import controls
 
 STACK_ROWS_IN_SIGHT = 4
 SHIFT = imgui.Key.mod_shift
+TO_BREAKPOINT = CTRL | imgui.Key.f5
 # Each stride's word, its key, and its icons forwards and backwards.
 STRIDES = {
     Stride.OVER: ("over", imgui.Key.f2, icons.ICON_FA_ARROW_DOWN, icons.ICON_FA_ARROW_UP),
@@ -73,7 +74,7 @@ class StopView:
 
     @property
     def stop(self) -> Stop | None:
-        """While the next one is on its way, the last stays."""
+        """Where the debugger stands. While the next one is on its way, the last stays."""
         return self._query.get() if self._debug.place.visit is not None else None
 
     def update(self) -> None:
@@ -84,57 +85,35 @@ class StopView:
                 self._show(stop.stack[self._debug.level][1])
 
     def moves(self) -> list[tuple[str, Command]]:
-        """Return the icons and commands, from the longest step back to the longest forwards."""
+        """Return each button's face and command, from the longest step back to the longest on."""
         debug, usable = self._debug, has_cart(self._debug.session)
-        to_breakpoint = debug.go_to_breakpoint
-        back = [
-            (
-                icons.ICON_FA_BACKWARD,
-                Command(
-                    "Back to the last breakpoint",
-                    partial(to_breakpoint, False),
-                    CTRL | SHIFT | imgui.Key.f5,
-                    usable,
-                ),
-            )
-        ]
-        on = []
+        back, on = [], []
         for stride, (word, key, icon, back_icon) in STRIDES.items():
-            back.insert(
-                1,
-                (
-                    back_icon,
-                    Command(
-                        f"Step {word}, backwards",
-                        partial(debug.step, stride, False),
-                        SHIFT | key,
-                        usable,
-                    ),
-                ),
+            forwards, backwards = (partial(debug.step, stride, way) for way in (True, False))
+            on.append((f"{icon} {word.title()}", Command(f"Step {word}", forwards, key, usable)))
+            back.append(
+                (back_icon, Command(f"Step {word}, backwards", backwards, SHIFT | key, usable))
             )
-            on.append(
-                (icon, Command(f"Step {word}", partial(debug.step, stride, True), key, usable))
-            )
+        forwards, backwards = (partial(debug.go_to_breakpoint, way) for way in (True, False))
+        last = Command("Back to the last breakpoint", backwards, TO_BREAKPOINT | SHIFT, usable)
+        following = Command("On to the next breakpoint", forwards, TO_BREAKPOINT, usable)
         return [
-            *back,
+            (icons.ICON_FA_BACKWARD, last),
+            *back[::-1],
             *on,
-            (
-                icons.ICON_FA_FORWARD,
-                Command(
-                    "On to the next breakpoint",
-                    partial(to_breakpoint, True),
-                    CTRL | imgui.Key.f5,
-                    usable,
-                ),
-            ),
+            (icons.ICON_FA_FORWARD, following),
         ]
 
     def draw_buttons(self) -> None:
-        for number, (icon, command) in enumerate(self.moves()):
-            if number:
-                imgui.same_line(0, theme.em(0.6) if number == 4 else 1)
-            keys = chord_name(command)
-            if controls.tool(icon, command.label, keys, False, command.enabled, False):
+        controls.caption("Back")
+        for number, (face, command) in enumerate(self.moves()):
+            if number in (0, 4):
+                controls.flow(theme.em(14 if number else 8))
+            else:
+                imgui.same_line(0, 1)
+            if controls.tool(
+                face, command.label, chord_name(command), False, command.enabled, False
+            ):
                 command.run()
 
     def draw(self, fault: Fault | None, failing_line: str) -> None:

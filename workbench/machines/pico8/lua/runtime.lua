@@ -1,0 +1,35 @@
+-- Makes `rt`, the table through which our Lua files reach each other. A cart never sees it.
+-- Each file adds its own members. A test holds the files to this list.
+--
+-- budget.lua     Cycles
+--   charge pay grant lend remaining share_budget probe system_cycles clear_system_cycles
+-- numbers.lua    Conversions to and from 16.16
+--   num int raw fixed truncate parse decimal tostr metamethod
+-- order.lua      The repeatable order of keys
+--   pairs key serial nothing
+-- scheduler.lua  Frames and coroutines
+--   start starting frame wait overrun suspend unpause run run_aside call_global threads
+--   resume_depth cpu system_cpu rate achieved_rate seconds
+-- tables.lua     Lists
+--   list spread begin_all
+-- api.py         The drawing and memory kernels
+--   kernels
+-- operators.lua  What compiled code calls in place of operators
+--   operators
+-- maths.lua      Random numbers
+--   reseed
+-- input.lua      Buttons
+--   report_buttons poll poll_once refresh_held
+-- faults.lua     Errors
+--   describe_error report_fault
+-- footprint.lua  The estimate of memory
+--   footprint
+-- system.lua     The pause menu
+--   choose
+-- loader.lua     Compiled code
+--   load seal hidden is_out_of_memory
+-- probe.lua      The debugger, which sets these only while it needs them
+--   attribute paused
+-- runtime.lua    The host's way to play a sound in printed text
+--   play_text
+return { play_text = ... }
