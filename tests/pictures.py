@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -52,16 +53,89 @@ def animate(ui):
     first.save(FOLDER / "workbench.gif", save_all=True, append_images=rest, **timing)
 
 
-def photograph_debugger(ui):
+def click(ui, panel, *items, view=None):
+    for item in items:
+        ui.panel(panel, view)
+        ui.ctx.item_click(item)
+        ui.frames(3)
+
+
+def look_away(ui):
+    ui.ctx.mouse_teleport_to_pos(imgui.ImVec2(SIZE[0] - 1, 1))
+
+
+def photograph_rotation(ui, folder):
+    Image.fromarray(rgba_of(FROG.colours, FROG.palette)).save(folder / "frog.png")
+    ui.workspace.reveal("rotation", maximise=True)
+    ui.workspace.open(folder / "frog.png")
+    ui.workspace.panels["rotation"].lab.stop_at(30 / 360)
+    save(ui, "turn")
+    click(ui, "rotation", "Compare")
+    look_away(ui)
+    save(ui, "rotation")
+    click(ui, "rotation", "Bake")
+    ui.until(lambda: ui.workspace.panels["rotation"].lab.ready_bake)
+    look_away(ui)
+    save(ui, "bake")
+
+
+def photograph_inspector(ui, folder):
+    ui.workspace.reveal("rif", maximise=True)
+    panel = ui.panel("rif")
+    ui.frames(3)
+    ui.point_at(panel.current.picture.canvas, 32.5, 26.5)
+    save(ui, "pixel")
+    (folder / "cut short.rif").write_bytes(asset("rif/lighthouse.rif").read_bytes()[:1900])
+    ui.workspace.open(folder / "cut short.rif")
+    hex_view = panel.current.bytes.hex
+    hex_view.reveal(1244)
+    ui.frames(3)
+    ui.ctx.mouse_move_to_pos(hex_view.last_page.cell(1244) + imgui.ImVec2(3, 8))
+    save(ui, "inspector")
+    ui.workspace.open(folder / "frog.png", "rif")
+    look_away(ui)
+    save(ui, "import")
+
+
+def photograph_party(ui):
+    ui.workspace.reveal("glass", maximise=True)
+    run(ui, "glass", "reshape")
+    save(ui, "glass")
+    run(ui, "glass", "gallery")
+    panel = ui.workspace.panels["glass"]
+    run(ui, "glass", "next effect")
+    ui.until(lambda: all(each.player.mesh for each in panel.gallery.thumbnails.values()), 300)
+    save(ui, "gallery")
+    run(ui, "glass", "bench")
+    save(ui, "bench")
+
+
+def photograph_console(ui):
     console = ui.workspace.panels["console"]
+    session = console.session
+    ui.workspace.reveal("console", maximise=True)
+    run(ui, "console", "riko4 demo")
+    ui.until(lambda: session.launch.path.suffix == ".lua" and session.cursor > 90)
+    save(ui, "riko4")
+
+    run(ui, "console", "sun skimmer")
+    ui.until(lambda: session.launch.path.suffix == ".p8" and session.cursor > 150)
     run(ui, "console", "debug")
-    console.session.pause()
-    ship = console.session.evaluate("flr(ship.x)+64, flr(ship.y)+70")
+    session.pause()
+    ship = session.evaluate("flr(ship.x)+64, flr(ship.y)+70")
     ui.until(lambda: ship.done() and console.debugger.pixels.trace)
     ui.point_at(console.viewport.canvas, *(int(each) + 0.5 for each in ship.result().split(",")))
     ui.ctx.mouse_click(0)
-    ui.ctx.mouse_teleport_to_pos(imgui.ImVec2(SIZE[0] - 1, 1))
+    look_away(ui)
     save(ui, "debugger")
+
+    run(ui, "console", "with a bug")
+    ui.until(lambda: session.fault and console.debugger.code.stops.stop)
+    save(ui, "error")
+    click(ui, "console", "###suspect 0", view="code")
+    ui.until(lambda: console.debugger.controls.write)
+    look_away(ui)
+    save(ui, "who-wrote")
 
 
 def draw_methods():
@@ -86,27 +160,17 @@ def draw_methods():
     picture.convert("RGB").save(FOLDER / "methods.png", optimize=True)
 
 
-def script(ui):
+def script(ui, folder):
     ui.screenshot()
     animate(ui)
-    for panel, command in ("glass", "reshape"), ("rotation", "compare"):
-        ui.workspace.reveal(panel, maximise=True)
-        run(ui, panel, command)
-        save(ui, panel)
-    ui.workspace.reveal("rif", maximise=True)
-    save(ui, "inspector")
-    ui.workspace.reveal("console", maximise=True)
-    ui.workspace.open(asset("riko4/demo/fireflies.lua"))
-    session = ui.workspace.panels["console"].session
-    ui.until(lambda: session.launch.path.suffix == ".lua" and session.cursor > 90)
-    save(ui, "riko4")
-    ui.workspace.open(asset("sun_skimmer.p8"))
-    ui.until(lambda: session.launch.path.suffix == ".p8" and session.cursor > 150)
-    photograph_debugger(ui)
+    photograph_rotation(ui, folder)
+    photograph_inspector(ui, folder)
+    photograph_party(ui)
+    photograph_console(ui)
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     draw_methods()
     with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:
-        drive(script, size=SIZE)
+        drive(partial(script, folder=Path(os.environ["XDG_DATA_HOME"])), size=SIZE)

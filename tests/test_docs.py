@@ -13,7 +13,7 @@ from PIL import Image
 from workbench.resources import asset
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SUBCOMMANDS = ("run", "rotate", "rif", "convert", "glass")
 
 
