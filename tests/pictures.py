@@ -103,7 +103,7 @@ def photograph_party(ui):
     save(ui, "glass")
     run(ui, "glass", "gallery")
     panel = ui.workspace.panels["glass"]
-    run(ui, "glass", "next effect")
+    panel.gallery.choose(asset("effects/sunflower.py"))
     ui.until(lambda: all(each.player.mesh for each in panel.gallery.thumbnails.values()), 300)
     save(ui, "gallery")
     run(ui, "glass", "bench")

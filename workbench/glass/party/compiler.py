@@ -51,11 +51,17 @@ void party_call(ImDrawList* party_list, ImVec2 party_size, ImVec4 party_mouse, f
 WARM_UP = "#include <vector>\nvoid FX(ImDrawList*,ImVec2,ImVec2,ImVec2,ImVec4,float){}"
 
 
-def require_compiler() -> Path:
+def find_compiler() -> Path | None:
     zig = find_spec("ziglang")
-    if not (zig and zig.origin and find_spec("wasmtime")):
+    return (
+        Path(zig.origin).with_name("zig") if zig and zig.origin and find_spec("wasmtime") else None
+    )
+
+
+def require_compiler() -> Path:
+    if not (compiler := find_compiler()):
         raise WorkbenchError('C++ needs a compiler. To add it: pip install "pixel-workbench[cpp]"')
-    return Path(zig.origin).with_name("zig")
+    return compiler
 
 
 def _folder() -> Path:

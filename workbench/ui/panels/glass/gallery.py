@@ -8,6 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.errors import WorkbenchError
 from workbench.glass.export import CONTEST_SIZE
+from workbench.glass.party.compiler import find_compiler
 from workbench.glass.party.effect import Effect, effects_in, read_effect
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import Request, is_cpp_file
@@ -49,6 +50,10 @@ class Gallery:
         self.is_slideshow = self.shows_source = False
         self.thumbnails: dict[Path, LiveThumbnail] = {}
         self._chosen_at = 0.0
+        self._has_compiler = find_compiler() is not None
+
+    def _lacks_compiler(self, path: Path) -> bool:
+        return is_cpp_file(path) and not self._has_compiler
 
     def open(self, folder: Path) -> None:
         if not (paths := effects_in(folder if folder.is_dir() else folder.parent)):
@@ -64,10 +69,10 @@ class Gallery:
     def step(self, by: int) -> None:
         """Show the next or the previous effect.
 
-        Pass over the effects that the user has not agreed to run.
+        Pass over the effects that the user has not agreed to run, or has no compiler for.
         """
         paths = [each for each in self.paths if runs_unasked(each) or each == self.chosen]
-        if paths:
+        if paths := [each for each in paths if not self._lacks_compiler(each)] or paths:
             place = paths.index(self.chosen) + by if self.chosen in paths else min(by, 0)
             self.choose(paths[place % len(paths)])
 
@@ -132,6 +137,7 @@ class Gallery:
             thumbnail.view.draw(thumbnail.player.mesh, corner, size)
             problem = thumbnail.problem or str(thumbnail.player.error or "")
             note = "It does not run" if problem else "" if thumbnail.player.mesh else note
+            note = "Needs the C++ compiler" if self._lacks_compiler(path) else note
             controls.tooltip(problem)
         lines.add_text(corner + (size - imgui.calc_text_size(note)) / 2, theme.MUTED, note)
         colour = theme.ACCENT if path == self.chosen else theme.MUTED
