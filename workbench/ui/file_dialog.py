@@ -138,6 +138,8 @@ class FileDialog:
         clicked = None
         imgui.push_style_color(imgui.Col_.child_bg, theme.BACKDROP)
         imgui.begin_child("entries", size, imgui.ChildFlags_.always_use_window_padding)
+        if not self.entries and not self.save_as:
+            controls.message("This folder has no files of the right kind.")
         for index, width in controls.grid(len(self.entries), em(NARROWEST_COLUMN)):
             if self._draw_entry(index, width):
                 clicked = self.entries[index]
