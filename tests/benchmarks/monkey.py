@@ -18,7 +18,7 @@ from imgui_bundle import ImVec2, hello_imgui, imgui
 from tests.processes import family, megabytes
 from tests.ui.driver import drive
 from workbench.resources import asset, user_folders
-from workbench.ui.dialogs import FileDialog
+from workbench.ui.file_dialog import FileDialog
 
 SIZE = 1280, 720
 SAMPLES = {
@@ -98,8 +98,8 @@ class Monkey:
 
     def tidy_up(self):
         """Open pictures and running exports rightly hold memory, so they end before a reading."""
-        for _, job in self.workspace.jobs:
-            job.cancel()
+        for _, job, _ in self.workspace.jobs:
+            job.stop()
         self.ui.until(lambda: not self.workspace.jobs)
         inspector = self.workspace.panels["rif"]
         for tab in list(inspector.tabs):
