@@ -5,8 +5,10 @@ seconds of a machine's work, so a light cart needs few parked machines and a hea
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from operator import attrgetter
+from typing import NamedTuple
 
 from workbench.progress import Report, unreported
 from workbench.recordings.tape import Tape
@@ -18,11 +20,19 @@ NEAR, FAR = 0.1, 1.2
 MEMORY = 255 << 20
 # What a parked machine takes besides its Lua heap.
 OVERHEAD = 5 << 19
-MOST_PARKED, MOST_NEARBY = 96, 4
+MOST_PARKED, MOST_NEARBY, MOST_SPARE = 96, 4, 2
 # Without fork: how many machines trail the run, and how long they may work between two frames.
 MOST_FOLLOWERS, FOLLOWING_SECONDS = 20, 0.004
 
 by_position = attrgetter("position")
+
+
+class Post(NamedTuple):
+    """Without fork: a place along the run, and the follower that is nearest before it."""
+
+    place: int
+    machine: Machine | None
+    is_behind: bool
 
 
 class Pool:
@@ -107,11 +117,15 @@ class Pool:
         if not machine.carts.keys() <= launch.carts.keys():
             self.tape.launch = replace(launch, carts={**machine.carts, **launch.carts})
 
-    def next_follower(self) -> tuple[Machine | None, int] | None:
-        """Without fork: return a machine that lags, or None for a new one, and its place."""
+    def next_follower(self) -> Post | None:
+        """Without fork: return a post whose machine lags or is missing."""
+        return next((post for post in self._posts() if post.is_behind), None)
+
+    def _posts(self) -> Iterator[Post]:
+        """Without fork: yield the places that followers should hold, the latest first."""
         machines = [each for each in (*self.parked, self.current) if each and each.work]
         if process.CAN_FORK or not machines:
-            return None
+            return
         head, leader = len(self.tape), max(machines, key=by_position)
         near = max(int(NEAR * leader.position / leader.work), 1)
         most = min(MOST_FOLLOWERS, MEMORY // _size(leader) - 6)
@@ -121,16 +135,14 @@ class Pool:
         waiting = self.parked[:]
         for place in sorted((each for each in places if each > near), reverse=True):
             waiting = [each for each in waiting if each.position <= place]
-            if not waiting or place - waiting[-1].position > near // 2:
-                return waiting[-1] if waiting else None, place
-            waiting.pop()
-        return None
+            machine = waiting.pop() if waiting else None
+            yield Post(place, machine, not machine or place - machine.position > near // 2)
 
     def follow(self) -> None:
         """Let the next follower work for a moment."""
         if not (wanted := self.next_follower()):
             return
-        machine, place = wanted
+        place, machine, _ = wanted
         if machine is None or machine.process.death:
             if machine:
                 self._remove(machine)
@@ -182,20 +194,21 @@ class Pool:
         self.parked = parked = sorted([*self.parked, machine], key=by_position)
         for each in [each for each in parked if each.process.death]:
             self._remove(each)
+        if not process.CAN_FORK:
+            # Dropping a follower that has a post would only start another on its way there.
+            posted = [machine, *(post.machine for post in self._posts())]
+            for each in [each for each in parked if each not in posted][:-MOST_SPARE]:
+                self._remove(each)
+            return
 
         def strain(index: int) -> float:
             before, after = parked[index - 1], parked[index + 1]
             return abs(after.work - before.work) / (NEAR if after.position > self.recent else FAR)
 
-        most = MOST_PARKED if process.CAN_FORK else MOST_FOLLOWERS + 8
         while len(parked) > 2:
             index = min(range(1, len(parked) - 1), key=strain)
             size = sum(map(_size, parked)) + MOST_NEARBY * _size(machine)
-            if (
-                len(parked) <= most
-                and size <= MEMORY
-                and not (process.CAN_FORK and strain(index) <= 1)
-            ):
+            if len(parked) <= MOST_PARKED and size <= MEMORY and strain(index) > 1:
                 break
             self._remove(parked[index])
 

@@ -1,0 +1,26 @@
+from workbench.console import Inputs, Launch
+from workbench.console.kinds import resolve
+from workbench.recordings.history import History
+from workbench.recordings.tape import Tape
+from workbench.runner import Runner, pool, process
+from workbench.runner.run import Run
+
+FRAMES = 300
+
+
+def test_without_fork_the_followers_come_to_rest_after_any_number_of_seeks(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "CAN_FORK", False)
+    monkeypatch.setattr(pool, "MOST_FOLLOWERS", 2)
+    (cart := tmp_path / "count.p8").write_text("n=0 function _update() n+=1 end")
+    with Runner() as runner:
+        run = Run(runner, History(Tape.blank(resolve(Launch(cart)))), None)
+        run.add(run.play([Inputs()] * FRAMES))
+        monkeypatch.setattr(pool, "NEAR", run.pool.current.work / 30)
+        monkeypatch.setattr(pool, "FAR", pool.NEAR)
+        # Each of these leaves a machine behind, later than any follower's place.
+        for position in range(FRAMES - 1, FRAMES - 16, -1):
+            run.seek(position)
+            for _ in range(400):
+                run.pool.follow()
+        assert run.pool.next_follower() is None
+        assert len(run.pool.parked) <= 8
