@@ -24,8 +24,8 @@ from workbench.machines.pico8.sound.synth import Synth
 
 NEEDED_AT_ONCE = (
     *(memory.peek, memory.poke, memory.pget, memory.sget, memory.mget, memory.fget),
-    *(state.reset, state.cls, state.pal, state.reset_palettes),
-    *(shapes.pset, shapes.line, shapes.figure, sprites.spr),
+    *(state.reset, state.cls, state.pal, state.reset_palettes, state.fillp),
+    *(shapes.pset, shapes.line, shapes.figure, sprites.spr, sprites.sspr),
 )
 
 
