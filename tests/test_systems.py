@@ -91,7 +91,7 @@ def fx(d, a, b, sz, mouse, t):
     except OSError:
         pass
     if t:
-        faulthandler._sigsegv()
+        faulthandler._read_null()
 """
     frames = Effect(tmp_path / "party.py", source).film([0, 0, 1], (32, 32))
     next(frames), next(frames)

@@ -10,7 +10,7 @@ HEADER = "pico-8 cartridge\nversion 42\n__lua__\n"
 
 
 def run_file(path, code):
-    path.write_text(HEADER + code)
+    path.write_text(HEADER + code, newline="")
     return to_end(Pico8(Launch(path)))
 
 
