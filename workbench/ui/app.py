@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -33,6 +34,8 @@ DEFAULT_SIZE = 1440, 900
 WITHOUT_WINDOW = "workbench run, rotate, rif, convert and glass work without one"
 # ImGui settles a new layout over its first few frames.
 SETTLING_FRAMES = 4
+# Only software OpenGL spends this many seconds of CPU on a frame.
+COSTLY_FRAME = 0.03
 
 Screenshot = NDArray[np.uint8]
 
@@ -85,7 +88,7 @@ class App:
         self.screen_scale, self.is_minimised = 1.0, False
         # The window's place and size, while it fills the screen.
         self._windowed: tuple[int, ...] = ()
-        self._frames_due = SETTLING_FRAMES
+        self._frames_due, self._cpu_seconds = SETTLING_FRAMES, 0.0
         if remember:
             with self.workspace.acting_for(""):
                 self.workspace.settings.load()
@@ -158,6 +161,7 @@ class App:
         callbacks.post_init = self._start
         callbacks.show_gui = self._frame
         callbacks.before_swap = self._finish_frame
+        callbacks.after_swap = self._make_way
         callbacks.confirm_exit = self._confirm_exit
         callbacks.before_exit = self._stop
         return params
@@ -266,6 +270,13 @@ class App:
             width, height = glfw.get_framebuffer_size(self._window)
             rows = self._context.screen.read((0, 0, width, height))
             self._captures.pop(0)(np.frombuffer(rows, np.uint8).reshape(height, width, 3)[::-1])
+
+    def _make_way(self) -> None:
+        """Leave the cores to the console's compiler if frames are costly, until any input."""
+        before, self._cpu_seconds = self._cpu_seconds, time.process_time()
+        is_costly = self._cpu_seconds - before > COSTLY_FRAME
+        if is_costly and self.workspace.is_compiling and not self.params.use_imgui_test_engine:
+            glfw.wait_events_timeout(1)
 
     def _store_settings(self) -> None:
         io = imgui.get_io()

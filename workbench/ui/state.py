@@ -62,6 +62,8 @@ class Workspace:
         self.jobs: list[tuple[str, Job[Any], Callable[[Any], object] | None]] = []
         self.trial: Trial | None = None
         self.animating = False
+        # Whether the console is waiting for another process to compile it.
+        self.is_compiling = False
         self._notice = "", 0.0
         self._acting, self._has_failed = "", False
         self._watcher = Watcher(wake)

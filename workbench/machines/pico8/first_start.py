@@ -37,7 +37,9 @@ def load_kernels() -> None:
         _load_all()
         return
     printing = _start_helper("print")
-    _start_helper("all")
+    the_rest = _start_helper("all")
+    if sys.platform != "win32":
+        os.setpriority(os.PRIO_PROCESS, the_rest.pid, 19)
     _load(NEEDED_AT_ONCE)
     display.show(np.zeros(0x10000, np.uint8))
     printing.wait()
@@ -62,6 +64,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "print":
         _load([text.print_text])
     else:
-        if sys.platform != "win32":
-            os.nice(19)
         _load_all()

@@ -124,6 +124,7 @@ class ConsolePanel(Panel):
         self.programs.update()
         self.trying.update()
         heard = session.poll(self.controller, suspended=hidden)
+        workspace.is_compiling = session.runner.preparing
         running = session.running and not hidden
         if running or not session.settled:
             workspace.animate()
