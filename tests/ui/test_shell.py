@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image
 from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
+from workbench.ui import app as window
 from workbench.ui.destinations import Claim
 from workbench.ui.panel import Command, Panel
 from workbench.ui.settings import Settings
@@ -322,3 +324,16 @@ def test_a_label_keeps_what_follows_two_hashes(shell):
         assert shown == imgui.calc_text_size("a##b###c").x
 
     shell(script)
+
+
+@pytest.mark.parametrize(
+    ("frame_seconds", "is_compiling", "waits"), [(0.1, True, 1), (0.004, True, 0), (0.1, False, 0)]
+)
+def test_only_costly_frames_make_way_for_compiling(monkeypatch, frame_seconds, is_compiling, waits):
+    app, waited = window.App([], remember=False), []
+    app.workspace.is_compiling = is_compiling
+    monkeypatch.setattr(time, "process_time", lambda: frame_seconds)
+    monkeypatch.setattr(window.glfw, "wait_events_timeout", waited.append)
+    app.params.callbacks.after_swap()
+    app.workspace.close()
+    assert len(waited) == waits
