@@ -48,7 +48,7 @@ def test_the_glass_plays_turns_and_is_reshaped(window):
 
         drag(driver, ImVec2(300, 300), ImVec2(300 + len(shown) // 8, 300))
         assert (form.value.turn, form.value.tilt) == pytest.approx((30, 0), abs=1)
-        ctx.key_press(CTRL | imgui.Key.z)
+        ctx.key_press(CTRL + imgui.Key.z)
         assert form.value == ORIGINAL
 
         ctx.mouse_wheel_y(-1)
@@ -110,10 +110,12 @@ def test_the_glass_is_taken_apart_and_exported(window, tmp_path):
         driver.frames()
         assert panel.take_apart.hovered == 1
 
-        ctx.key_press(CTRL | imgui.Key.e)
+        ctx.key_press(CTRL + imgui.Key.e)
         driver.frames()
         ctx.item_input_value("**/##Width", 64)
         ctx.item_input_value("**/##Height", 48)
+        ctx.item_input_value("**/##Length", 0)
+        assert "seconds" in panel.exports.loop.problems, "0 is refused, and has no logarithm"
         ctx.item_input_value("**/##Length", 1)
         ctx.item_input_value("**/##Rate", 4)
         for label, name in ("PNG", "a.png"), ("GIF", "a.gif"), ("PICO-8 cart", "a.p8"):
@@ -131,6 +133,20 @@ def test_the_glass_is_taken_apart_and_exported(window, tmp_path):
         assert np.array_equal(received, [bake_frame(ORIGINAL, 1, 32, PICO8).pixels])
 
     window(script, panels=["glass", "rif"], size=SIZE)
+
+
+def test_a_logarithmic_slider_has_its_knob_under_the_mouse(window):
+    def script(driver):
+        ctx = driver.ctx
+        driver.panel("glass").use(Column.EXPORT)
+        driver.frames()
+        ctx.item_click("**/##Width")
+        box = ctx.item_info("**/##Width").rect_full
+        row = driver.screenshot()[int(box.max.y) - 2, int(box.min.x) : int(box.max.x)]
+        knob = np.flatnonzero((row == (0x5A, 0xAE, 0xFF)).all(axis=1))
+        assert knob.mean() + box.min.x == pytest.approx(imgui.get_mouse_pos().x, abs=3)
+
+    window(script, panels=["glass"], panel="glass", size=SIZE)
 
 
 def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path):
@@ -192,7 +208,7 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         ctx.key_press(imgui.Key.space)
         assert panel.clock.playing, "a space in the editor is not the shortcut"
         assert [each.name for each in panel.unsaved()] == [path.name]
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         driver.until(lambda: shows(0, 255, 0) > 200_000)
         assert "while" not in path.read_text()
         assert (bench.editor.marked_line, panel.unsaved()) == (None, [])

@@ -30,7 +30,8 @@ def named_palette(name: str) -> Palette:
         return BUILT_IN[name.lower()][1]
     if not name.lower().endswith(PALETTE_SUFFIXES):
         raise WorkbenchError(
-            f"expected {', '.join(BUILT_IN)} or a .hex, .gpl or .pal file, found {name!r}"
+            f"expected {', '.join(BUILT_IN)} or a palette file "
+            f"({', '.join(PALETTE_SUFFIXES)}), found {name!r}"
         )
     palette, remark = load_palette(Path(name))
     if remark:

@@ -112,10 +112,7 @@ def float_slider(
 ) -> tuple[bool, float]:
     """ImGui's slider, but with its position shown below the number rather than behind it."""
     changed, value = imgui.slider_float(name, value, low, high, form, flags)
-    if int(flags) & LOGARITHMIC:
-        _draw_track(math.log(value / low) / math.log(high / low))
-    else:
-        _draw_track((value - low) / (high - low or 1))
+    _draw_track(value, low, high, flags)
     return changed, value
 
 
@@ -123,14 +120,18 @@ def int_slider(
     name: str, value: int, low: int, high: int, form: str, flags: int = 0
 ) -> tuple[bool, int]:
     changed, value = imgui.slider_int(name, value, low, high, form, flags)
-    _draw_track((value - low) / (high - low or 1))
+    _draw_track(value, low, high, flags)
     return changed, value
 
 
-def _draw_track(fraction: float) -> None:
+def _draw_track(value: float, lowest: float, highest: float, flags: int) -> None:
+    # A number that is being typed may be anything, such as the 0 of 0.5.
+    value = min(max(value, lowest), highest)
+    if int(flags) & LOGARITHMIC:
+        value, lowest, highest = math.log(value), math.log(lowest), math.log(highest)
     low, high, unit = imgui.get_item_rect_min(), imgui.get_item_rect_max(), em(1 / 15)
     left, bottom = low.x + 3 * unit, high.y
-    x = left + (high.x - 3 * unit - left) * min(max(fraction, 0), 1)
+    x = left + (high.x - 3 * unit - left) * (value - lowest) / (highest - lowest or 1)
     fill = imgui.get_window_draw_list().add_rect_filled
     fill(ImVec2(left, bottom - 2 * unit), ImVec2(x, bottom), theme.SELECTED)
     knob = ImVec2(x - 3 * unit, bottom - 4 * unit), ImVec2(x + 3 * unit, bottom + unit)
