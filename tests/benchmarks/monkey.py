@@ -75,7 +75,7 @@ class Monkey:
         self.ctx.mouse_wheel_y(self.dice.choice([-1, 1]))
 
     def key(self):
-        chord = imgui.Key.mod_ctrl | imgui.Key[self.dice.choice(CHORDS)]
+        chord = imgui.Key.mod_ctrl + imgui.Key[self.dice.choice(CHORDS)]
         self.ctx.key_press(self.dice.choice([chord, imgui.Key[self.dice.choice(KEYS)]]))
 
     def command(self):

@@ -169,7 +169,7 @@ def test_rewinding_reloading_capturing_and_recording(window, tmp_path):
         driver.until(lambda: session.frame.pixels[64, 64] == 12)
         assert session.cursor == head and has(shown(driver)[:8, :8], 9)
 
-        ctx.key_press(Key.mod_ctrl | Key._2)
+        ctx.key_press(Key.mod_ctrl + Key._2)
         driver.frames(3)
         driver.panel("console", "timeline")
         y = ctx.item_info("strip").rect_full.get_center().y
@@ -241,7 +241,7 @@ def test_riko4_programs_get_events_and_trade_pictures(window, tmp_path):
             "char é",
         ]
         assert "keyUp /" in lines
-        ctx.key_press(Key.mod_ctrl | Key.o)
+        ctx.key_press(Key.mod_ctrl + Key.o)
         assert not driver.workspace.dialogs, "Riko4's editors have their own Ctrl+O"
 
         driver.command("Refresh at 144 Hz")
@@ -354,7 +354,7 @@ def test_a_program_gets_the_desktops_text_only_when_the_user_pastes(window, tmp_
         press(driver, Key.v)
         run_frames(driver, session, 3)
         assert {line.text for _, line in session.history.log if not line.notice} == {"nil"}
-        press(driver, Key.mod_ctrl | Key.v)
+        press(driver, Key.mod_ctrl + Key.v)
         driver.until(lambda: "secret" in [line.text for _, line in session.history.log])
 
     window(script, panels=["console"], size=SMALL)

@@ -50,7 +50,7 @@ def append_code(driver, text):
     show(driver, "code")
     driver.ctx.mouse_move_to_pos(imgui.ImVec2(SIZE[0] / 2, SIZE[1] / 2))
     driver.ctx.mouse_click(0)
-    driver.ctx.key_press(Key.mod_ctrl | Key.end)
+    driver.ctx.key_press(Key.mod_ctrl + Key.end)
     driver.ctx.key_chars(text)
     driver.frames()
 
@@ -121,7 +121,7 @@ def test_a_cart_is_questioned_edited_and_stopped_on_its_error(window, tmp_path):
         append_code(driver, " cls=function() end")
         assert [each.name for each in debugger.unsaved()] == ["game.p8"]
         cart.write_bytes(replace_sheet(cart.read_bytes(), sheet + 1))
-        driver.ctx.key_press(Key.mod_ctrl | Key.s)
+        driver.ctx.key_press(Key.mod_ctrl + Key.s)
         driver.until(lambda: session.frame.pixels[0, 0] == 0)
         edited = write_p8(b"", GAME + b" cls=function() end")
         assert cart.read_bytes() == replace_sheet(edited, sheet + 1) and session.cursor == frame
@@ -130,7 +130,7 @@ def test_a_cart_is_questioned_edited_and_stopped_on_its_error(window, tmp_path):
         append_code(driver, " x=")
         theirs = cart.read_bytes().replace(b"n=0", b"n=5")
         cart.write_bytes(theirs)
-        driver.ctx.key_press(Key.mod_ctrl | Key.s)
+        driver.ctx.key_press(Key.mod_ctrl + Key.s)
         driver.until(lambda: driver.workspace.dialogs)
         assert cart.read_bytes() == theirs
         driver.answer("Replace it")
@@ -150,7 +150,7 @@ def test_a_cart_is_questioned_edited_and_stopped_on_its_error(window, tmp_path):
         # A save brings back a file that was deleted under the edits.
         append_code(driver, " --")
         cart.unlink()
-        driver.ctx.key_press(Key.mod_ctrl | Key.s)
+        driver.ctx.key_press(Key.mod_ctrl + Key.s)
         driver.until(cart.exists)
         assert cart.read_bytes() == theirs.replace(b"cls=function() end", b"cls=function() end --")
         assert not driver.workspace.errors
@@ -167,7 +167,7 @@ def test_an_edited_sample_is_saved_as_a_copy_and_goes_on_from_the_same_frame(win
         driver.until(lambda: session.settled)
         frame, pixels = session.cursor, session.frame.pixels
         append_code(driver, " -- mine")
-        driver.ctx.key_press(Key.mod_ctrl | Key.s)
+        driver.ctx.key_press(Key.mod_ctrl + Key.s)
         driver.choose_file(chosen)
         driver.until(lambda: panel.debugger.code.document.path == copy)
         assert b" -- mine" in copy.read_bytes() and sample.read_bytes() == original
@@ -246,12 +246,12 @@ def test_a_breakpoint_stops_play_and_keys_step_from_it(window, tmp_path):
         for key, where in (
             (Key.f3, (actors, 2)),
             (Key.f2, (actors, 3)),
-            (Key.mod_shift | Key.f12, (cart, 9)),
+            (Key.mod_shift + Key.f12, (cart, 9)),
         ):
             ctx.key_press(key)
             driver.until(lambda where=where: code.pointed == where)
 
-        ctx.key_press(Key.mod_ctrl | Key.f)
+        ctx.key_press(Key.mod_ctrl + Key.f)
         driver.frames(3)
         ctx.key_chars("touching")
         ctx.key_press(Key.escape)

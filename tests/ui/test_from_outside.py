@@ -3,8 +3,12 @@
 import json
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
 
 from tests.processes import family, status
 from workbench.ui.settings import Settings
@@ -57,3 +61,18 @@ def test_two_windows_run_side_by_side_and_quit_cleanly(display):
         quit_by_keys(first)
     assert (first.returncode, second.returncode) == (0, 0)
     assert json.loads(Settings().path.read_text())["window.layout"] == "rif"
+
+
+def test_the_window_opens_on_the_systems_own_python(display, tmp_path):
+    """Debian 12 has Python 3.11.2, whose enums refuse what later ones allow."""
+    python = Path("/usr/bin/python{}.{}".format(*sys.version_info))
+    if not python.exists():
+        pytest.skip("the system has no Python that can use our packages")
+    subprocess.run([python, "-m", "venv", "--without-pip", tmp_path], check=True)
+    (packages,) = tmp_path.glob("lib/*/site-packages")
+    ours = sysconfig.get_path("purelib")
+    (packages / "ours.pth").write_text(f"import site; site.addsitedir({ours!r})")
+    picture = tmp_path / "window.png"
+    options = "--panel", "rif", "--size", "800x500", "--screenshot", picture
+    subprocess.run([tmp_path / "bin/python", "-m", "workbench", *options], check=True, timeout=300)
+    assert picture.read_bytes().startswith(b"\x89PNG")

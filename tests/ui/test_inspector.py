@@ -88,13 +88,13 @@ def test_pointing_editing_and_saving(window, tmp_path):
         assert (shown(driver, panel)[3] == RIKO4[7]).all()
         ctx.item_click("###Eraser")
         driver.drag(canvas, (2.5, 5.5), (2.5, 5.5))
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         saved = decode_rif(path.read_bytes())
         assert (np.argwhere(saved.mask).tolist(), set(saved.pixels[3])) == ([[5, 2]], {7})
 
-        ctx.key_press(CTRL | imgui.Key.z, 3)
+        ctx.key_press(CTRL + imgui.Key.z, 3)
         assert [each.name for each in panel.unsaved()] == ["a##b.rif"]
-        ctx.key_press(CTRL | imgui.Key.w)
+        ctx.key_press(CTRL + imgui.Key.w)
         driver.answer("Save")
         assert path.read_bytes() == original
         assert tab not in panel.tabs
@@ -117,7 +117,7 @@ def test_damage_overrides_and_reloading(window, tmp_path):
         click_inside(driver, "findings", "crlf/select")
         assert panel.current.bytes.hex.selection == range(5, 7)
         click_inside(driver, "findings", "crlf/Repair the file")
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         assert text.read_bytes() == encode_rif(ART)
 
         driver.workspace.open(short)
@@ -136,7 +136,7 @@ def test_damage_overrides_and_reloading(window, tmp_path):
         tab.document.write_byte(30, 0x12)
         short.write_bytes(encode_rif(ART))
         driver.until(lambda: tab.files.edited.conflict)
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         driver.answer("Cancel")
         assert (tab.document.data[30], short.read_bytes()) == (0x12, encode_rif(ART))
 
@@ -173,7 +173,7 @@ def test_browsing_importing_and_comparing(window, tmp_path):
         assert panel.current.preview.result.changed_pixels == 1
         ctx.item_click("###Import")
         assert np.array_equal(shown(driver, panel)[0, 0], RIKO4[7])
-        ctx.key_press(CTRL | imgui.Key.e)
+        ctx.key_press(CTRL + imgui.Key.e)
         driver.choose_file(tmp_path / "out.png")
         driver.until(panel.ready)
         assert Image.open(tmp_path / "out.png").getpixel((0, 0)) == 7
@@ -206,7 +206,7 @@ def test_views_palettes_and_sending(window, tmp_path):
         for image in IndexedImage(ART.pixels + 9, PICO8_ALL), IndexedImage(ART.pixels, PICO8):
             workspace.send(image, "screen", "rif")
             assert np.array_equal(shown(driver, panel), image.rgba()[..., :3])
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         driver.answer("Fit to Riko4's colours")
         driver.choose_file(tmp_path / "screen.rif")
         saved = decode_rif((tmp_path / "screen.rif").read_bytes())

@@ -85,9 +85,9 @@ def test_a_pictures_own_colours_are_saved_beside_it_and_reach_riko4(window, tmp_
         driver.ctx.item_click("###Use this picture's own colours")
         driver.until(panel.ready)
         driver.ctx.item_click("###Import")
-        driver.ctx.key_press(CTRL | imgui.Key.s)
+        driver.ctx.key_press(CTRL + imgui.Key.s)
         driver.choose_file(tmp_path / "forest.rif")
-        driver.ctx.key_press(CTRL | imgui.Key.w)
+        driver.ctx.key_press(CTRL + imgui.Key.w)
         driver.workspace.open(tmp_path / "forest.rif")
         assert np.array_equal(shown(driver, panel), FOREST)
 
@@ -103,7 +103,7 @@ def test_a_pictures_own_colours_are_saved_beside_it_and_reach_riko4(window, tmp_
 def test_new_fill_and_crop(window, tmp_path):
     def script(driver):
         panel, ctx = driver.panel("rif"), driver.ctx
-        ctx.key_press(CTRL | imgui.Key.n)
+        ctx.key_press(CTRL + imgui.Key.n)
         ctx.item_input_value("//###dialog/##Width", 6)
         ctx.item_input_value("//###dialog/##Height", 6)
         driver.answer("Create")
@@ -116,12 +116,12 @@ def test_new_fill_and_crop(window, tmp_path):
         ctx.item_click("###Select")
         driver.drag(picture.canvas, (1.5, 1.5), (3.5, 2.5))
         ctx.item_click("###Crop")
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         driver.choose_file(tmp_path / "new.rif")
         saved = decode_rif((tmp_path / "new.rif").read_bytes())
         assert saved.pixels.tolist() == [[15, 7, 7], [0, 15, 7]]
         assert np.argwhere(saved.mask).tolist() == [[1, 0]]
-        ctx.key_press(CTRL | imgui.Key.z, 2)
+        ctx.key_press(CTRL + imgui.Key.z, 2)
         assert np.array_equal(panel.current.document.image.mask, ~np.eye(6, dtype=bool))
 
     inspect(window, script)

@@ -30,9 +30,9 @@ def test_on_a_french_keyboard_buttons_and_digits_go_by_their_place(window, frenc
         ui.frames(3)
         assert console.controller.buttons.held == 16
         ui.ctx.key_up(imgui.Key.w)
-        ui.ctx.key_press(imgui.Key.mod_ctrl | imgui.Key._2)
+        ui.ctx.key_press(imgui.Key.mod_ctrl + imgui.Key._2)
         ui.until(lambda: ui.workspace.layout == "rotation")
-        ui.ctx.key_press(imgui.Key.mod_ctrl | imgui.Key.apostrophe)
+        ui.ctx.key_press(imgui.Key.mod_ctrl + imgui.Key.apostrophe)
         ui.until(lambda: ui.workspace.layout == "console")
 
     window(script, panel="console")

@@ -68,7 +68,7 @@ def test_the_playground(window):
         before = lab.setup
         driver.drag(stage, (76, 64), (64, 52))
         assert abs(lab.setup.angle - before.angle - 0.25) < 0.01
-        ctx.key_press(CTRL | imgui.Key.z)
+        ctx.key_press(CTRL + imgui.Key.z)
         assert lab.setup == before
         click(driver, "###Snap")
         driver.drag(stage, (76, 64), (65, 52))
@@ -190,14 +190,14 @@ def test_retouching_saving_and_reloading(window, tmp_path):
         driver.drag(baking.canvas, (5.5, 3.5), (9.5, 3.5))
         green = [PICO8[11].tolist()] * 5
         assert stroke() == green and panel.unsaved()
-        ctx.key_press(CTRL | imgui.Key.z)
+        ctx.key_press(CTRL + imgui.Key.z)
         assert stroke() == [COLOURS[CLEAR].tolist()] * 5 and not panel.unsaved()
-        ctx.key_press(CTRL | imgui.Key.y)
+        ctx.key_press(CTRL + imgui.Key.y)
         ctx.item_input_value(item(driver, "view/##directions"), 32)
         lab.change(bake_method=METHODS["cleanedge"])
         assert stroke() == green and len(lab.bake.pictures) == 32
 
-        ctx.key_press(CTRL | imgui.Key.e)
+        ctx.key_press(CTRL + imgui.Key.e)
         driver.answer("GIF")
         driver.answer("Export…")
         driver.choose_file(tmp_path / "turn.gif")
@@ -208,11 +208,11 @@ def test_retouching_saving_and_reloading(window, tmp_path):
         retouched = lab.setup
         workspace.send(SAMPLE.animation.picture(0).crop(64, 0, 16, 16), "sword", "rotation")
         driver.answer("Cancel")
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         driver.choose_file(saved)
         workspace.send(SAMPLE.animation.picture(0).crop(64, 0, 16, 16), "sword", "rotation")
         assert lab.sheet.name == "sword" and lab.setup.size == (16, 16)
-        ctx.key_press(CTRL | imgui.Key.s)
+        ctx.key_press(CTRL + imgui.Key.s)
         driver.choose_file(tmp_path / "sword.png")
         driver.choose_file(tmp_path / "sword.rotation")
         assert b'"source": "sword.png"' in (tmp_path / "sword.rotation").read_bytes()
@@ -311,7 +311,7 @@ def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
         shown = driver.canvas_pixels(panel.stage.canvas)[y:, x:][: len(alpha), : alpha.shape[1]]
         assert abs(shown - over_ground).max() <= 1 and 128 in expected[..., 3]
 
-        ctx.key_press(imgui.Key.mod_shift | imgui.Key.right_arrow)
+        ctx.key_press(imgui.Key.mod_shift + imgui.Key.right_arrow)
         assert (lab.setup.pivot, lab.setup.angle * 360) == ((20, 17), 30)
         driver.drag(panel.sidebar.picker.canvas, (5, 5), (100, 5))
         assert lab.setup.selection.corners == ((0, 0), (38, 0), (76, 0))

@@ -45,7 +45,7 @@ class Left(Panel):
         self.opened.append(path)
 
     def commands(self):
-        return [Command("Ping", self.ping, CTRL | imgui.Key.s)]
+        return [Command("Ping", self.ping, CTRL + imgui.Key.s)]
 
     def ping(self):
         self.pings += 1
@@ -110,7 +110,7 @@ def test_files_reach_the_right_panel(shell, tmp_path):
     def script(ui):
         left, right = ui.workspace.panels.values()
         assert (left.opened, right.opened) == ([first], [])
-        ui.ctx.key_press(CTRL | imgui.Key.o)
+        ui.ctx.key_press(CTRL + imgui.Key.o)
         ui.choose_file(odd)
         assert right.opened == [odd]
         ui.ctx.set_ref("##MainMenuBar")
@@ -127,8 +127,8 @@ def test_files_reach_the_right_panel(shell, tmp_path):
         assert ui.workspace.errors["glass"].endswith("empty.left: the file is empty")
         assert "c.txt: expected an image" in ui.workspace.errors["rotation"]
 
-        ui.ctx.key_press(CTRL | imgui.Key._2)
-        ui.ctx.key_press(CTRL | imgui.Key.o)
+        ui.ctx.key_press(CTRL + imgui.Key._2)
+        ui.ctx.key_press(CTRL + imgui.Key.o)
         ui.choose_file(written(tmp_path / "d.both"))
         assert right.opened[-1].name == "d.both"
 
@@ -155,13 +155,13 @@ def test_a_fault_stops_one_panel_until_it_is_tried_again(shell):
 def test_commands_dialogs_and_jobs(shell, tmp_path):
     def script(ui):
         left, right = ui.workspace.panels.values()
-        ui.ctx.key_press(CTRL | imgui.Key.k)
+        ui.ctx.key_press(CTRL + imgui.Key.k)
         ui.frames(3)
         ui.ctx.key_chars("right ping")
         ui.ctx.key_press(imgui.Key.enter)
         ui.point_at(left.canvas, 1, 1)
         ui.ctx.mouse_click(0)
-        ui.ctx.key_press(CTRL | imgui.Key.s)
+        ui.ctx.key_press(CTRL + imgui.Key.s)
         assert (left.pings, right.pings) == (1, 1)
 
         chosen = []
@@ -207,11 +207,11 @@ def test_quitting_offers_to_save_and_stays_if_saving_fails(shell):
     def script(ui):
         left, right = ui.workspace.panels.values()
         left.work = [Unsaved("ship.rif", save)]
-        ui.ctx.key_press(CTRL | imgui.Key.q)
+        ui.ctx.key_press(CTRL + imgui.Key.q)
         assert ui.workspace.dialogs[0][1].title == "Save ship.rif?"
         ui.answer("Cancel")
         right.work = [Unsaved("boat.rif", fail)]
-        ui.ctx.key_press(CTRL | imgui.Key.q)
+        ui.ctx.key_press(CTRL + imgui.Key.q)
         ui.answer("Save")
         assert (saved, list(ui.workspace.errors.values())) == (["ship"], ["the disk is full"])
         assert not ui.app.params.app_shall_exit
@@ -277,12 +277,12 @@ def test_the_layout_is_remembered_and_can_be_reset(shell):
         ui.ctx.mouse_drag_with_delta((150, 0))
         ui.frames()
         widths.append(width(ui))
-        ui.ctx.key_press(CTRL | imgui.Key._2)
+        ui.ctx.key_press(CTRL + imgui.Key._2)
 
     def come_back(ui):
         assert ui.workspace.layout == "rotation"
         assert ui.workspace.panels["glass"].draws == 0
-        ui.ctx.key_press(CTRL | imgui.Key._0)
+        ui.ctx.key_press(CTRL + imgui.Key._0)
         ui.frames(3)
         assert width(ui) == widths[1] > widths[0] + 100
         ui.command("reset the layout")

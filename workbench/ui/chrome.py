@@ -10,13 +10,12 @@ from imgui_bundle import imgui
 from workbench.ui import dialogs, theme
 from workbench.ui.desk import Desk, draw_guarded
 from workbench.ui.finder import CommandPalette, ShortcutSheet, chord_name
-from workbench.ui.keyboard import as_labelled, in_place_of
+from workbench.ui.keyboard import as_labelled, in_place_of, split_chord
 from workbench.ui.panel import CTRL, Command, Panel
 from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import canvas, controls
 
-MODIFIER_BITS = int(imgui.Key.mod_mask_)
 HINT = "Drop a file on any panel  ·  Ctrl+K commands  ·  F1 shortcuts"
 
 
@@ -24,17 +23,17 @@ class Chrome:
     def __init__(self, workspace: Workspace, desk: Desk, leave: Callable[[], None]) -> None:
         self.workspace, self.panels = workspace, desk.panels
         self._last_modifiers, self._escape_is_spent = 0, False
-        self.open = Command("Open…", self._ask_open, CTRL | imgui.Key.o)
-        self.quit = Command("Quit", leave, CTRL | imgui.Key.q)
+        self.open = Command("Open…", self._ask_open, CTRL + imgui.Key.o)
+        self.quit = Command("Quit", leave, CTRL + imgui.Key.q)
         self.reset = Command("Reset the layout", desk.reset)
         self.full_screen = Command("Full screen", self._toggle_full_screen, imgui.Key.f11)
         self.help = [
-            Command("Commands…", self._show_palette, CTRL | imgui.Key.k),
+            Command("Commands…", self._show_palette, CTRL + imgui.Key.k),
             Command("Shortcuts…", self._show_shortcuts, imgui.Key.f1),
         ]
         titles = {key: panel.title for key, panel in self.panels.items()}
         self.layouts = {
-            key: Command(title, partial(self._switch, key), CTRL | imgui.Key[f"_{digit}"])
+            key: Command(title, partial(self._switch, key), CTRL + imgui.Key[f"_{digit}"])
             for digit, (key, title) in enumerate({"all": "All", **titles, "debug": "Debug"}.items())
         }
         shown = [replace(each, label=f"View: {each.label}") for each in self.layouts.values()]
@@ -72,9 +71,9 @@ class Chrome:
         own = self._unlettered if panel and panel.takes_every_key() else self.commands
         for command in (*own, *(self._commands_of(panel) if panel else ())):
             chord = command.shortcut
-            if not chord or chord & MODIFIER_BITS != modifiers or not command.enabled:
+            needed, key = split_chord(chord)
+            if not chord or needed != modifiers or not command.enabled:
                 continue
-            key = imgui.Key(chord & ~MODIFIER_BITS)
             # Some keyboards type digits only with Shift, so those go by their place.
             key = in_place_of(key) if imgui.Key._0 <= key <= imgui.Key._9 else key
             pressed = imgui.is_key_pressed(key, repeat=False)
@@ -220,9 +219,9 @@ def has_key_event() -> bool:
 
 def types(chord: int) -> bool:
     """Tell whether a text field has its own use for the chord."""
-    key = chord & ~MODIFIER_BITS
-    if chord & CTRL:
-        return imgui.Key(key).name in ("a", "c", "v", "x", "y", "z", "left_arrow", "right_arrow")
+    modifiers, key = split_chord(chord)
+    if modifiers & int(CTRL):
+        return key.name in ("a", "c", "v", "x", "y", "z", "left_arrow", "right_arrow")
     return not imgui.Key.f1 <= key <= imgui.Key.f12
 
 

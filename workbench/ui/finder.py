@@ -6,12 +6,12 @@ from functools import cache
 from imgui_bundle import imgui
 
 from workbench.ui import dialogs, theme
-from workbench.ui.keyboard import as_labelled
-from workbench.ui.panel import Command
+from workbench.ui.keyboard import as_labelled, split_chord
+from workbench.ui.panel import ALT, CTRL, SHIFT, Command
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
-MODIFIERS = {"Ctrl": imgui.Key.mod_ctrl, "Alt": imgui.Key.mod_alt, "Shift": imgui.Key.mod_shift}
+MODIFIERS = {"Ctrl": int(CTRL), "Alt": int(ALT), "Shift": int(SHIFT)}
 
 ShortcutGroups = Sequence[tuple[str, Sequence[tuple[str, str]]]]
 
@@ -22,8 +22,9 @@ def chord_name(command: Command) -> str:
 
 @cache
 def _spelled(chord: int) -> str:
-    held = [name for name, bit in MODIFIERS.items() if chord & bit]
-    return "+".join([*held, imgui.get_key_name(imgui.Key(chord & ~imgui.Key.mod_mask_))])
+    modifiers, key = split_chord(chord)
+    held = [name for name, bit in MODIFIERS.items() if modifiers & bit]
+    return "+".join([*held, imgui.get_key_name(key)])
 
 
 class CommandPalette:

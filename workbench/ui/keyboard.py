@@ -33,6 +33,12 @@ def in_place_of(key: imgui.Key) -> imgui.Key:
     return KEY_OF.get(glfw.get_key_name(PLACE_OF[key], 0) or "", key)
 
 
+def split_chord(chord: int) -> tuple[int, imgui.Key]:
+    """Return a shortcut's modifier bits, and its key."""
+    modifiers = int(chord) & int(Key.mod_mask_)
+    return modifiers, Key(chord - modifiers)
+
+
 def is_mac() -> bool:
     """Tell whether the keyboard is a Mac's. There, ImGui reports Cmd as Ctrl, and Ctrl as Super."""
     return imgui.get_io().config_mac_osx_behaviors

@@ -12,7 +12,8 @@ from workbench.pixels.image import IndexedImage
 from workbench.ui.destinations import Cells, Claim
 from workbench.ui.state import Unsaved, Workspace
 
-CTRL = imgui.Key.mod_ctrl
+# Join these to a key with `+`. On Python 3.11.2, which Debian 12 has, `|` between keys raises.
+CTRL, SHIFT, ALT = imgui.Key.mod_ctrl, imgui.Key.mod_shift, imgui.Key.mod_alt
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Command:
 
     label: str
     run: Callable[[], object]
-    # A key chord, such as `CTRL | imgui.Key.s`.
+    # A key chord, such as `CTRL + imgui.Key.s`.
     shortcut: int = 0
     enabled: bool = True
 

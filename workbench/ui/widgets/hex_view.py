@@ -249,7 +249,7 @@ class HexView:
                 self._move(min(max(self._cursor + step, 0), last), extend=io.key_shift)
         if imgui.is_key_pressed(keys.escape) or imgui.is_key_pressed(keys.backspace):
             self._first_digit = ""
-        if imgui.is_key_chord_pressed(keys.mod_ctrl | keys.c):
+        if imgui.is_key_chord_pressed(keys.mod_ctrl + keys.c):
             chosen = data[self.selection.start : self.selection.stop]
             imgui.set_clipboard_text(chosen.hex(" ").upper())
         if editable and self.selection and self._cursor <= last:

@@ -12,7 +12,7 @@ from workbench.glass.party.effect import SUFFIXES, Effect, read_effect
 from workbench.glass.scene import Look, Scene, compose, paint
 from workbench.glass.settings import ORIGINAL, RANGES
 from workbench.ui.destinations import Claim
-from workbench.ui.panel import CTRL, Command, Panel
+from workbench.ui.panel import CTRL, SHIFT, Command, Panel
 from workbench.ui.panels.glass.bench import Bench, example
 from workbench.ui.panels.glass.clock import Clock
 from workbench.ui.panels.glass.exports import ExportColumn, Subject
@@ -109,7 +109,7 @@ class GlassPanel(Panel):
                 Command(
                     tool.label,
                     partial(self.use, tool),
-                    (CTRL | imgui.Key.e) * (tool == Column.EXPORT),
+                    (CTRL + imgui.Key.e) * (tool == Column.EXPORT),
                 )
                 for tool in Column
             ),
@@ -121,8 +121,8 @@ class GlassPanel(Panel):
                 "Previous effect", partial(self.gallery.step, -1), imgui.Key.page_up, not bench
             ),
             Command("Return to the original", form.reset),
-            Command("Undo", form.undo, CTRL | imgui.Key.z, form.history.can_undo and not bench),
-            Command("Redo", form.redo, CTRL | imgui.Key.y, form.history.can_redo and not bench),
+            Command("Undo", form.undo, CTRL + imgui.Key.z, form.history.can_undo and not bench),
+            Command("Redo", form.redo, CTRL + imgui.Key.y, form.history.can_redo and not bench),
             Command("Next quad", partial(self.take_apart.step, 1), imgui.Key.right_arrow, studying),
             Command(
                 "Previous quad", partial(self.take_apart.step, -1), imgui.Key.left_arrow, studying
@@ -133,8 +133,8 @@ class GlassPanel(Panel):
             commands += [
                 Command("Run the effect", bench.run, imgui.Key.f5),
                 Command("Stop the effect", bench.stop, enabled=bench.running),
-                Command("Save", bench.save, CTRL | imgui.Key.s),
-                Command("Save as…", bench.save_as, CTRL | imgui.Key.mod_shift | imgui.Key.s),
+                Command("Save", bench.save, CTRL + imgui.Key.s),
+                Command("Save as…", bench.save_as, CTRL + SHIFT + imgui.Key.s),
             ]
         return commands + self.exports.commands(self._shows_effect)
 

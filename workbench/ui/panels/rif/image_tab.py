@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
-from workbench.ui.panel import CTRL, Command
+from workbench.ui.panel import CTRL, SHIFT, Command
 from workbench.ui.panels.rif import details, findings, swatches
 from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.panels.rif.compare_tab import ask_to_compare, draw_compare_choices
@@ -80,17 +80,17 @@ class ImageTab(DocumentTab):
         document, files, picture = self.document, self.files, self.picture
         others = [key for key in ("rotation", "console") if key in self.workspace.panels]
         return (
-            Command("Save", files.save, CTRL | imgui.Key.s),
-            Command("Save as…", files.save_as, CTRL | imgui.Key.mod_shift | imgui.Key.s),
-            Command("Export…", partial(files.ask_export, "PNG"), CTRL | imgui.Key.e),
+            Command("Save", files.save, CTRL + imgui.Key.s),
+            Command("Save as…", files.save_as, CTRL + SHIFT + imgui.Key.s),
+            Command("Export…", partial(files.ask_export, "PNG"), CTRL + imgui.Key.e),
             Command("Export in the old layout…", partial(files.ask_export, "RIF, old layout")),
             Command("Compare with a file…", partial(ask_to_compare, self)),
             *(
                 Command(f"Send to {self.workspace.panels[key].title}", partial(self._send, key))
                 for key in others
             ),
-            Command("Undo", document.undo, CTRL | imgui.Key.z, document.can_undo),
-            Command("Redo", document.redo, CTRL | imgui.Key.y, document.can_redo),
+            Command("Undo", document.undo, CTRL + imgui.Key.z, document.can_undo),
+            Command("Redo", document.redo, CTRL + imgui.Key.y, document.can_redo),
             *(Command(tool.name, partial(picture.use, tool), tool.key) for tool in TOOLS),
             *(Command(f"View: {mode}", partial(picture.show_mode, mode)) for mode in MODES),
             Command("Crop to the selection", self.crop, enabled=bool(self.selection)),

@@ -23,7 +23,7 @@ from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
 from workbench.ui.destinations import Claim
-from workbench.ui.panel import Command, Panel
+from workbench.ui.panel import CTRL, Command, Panel
 from workbench.ui.panels.rif.folder_tab import FolderTab
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.import_tab import ImportTab
@@ -139,7 +139,7 @@ class InspectorPanel(Panel):
         close = partial(self.close_tab, self.current)
         palettes, use = self.tabs.palettes, self.current.set_palette
         return (
-            Command("New…", self.ask_new, imgui.Key.mod_ctrl | imgui.Key.n),
+            Command("New…", self.ask_new, CTRL + imgui.Key.n),
             Command("Open…", self.ask_open),
             *self.current.commands(),
             *(
@@ -147,7 +147,7 @@ class InspectorPanel(Panel):
                 for each in palettes.known
             ),
             Command("Palette from a file…", partial(palettes.ask_open, use)),
-            Command("Close the tab", close, imgui.Key.mod_ctrl | imgui.Key.w),
+            Command("Close the tab", close, CTRL + imgui.Key.w),
         )
 
     def unsaved(self) -> Sequence[Unsaved]:

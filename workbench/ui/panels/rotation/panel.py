@@ -18,7 +18,7 @@ from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.ui import theme
 from workbench.ui.destinations import Cells, Claim
-from workbench.ui.panel import CTRL, Command, Panel
+from workbench.ui.panel import ALT, CTRL, SHIFT, Command, Panel
 from workbench.ui.panels.rotation.artefacts import ArtefactView
 from workbench.ui.panels.rotation.baking import Baking
 from workbench.ui.panels.rotation.compare import Compare
@@ -243,8 +243,8 @@ class RotationPanel(Panel):
         baking = self.view == "Bake"
         treatment = "picture" if lab.setup.playground else "PICO-8 sheet"
         need_sprite: list[tuple[str, Callable[[], object], int]] = [
-            ("Export picture…", exports.picture, 0 if baking else CTRL | imgui.Key.e),
-            ("Export baked frames…", exports.frames, CTRL | imgui.Key.e if baking else 0),
+            ("Export picture…", exports.picture, 0 if baking else CTRL + imgui.Key.e),
+            ("Export baked frames…", exports.frames, CTRL + imgui.Key.e if baking else 0),
             ("Write into cart…", exports.write_into_cart, 0),
             ("Copy call", exports.copy_call, 0),
             ("Copy Lua", exports.copy_lua, 0),
@@ -255,10 +255,10 @@ class RotationPanel(Panel):
         return [
             Command("Open sheet…", self._ask_open),
             Command("Open sample sheet", partial(self._open_sheet, self._sample)),
-            Command("Save setup", self._save, CTRL | imgui.Key.s),
-            Command("Save setup as…", self._save_as, CTRL | imgui.Key.mod_shift | imgui.Key.s),
-            Command("Undo", lab.undo, CTRL | imgui.Key.z, lab.history.can_undo),
-            Command("Redo", lab.redo, CTRL | imgui.Key.y, lab.history.can_redo),
+            Command("Save setup", self._save, CTRL + imgui.Key.s),
+            Command("Save setup as…", self._save_as, CTRL + SHIFT + imgui.Key.s),
+            Command("Undo", lab.undo, CTRL + imgui.Key.z, lab.history.can_undo),
+            Command("Redo", lab.redo, CTRL + imgui.Key.y, lab.history.can_redo),
             Command("Spin or pause", self._toggle_spin, imgui.Key.space),
             Command("Snap to 1/8 turns", self._toggle_snap),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
@@ -270,8 +270,8 @@ class RotationPanel(Panel):
                 )
                 for name, (key, x, y) in NUDGES.items()
                 for half, by, chord in (
-                    ("", 1, imgui.Key.mod_shift | key),
-                    (" by half a pixel", 0.5, imgui.Key.mod_alt | key),
+                    ("", 1, SHIFT + key),
+                    (" by half a pixel", 0.5, ALT + key),
                 )
             ),
             Command(f"Treat as a {treatment}", self._toggle_playground),

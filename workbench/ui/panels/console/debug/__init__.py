@@ -12,7 +12,7 @@ from workbench.console.debugging import Area, Memory, Trace, Variable
 from workbench.pixels.image import IndexedImage
 from workbench.runner.debug.controls import Controls
 from workbench.runner.session import Session
-from workbench.ui.panel import CTRL, Command, View
+from workbench.ui.panel import CTRL, SHIFT, Command, View
 from workbench.ui.panels.console.debug.code_view import CodeView
 from workbench.ui.panels.console.debug.globals_view import GlobalsView
 from workbench.ui.panels.console.debug.memory_views import RamView, draw_palettes
@@ -25,9 +25,9 @@ from workbench.ui.panels.console.debug.sound_view import draw_sound
 from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.widgets.canvas import CanvasView
 
-SAVE = imgui.Key.mod_ctrl | imgui.Key.s
+SAVE = CTRL + imgui.Key.s
 NEXT_CALL = imgui.Key.f10
-PREVIOUS_CALL = imgui.Key.mod_shift | imgui.Key.f10
+PREVIOUS_CALL = SHIFT + imgui.Key.f10
 
 
 class Debugger:
@@ -95,7 +95,7 @@ class Debugger:
         traced = is_shown and pixels.trace is not None
         return [
             Command("Save the code", self.code.save, SAVE, self.code.can_save),
-            Command("Find in the code", self.code.find.open, CTRL | imgui.Key.f, is_shown),
+            Command("Find in the code", self.code.find.open, CTRL + imgui.Key.f, is_shown),
             *(
                 replace(each, enabled=each.enabled and is_shown)
                 for _, each in self.code.stops.moves()

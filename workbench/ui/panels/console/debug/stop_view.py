@@ -14,14 +14,13 @@ from workbench.runner.debug.controls import Controls
 from workbench.runner.debug.stepping import Stride
 from workbench.ui import theme
 from workbench.ui.finder import chord_name
-from workbench.ui.panel import CTRL, Command
+from workbench.ui.panel import CTRL, SHIFT, Command
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.widgets import controls
 
 STACK_ROWS_IN_SIGHT = 4
-SHIFT = imgui.Key.mod_shift
-TO_BREAKPOINT = CTRL | imgui.Key.f5
+TO_BREAKPOINT = CTRL + imgui.Key.f5
 # Each stride's word, its key, and its icons forwards and backwards.
 STRIDES = {
     Stride.OVER: ("over", imgui.Key.f2, icons.ICON_FA_ARROW_DOWN, icons.ICON_FA_ARROW_UP),
@@ -92,10 +91,10 @@ class StopView:
             forwards, backwards = (partial(debug.step, stride, way) for way in (True, False))
             on.append((f"{icon} {word.title()}", Command(f"Step {word}", forwards, key, usable)))
             back.append(
-                (back_icon, Command(f"Step {word}, backwards", backwards, SHIFT | key, usable))
+                (back_icon, Command(f"Step {word}, backwards", backwards, SHIFT + key, usable))
             )
         forwards, backwards = (partial(debug.go_to_breakpoint, way) for way in (True, False))
-        last = Command("Back to the last breakpoint", backwards, TO_BREAKPOINT | SHIFT, usable)
+        last = Command("Back to the last breakpoint", backwards, TO_BREAKPOINT + SHIFT, usable)
         following = Command("On to the next breakpoint", forwards, TO_BREAKPOINT, usable)
         return [
             (icons.ICON_FA_BACKWARD, last),
