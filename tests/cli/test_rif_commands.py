@@ -61,6 +61,12 @@ def test_check_fails_only_for_damage():
     assert (done.exit_code, done.stdout.splitlines()[-1]) == (1, "2 checked, 1 damaged")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no control character in a name")
+def test_check_spells_out_control_characters_in_a_name(tmp_path):
+    (tmp_path / "in/bell\a.rif").write_bytes(EXAMPLE[:-1])
+    assert "bell\\x07.rif" in rif("check in").stdout
+
+
 def test_diff_counts(tmp_path):
     assert rif("diff noise.rif in/TEXT.RIF").exit_code == 0
     (tmp_path / "other.rif").write_bytes(EXAMPLE[:19] + b"\x36\x75\x04")

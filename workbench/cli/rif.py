@@ -124,7 +124,7 @@ def check(paths: Annotated[list[Path], typer.Argument(metavar="PATH...")]) -> No
             except WorkbenchError as error:
                 lines.append(str(error))
                 damaged += 1
-    typer.echo("\n".join([*lines, f"{len(files)} checked, {damaged} damaged"]))
+    typer.echo(harmless("\n".join([*lines, f"{len(files)} checked, {damaged} damaged"])))
     if damaged:
         raise typer.Exit(1)
 
