@@ -64,13 +64,12 @@ class Function(Node):
     branches: int = 0
     operators: int = 0
     loops: int = 0
+    upvalues: set[Binding] = field(default_factory=set)
 
     @property
     def is_tangled(self) -> bool:
         """Tell whether the JIT should not inline it: it would compile each path at each call."""
         return self.branches >= 6 and self.operators >= 60 and not self.loops
-
-    upvalues: set[Binding] = field(default_factory=set)
 
 
 @dataclass(eq=False, slots=True)

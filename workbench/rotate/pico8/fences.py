@@ -35,13 +35,13 @@ class Fence(NamedTuple):
 
     def __str__(self) -> str:
         kind, source = "shared" if self.shared else "baked", self.source and f" from {self.source}"
-        tiles = " ".join(",".join(map(str, block)) for block in self.blocks)
-        return (
-            f"-- begin {self.name}, {kind} by pixel workbench{source}\n{self.code}"
-            f"-- end {self.name}{tiles and f', tiles {tiles} sum {self.checksum}'}"
-            + f" over {self.blank}"
-            * (self.blank != 0)
-        )
+        ending = f"-- end {self.name}"
+        if self.blocks:
+            tiles = " ".join(",".join(map(str, block)) for block in self.blocks)
+            ending += f", tiles {tiles} sum {self.checksum}"
+        if self.blank:
+            ending += f" over {self.blank}"
+        return f"-- begin {self.name}, {kind} by pixel workbench{source}\n{self.code}{ending}"
 
 
 def _parsed(match: re.Match[str]) -> Fence:

@@ -26,10 +26,7 @@ def _cycles_by_name(profile: Profile) -> dict[tuple[object, ...], float]:
 
     An edit moves lines, so functions of one name and file are told apart by their order.
     """
-    found: dict[tuple[object, ...], float] = {}
-    for each in sorted(profile.functions, key=lambda each: each.where):
-        found[_key(profile, each)] = each.cycles
-    return found
+    return {_key(profile, each): each.cycles for each in profile.functions}
 
 
 def _key(profile: Profile, function: FunctionCost) -> tuple[object, ...]:
