@@ -90,9 +90,12 @@ def with_history(runner, launch, minutes):
     row("A frame as in the window: median; 99.9th percentile", f"{'; '.join(figures)} ms")
     row("Work in the whole run", f"{run.pool.current.work:.0f} s")
     row("Parked machines", f"{len(run.pool.parked)}, {megabytes(runner) - alone:.0f} MB")
+    stops = sorted([0, end, *(each.position for each in run.pool.parked)])
+    widest = max(np.diff(stops)) / end * run.pool.current.work
+    row("The most work between two of them, as play ends", f"{widest:.2f} s")
     row("History", f"{history.size / 2**20:.0f} MiB, {end - history.first_still:,} pictures")
     # Without fork a seek uses a machine up, and making another replays the whole run.
-    seeks = 20 if process.CAN_FORK else 4
+    seeks = 20 if process.CAN_FORK else 8
     for where, first in ("the last minute", end - MINUTE), ("the whole run", 1):
         for what, work in ("Resuming", run.seek), ("Tracing", partial(run.ask, TraceFrame())):
             times = []

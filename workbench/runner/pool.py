@@ -22,7 +22,10 @@ MEMORY = 255 << 20
 OVERHEAD = 5 << 19
 MOST_PARKED, MOST_NEARBY, MOST_SPARE = 96, 4, 2
 # Without fork: how many machines trail the run, and how long they may work between two frames.
-MOST_FOLLOWERS, FOLLOWING_SECONDS = 20, 0.004
+MOST_FOLLOWERS, FOLLOWING_SECONDS = 34, 0.006
+# The work between followers, and where more of them stand behind the latest frame, in NEARs.
+# They keep closer than forks, since each has warmed up a JIT of its own and may replay more slowly.
+FOLLOWER_GAP, CLOSE_BEHIND = 0.9, (1, 2, 3, 4, 5, 7, 10)
 
 by_position = attrgetter("position")
 
@@ -128,9 +131,9 @@ class Pool:
             return
         head, leader = len(self.tape), max(machines, key=by_position)
         near = max(int(NEAR * leader.position / leader.work), 1)
-        most = min(MOST_FOLLOWERS, MEMORY // _size(leader) - 6)
-        count = min(math.ceil(head / near * NEAR / FAR), most)
-        places = {head - near * each for each in (1, 3, 6, 10)}
+        most = min(MOST_FOLLOWERS, MEMORY // _size(leader) - len(CLOSE_BEHIND) - MOST_SPARE)
+        count = min(math.ceil(head / near * NEAR / FOLLOWER_GAP), most)
+        places = {head - near * each for each in CLOSE_BEHIND}
         places |= {head * each // count for each in range(1, count)}
         waiting = self.parked[:]
         for place in sorted((each for each in places if each > near), reverse=True):

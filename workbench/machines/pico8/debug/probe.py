@@ -15,6 +15,8 @@ from workbench.p8lua.sites import Role
 
 # A frame's cycles allow fewer than this.
 MOST_VISITS = 1 << 20
+# All the machines of a process write here, so read it before another one runs.
+_LOG = np.zeros((MOST_VISITS, 3), np.int32)
 
 
 class Probe:
@@ -25,11 +27,10 @@ class Probe:
         self.lines, self.last_lines, self.functions, self.cycles, self.roles = (
             np.array(sites, np.int64).reshape(-1, 5).T
         )
-        self._log = np.zeros((MOST_VISITS, 3), np.int32)
         self.visits = 0
         changes_depth = self.roles & (Role.ENTERS | Role.LEAVES) != 0
         by_site = (dict(enumerate(each.tolist())) for each in (self.functions, changes_depth))
-        pointers = sandbox.pointer(ram), sandbox.pointer(self._log, "int32_t*")
+        pointers = sandbox.pointer(ram), sandbox.pointer(_LOG, "int32_t*")
         self.lua = sandbox.run(
             LUA_FOLDER / "probe.lua",
             program.rt,
@@ -41,7 +42,7 @@ class Probe:
     @property
     def log(self) -> NDArray[np.int32]:
         """Each visit's site in the last frame, its depth, and the built-ins' cycles before it."""
-        return self._log[: self.visits].T
+        return _LOG[: self.visits].T
 
     def expression(self, text: str, sees_locals: bool) -> LuaValue:
         run = runnable(self.tools, compile_line(from_unicode(text), allows_statements=False))

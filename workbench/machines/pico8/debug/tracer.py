@@ -17,6 +17,8 @@ from workbench.machines.pico8.program import Program
 
 # Room for 128 layers over the whole screen.
 MOST_WRITES = 129 * SIZE * SIZE
+# All the machines of a process write here, so read it before another one is traced.
+_LOG = np.zeros(MOST_WRITES + 1, np.int32)
 
 Stack = tuple[tuple[str, SourceLine], ...]
 
@@ -25,13 +27,12 @@ class Tracer:
     def __init__(self) -> None:
         self.calls: list[DrawCall] = []
         self.bounds = [0]
-        self._log = np.zeros(MOST_WRITES + 1, np.int32)
         self._stacks: dict[bytes, Stack] = {}
 
     @property
     def writes(self) -> NDArray[np.int32]:
         """The pixels written. Each is a place on the screen times 16, plus a colour."""
-        return self._log[1 : self._log.item(0) + 1]
+        return _LOG[1 : _LOG.item(0) + 1]
 
     @property
     def complete(self) -> bool:
@@ -50,7 +51,7 @@ class Tracer:
             program.api,
             tools_of(program, ram).values,
             sandbox.pointer(ram),
-            sandbox.pointer(self._log, "int32_t*"),
+            sandbox.pointer(_LOG, "int32_t*"),
             MOST_WRITES,
             partial(self._report, program),
             JOB_FIELDS,
@@ -58,7 +59,7 @@ class Tracer:
 
     @contextmanager
     def tracing(self) -> Iterator[None]:
-        self.calls, self.bounds, self._log[0] = [], [0], 0
+        self.calls, self.bounds, _LOG[0] = [], [0], 0
         switch = self._switch
         switch(True)
         try:
