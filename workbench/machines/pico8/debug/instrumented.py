@@ -58,10 +58,12 @@ class Instrumented(Pico8):
     def trace(self, inputs: Inputs) -> Trace:
         program, tracer, ram, tally = self.program, self._tracer, self.ram, Tally()
         screen = picture_at(ram, layout.SCREEN).ravel()
+        probe = self._probe
         self._tallies.append(tally)
         with tracer.tracing():
             frame = self.step(inputs)
         self._tallies.pop()
+        probe.drop_log()
         return Trace(
             tracer.calls,
             np.array(tracer.bounds, np.int64),
@@ -120,9 +122,7 @@ class Instrumented(Pico8):
             super()._advance(inputs)
             return
         visits = self._number > self._closely_from
-        probe.lua.begin_frame(
-            self._number - 1, visits, logs, bool(self._tallies), self._pause_before
-        )
+        probe.begin_frame(self._number - 1, visits, logs, bool(self._tallies), self._pause_before)
         super()._advance(inputs)
         probe.visits, self._was_hit = probe.lua.end_frame()
         for tally in self._tallies:

@@ -1,6 +1,6 @@
 -- What happens at each site of debuggable code: counting, logging, watching and pausing.
 -- A visit's index is the number of visits before it in the frame.
-local rt, ram, log, capacity, functions, changes_depth = ...
+local rt, ram, capacity, functions, changes_depth = ...
 local ffi = require("ffi")
 local getinfo, rawequal = debug.getinfo, rawequal
 
@@ -9,7 +9,7 @@ local LEVELS_PER_THREAD = 65536
 local MOST_HITS = 10000
 
 local probe = { frame = 0, hits = {}, spent = {} }
-local count, pause_at, is_logging = 0, -1, false
+local count, pause_at, log = 0, -1, nil
 -- By site: true, or a function that tells whether the breakpoint's condition holds.
 local conditions = {}
 local read, seen
@@ -39,7 +39,7 @@ end
 
 function rt.hidden.visit(site)
   if read then look() end
-  if is_logging and count < capacity then add_to_log(site) end
+  if log and count < capacity then add_to_log(site) end
   local condition = conditions[site]
   if condition and #probe.hits < probe.most_hits and (condition == true or condition()) then
     probe.hits[#probe.hits + 1] = count
@@ -61,9 +61,9 @@ local function attribute(cycles)
   end
 end
 
-function probe.begin_frame(frame, visits, logs, profiles, pause_before)
-  probe.frame, probe.most_hits = frame, logs and MOST_HITS or 1
-  count, is_logging, pause_at, last_site = 0, logs, pause_before, nil
+function probe.begin_frame(frame, visits, frame_log, profiles, pause_before)
+  probe.frame, probe.most_hits = frame, frame_log and MOST_HITS or 1
+  count, log, pause_at, last_site = 0, frame_log, pause_before, nil
   if probe.hits[1] then probe.hits = {} end
   if profiles then probe.spent = {} end
   rt.attribute = profiles and attribute or nil
@@ -73,6 +73,8 @@ end
 -- Returns the number of visits, and whether a breakpoint was hit.
 function probe.end_frame()
   if read and not rt.paused then look() end
+  -- Python may free it from here on.
+  log = nil
   rt.probe(false)
   return count, probe.hits[1] ~= nil
 end

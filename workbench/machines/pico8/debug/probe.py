@@ -15,8 +15,7 @@ from workbench.p8lua.sites import Role
 
 # A frame's cycles allow fewer than this.
 MOST_VISITS = 1 << 20
-# All the machines of a process write here, so read it before another one runs.
-_LOG = np.zeros((MOST_VISITS, 3), np.int32)
+NO_LOG = np.zeros((0, 3), np.int32)
 
 
 class Probe:
@@ -27,22 +26,32 @@ class Probe:
         self.lines, self.last_lines, self.functions, self.cycles, self.roles = (
             np.array(sites, np.int64).reshape(-1, 5).T
         )
-        self.visits = 0
+        self._log, self.visits = NO_LOG, 0
         changes_depth = self.roles & (Role.ENTERS | Role.LEAVES) != 0
         by_site = (dict(enumerate(each.tolist())) for each in (self.functions, changes_depth))
-        pointers = sandbox.pointer(ram), sandbox.pointer(_LOG, "int32_t*")
         self.lua = sandbox.run(
             LUA_FOLDER / "probe.lua",
             program.rt,
-            *pointers,
+            sandbox.pointer(ram),
             MOST_VISITS,
             *map(sandbox.lua.table_from, by_site),
         )
 
+    def begin_frame(
+        self, frame: int, visits: bool, logs: bool, profiles: bool, pause_before: int
+    ) -> None:
+        """Prepare for a frame. A log is 12 MB, so only a frame that `logs` has one."""
+        self._log = np.zeros((MOST_VISITS, 3), np.int32) if logs else NO_LOG
+        log = self.program.sandbox.pointer(self._log, "int32_t*") if logs else None
+        self.lua.begin_frame(frame, visits, log, profiles, pause_before)
+
+    def drop_log(self) -> None:
+        self._log = NO_LOG
+
     @property
     def log(self) -> NDArray[np.int32]:
         """Each visit's site in the last frame, its depth, and the built-ins' cycles before it."""
-        return _LOG[: self.visits].T
+        return self._log[: self.visits].T
 
     def expression(self, text: str, sees_locals: bool) -> LuaValue:
         run = runnable(self.tools, compile_line(from_unicode(text), allows_statements=False))
