@@ -23,8 +23,8 @@ OVERHEAD = 5 << 19
 MOST_PARKED, MOST_NEARBY, MOST_SPARE = 96, 4, 2
 # Without fork: how many machines trail the run, and how long they may work between two frames.
 MOST_FOLLOWERS, FOLLOWING_SECONDS = 34, 0.006
-# The work between followers, and where more of them stand behind the latest frame, in NEARs.
-# They keep closer than forks, since each has warmed up a JIT of its own and may replay more slowly.
+# The seconds of work between followers, and how many NEARs behind the latest frame more of them
+# stand. Each has a JIT of its own and may replay more slowly, so they keep closer than forks.
 FOLLOWER_GAP, CLOSE_BEHIND = 0.9, (1, 2, 3, 4, 5, 7, 10)
 
 by_position = attrgetter("position")

@@ -24,11 +24,11 @@ from workbench.ui.state import chosen_outputs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
+from workbench.ui.widgets.controls import LOGARITHMIC
 from workbench.ui.widgets.send_to import send_to_button
 
 SIDE_RANGE = 1, 8192
 PREVIEWS_PER_SECOND = 8
-LOGARITHMIC = imgui.SliderFlags_.logarithmic
 
 
 @dataclass(frozen=True)
