@@ -6,7 +6,13 @@
 
 uniform usampler2D slots;
 uniform sampler2D palette;
-uniform int scale;
+
+// The start of the palette shader's block. Only the scale matters here.
+layout(std140) uniform Look {
+    vec4 ground;
+    ivec2 origin;
+    int scale;
+};
 
 out vec4 colour;
 

@@ -3,15 +3,18 @@
 // Enlarges a picture by a whole number, from palette slots or from RGBA. ImGui filters every texture
 // that it scales, so the enlarging happens here and the result is shown 1:1.
 
-uniform bool indexed;
-uniform bool masked;
 uniform usampler2D slots;
 uniform usampler2D mask;   // 1 where transparent
 uniform sampler2D palette;
 uniform sampler2D colours; // the picture, when it is not indexed
-uniform vec4 ground;       // shows through transparency; an alpha of 0 asks for a chequerboard
-uniform ivec2 origin;      // where the picture's corner lies in the target
-uniform int scale;
+
+layout(std140) uniform Look {
+    vec4 ground;  // shows through transparency; an alpha of 0 asks for a chequerboard
+    ivec2 origin; // where the picture's corner lies in the target
+    int scale;
+    bool indexed;
+    bool masked;
+};
 
 out vec4 colour;
 

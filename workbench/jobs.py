@@ -115,6 +115,7 @@ class Worker:
     def __init__(self, wake: Callable[[], object]) -> None:
         self._wake = wake
         self._round: list[tuple[Job[Any], Callable[[Any], object]]] = []
+        self._unbegun: list[Job[Any]] = []
         self._rounds: SimpleQueue[list[Job[Any]]] = SimpleQueue()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -130,11 +131,14 @@ class Worker:
     def add(self, job: Job[Value], then: Callable[[Job[Value]], object]) -> Job[Value]:
         """`finish` passes the job to `then`, once the whole round is done."""
         self._round.append((job, then))
+        self._unbegun.append(job)
         return job
 
     def begin(self) -> None:
-        if self._round:
-            self._rounds.put([job for job, _ in self._round])
+        """Hand the thread the jobs that were added since the last call."""
+        if self._unbegun:
+            self._rounds.put(self._unbegun)
+            self._unbegun = []
 
     def _serve(self) -> None:
         while jobs := self._rounds.get():

@@ -23,14 +23,14 @@ class Watch:
         return changed and self._settled is not None
 
     def poll(self) -> bool:
-        """Look at the file.
+        """Look at the file, and tell whether it has just changed.
 
         A change counts when two polls agree, so a file is not read half written.
         """
         previous, self._latest = self._latest, stamp(self.path)
-        if previous == self._latest:
+        if is_news := previous == self._latest != self._settled:
             self._settled = self._latest
-        return self._settled != self._reported
+        return is_news
 
 
 class Watcher:

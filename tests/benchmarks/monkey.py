@@ -18,6 +18,7 @@ from imgui_bundle import ImVec2, hello_imgui, imgui
 from tests.processes import family, megabytes
 from tests.ui.driver import drive
 from workbench.resources import asset, user_folders
+from workbench.ui import resting
 from workbench.ui.file_dialog import FileDialog
 
 SIZE = 1280, 720
@@ -45,7 +46,7 @@ class Monkey:
             return self.answer_file_dialog()
         weights = {
             self.click: 10, self.drag: 4, self.wheel: 2, self.key: 4, self.command: 3,
-            self.open: 1, self.change_file: 1,
+            self.open: 1, self.change_file: 1, self.wait: 3,
         }  # fmt: skip
         self.dice.choices(list(weights), list(weights.values()))[0]()
         self.ui.frames(1)
@@ -82,6 +83,10 @@ class Monkey:
         key, panel = self.dice.choice(list(self.workspace.panels.items()))
         with self.workspace.acting_for(key):
             self.dice.choice([each for each in panel.commands() if each.enabled]).run()
+
+    def wait(self):
+        """Keep still for long enough that windows rest."""
+        self.ui.frames(3 * resting.SETTLING_FRAMES)
 
     def open(self):
         self.ui.app.drop([self.dice.choice([self.file(), self.file(), self.file(), self.folder])])
@@ -141,6 +146,7 @@ def roam(ui, folder, minutes, seed):
     quiet = imgui.test_engine.TestVerboseLevel.error
     engine.config_verbose_level = engine.config_verbose_level_on_error = quiet
     ui.app.exit = lambda: None
+    ui.lets_rest, resting.SETTLING_SECONDS = True, 0
     monkey, counts = Monkey(ui, folder, seed), []
     print(
         "| Minute | Actions | Heap, MB | Resident | With its processes | Processes | GL objects |"

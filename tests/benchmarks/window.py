@@ -15,15 +15,20 @@ LIVE_SECONDS, IDLE_SECONDS = 10, 10
 
 def measure(started):
     """Run the window in this process, which began at `started`, and print its table."""
+    from imgui_bundle import imgui
+
     from workbench.ui.app import App, panel_classes
 
     app = App(panel_classes(), remember=False)
     callbacks, draw = app.params.callbacks, app.params.callbacks.show_gui
     work, actions, rows = [], [], []
+    mouse_moves = threading.Event()
 
     def timed_frame():
         while actions:
             actions.pop()()
+        if mouse_moves.is_set():
+            imgui.get_io().add_mouse_pos_event(300 + len(work) % 100, 200)
         before = time.thread_time()
         draw()
         work.append(time.thread_time() - before)
@@ -31,27 +36,32 @@ def measure(started):
     def command(panel, label):
         commands = app.workspace.panels[panel].commands
         actions.append(lambda: next(c for c in commands() if label in c.label.lower()).run())
+        app.workspace.wake()
 
     def seconds_until(condition):
         while not condition():
             time.sleep(0.005)
         return f"{time.time() - started:.2f} s"
 
+    def work_a_frame():
+        time.sleep(2)
+        first = len(work)
+        time.sleep(LIVE_SECONDS)
+        live = [seconds * 1000 for seconds in work[first:]]
+        return f"{statistics.mean(live):.2f} ms, p99 {statistics.quantiles(live, n=100)[98]:.2f} ms"
+
     def script():
         rows.append(("First frame", seconds_until(lambda: len(work) > 1), "2 s"))
         session = app.workspace.panels["console"].session
         rows.append(("The console's first picture", seconds_until(lambda: session.frame), "2 s"))
         command("rotation", "spin")
-        time.sleep(2)
-        first = len(work)
-        time.sleep(LIVE_SECONDS)
-        live = [seconds * 1000 for seconds in work[first:]]
-        spread = (
-            f"{statistics.mean(live):.2f} ms, p99 {statistics.quantiles(live, n=100)[98]:.2f} ms"
-        )
-        rows.append(("Our work a frame, four panels live", spread, "2 ms"))
+        rows.append(("Our work a frame, four panels live", work_a_frame(), "2 ms"))
+        memory = megabytes(family(os.getpid()))
+        rows.append(("Window and console in memory", f"{memory:.0f} MB", "600 MB"))
+        mouse_moves.set()
+        rows.append(("Our work a frame while the mouse moves", work_a_frame(), ""))
+        mouse_moves.clear()
         pids = family(os.getpid())
-        rows.append(("Window and console in memory", f"{megabytes(pids):.0f} MB", "600 MB"))
         for panel, label in ("rotation", "spin"), ("glass", "pause"), ("console", "pause"):
             command(panel, label)
         time.sleep(3)

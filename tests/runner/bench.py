@@ -44,9 +44,14 @@ class Bench:
     def follow(self, past):
         self.followed = len(past)
 
+    def frame(self, suspended=False):
+        heard = self.session.poll(self, suspended)
+        self.session.start_work()
+        return heard
+
     def until(self, condition):
         deadline = time.monotonic() + 300
-        while self.session.poll(self) is not None and not condition():
+        while self.frame() is not None and not condition():
             assert time.monotonic() < deadline
             self.news.wait(0.005)
             self.news.clear()
@@ -58,7 +63,7 @@ class Bench:
         path.write_text(code)
         self.session.open(resolve(Launch(path, seed=3)))
         while self.session.loading:
-            self.session.poll(self, suspended=True)
+            self.frame(suspended=True)
             self.news.wait(0.005)
             self.news.clear()
         self.session.pause()

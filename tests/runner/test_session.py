@@ -80,7 +80,7 @@ def test_cancelling_a_resume_loses_nothing(bench, tmp_path):
     bench.run(32, 32, 32)
     session.seek(1)
     session.play()
-    session.poll(bench)
+    bench.frame()
     session.cancel()
     bench.settle()
     assert (len(session.history), session.playing, session.failure) == (3, False, "")

@@ -50,7 +50,7 @@ class Model:
 
     def cancel(self):
         self.session.ask(TraceFrame())
-        self.session.poll(self.bench)
+        self.bench.frame()
         self.session.cancel()
 
     def ask(self):

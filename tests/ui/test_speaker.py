@@ -97,7 +97,7 @@ def test_the_device_plays_what_it_is_given_and_is_closed_when_stopped(monkeypatc
     speaker = Speaker()
     speaker.start()
     assert started.wait(30)
-    speaker.play(np.full(2000, 8000, np.int16), volume=0.5)
+    speaker.play([np.full(1000, 8000, np.int16)] * 2, volume=0.5)
     devices[0].source.send(1000)
     assert set(np.frombuffer(devices[0].source.send(100), np.int16)) == {2000}
     speaker.close()
@@ -107,6 +107,6 @@ def test_the_device_plays_what_it_is_given_and_is_closed_when_stopped(monkeypatc
 def test_with_or_without_a_device_nothing_is_raised_or_printed(capfd):
     speaker = Speaker()
     speaker.start()
-    speaker.play(np.zeros(FRAME, np.int16), 1)
+    speaker.play([np.zeros(FRAME, np.int16)], 1)
     speaker.close()
     assert capfd.readouterr() == ("", "")

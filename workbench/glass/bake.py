@@ -50,7 +50,7 @@ def bake_frame(glass: Glass, time: float, cell: int, palette: Palette) -> Indexe
 
     Slot 0 is left to the transparent pixels, since PICO-8 does not draw it.
     """
-    reach = np.linalg.norm(lathe(glass.profile, glass.segments)[:, :4], axis=2).max()
+    reach = np.linalg.norm(lathe(glass.profile, glass.segments)[:, :4], axis=0).max()
     height = (cell / 2 - 0.5) * math.sqrt(glass.distance**2 - reach**2) / reach
     scene = compose(glass, time, (cell, height), (0, (cell - height) / 2))
     outline = scene.outline * cell / OUTLINE_CELL

@@ -18,8 +18,6 @@ SWEEP = 6.28
 # The height, letter M, that the glass turns about.
 CENTRE_HEIGHT = 12
 X, Y, Z = range(3)
-# For sums. On arrays this small, a product takes a third of the time of `sum`.
-ONES = np.ones(4)
 
 
 @dataclass(frozen=True)
@@ -30,15 +28,20 @@ class Quads:
     corners: Floats
     # The sort key: the sum over the corners of canvas height / depth.
     nearness: NDArray[np.float32]
-    # The corners' mean distance along Z from the camera.
-    depth: Floats
+    # Each corner's distance along Z from the camera, shaped (quads, 4).
+    corner_depths: Floats
     # Unit vectors on the side that faces the camera, shaped (quads, 3).
     normals: Floats
     # N·L, from -1 to 1.
     light: Floats
 
     def __len__(self) -> int:
-        return len(self.depth)
+        return len(self.corners)
+
+    @property
+    def depth(self) -> Floats:
+        means: Floats = self.corner_depths.mean(axis=1)
+        return means
 
     def at(self, x: float, y: float, count: int) -> int | None:
         """Return the nearest of the first `count` quads that covers the point."""
@@ -51,7 +54,7 @@ class Quads:
 
 @lru_cache(maxsize=4)
 def lathe(profile: str, segments: int) -> Floats:
-    """Sweep the profile about Y. Each quad is four corners and a normal: (quads, 5, 3).
+    """Sweep the profile about Y. Shaped (3, 5, quads): X, Y and Z, of four corners and a normal.
 
     Quads of equal depth are drawn in this order, which is the original's.
     """
@@ -64,7 +67,7 @@ def lathe(profile: str, segments: int) -> Floats:
     angles = (np.arange(segments)[:, np.newaxis] + (0, 1, 1, 0, 0.5)) * SWEEP / segments
     radius, height = section[..., 0], section[..., 1]
     axes = np.broadcast_arrays(radius * np.cos(angles), height, radius * np.sin(angles))
-    return np.stack(axes, axis=-1).reshape(-1, 5, 3)
+    return np.stack(axes).reshape(3, -1, 5).transpose(0, 2, 1).copy()
 
 
 def orientation(glass: Glass, time: float) -> Floats:
@@ -79,7 +82,7 @@ def orientation(glass: Glass, time: float) -> Floats:
         (Y, Z, math.radians(glass.tilt)),
     ):
         sine, cosine = math.sin(angle), math.cos(angle)
-        for row in rows:
+        for row in rows if angle else ():
             along, across = row[source], row[target]
             row[source], row[target] = (
                 along * cosine - across * sine,
@@ -88,32 +91,39 @@ def orientation(glass: Glass, time: float) -> Floats:
     return np.array(rows)
 
 
-def towards_light(glass: Glass) -> tuple[float, float, float]:
-    height, angle = math.radians(glass.light_height), math.radians(glass.light_angle)
+@lru_cache(maxsize=4)
+def towards_light(degrees_up: float, degrees_round: float) -> Floats:
+    """Return a unit vector, as a column."""
+    height, angle = math.radians(degrees_up), math.radians(degrees_round)
     level = math.cos(height)
-    return level * math.sin(angle), -math.sin(height), -level * math.cos(angle)
+    return np.array([[level * math.sin(angle)], [-math.sin(height)], [-level * math.cos(angle)]])
+
+
+def sum_of_axes(products: Floats) -> Floats:
+    """Finish a dot product. Once a frame on arrays this small, `@` and `sum` take far longer."""
+    total: Floats = products[X] + products[Y] + products[Z]
+    return total
 
 
 def project(glass: Glass, time: float, centre: Pair, height: float) -> Quads:
     """Place the glass on a canvas that is `height` pixels high."""
-    mesh = lathe(glass.profile, glass.segments)
-    turned = (mesh.reshape(-1, 3) @ orientation(glass, time)).reshape(mesh.shape)
-    turned[:, :4, Z] += glass.distance
+    mesh = lathe(glass.profile, glass.segments)[:, np.newaxis]
+    turned = sum_of_axes(mesh * orientation(glass, time).reshape(3, 3, 1, 1))
+    turned[Z, :4] += glass.distance
     # Rounding settles near ties, so sum as the original does: single precision, last corner first.
-    terms = np.float32(height) / turned[:, :4, Z].astype(np.float32)
-    nearness = terms[:, 3] + terms[:, 2] + terms[:, 1] + terms[:, 0]
+    terms = np.float32(height) / turned[Z, :4].astype(np.float32)
+    nearness = terms[3] + terms[2] + terms[1] + terms[0]
     order = nearness.argsort(kind="stable")
-    turned = turned.take(order, axis=0)
+    turned = turned.take(order, axis=2)
     points, normals = turned[:, :4], turned[:, 4]
     # Glass has two sides: light the one that the camera sees.
-    away = (normals * points[:, 0]) @ ONES[:3] > 0
-    normals[away] *= -1
+    normals = np.where(sum_of_axes(normals * points[:, 0]) > 0, -normals, normals)
     return Quads(
-        corners=points[..., :Z] * (height / points[..., Z:]) + centre,
-        nearness=nearness[order],
-        depth=points[..., Z] @ ONES / 4,
-        normals=normals,
-        light=normals @ towards_light(glass),
+        corners=(points[:Z] * (height / points[Z])).T + centre,
+        nearness=nearness.take(order),
+        corner_depths=points[Z].T,
+        normals=normals.T,
+        light=sum_of_axes(normals * towards_light(glass.light_height, glass.light_angle)),
     )
 
 

@@ -68,8 +68,9 @@ def backdrop(plain: Colour | None, top: float, height: float) -> tuple[Band, ...
 
 
 def packed(colours: Floats, alpha: float) -> NDArray[np.int64]:
-    channels = (colours * 255 + 0.5).astype(np.int64)
-    return channels @ (1, 1 << 8, 1 << 16) + pack(0, 0, 0, alpha)
+    red, green, blue = (colours * 255 + 0.5).astype(np.int64).T
+    numbers: NDArray[np.int64] = red + green * 0x100 + blue * 0x10000 + pack(0, 0, 0, alpha)
+    return numbers
 
 
 def fills_for(view: Look, glass: Glass, quads: Quads) -> NDArray[np.int64] | None:

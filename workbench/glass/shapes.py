@@ -1,5 +1,6 @@
 """Colours, and the shapes that the glass is exported from."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 Position = tuple[float, float]
@@ -8,6 +9,7 @@ Position = tuple[float, float]
 CLOSED = 512
 
 
+@lru_cache(maxsize=64)
 def pack(red: float, green: float, blue: float, alpha: float = 1.0) -> int:
     """Turn channels from 0 to 1 into ImGui's 0xAABBGGRR."""
     channels = bytes(int(value * 255 + 0.5) for value in (red, green, blue, alpha))

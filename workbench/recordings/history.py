@@ -37,15 +37,17 @@ def unpack(still: bytes) -> IndexedImage:
 
 
 class Played(NamedTuple):
-    """A frame on its way into the history. `still` is its packed picture."""
+    """A frame on its way into the history. `still` is its packed picture, `look` the checksum."""
 
     inputs: Inputs
     step: Step
     still: bytes
+    look: int
 
     @classmethod
     def of(cls, inputs: Inputs, step: Step) -> "Played":
-        return cls(inputs, step, pack(step.frame))
+        still = pack(step.frame)
+        return cls(inputs, step, still, zlib.crc32(still))
 
 
 class History:
@@ -81,7 +83,7 @@ class History:
     def append(self, played: Played) -> None:
         frame, number = played.step.frame, len(self)
         self.tape.append(played.inputs, played.step)
-        self.looks.append(zlib.crc32(played.still))
+        self.looks.append(played.look)
         self.cpu.append(frame.cpu)
         self.times.append(self.time_of(number - 1) + 1 / frame.rate)
         self._stills.append(played.still)

@@ -3,7 +3,8 @@
 They repeat the cart's 16.16 arithmetic. In floats, a fifth of all poses would differ by a pixel.
 """
 
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,7 @@ HALF = ONE // 2
 Raw = NDArray[np.int64]
 
 
-@dataclass(frozen=True)
-class _Scan:
+class _Scan(NamedTuple):
     """The screen pixels round a turned rectangle, and the raw point of it under each."""
 
     left: int
@@ -27,31 +27,36 @@ class _Scan:
     in_disc: NDArray[np.bool_]
 
 
+def _middles(first: int, end: int) -> Raw:
+    return np.arange(first * ONE + HALF, end * ONE, ONE, dtype=np.int64)
+
+
 def _scan(width: float, height: float, pose: Pose) -> _Scan:
     angle = from_float(pose.angle)
     sine, cosine = sin(angle), cos(angle)
     pivot_x, pivot_y = map(from_float, pose.pivot)
     sign_x, sign_y = pose.signs
     left, top, right, bottom = pose.bounds(width, height)
-    dx = np.arange(left, right, dtype=np.int64) * ONE + HALF
-    dy = np.arange(top, bottom, dtype=np.int64)[:, np.newaxis] * ONE + HALF
+    dx = _middles(left, right)
+    dy = _middles(top, bottom)[:, np.newaxis]
     u = pivot_x + sign_x * (cosine * dx >> 16) + sign_x * (sine * dy >> 16)
     v = pivot_y + sign_y * (-sine * dx >> 16) + sign_y * (cosine * dy >> 16)
-    in_disc = (dx * dx >> 16) + (dy * dy >> 16) <= _squared_radius(width, height, pose)
+    in_disc = (dx * dx >> 16) + (dy * dy >> 16) <= _squared_radius(width, height, pose.pivot)
     return _Scan(left, top, u, v, in_disc)
 
 
-def _squared_radius(width: float, height: float, pose: Pose) -> int:
+@lru_cache(maxsize=16)
+def _squared_radius(width: float, height: float, pivot: tuple[float, float]) -> int:
     far_x, far_y = (
-        max(from_float(pivot), from_float(side) - from_float(pivot)) - HALF
-        for pivot, side in zip(pose.pivot, (width, height), strict=True)
+        max(from_float(at), from_float(side) - from_float(at)) - HALF
+        for at, side in zip(pivot, (width, height), strict=True)
     )
     return mul(far_x, far_x) + mul(far_y, far_y)
 
 
 def disc_radius(sprite: Sprite, pose: Pose) -> float:
     """`spr_r` draws no pixel whose middle is further than this from the pivot."""
-    return float((_squared_radius(sprite.width, sprite.height, pose) / ONE) ** 0.5)
+    return float((_squared_radius(sprite.width, sprite.height, pose.pivot) / ONE) ** 0.5)
 
 
 def _inside(x: Raw, y: Raw, width: int, height: int) -> NDArray[np.bool_]:
@@ -127,7 +132,7 @@ def tline_rows(sprite: Sprite, pose: Pose) -> Patch:
     sign_x, sign_y = pose.signs
     left, top, right, bottom = pose.bounds(sprite.width, sprite.height)
     columns = np.arange(left, right, dtype=np.int64)
-    dy = np.arange(top, bottom, dtype=np.int64)[:, np.newaxis] * ONE + HALF
+    dy = _middles(top, bottom)[:, np.newaxis]
     u = in_tiles(pivot_x) + sign_x * in_tiles(mul(cosine, HALF) + (sine * dy >> 16))
     v = in_tiles(pivot_y) + sign_y * in_tiles((cosine * dy >> 16) - mul(sine, HALF))
     u = u + columns * in_tiles(sign_x * cosine)

@@ -88,7 +88,8 @@ class Setup:
 
     @cached_property
     def pose(self) -> Pose:
-        return Pose(self.pivot, self.angle - self.heading, self.flip_x, self.flip_y, self.scale)
+        angle = self.angle - FACINGS.index(self.faces) / 4
+        return Pose(self.pivot, angle, self.flip_x, self.flip_y, self.scale)
 
     def selecting(self, **changes: Any) -> "Setup":
         """Change the selection. One of another size gets its middle as the pivot."""

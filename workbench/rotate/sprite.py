@@ -15,6 +15,8 @@ from workbench.pixels.quantize import Rgba
 TILE = 8
 # Marks a cell of `Colours` or `Sources` that holds no pixel.
 CLEAR = -1
+# The row after a palette's last, which CLEAR looks up.
+NO_COLOUR = np.zeros((1, 4), np.uint8)
 
 # Palette slots, indexed `[y, x]`.
 Colours = NDArray[np.int32]
@@ -40,7 +42,7 @@ def packed_colour(name: str) -> int:
 
 
 def rgba_of(colours: Colours, palette: AlphaPalette) -> Rgba:
-    return np.append(palette, np.zeros((1, 4), np.uint8), axis=0).take(colours, axis=0)
+    return np.concatenate((palette, NO_COLOUR)).take(colours, axis=0)
 
 
 @dataclass(frozen=True, eq=False)

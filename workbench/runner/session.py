@@ -50,7 +50,8 @@ class InputSource(Protocol):
 class Session:
     """The window's run.
 
-    Call `poll` once per window frame. `wake` is called, from any thread, when there is news.
+    Call `poll` at the start of each window frame, and `start_work` at its end. `wake` is called,
+    from any thread, when there is news.
     """
 
     def __init__(
@@ -253,20 +254,24 @@ class Session:
         self._awaited[answer] = then
 
     def poll(self, controller: InputSource, suspended: bool = False) -> list[Frame]:
-        """Take in what the child has done, set it new work, and return the frames to be heard."""
+        """Take in what the child has done, plan new work, and return the frames to be heard."""
         job = self.job
         is_overdue = job and job.stopped and time.perf_counter() > job.stopped + PATIENCE
         if is_overdue and not self.runner.preparing:
             self.runner.kill("the console did not answer, so it was stopped")
         if self._worker.finish():
             self._fleeting.clear()
-            self._start_round(controller, suspended)
+            self._plan_round(controller, suspended)
         for answer in [each for each in self._awaited if each.done()]:
             then = self._awaited.pop(answer)
             if not answer.cancelled():
                 then(answer.result())
         heard, self._heard = self._heard, []
         return heard
+
+    def start_work(self) -> None:
+        """Begin what `poll` planned. Any sooner, and its thread would compete with the drawing."""
+        self._worker.begin()
 
     def close(self) -> None:
         self.cancel()
@@ -276,7 +281,7 @@ class Session:
             self.run.close()
         self.runner.close()
 
-    def _start_round(self, controller: InputSource, suspended: bool) -> None:
+    def _plan_round(self, controller: InputSource, suspended: bool) -> None:
         """Give the worker its next jobs.
 
         A job that replaces the run or its history has a round to itself.
@@ -288,7 +293,6 @@ class Session:
                 self._requests.pop(0)()
             if self.run:
                 self._advance(self.run, controller, suspended)
-        self._worker.begin()
 
     def _add(
         self,

@@ -26,14 +26,13 @@ from workbench.ui import screen, theme
 from workbench.ui.chrome import Chrome
 from workbench.ui.desk import Desk
 from workbench.ui.panel import Panel
+from workbench.ui.resting import SETTLING_FRAMES, SETTLING_SECONDS
 from workbench.ui.state import Workspace
 
 # Each is a package in `panels/` that exports its panel's class as PANEL.
 PANEL_KEYS = ("glass", "rotation", "rif", "console")
 DEFAULT_SIZE = 1440, 900
 WITHOUT_WINDOW = "workbench run, rotate, rif, convert and glass work without one"
-# ImGui settles a new layout over its first few frames.
-SETTLING_FRAMES = 4
 # Only software OpenGL spends this many seconds of CPU on a frame.
 COSTLY_FRAME = 0.03
 
@@ -154,13 +153,13 @@ class App:
         window.default_imgui_window_type = hello_imgui.DefaultImGuiWindowType.no_default_window
         window.background_color = theme.vec4(theme.BACKDROP)
         params.fps_idling.fps_idle = 0.1
-        params.fps_idling.time_active_after_last_event = 1.0
+        params.fps_idling.time_active_after_last_event = SETTLING_SECONDS
         params.fps_idling.fps_max = 144
         callbacks = params.callbacks
         callbacks.load_additional_fonts = theme.load_fonts
         callbacks.post_init = self._start
         callbacks.show_gui = self._frame
-        callbacks.before_swap = self._finish_frame
+        callbacks.before_swap = self._before_swap
         callbacks.after_swap = self._make_way
         callbacks.confirm_exit = self._confirm_exit
         callbacks.before_exit = self._stop
@@ -215,9 +214,17 @@ class App:
             workspace.animate()
         if imgui.get_io().want_save_ini_settings:
             self._store_settings()
+        self._end_frame()
         self._frames_due = SETTLING_FRAMES if workspace.animating else self._frames_due - 1
         driven = self.params.use_imgui_test_engine
         self.params.fps_idling.enable_idling = self._frames_due <= 0 and not driven
+
+    def _end_frame(self) -> None:
+        assert self._context is not None
+        self.workspace.calm.end_frame()
+        self._context.extra.paint()
+        for panel in self.panels.values():
+            panel.end_frame()
 
     def _follow_scale(self) -> None:
         """Resize text and controls when the window moves to a screen with another scale."""
@@ -234,6 +241,7 @@ class App:
 
     def _on_minimise(self, _window: object, is_minimised: int) -> None:
         self.is_minimised = bool(is_minimised)
+        self.workspace.wake()
 
     def _follow_full_screen(self) -> None:
         if bool(self.workspace.full_screen) == bool(self._windowed):
@@ -260,7 +268,7 @@ class App:
             glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
         self.workspace.animate()
 
-    def _finish_frame(self) -> None:
+    def _before_swap(self) -> None:
         assert self._context is not None
         self._context.gc()
         workspace = self.workspace

@@ -17,6 +17,7 @@ from workbench.ui.theme import em
 from workbench.ui.widgets import canvas, controls
 
 HINT = "Drop a file on any panel  ·  Ctrl+K commands  ·  F1 shortcuts"
+BAR = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.menu_bar
 
 
 class Chrome:
@@ -41,19 +42,24 @@ class Chrome:
         self._unlettered = [*shown, self.full_screen, self.help[-1]]
 
     def draw_bars(self) -> None:
+        workspace = self.workspace
+        workspace.calm.allow_rest("menus", workspace.layout)
         if imgui.begin_main_menu_bar():
             self._draw_menus()
             self._draw_layout_switch()
             imgui.end_main_menu_bar()
-        flags = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.menu_bar
         viewport, height = imgui.get_main_viewport(), imgui.get_frame_height()
         side_bar = imgui.internal.begin_viewport_side_bar
-        if side_bar("status", viewport, imgui.Dir.down, height, flags) and imgui.begin_menu_bar():
+        workspace.calm.allow_rest("status", workspace.notice)
+        if side_bar("status", viewport, imgui.Dir.down, height, BAR) and imgui.begin_menu_bar():
             self._draw_status()
             imgui.end_menu_bar()
         imgui.end()
 
     def run_shortcuts(self) -> None:
+        self._escape_is_spent = False
+        if not has_key_event():
+            return
         io = imgui.get_io()
         # In a slow frame, a chord's key and the release of its modifier arrive together.
         modifiers, self._last_modifiers = io.key_mods or self._last_modifiers, io.key_mods
@@ -63,7 +69,7 @@ class Chrome:
         self._escape_is_spent = escapes and depth > bool(self.workspace.dialogs)
         if self._escape_is_spent:
             imgui.internal.close_popup_to_level(depth - 1, True)
-        if self.workspace.dialogs or self._escape_is_spent or not has_key_event():
+        if self.workspace.dialogs or self._escape_is_spent:
             return
         panel = self.panels.get(self.workspace.focused)
         if escapes and not (panel and panel.takes_every_key()):
@@ -214,7 +220,9 @@ class Chrome:
 
 def has_key_event() -> bool:
     events = imgui.get_current_context().input_events_trail
-    return any(each.type == imgui.internal.InputEventType.key for each in events)
+    return len(events) > 0 and any(
+        each.type == imgui.internal.InputEventType.key for each in events
+    )
 
 
 def types(chord: int) -> bool:

@@ -6,7 +6,9 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.ui import layouts, theme
+from workbench.ui.memo import Memo
 from workbench.ui.panel import Panel, View
+from workbench.ui.resting import is_resting
 from workbench.ui.state import Workspace
 from workbench.ui.widgets import controls
 
@@ -17,6 +19,7 @@ FILLS_WINDOW = (
     | imgui.WindowFlags_.no_docking
     | imgui.WindowFlags_.no_saved_settings
 )
+DOCKABLE = imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.no_focus_on_appearing
 
 
 def draw_guarded(workspace: Workspace, key: str, draw: Callable[[], object]) -> None:
@@ -37,6 +40,7 @@ class Desk:
         self.workspace, self.panels = workspace, panels
         self.hovered = ""
         self._to_rebuild: set[str] = set()
+        self._own_views: Memo[list[tuple[Panel, View]]] = Memo()
 
     def reset(self) -> None:
         self._to_rebuild = set(layouts.SPLITS)
@@ -44,7 +48,11 @@ class Desk:
     def draw(self) -> None:
         workspace = self.workspace
         layout = "" if workspace.full_screen else workspace.layout
-        views = self._views(layout)
+        # The debugger's views change as it runs.
+        if layout == "debug":
+            views = self._views(layout)
+        else:
+            views = self._own_views.get(layout, lambda: self._views(layout))
         for each in layouts.SPLITS:
             root = layouts.dock_id(each)
             if each != layout:
@@ -90,26 +98,29 @@ class Desk:
 
     def _draw_window(self, panel: Panel, view: View, layout: str) -> None:
         workspace = self.workspace
-        flags: int = imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.no_focus_on_appearing
         maximised = layout == panel.key
         if maximised:
             viewport = imgui.get_main_viewport()
             imgui.set_next_window_pos(viewport.work_pos)
             imgui.set_next_window_size(viewport.work_size)
-            flags = FILLS_WINDOW
         if workspace.next_focus == view.key:
             workspace.next_focus = ""
             imgui.set_next_window_focus()
         imgui.push_style_var(imgui.StyleVar_.window_rounding, 0)
-        visible, _ = imgui.begin(layouts.window_name(view, layout), None, flags)
+        name = layouts.window_name(view, layout)
+        if panel.may_rest:
+            workspace.calm.allow_rest(name, workspace.moves[panel.key])
+        is_drawn, _ = imgui.begin(name, None, FILLS_WINDOW if maximised else DOCKABLE)
         imgui.pop_style_var()
-        if visible:
+        if is_drawn or is_resting():
             if imgui.is_window_focused(imgui.FocusedFlags_.child_windows):
                 workspace.focused = panel.key
             if imgui.is_window_hovered(imgui.HoveredFlags_.child_windows):
                 self.hovered = panel.key
             if view.key == panel.key:
                 self._draw_maximise_button(panel)
+        if is_drawn:
+            if view.key == panel.key:
                 draw_error(workspace, panel.key)
             if panel.key in workspace.faults:
                 self._draw_fault(panel)

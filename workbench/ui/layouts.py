@@ -1,6 +1,7 @@
 """Where the dockable windows start out, in each of the two layouts."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from imgui_bundle import imgui
 
@@ -31,6 +32,7 @@ def window_name(view: View, layout: str) -> str:
     return f"{view.title}###{layout}.{view.key}"
 
 
+@cache
 def dock_id(layout: str) -> int:
     return imgui.internal.im_hash_str(f"layout.{layout}")
 

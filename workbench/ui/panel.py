@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from imgui_bundle import imgui
 
@@ -27,8 +27,7 @@ class Command:
     enabled: bool = True
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """A dockable window. `place` names a region of its layout in `layouts.py`."""
 
     key: str
@@ -49,6 +48,8 @@ class Panel(ABC):
     icon: ClassVar[str]
     # Gestures and keys that are not commands, with what they do, for the sheet of shortcuts.
     gestures: ClassVar[Sequence[tuple[str, str]]] = ()
+    # Whether `draw` may be skipped while the workspace is calm and this panel does not animate.
+    may_rest: ClassVar[bool] = False
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -81,6 +82,9 @@ class Panel(ABC):
 
     def update(self) -> None:  # noqa: B027
         """Called once a frame, visible or not, before anything is drawn."""
+
+    def end_frame(self) -> None:  # noqa: B027
+        """Called once a frame, when everything has been drawn. It must not raise."""
 
     def commands(self) -> Sequence[Command]:
         return ()

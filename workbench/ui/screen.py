@@ -1,6 +1,7 @@
 """Puts a picture on screen through a moderngl texture and a palette shader."""
 
-from typing import Any
+import struct
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -11,16 +12,20 @@ from workbench.pixels.compare import size_of
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture
 from workbench.resources import shader
+from workbench.ui import theme
+from workbench.ui.memo import Memo
 
 # The texture unit of each of the shaders' samplers.
 UNITS = {"colours": 0, "slots": 1, "mask": 2, "palette": 3}
+# The shaders' uniform block, Look.
+LOOK = struct.Struct("=4f 2i i i i 12x")
 
 
 def create_context() -> moderngl.Context:
     """Attach to the window's OpenGL context. Dropped objects are released by its `gc()`."""
     context = moderngl.create_context(require=330)
     context.gc_mode = "context_gc"
-    context.extra = {}
+    context.extra = Painter(context)
     return context
 
 
@@ -29,36 +34,58 @@ def pixel_density() -> float:
     return imgui.get_io().display_framebuffer_scale.x
 
 
-class Pipeline:
-    """A fragment shader, on a triangle that covers its target."""
+class Pass(NamedTuple):
+    """All that it takes to paint one screen."""
 
-    def __init__(self, context: moderngl.Context, fragment: str) -> None:
-        self.program = context.program(shader("quad.vert"), shader(fragment))
-        self.triangle = context.vertex_array(self.program, [])
-        self._values: dict[str, object] = dict.fromkeys(self.program)
-        self.set(**UNITS)
-
-    def set(self, **values: object) -> None:
-        """Set those uniforms that this shader has, and that have changed."""
-        for name, value in values.items():
-            if self._values.get(name, value) != value:
-                self.program[name] = self._values[name] = value
+    fragment: str
+    look: moderngl.Buffer
+    sources: list[tuple[moderngl.Texture, int]]
+    target: moderngl.Framebuffer
 
 
-def pipeline(fragment: str) -> Pipeline:
-    context = moderngl.get_context()
-    pipelines: dict[str, Pipeline] = context.extra
-    if fragment not in pipelines:
-        pipelines[fragment] = Pipeline(context, fragment)
-    return pipelines[fragment]
+class Painter:
+    """Uploads a frame's pictures and paints its screens, all together at its end.
+
+    Spread through the frame, each upload makes software OpenGL stop and wait for its threads.
+    """
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self._context = context
+        self._triangles: dict[str, moderngl.VertexArray] = {}
+        self.uploads: list[tuple[moderngl.Texture, bytes]] = []
+        self.passes: list[Pass] = []
+
+    def paint(self) -> None:
+        uploads, passes, self.uploads, self.passes = self.uploads, self.passes, [], []
+        for texture, data in uploads:
+            texture.write(data)
+        for fragment, look, sources, target in passes:
+            for texture, unit in sources:
+                texture.use(unit)
+            look.bind_to_uniform_block()
+            target.use()
+            self._triangle(fragment).render(vertices=3)
+        if passes:
+            self._context.screen.use()
+
+    def _triangle(self, fragment: str) -> moderngl.VertexArray:
+        """Return a triangle that covers its target, with this fragment shader."""
+        if fragment not in self._triangles:
+            program = self._context.program(shader("quad.vert"), shader(fragment))
+            for name in UNITS.keys() & program:
+                program[name] = UNITS[name]
+            self._triangles[fragment] = self._context.vertex_array(program, [])
+        return self._triangles[fragment]
 
 
 class Screen:
     """A render target. `render` when the picture changes, and `draw` every frame."""
 
     def __init__(self) -> None:
-        self._sources: dict[str, moderngl.Texture] = {}
+        self._sources: dict[str, tuple[moderngl.Texture, bytes]] = {}
+        self._look: Memo[moderngl.Buffer] = Memo()
         self._target: moderngl.Framebuffer | None = None
+        self._texture, self._size = imgui.ImTextureRef(), (0, 0)
 
     def render(
         self,
@@ -74,32 +101,27 @@ class Screen:
         `ground` is the packed colour that shows through transparency. None is a chequerboard.
         """
         context = moderngl.get_context()
-        width, height = size_of(image)
-        size = size or (width * scale, height * scale)
-        if self._target is None or self._target.size != size:
-            self._target = context.framebuffer(context.texture(size, 4))
+        if size is None:
+            width, height = size_of(image)
+            size = width * scale, height * scale
+        if self._target is None or self._size != size:
+            texture = context.texture(size, 4)
+            self._target, self._size = context.framebuffer(texture), size
+            self._texture = imgui.ImTextureRef(texture.glo)
         if isinstance(image, IndexedImage):
-            sources: dict[str, NDArray[Any]] = {
-                "slots": image.pixels,
-                "palette": image.palette[np.newaxis],
-            }
+            indexed, masked = True, image.mask is not None
+            palette = self._upload("palette", image.palette[np.newaxis])
+            sources = [palette, self._upload("slots", image.pixels)]
             if image.mask is not None:
-                sources["mask"] = image.mask
+                sources.append(self._upload("mask", image.mask))
         else:
-            sources = {"colours": image}
-        for name, texels in sources.items():
-            self._upload(name, texels).use(UNITS[name])
-        shading = pipeline(fragment)
-        shading.set(
-            origin=origin,
-            scale=scale,
-            indexed="slots" in sources,
-            masked="mask" in sources,
-            ground=tuple(each / 255 for each in (ground or 0).to_bytes(4, "little")),
+            indexed = masked = False
+            sources = [self._upload("colours", image)]
+        values = *origin, scale, indexed, masked
+        look = self._look.get(
+            (ground, values), lambda: context.buffer(LOOK.pack(*theme.vec4(ground or 0), *values))
         )
-        self._target.use()
-        shading.triangle.render(vertices=3)
-        context.screen.use()
+        context.extra.passes.append(Pass(fragment, look, sources, self._target))
 
     def draw(self, corner: ImVec2) -> None:
         """Show the target 1:1. Off the pixel grid it would blur, so the corner is rounded."""
@@ -107,19 +129,21 @@ class Screen:
             return
         density = pixel_density()
         x, y = round(corner.x * density), round(corner.y * density)
-        width, height = self._target.size
+        width, height = self._size
         imgui.get_window_draw_list().add_image(
-            imgui.ImTextureRef(self._target.color_attachments[0].glo),
+            self._texture,
             ImVec2(x / density, y / density),
             ImVec2((x + width) / density, (y + height) / density),
         )
 
-    def _upload(self, name: str, texels: NDArray[Any]) -> moderngl.Texture:
-        size = texels.shape[1], texels.shape[0]
-        texture = self._sources.get(name)
+    def _upload(self, name: str, texels: NDArray[Any]) -> tuple[moderngl.Texture, int]:
+        """Bring a sampler's texture up to date, and return it with its unit."""
+        size, data = (texels.shape[1], texels.shape[0]), texels.tobytes()
+        texture, uploaded = self._sources.get(name, (None, b""))
         if texture is None or texture.size != size:
             components, dtype = (texels.shape[2], "f1") if texels.ndim == 3 else (1, "u1")
-            texture = moderngl.get_context().texture(size, components, dtype=dtype)
-            self._sources[name] = texture
-        texture.write(texels.tobytes())
-        return texture
+            texture = moderngl.get_context().texture(size, components, data, dtype=dtype)
+        elif data != uploaded:
+            texture.ctx.extra.uploads.append((texture, data))
+        self._sources[name] = texture, data
+        return texture, UNITS[name]

@@ -3,7 +3,8 @@
 import ctypes
 import threading
 import time
-from collections.abc import Generator
+from collections import deque
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -25,6 +26,8 @@ FADE = 96
 SHORT_GAP, MOST_EXTRA = SAMPLE_RATE * 50 // 1000, SAMPLE_RATE * 80 // 1000
 # A device that asks for nothing for this long has stopped, as when headphones are unplugged.
 STALL_SECONDS = 1.0
+# Of the window's frames, while such a device takes none.
+MOST_SENT = 64
 
 Samples = NDArray[np.int16]
 
@@ -34,7 +37,8 @@ class Stream:
 
     def __init__(self) -> None:
         self.gain = 1.0
-        self._lock = threading.Lock()
+        # What the window has sent. The device's thread takes it in, to spare the window that work.
+        self.inbox: deque[Sequence[Samples]] = deque(maxlen=MOST_SENT)
         self._queued = np.zeros(0)
         self._heard_gain = 0.0
         # The sample before the queue's first, and the size of the step that is being smoothed out.
@@ -54,36 +58,36 @@ class Stream:
     def push(self, samples: Samples) -> None:
         if not len(samples):
             return
-        with self._lock:
-            if self._gap and self._gap < SHORT_GAP:
-                self._extra = min(self._extra + self._gap + SHORT_GAP // 4, MOST_EXTRA)
-            usual, self._gap = USUAL_BACKLOG + self._extra, 0
-            if self.backlog > LONGEST_BACKLOG + 2 * self._extra:
-                self._queued, self._broken = self._queued[-usual:], True
-            elif self._broken and not self.backlog:
-                self._queued = np.zeros(usual)
-                samples = (samples * np.minimum(np.arange(len(samples)) / FADE, 1)).astype(np.int16)
-            self._mean_backlog += (self.backlog - self._mean_backlog) / 16
-            excess = np.clip(4 * (self._mean_backlog / usual - 1), -1, 1)
-            count = round(len(samples) * (1 - STRETCH * excess))
-            places = np.linspace(0, len(samples) - 1, count)
-            stretched = np.interp(places, np.arange(len(samples)), samples)
-            self._queued = np.concatenate([self._queued, stretched])
+        if self._gap and self._gap < SHORT_GAP:
+            self._extra = min(self._extra + self._gap + SHORT_GAP // 4, MOST_EXTRA)
+        usual, self._gap = USUAL_BACKLOG + self._extra, 0
+        if self.backlog > LONGEST_BACKLOG + 2 * self._extra:
+            self._queued, self._broken = self._queued[-usual:], True
+        elif self._broken and not self.backlog:
+            self._queued = np.zeros(usual)
+            samples = (samples * np.minimum(np.arange(len(samples)) / FADE, 1)).astype(np.int16)
+        self._mean_backlog += (self.backlog - self._mean_backlog) / 16
+        excess = np.clip(4 * (self._mean_backlog / usual - 1), -1, 1)
+        count = round(len(samples) * (1 - STRETCH * excess))
+        places = np.linspace(0, len(samples) - 1, count)
+        stretched = np.interp(places, np.arange(len(samples)), samples)
+        self._queued = np.concatenate([self._queued, stretched])
 
     def pull(self, count: int) -> Samples:
+        while self.inbox:
+            self.push(np.concatenate(self.inbox.popleft()))
         out = np.zeros(count)
-        with self._lock:
-            ready, self._queued = self._queued[:count], self._queued[count:]
-            out[: len(ready)] = ready
-            self.pulls += 1
-            if self._gap is not None:
-                self._gap += count - len(ready)
-            if len(ready):
-                self._smooth(out[: len(ready)], self._broken)
-                self._broken = False
-            if len(ready) < count:
-                self._smooth(out[len(ready) :], not self._broken)
-                self._broken = True
+        ready, self._queued = self._queued[:count], self._queued[count:]
+        out[: len(ready)] = ready
+        self.pulls += 1
+        if self._gap is not None:
+            self._gap += count - len(ready)
+        if len(ready):
+            self._smooth(out[: len(ready)], self._broken)
+            self._broken = False
+        if len(ready) < count:
+            self._smooth(out[len(ready) :], not self._broken)
+            self._broken = True
         gains, self._heard_gain = np.linspace(self._heard_gain, self.gain, count), self.gain
         return np.clip(np.rint(out * gains), -32768, 32767).astype(np.int16)
 
@@ -133,11 +137,11 @@ class Speaker:
             self._thread = threading.Thread(target=self._run, args=arguments, daemon=True)
             self._thread.start()
 
-    def play(self, samples: Samples, volume: float) -> None:
-        if self.running and self.available:
+    def play(self, frames: Sequence[Samples], volume: float) -> None:
+        if frames and self.running and self.available:
             # Loudness follows the square of a slider's position closely enough.
             self.stream.gain = volume**2
-            self.stream.push(samples)
+            self.stream.inbox.append(frames)
 
     def stop(self) -> None:
         if self._stopping:

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from string import Template
 
 import numpy as np
@@ -40,12 +40,14 @@ def literal(value: float | str) -> str:
     if isinstance(value, bool | str):
         return str(value).lower()
     raw = fixed.from_float(value)
-    scaled = ((-(-abs(raw) * 10**digits // fixed.ONE), digits) for digits in range(6))
-    return next(
-        f"{'-' * (raw < 0)}{whole / 10**digits:.{digits}f}"
-        for whole, digits in scaled
-        if whole * fixed.ONE // 10**digits == abs(raw)
-    )
+    size = abs(raw)
+    # Five digits always tell two values apart.
+    for digits in range(6):
+        tens = 10**digits
+        whole = -(-size * tens // fixed.ONE)
+        if whole * fixed.ONE // tens == size:
+            break
+    return f"{'-' * (raw < 0)}{whole / tens:.{digits}f}"
 
 
 def string_literal(data: bytes) -> str:
@@ -94,7 +96,11 @@ class Routine:
         return code_size(from_unicode(self.definition))
 
     def calls(self, angle: float) -> str:
-        return re.sub(rf"\b{ANGLE}\b", literal(angle), "\n".join(self.draw))
+        return literal(angle).join(self._round_the_angle)
+
+    @cached_property
+    def _round_the_angle(self) -> list[str]:
+        return re.split(rf"\b{ANGLE}\b", "\n".join(self.draw))
 
     def snippet(self, angle: float) -> str:
         return fill("snippet", definition=self.definition, draw=self.calls(angle))

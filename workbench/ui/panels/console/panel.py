@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
@@ -44,6 +43,7 @@ SAMPLES = {
 NARROWEST_COLUMN, WIDEST_COLUMN = 11.5, 19
 # A screenshot waits this many frames, as some programs draw nothing in their first few.
 OPENING_FRAMES = 8
+WITHOUT_POPUPS = imgui.FocusedFlags_.child_windows | imgui.FocusedFlags_.no_popup_hierarchy
 
 
 class ConsolePanel(Panel):
@@ -65,7 +65,7 @@ class ConsolePanel(Panel):
         self.options = Preferences(*stored)  # type: ignore[arg-type]
         self.options.volume = min(max(self.options.volume, 0), 100)
         self._stored = asdict(self.options)
-        self.session = Session(workspace.wake)
+        self.session = Session(workspace.ask_for_frame)
         self.programs = programs.Programs(workspace, self.session)
         self.captures = Captures(workspace, self.session)
         self.controller = Controller()
@@ -130,8 +130,7 @@ class ConsolePanel(Panel):
             workspace.animate()
         if running and options.volume and not options.muted:
             self.speaker.start()
-            if heard:
-                self.speaker.play(np.concatenate([f.audio for f in heard]), options.volume / 100)
+            self.speaker.play([frame.audio for frame in heard], options.volume / 100)
         else:
             self.speaker.stop()
         if self.debugger and workspace.layout == "debug":
@@ -144,14 +143,16 @@ class ConsolePanel(Panel):
             for name, value in self._stored.items():
                 workspace.settings.set(f"console.{name}", value)
 
+    def end_frame(self) -> None:
+        self.session.start_work()
+
     def draw_picture(self) -> None:
         self._begin_drawing()
         self._draw_screen((0, 0))
 
     def _begin_drawing(self) -> IndexedImage:
         self._drawn_in = imgui.get_frame_count()
-        flags = imgui.FocusedFlags_.child_windows | imgui.FocusedFlags_.no_popup_hierarchy
-        self.focused = imgui.is_window_focused(flags)
+        self.focused = imgui.is_window_focused(WITHOUT_POPUPS)
         self.viewport.image = self._picture()
         return self.viewport.image
 

@@ -141,7 +141,8 @@ class Programs:
             *self.session.sources,
             *([problem.where.path] if problem and problem.where else []),
         ]
-        self._watches = {p: self._watches.get(p) or self.workspace.watch(p) for p in paths}
+        if paths != list(self._watches):
+            self._watches = {p: self._watches.get(p) or self.workspace.watch(p) for p in paths}
         launch = self.session.launch
         if sum(watch.changed() for watch in self._watches.values()) and launch:
             is_stale = launch.carts and not self.workspace.trial

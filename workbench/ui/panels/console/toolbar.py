@@ -69,20 +69,25 @@ class Toolbar:
         self.images: dict[str, IndexedImage] = {}
 
     def draw_column(self, focused: bool) -> None:
+        session, calm = self.session, self.workspace.calm
+        state = session.running, session.at_head, session.can_run, session.frame is None
+        calm.rows("buttons", self._draw_buttons, (session.launch, state, self.speaker.available))
+        draw_what_fits(self._status())
+        imgui.separator()
+        self._draw_focus(focused)
+        if self.programs.machine.has_buttons:
+            calm.rows("legend", self._draw_legend, self._held)
+        else:
+            controls.message(as_labelled(RIKO4_KEYS))
+        if self.workspace.layout != "debug":
+            draw_latest(self.session)
+
+    def _draw_buttons(self) -> None:
         width = imgui.get_content_region_avail().x
         controls.caption(controls.shortened(self._title(), width), theme.TEXT)
         controls.tooltip(str(self.session.launch.path) if self.session.launch else "")
         self._draw_transport(labelled=width > em(15))
         self._draw_extras(labelled=width > em(15))
-        draw_what_fits(self._status())
-        imgui.separator()
-        self._draw_focus(focused)
-        if self.programs.machine.has_buttons:
-            self._draw_legend()
-        else:
-            controls.message(as_labelled(RIKO4_KEYS))
-        if self.workspace.layout != "debug":
-            draw_latest(self.session)
 
     def draw_bar(self, focused: bool) -> None:
         roomy = imgui.get_content_region_avail().x > em(34)
@@ -209,8 +214,12 @@ class Toolbar:
             text, colour = "Click to play", theme.ACCENT
         imgui.text_colored(theme.vec4(colour), f"{icons.ICON_FA_KEYBOARD}  {text}")
 
+    @property
+    def _held(self) -> int:
+        return self.controller.buttons.held if self.session.wants_input else 0
+
     def _draw_legend(self) -> None:
-        held = self.controller.buttons.held if self.session.wants_input else 0
+        held = self._held
         if imgui.begin_table("keys", 3, imgui.TableFlags_.sizing_stretch_prop):
             for heading in "", "Player 1", "Player 2":
                 imgui.table_next_column()

@@ -88,7 +88,7 @@ class GlassPanel(Panel):
     def update(self) -> None:
         if self.bench:
             self.bench.update()
-        if imgui.get_frame_count() > self._thumbnails_drawn_in + 2:
+        if self.gallery.thumbnails and imgui.get_frame_count() > self._thumbnails_drawn_in + 2:
             self.gallery.close()
 
     def unsaved(self) -> Sequence[Unsaved]:
@@ -168,7 +168,7 @@ class GlassPanel(Panel):
         self._tick()
         room = imgui.get_content_region_avail()
         self._cramped = room.x < em(ROOMY[0]) or room.y < em(ROOMY[1])
-        self._draw_tools()
+        self.workspace.calm.rows("tools", self._draw_tools, (self.tool, self._shows_effect))
         if self.tool:
             column = (
                 room.x * 0.48

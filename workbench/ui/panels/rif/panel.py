@@ -42,6 +42,7 @@ class InspectorPanel(Panel):
     key = "rif"
     title = "RIF inspector"
     icon = icons.ICON_FA_MAGNIFYING_GLASS
+    may_rest = True
     gestures = (
         *canvas.GESTURES,
         ("Click a pixel", "Select its byte"),

@@ -113,10 +113,15 @@ class Lab:
         self.change(angle=angle)
 
     def settle(self) -> None:
-        """End a gesture, which makes one step to undo. Spinning makes none."""
-        if self.spinning:
-            self.history.settled = replace(self.history.settled, angle=self.setup.angle)
+        """End a gesture, which makes one step to undo."""
         self.history.settle(self.setup)
+
+    def spin_to(self, angle: float) -> None:
+        """Set the angle without making a step to undo."""
+        was, history = self.setup, self.history
+        self.change(angle=angle)
+        is_settled = history.settled is was
+        history.settled = self.setup if is_settled else replace(history.settled, angle=angle)
 
     def undo(self) -> None:
         self.setup = self.history.undo(self.setup)

@@ -52,6 +52,7 @@ class RotationPanel(Panel):
     key = "rotation"
     title = "Rotation"
     icon = icons.ICON_FA_ROTATE
+    may_rest = True
     gestures = (
         ("Click or drag on the sheet", "Select a sprite, or cells of a grid"),
         ("Ctrl+click on the sheet", "Add a frame, or take one away"),
@@ -295,7 +296,7 @@ class RotationPanel(Panel):
             self._spun += min(imgui.get_io().delta_time, 0.1) * TURNS_PER_SECOND
             steps = SPIN_STEPS if lab.setup.method.function else SLOW_SPIN_STEPS
             steps = SNAP_STEPS if lab.snapping else steps
-            lab.change(angle=round(self._spun * steps) % steps / steps)
+            lab.spin_to(round(self._spun * steps) % steps / steps)
             self.workspace.animate()
         if lab.playing and not lab.problem and len(lab.clip.frames) > 1:
             lab.clock += min(imgui.get_io().delta_time, 0.1) * 1000
@@ -304,7 +305,7 @@ class RotationPanel(Panel):
     def draw(self) -> None:
         lab = self.lab
         self._tick()
-        self._draw_toolbar()
+        self.workspace.calm.rows("toolbar", self._draw_toolbar)
         lab.marked = None
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
         sidebar = self.sidebar.width(room)

@@ -1,6 +1,7 @@
 """The sheet, on which a click or a drag selects the sprite and its frames."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from imgui_bundle import imgui
@@ -29,6 +30,19 @@ HOVER = theme.rgb(0xFFFFFF, 0.2)
 Pair = tuple[float, float]
 
 
+@lru_cache(maxsize=8)
+def _fitted(
+    sheet: tuple[int, int], room: Pair, has_tiles: bool, font_size: float, density: float
+) -> tuple[float, Pair]:
+    """Return the zoom that suits the room, and the size of the sheet with its margin at that."""
+    width, height = sheet[0] + 2 * MARGIN, sheet[1] + 2 * MARGIN
+    fitting = min(room[0] / width, room[1] / height, font_size * LARGEST_PIXEL)
+    smallest = max(round(font_size * SMALLEST_PIXEL * density), 1) * has_tiles
+    whole = max(fitting * density // 1, smallest)
+    zoom = (whole or 2.0 ** math.floor(math.log2(max(fitting * density, 1 / 512)))) / density
+    return zoom, (width * zoom, height * zoom)
+
+
 class Picker:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
@@ -41,17 +55,11 @@ class Picker:
 
     def wanted_size(self, room: Pair) -> Pair:
         """Return the size of the whole sheet at the zoom that suits this room. It may not fit."""
-        (width, height), zoom = self._framed, self._zoom(room)
-        return width * zoom, height * zoom
+        return _fitted(self._size, room, self.lab.setup.playground, em(), pixel_density())[1]
 
     @property
     def _size(self) -> tuple[int, int]:
         return self.lab.sheet.pages(self.lab.setup.selection.described).size
-
-    @property
-    def _framed(self) -> Pair:
-        width, height = self._size
-        return width + 2 * MARGIN, height + 2 * MARGIN
 
     @property
     def _page(self) -> int:
@@ -68,13 +76,6 @@ class Picker:
     def _packed(self) -> Packed:
         sheet, selection = self.lab.sheet, self.lab.setup.selection
         return self._colours.get(self._look, lambda: sheet.colours(selection, self._page))
-
-    def _zoom(self, room: Pair) -> float:
-        (width, height), density = self._framed, pixel_density()
-        fitting = min(room[0] / width, room[1] / height, em(LARGEST_PIXEL))
-        smallest = max(round(em(SMALLEST_PIXEL) * density), 1) * self.lab.setup.playground
-        whole = max(fitting * density // 1, smallest)
-        return (whole or 2.0 ** math.floor(math.log2(max(fitting * density, 1 / 512)))) / density
 
     def draw(self, size: Pair) -> bool:
         """Return True when the user lets go of a selection."""
@@ -187,10 +188,10 @@ class Picker:
         self.lab.take(((x, y),), (right - x, bottom - y))
 
     def _follow(self, size: Pair, middle: Pair) -> None:
-        zoom = self._zoom(size)
+        zoom, _ = _fitted(self._size, size, self.lab.setup.playground, em(), pixel_density())
 
         def within_sheet(axis: int) -> float:
-            length = self._framed[axis]
+            length = self._size[axis] + 2 * MARGIN
             half = min(size[axis] / zoom, length) / 2
             return min(max(middle[axis], half - MARGIN), length - MARGIN - half)
 

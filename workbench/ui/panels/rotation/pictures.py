@@ -1,6 +1,7 @@
 """Small pieces that several of the panel's views draw with."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,9 @@ def picture_within(colours: Patch, palette: AlphaPalette, bounds: Bounds) -> Rgb
     left, top, right, bottom = bounds
     picture = np.zeros((bottom - top, right - left, 4), np.uint8)
     x, y = max(colours.left, left), max(colours.top, top)
-    end_x, end_y = min(colours.bounds[2], right), min(colours.bounds[3], bottom)
-    if x < end_x and y < end_y:
-        part = rgba_of(colours.within((x, y, end_x, end_y)), palette)
-        picture[y - top : end_y - top, x - left : end_x - left] = part
+    target = picture[y - top :, x - left :]
+    part = colours.cells[y - colours.top :, x - colours.left :][: len(target), : target.shape[1]]
+    target[: len(part), : part.shape[1]] = rgba_of(part, palette)
     return picture
 
 
@@ -73,14 +73,17 @@ class Follower(PixelCanvas):
 
 def mark_pivot(view: CanvasView, x: float, y: float, lit: bool = False) -> None:
     centre, radius = view.to_screen(x, y), em(0.5 if lit else 0.36)
+    ticks = _ticks(centre.x - 0.5, centre.y - 0.5, radius, radius + em(0.3))
     for colour, thickness in (theme.rgb(0, 0.7), em(0.26)), (theme.WARNING, em(0.12)):
         view.draw_list.add_circle(centre, radius, colour, 0, thickness)
-        for across, down in (1, 0), (0, 1), (-1, 0), (0, -1):
-            start, end = (
-                ImVec2(centre.x + across * far - 0.5, centre.y + down * far - 0.5)
-                for far in (radius, radius + em(0.3))
-            )
+        for start, end in ticks:
             view.draw_list.add_line(start, end, colour, thickness)
+
+
+@lru_cache(maxsize=8)
+def _ticks(x: float, y: float, near: float, far: float) -> list[tuple[ImVec2, ImVec2]]:
+    ways = ImVec2(1, 0), ImVec2(0, 1), ImVec2(-1, 0), ImVec2(0, -1)
+    return [(ImVec2(x, y) + way * near, ImVec2(x, y) + way * far) for way in ways]
 
 
 def swatch(name: str, colour: NDArray[np.uint8] | None, tip: str, chosen: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """The column beside every view: the sheet, the sliders, and the sprite as it was drawn."""
 
 import math
+from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -80,7 +81,8 @@ class Sidebar:
         spare = room.y - (ROWS + animated + offer_true_size) * row
         wanted = self.picker.wanted_size((room.x, min(room.y * 0.56, spare)))[1]
         show_sprite = spare - wanted > em(9)
-        self.picker.draw((room.x, max(wanted if show_sprite else spare, em(3))))
+        size, calm = (room.x, max(wanted if show_sprite else spare, em(3)) // 1), lab.workspace.calm
+        calm.rows("picker", partial(self.picker.draw, size), (lab.frame, lab.marked), size[1])
         if offer_true_size:
             if controls.primary(f"Use its true size: it is saved at {enlargement}x###True size"):
                 lab.change(scale=1 / enlargement)
@@ -88,6 +90,14 @@ class Sidebar:
         if animated:
             sprite_controls.draw_frames(lab)
         self._draw_angle()
+        calm.rows("rows", partial(self._draw_rows, baking))
+        if show_sprite and not lab.problem:
+            imgui.separator_text("As drawn")
+            self._draw_sprite(overlays)
+
+    def _draw_rows(self, baking: bool) -> None:
+        """Draw the rows below the angle, which stand still while the sprite spins."""
+        lab = self.lab
         self._draw_pivot()
         if lab.setup.playground:
             self._draw_position_and_span()
@@ -99,9 +109,6 @@ class Sidebar:
             sprite_controls.draw_selection(lab)
         sprite_controls.draw_transparency(lab)
         self._draw_methods(baking)
-        if show_sprite and not lab.problem:
-            imgui.separator_text("As drawn")
-            self._draw_sprite(overlays)
 
     def _draw_angle(self) -> None:
         """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""
