@@ -151,7 +151,7 @@ class App:
         params.renderer_backend_options.open_gl_options.anti_aliasing_samples = 0
         window = params.imgui_window_params
         window.default_imgui_window_type = hello_imgui.DefaultImGuiWindowType.no_default_window
-        window.background_color = theme.vec4(theme.BACKDROP)
+        window.background_color = theme.vec4(theme.SURFACE)
         params.fps_idling.fps_idle = 0.1
         params.fps_idling.time_active_after_last_event = SETTLING_SECONDS
         params.fps_idling.fps_max = 144
@@ -247,6 +247,8 @@ class App:
         if bool(self.workspace.full_screen) == bool(self._windowed):
             return
         window = self._window
+        ground = theme.SURFACE if self._windowed else theme.BACKDROP
+        self.params.imgui_window_params.background_color = theme.vec4(ground)
         if self._windowed:
             x, y, width, height = self._windowed
             glfw.set_window_monitor(window, None, x, y, width, height, glfw.DONT_CARE)  # type: ignore[arg-type]

@@ -1,4 +1,8 @@
-"""Draws the panels' windows in the current layout, and keeps one's failure from the others."""
+"""Draws the panels' windows in the current layout, and keeps one's failure from the others.
+
+Only a floating window fills its background. The others lie on the colour that the frame is
+cleared to, which nearly doubles the frame rate of software OpenGL.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -35,11 +39,18 @@ def draw_guarded(workspace: Workspace, key: str, draw: Callable[[], object]) -> 
     io.config_error_recovery_enable_assert = True
 
 
+def _floats() -> bool:
+    """Tell whether the current window is outside the layout, alone or docked to others that are."""
+    node = imgui.internal.get_window_dock_node()
+    return not (node and imgui.internal.dock_node_get_root_node(node).is_dock_space())
+
+
 class Desk:
     def __init__(self, workspace: Workspace, panels: Mapping[str, Panel]) -> None:
         self.workspace, self.panels = workspace, panels
         self.hovered = ""
         self._to_rebuild: set[str] = set()
+        self._floating: dict[str, bool] = {}
         self._own_views: Memo[list[tuple[Panel, View]]] = Memo()
 
     def reset(self) -> None:
@@ -62,6 +73,7 @@ class Desk:
             if each in self._to_rebuild or not imgui.internal.dock_builder_get_node(root):
                 self._to_rebuild.discard(each)
                 layouts.build(each, [view for _, view in views])
+            imgui.set_next_window_bg_alpha(0)
             imgui.dock_space_over_viewport(root)
         self.hovered = ""
         for panel, view in views:
@@ -110,8 +122,11 @@ class Desk:
         name = layouts.window_name(view, layout)
         if panel.may_rest:
             workspace.calm.allow_rest(name, workspace.moves[panel.key])
+        imgui.set_next_window_bg_alpha(float(self._floating.get(name, False)))
         is_drawn, _ = imgui.begin(name, None, FILLS_WINDOW if maximised else DOCKABLE)
         imgui.pop_style_var()
+        if not workspace.calm.holds:
+            self._floating[name] = not maximised and _floats()
         if is_drawn or is_resting():
             if imgui.is_window_focused(imgui.FocusedFlags_.child_windows):
                 workspace.focused = panel.key
