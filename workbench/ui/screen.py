@@ -85,7 +85,7 @@ class Screen:
         self._sources: dict[str, tuple[moderngl.Texture, bytes]] = {}
         self._look: Memo[moderngl.Buffer] = Memo()
         self._target: moderngl.Framebuffer | None = None
-        self._texture, self._size = imgui.ImTextureRef(), (0, 0)
+        self._texture, self.size = imgui.ImTextureRef(), (0, 0)
 
     def render(
         self,
@@ -104,9 +104,9 @@ class Screen:
         if size is None:
             width, height = size_of(image)
             size = width * scale, height * scale
-        if self._target is None or self._size != size:
+        if self._target is None or self.size != size:
             texture = context.texture(size, 4)
-            self._target, self._size = context.framebuffer(texture), size
+            self._target, self.size = context.framebuffer(texture), size
             self._texture = imgui.ImTextureRef(texture.glo)
         if isinstance(image, IndexedImage):
             indexed, masked = True, image.mask is not None
@@ -129,7 +129,7 @@ class Screen:
             return
         density = pixel_density()
         x, y = round(corner.x * density), round(corner.y * density)
-        width, height = self._size
+        width, height = self.size
         imgui.get_window_draw_list().add_image(
             self._texture,
             ImVec2(x / density, y / density),

@@ -161,10 +161,15 @@ class PixelCanvas:
 
         draw_list = imgui.get_window_draw_list()
         draw_list.push_clip_rect(low, high, True)
-        draw_list.add_rect_filled(low, high, self.ground or theme.BACKDROP)
         visible = self._render(self.image, area, zoom, corner)
+        ground = self.ground or theme.BACKDROP
         if visible[0] < visible[2] and visible[1] < visible[3]:
-            self._screen.draw(low + ImVec2(max(corner[0], 0), max(corner[1], 0)) / density)
+            start = low + ImVec2(max(corner[0], 0), max(corner[1], 0)) / density
+            end = start + ImVec2(*self._screen.size) / density
+            _fill_round(draw_list, (low, high), (start, end), ground)
+            self._screen.draw(start)
+        else:
+            draw_list.add_rect_filled(low, high, ground)
         x, y = (offset[0] - corner[0]) / zoom, (offset[1] - corner[1]) / zoom
         across, down = size_of(self.image)
         on_picture = inside and 0 <= x < across and 0 <= y < down
@@ -290,6 +295,21 @@ class PixelCanvas:
             size = across * scale + x, down * scale + y
             self._screen.render(part, scale, size, (x, y), ground=self.ground)
         return left, top, right, bottom
+
+
+def _fill_round(
+    draw_list: imgui.ImDrawList,
+    area: tuple[ImVec2, ImVec2],
+    picture: tuple[ImVec2, ImVec2],
+    colour: int,
+) -> None:
+    """Fill what the picture leaves of the area. Software OpenGL pays for each pixel filled."""
+    (low, high), (start, end) = area, picture
+    # Each strip reaches a pixel under the picture, so that no seam shows between them.
+    draw_list.add_rect_filled(low, ImVec2(high.x, start.y + 1), colour)
+    draw_list.add_rect_filled(low, ImVec2(start.x + 1, high.y), colour)
+    draw_list.add_rect_filled(ImVec2(low.x, min(end.y, high.y) - 1), high, colour)
+    draw_list.add_rect_filled(ImVec2(min(end.x, high.x) - 1, low.y), high, colour)
 
 
 def _part(image: Picture, window: tuple[slice, slice]) -> Picture:
