@@ -27,8 +27,8 @@ def measure(started):
     def timed_frame():
         while actions:
             actions.pop()()
-        if mouse_moves.is_set():
-            imgui.get_io().add_mouse_pos_event(300 + len(work) % 100, 200)
+        # On the glass. Otherwise the screen's size would decide whether a tooltip is open.
+        imgui.get_io().add_mouse_pos_event(300 + len(work) % 100 * mouse_moves.is_set(), 200)
         before = time.thread_time()
         draw()
         work.append(time.thread_time() - before)

@@ -134,12 +134,7 @@ def open_a_list(ui):
     ui.ctx.item_click("##view")
 
 
-def open_a_tooltip(ui):
-    ui.ctx.mouse_move("###Save")
-    ui.until(lambda: imgui.get_current_context().hover_item_delay_timer > 0.6)
-
-
-@pytest.mark.parametrize("use", [hold_a_key, open_a_list, open_a_tooltip])
+@pytest.mark.parametrize("use", [hold_a_key, open_a_list])
 def test_nothing_rests_while_it_is_in_use(window, use):
     def script(ui):
         ui.panel("rif")
@@ -150,6 +145,25 @@ def test_nothing_rests_while_it_is_in_use(window, use):
             assert not rests(ui, "rif")
 
     window(script, ["rif"])
+
+
+@pytest.mark.parametrize(
+    ("item", "resting_panels"),
+    [
+        ("//###all.rif/###Save", ["rotation"]),
+        ("//###all.rotation/###Spin", ["rif"]),
+        ("//##MainMenuBar/##MenuBar/###layout all", ["rotation", "rif"]),
+    ],
+)
+def test_a_tooltip_stays_open_while_other_windows_rest(window, item, resting_panels):
+    def script(ui):
+        ui.ctx.mouse_move(item)
+        ui.until(lambda: imgui.get_current_context().hover_item_delay_timer > 0.6)
+        ui.rest()
+        assert imgui.internal.find_window_by_name("##Tooltip_00").active
+        assert [key for key in ui.workspace.panels if rests(ui, key)] == resting_panels
+
+    window(script, ["rotation", "rif"])
 
 
 class Letters(Panel):

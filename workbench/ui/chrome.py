@@ -43,7 +43,7 @@ class Chrome:
 
     def draw_bars(self) -> None:
         workspace = self.workspace
-        workspace.calm.allow_rest("menus", workspace.layout)
+        workspace.calm.allow_rest("##MainMenuBar", workspace.layout)
         if imgui.begin_main_menu_bar():
             self._draw_menus()
             self._draw_layout_switch()

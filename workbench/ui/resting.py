@@ -4,7 +4,7 @@ ImGui itself keeps them, through its refresh policy. This module decides when th
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from imgui_bundle import ImVec2, imgui
 
@@ -28,7 +28,8 @@ class Calm:
         self._frames_to_settle = SETTLING_FRAMES
         self._surroundings: object = None
         # By window: what it shows, and for how many frames that has stayed the same.
-        self._windows: dict[object, tuple[object, int]] = {}
+        self._windows: dict[str | int, tuple[object, int]] = {}
+        self._pointed_at: set[str | int] = set()
 
     @property
     def holds(self) -> bool:
@@ -56,10 +57,10 @@ class Calm:
             if _is_in_use():
                 self.disturb()
             else:
-                self._settled_since = since
+                self._settled_since, self._pointed_at = since, set(_pointed_at())
 
-    def allow_rest(self, name: object, shows: object = None) -> None:
-        """Let the next window rest, which makes its `begin` return False.
+    def allow_rest(self, name: str | int, shows: object = None) -> None:
+        """Let the next window rest, which makes its `begin` return False. A child goes by its ID.
 
         `shows` must change whenever animation alone changes the window's contents. Call
         `is_resting` once, after beginning a docked or a child window.
@@ -69,7 +70,7 @@ class Calm:
             self._windows[name] = shows, 0
         elif frames < SETTLING_FRAMES:
             self._windows[name] = shows, frames + 1
-        elif self.holds:
+        elif self.holds and name not in self._pointed_at:
             imgui.internal.set_next_window_refresh_policy(KEEP_TRIANGLES)
 
     def rows(
@@ -104,10 +105,15 @@ def is_resting() -> bool:
 def _is_in_use() -> bool:
     """Tell whether something is held or open that lasts only while its window is being drawn."""
     context = imgui.get_current_context()
-    return bool(
-        context.active_id
-        or context.tooltip_previous_window
-        or len(context.open_popup_stack)
-        or imgui.get_mouse_cursor() != imgui.MouseCursor_.arrow
-        or any(map(imgui.is_key_down, EVERY_KEY))
-    )
+    is_key_down = any(map(imgui.is_key_down, EVERY_KEY))
+    return bool(context.active_id or len(context.open_popup_stack) or is_key_down)
+
+
+def _pointed_at() -> Iterator[str | int]:
+    """Yield the windows that must be drawn to keep a tooltip open, or the pointer's shape."""
+    context = imgui.get_current_context()
+    if context.tooltip_previous_window or imgui.get_mouse_cursor() != imgui.MouseCursor_.arrow:
+        window = context.hovered_window
+        while window:
+            yield from (window.name, window.child_id)
+            window = window.parent_window
