@@ -222,7 +222,8 @@ class App:
     def _end_frame(self) -> None:
         assert self._context is not None
         self.workspace.calm.end_frame()
-        self._context.extra.paint()
+        with self.workspace.acting_for(""):
+            self._context.extra.paint()
         for panel in self.panels.values():
             panel.end_frame()
 

@@ -82,7 +82,7 @@ class Screen:
     """A render target. `render` when the picture changes, and `draw` every frame."""
 
     def __init__(self) -> None:
-        self._sources: dict[str, tuple[moderngl.Texture, bytes]] = {}
+        self._sources: dict[str, moderngl.Texture] = {}
         self._look: Memo[moderngl.Buffer] = Memo()
         self._target: moderngl.Framebuffer | None = None
         self._texture, self.size = imgui.ImTextureRef(), (0, 0)
@@ -137,13 +137,11 @@ class Screen:
         )
 
     def _upload(self, name: str, texels: NDArray[Any]) -> tuple[moderngl.Texture, int]:
-        """Bring a sampler's texture up to date, and return it with its unit."""
-        size, data = (texels.shape[1], texels.shape[0]), texels.tobytes()
-        texture, uploaded = self._sources.get(name, (None, b""))
+        """Queue the texels for a sampler's texture, and return that with its unit."""
+        size, texture = (texels.shape[1], texels.shape[0]), self._sources.get(name)
         if texture is None or texture.size != size:
             components, dtype = (texels.shape[2], "f1") if texels.ndim == 3 else (1, "u1")
-            texture = moderngl.get_context().texture(size, components, data, dtype=dtype)
-        elif data != uploaded:
-            texture.ctx.extra.uploads.append((texture, data))
-        self._sources[name] = texture, data
+            texture = moderngl.get_context().texture(size, components, dtype=dtype)
+            self._sources[name] = texture
+        texture.ctx.extra.uploads.append((texture, texels.tobytes()))
         return texture, UNITS[name]
