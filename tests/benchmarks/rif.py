@@ -7,7 +7,7 @@ import timeit
 import numpy as np
 from imgui_bundle import ImVec2
 
-from tests.ui.driver import drive
+from tests.ui.driver import drive, painting
 from workbench.formats.rif import decode_rif, encode_rif
 from workbench.formats.rif_document import open_rif
 from workbench.pixels.image import IndexedImage
@@ -64,7 +64,7 @@ def drawing():
 
     def script(driver):
         panel = driver.panel("rif")
-        panel.draw = timed(panel.draw, panel_ms)
+        panel.draw = timed(painting(panel.draw), panel_ms)
         driver.ctx.mouse_teleport_to_pos(ImVec2(900, 5))
         rows.append(("Inspector, maximised, at rest", median(driver, panel_ms), ""))
         for side in 64, SIDE:

@@ -14,7 +14,7 @@ import numpy as np
 from imgui_bundle import ImVec2
 
 from tests.rotate.samples import NOISE, NOISE_PIXELS, SAMPLE, baked, in_tiles
-from tests.ui.driver import drive
+from tests.ui.driver import drive, painting
 from workbench.pixels.animation import Animation
 from workbench.rotate import spr_r
 from workbench.rotate.opening import first_setup, whole_setup
@@ -58,7 +58,7 @@ def drag_times():
     class Timed(PANEL):
         def draw(self):
             # The sliders are drawn last, so pictures follow the setup that a frame starts with.
-            drawn.append((self.lab.setup, milliseconds(super().draw)))
+            drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
 
     def script(driver):
         panel, ctx = driver.panel("rotation"), driver.ctx

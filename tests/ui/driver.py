@@ -120,6 +120,16 @@ class Driver:
         self.frames()
 
 
+def painting(draw):
+    """For timing: make a panel's `draw` include the uploads and shader passes that it asks for."""
+
+    def draw_and_paint():
+        draw()
+        moderngl.get_context().extra.paint()
+
+    return draw_and_paint
+
+
 def drive(script, panels=PANEL_KEYS, size=(1280, 720), remember=False, **options):
     """Open the window and call `script(driver)`. `panels` holds keys or classes.
 

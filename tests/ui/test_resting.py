@@ -110,15 +110,17 @@ def test_a_notice_leaves_the_resting_status_bar(window, monkeypatch):
     window(script, ["rif"])
 
 
-def test_the_focus_and_the_first_input_survive_a_rest(window):
+def test_a_pane_is_awake_under_the_mouse_and_keeps_the_keys_at_rest(window):
     def script(ui):
         tab = ui.panel("rif").current
         cell = tab.bytes.hex.last_page.cell(30)
         ui.ctx.mouse_move_to_pos(cell + ImVec2(3, 3))
         ui.rest()
-        assert rests(ui, "rif")
+        assert not rests(ui, "rif")
         ui.ctx.mouse_click(0)
+        ui.ctx.mouse_move_to_pos(ImVec2(1000, 5))
         ui.rest()
+        assert rests(ui, "rif")
         ui.ctx.key_chars("5a")
         ui.frames()
         assert tab.document.shown[30] == 0x5A

@@ -110,9 +110,12 @@ def _is_in_use() -> bool:
 
 
 def _pointed_at() -> Iterator[str | int]:
-    """Yield the windows that must be drawn to keep a tooltip open, or the pointer's shape."""
+    """Yield the windows round a control that the mouse points at.
+
+    At rest its tooltip would close, and a tab, which must be hovered first, would miss a click.
+    """
     context = imgui.get_current_context()
-    if context.tooltip_previous_window or imgui.get_mouse_cursor() != imgui.MouseCursor_.arrow:
+    if context.hovered_id or context.tooltip_previous_window:
         window = context.hovered_window
         while window:
             yield from (window.name, window.child_id)
