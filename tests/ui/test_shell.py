@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.ui import app as window
+from workbench.ui import theme
 from workbench.ui.destinations import Claim
 from workbench.ui.panel import Command, Panel
 from workbench.ui.settings import Settings
@@ -337,3 +338,19 @@ def test_only_costly_frames_make_way_for_compiling(monkeypatch, frame_seconds, i
     app.params.callbacks.after_swap()
     app.workspace.close()
     assert len(waited) == waits
+
+
+def test_a_floating_panel_hides_what_lies_beneath(shell):
+    def script(ui):
+        left, top, right, bottom = 20, 100, 26, 200
+        ui.ctx.undock_window("//###all.rotation")
+        ui.frames()
+        beneath = ui.screenshot()[top:bottom, left:right]
+        # Its padding, where it draws nothing, comes to lie on the other panel's canvas.
+        ui.ctx.window_move("//###all.rotation", imgui.ImVec2(left - 1, 50))
+        ui.ctx.mouse_teleport_to_pos(imgui.ImVec2(1000, 5))
+        surface = theme.SURFACE.to_bytes(4, "little")[:3]
+        assert (beneath != list(surface)).any()
+        assert (ui.screenshot()[top:bottom, left:right] == list(surface)).all()
+
+    shell(script)

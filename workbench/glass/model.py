@@ -81,8 +81,10 @@ def orientation(glass: Glass, time: float) -> Floats:
         (X, Z, math.radians(glass.turn)),
         (Y, Z, math.radians(glass.tilt)),
     ):
+        if not angle:
+            continue
         sine, cosine = math.sin(angle), math.cos(angle)
-        for row in rows if angle else ():
+        for row in rows:
             along, across = row[source], row[target]
             row[source], row[target] = (
                 along * cosine - across * sine,

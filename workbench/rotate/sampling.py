@@ -41,22 +41,22 @@ def _scan(width: float, height: float, pose: Pose) -> _Scan:
     dy = _middles(top, bottom)[:, np.newaxis]
     u = pivot_x + sign_x * (cosine * dx >> 16) + sign_x * (sine * dy >> 16)
     v = pivot_y + sign_y * (-sine * dx >> 16) + sign_y * (cosine * dy >> 16)
-    in_disc = (dx * dx >> 16) + (dy * dy >> 16) <= _squared_radius(width, height, pose.pivot)
+    in_disc = (dx * dx >> 16) + (dy * dy >> 16) <= _squared_radius(width, height, *pose.pivot)
     return _Scan(left, top, u, v, in_disc)
 
 
 @lru_cache(maxsize=16)
-def _squared_radius(width: float, height: float, pivot: tuple[float, float]) -> int:
+def _squared_radius(width: float, height: float, pivot_x: float, pivot_y: float) -> int:
     far_x, far_y = (
         max(from_float(at), from_float(side) - from_float(at)) - HALF
-        for at, side in zip(pivot, (width, height), strict=True)
+        for at, side in ((pivot_x, width), (pivot_y, height))
     )
     return mul(far_x, far_x) + mul(far_y, far_y)
 
 
 def disc_radius(sprite: Sprite, pose: Pose) -> float:
     """`spr_r` draws no pixel whose middle is further than this from the pivot."""
-    return float((_squared_radius(sprite.width, sprite.height, pose.pivot) / ONE) ** 0.5)
+    return float((_squared_radius(sprite.width, sprite.height, *pose.pivot) / ONE) ** 0.5)
 
 
 def _inside(x: Raw, y: Raw, width: int, height: int) -> NDArray[np.bool_]:

@@ -220,9 +220,7 @@ class Chrome:
 
 def has_key_event() -> bool:
     events = imgui.get_current_context().input_events_trail
-    return len(events) > 0 and any(
-        each.type == imgui.internal.InputEventType.key for each in events
-    )
+    return any(each.type == imgui.internal.InputEventType.key for each in events)
 
 
 def types(chord: int) -> bool:

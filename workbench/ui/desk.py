@@ -10,7 +10,6 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.ui import layouts, theme
-from workbench.ui.memo import Memo
 from workbench.ui.panel import Panel, View
 from workbench.ui.resting import is_resting
 from workbench.ui.state import Workspace
@@ -51,7 +50,6 @@ class Desk:
         self.hovered = ""
         self._to_rebuild: set[str] = set()
         self._floating: dict[str, bool] = {}
-        self._own_views: Memo[list[tuple[Panel, View]]] = Memo()
 
     def reset(self) -> None:
         self._to_rebuild = set(layouts.SPLITS)
@@ -59,11 +57,7 @@ class Desk:
     def draw(self) -> None:
         workspace = self.workspace
         layout = "" if workspace.full_screen else workspace.layout
-        # The debugger's views change as it runs.
-        if layout == "debug":
-            views = self._views(layout)
-        else:
-            views = self._own_views.get(layout, lambda: self._views(layout))
+        views = self._views(layout)
         for each in layouts.SPLITS:
             root = layouts.dock_id(each)
             if each != layout:

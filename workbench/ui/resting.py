@@ -110,7 +110,7 @@ def _is_in_use() -> bool:
 
 
 def _pointed_at() -> Iterator[str | int]:
-    """Yield the windows round a control that the mouse points at.
+    """Yield the windows that hold a control that the mouse points at.
 
     At rest its tooltip would close, and a tab, which must be hovered first, would miss a click.
     """

@@ -96,10 +96,10 @@ class Routine:
         return code_size(from_unicode(self.definition))
 
     def calls(self, angle: float) -> str:
-        return literal(angle).join(self._round_the_angle)
+        return literal(angle).join(self._text_between_angles)
 
     @cached_property
-    def _round_the_angle(self) -> list[str]:
+    def _text_between_angles(self) -> list[str]:
         return re.split(rf"\b{ANGLE}\b", "\n".join(self.draw))
 
     def snippet(self, angle: float) -> str:

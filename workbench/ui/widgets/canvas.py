@@ -166,7 +166,7 @@ class PixelCanvas:
         if visible[0] < visible[2] and visible[1] < visible[3]:
             start = low + ImVec2(max(corner[0], 0), max(corner[1], 0)) / density
             end = start + ImVec2(*self._screen.size) / density
-            _fill_round(draw_list, (low, high), (start, end), ground)
+            _fill_around(draw_list, (low, high), (start, end), ground)
             self._screen.draw(start)
         else:
             draw_list.add_rect_filled(low, high, ground)
@@ -297,7 +297,7 @@ class PixelCanvas:
         return left, top, right, bottom
 
 
-def _fill_round(
+def _fill_around(
     draw_list: imgui.ImDrawList,
     area: tuple[ImVec2, ImVec2],
     picture: tuple[ImVec2, ImVec2],
