@@ -48,7 +48,8 @@ def measure(started):
         first = len(work)
         time.sleep(LIVE_SECONDS)
         live = [seconds * 1000 for seconds in work[first:]]
-        return f"{statistics.mean(live):.2f} ms, p99 {statistics.quantiles(live, n=100)[98]:.2f} ms"
+        mean, p99 = statistics.mean(live), statistics.quantiles(live, n=100)[98]
+        return f"{mean:.2f} ms, p99 {p99:.2f} ms, at {len(live) / LIVE_SECONDS:.0f} frames a second"
 
     def script():
         rows.append(("First frame", seconds_until(lambda: len(work) > 1), "2 s"))

@@ -197,3 +197,16 @@ def test_resting_text_survives_a_new_font_texture(window):
         assert np.array_equal(before, ui.screenshot())
 
     window(script, [Letters, "rif"])
+
+
+def test_tab_goes_from_the_angle_into_the_rows_that_can_rest(window):
+    def script(ui):
+        lab = ui.panel("rotation").lab
+        ui.ctx.set_ref(ui.ctx.window_info("sidebar").window)
+        ui.ctx.item_input("##Angle")
+        ui.ctx.key_press(imgui.Key.tab)
+        ui.ctx.key_chars_replace_enter("5")
+        ui.frames()
+        assert lab.setup.pivot[0] == 5
+
+    window(script, ["rotation"])

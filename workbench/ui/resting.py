@@ -14,7 +14,10 @@ SETTLING_FRAMES = 4
 SETTLING_SECONDS = 1.0
 KEEP_TRIANGLES = int(imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh)
 CHILD_WINDOW = int(imgui.WindowFlags_.child_window)
-FITTED, NO_SCROLLBAR = int(imgui.ChildFlags_.auto_resize_y), int(imgui.WindowFlags_.no_scrollbar)
+NO_SCROLLBAR = int(imgui.WindowFlags_.no_scrollbar)
+# Tab moves between the fields of such a child window and those of its parent.
+JOINED = int(imgui.ChildFlags_.nav_flattened)
+FITTED = JOINED | int(imgui.ChildFlags_.auto_resize_y)
 # The mouse's buttons are among these.
 EVERY_KEY = [key for key in imgui.Key if imgui.Key.named_key_begin <= key < imgui.Key.named_key_end]
 
@@ -83,7 +86,7 @@ class Calm:
         corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
         self.allow_rest(imgui.get_id(name), (shows, corner.x, corner.y, width, height))
         ids = imgui.get_id("")
-        imgui.begin_child(name, ImVec2(width, height), 0 if height else FITTED, NO_SCROLLBAR)
+        imgui.begin_child(name, ImVec2(width, height), JOINED if height else FITTED, NO_SCROLLBAR)
         if not is_resting():
             imgui.internal.push_override_id(ids)
             draw()
