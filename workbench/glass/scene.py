@@ -83,7 +83,8 @@ def fills_for(view: Look, glass: Glass, quads: Quads) -> NDArray[np.int64] | Non
             # As in a normal map: red is right, green is up and blue is towards the camera.
             return packed(quads.normals * (0.5, -0.5, -0.5) + 0.5, 1)
         case Look.depth:
-            grey = 1 - 0.85 * (quads.depth - quads.depth.min()) / max(np.ptp(quads.depth), 1e-6)
+            depth = quads.depth
+            grey = 1 - 0.85 * (depth - depth.min()) / max(np.ptp(depth), 1e-6)
         case Look.lighting:
             grey = np.maximum(quads.light, 0)
     return packed(np.repeat(grey[:, np.newaxis], 3, axis=1), 1)

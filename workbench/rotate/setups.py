@@ -17,6 +17,7 @@ FEWEST_DIRECTIONS, MOST_DIRECTIONS = 4, 64
 REUSES = ("turns", "flips", "none")
 # Anticlockwise, a quarter turn apart.
 FACINGS = ("right", "up", "left", "down")
+HEADINGS = {facing: Fraction(quarters, 4) for quarters, facing in enumerate(FACINGS)}
 # Of an angle or a position. PICO-8's numbers hold twice this.
 LARGEST_NUMBER = 16384
 # In pixels on the screen, from the pivot to the sprite's far corner.
@@ -84,11 +85,11 @@ class Setup:
     @property
     def heading(self) -> Fraction:
         """`faces`, in turns."""
-        return Fraction(FACINGS.index(self.faces), 4)
+        return HEADINGS[self.faces]
 
     @cached_property
     def pose(self) -> Pose:
-        angle = self.angle - FACINGS.index(self.faces) / 4
+        angle = self.angle - float(self.heading)
         return Pose(self.pivot, angle, self.flip_x, self.flip_y, self.scale)
 
     def selecting(self, **changes: Any) -> "Setup":

@@ -157,11 +157,19 @@ class Patch:
         """Return the cells, cropped and padded to these bounds."""
         left, top, right, bottom = bounds
         grid = np.full((bottom - top, right - left), CLEAR, np.int32)
-        x, y = self.left - left, self.top - top
-        target = grid[max(y, 0) :, max(x, 0) :]
-        part = self.cells[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]
-        target[: part.shape[0], : part.shape[1]] = part
+        place, part = self.overlap(bounds)
+        grid[place] = part
         return grid
+
+    def overlap(self, bounds: Bounds) -> tuple[tuple[slice, slice], NDArray[np.int32]]:
+        """Return where the patch lies on a grid with these bounds, and its cells that fit there."""
+        left, top, right, bottom = bounds
+        x, y = max(self.left, left), max(self.top, top)
+        part = self.cells[y - self.top :, x - self.left :][
+            : max(bottom - y, 0), : max(right - x, 0)
+        ]
+        row, column, (height, width) = y - top, x - left, part.shape
+        return (slice(row, row + height), slice(column, column + width)), part
 
     def cropped(self) -> "Patch":
         """Drop empty edges. One cell stays if all are empty."""

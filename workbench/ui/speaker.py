@@ -26,7 +26,7 @@ FADE = 96
 SHORT_GAP, MOST_EXTRA = SAMPLE_RATE * 50 // 1000, SAMPLE_RATE * 80 // 1000
 # A device that asks for nothing for this long has stopped, as when headphones are unplugged.
 STALL_SECONDS = 1.0
-# Of the window's frames, while such a device takes none.
+# How many window frames of sound may wait for a device that has stopped. Older ones are dropped.
 MOST_SENT = 64
 
 Samples = NDArray[np.int16]
@@ -56,6 +56,7 @@ class Stream:
         return len(self._queued)
 
     def push(self, samples: Samples) -> None:
+        """Queue samples. Only the thread that pulls may call this; others use `inbox`."""
         if not len(samples):
             return
         if self._gap and self._gap < SHORT_GAP:

@@ -74,8 +74,7 @@ class CanvasView:
             return
         middle, near = self.to_screen(x + 0.5, y + 0.5), self.zoom / 2 + theme.em(0.4)
         for shade, thickness in (theme.rgb(0, 0.8), theme.em(0.3)), (colour, theme.em(0.14)):
-            for way in ImVec2(1, 0), ImVec2(0, 1), ImVec2(-1, 0), ImVec2(0, -1):
-                ends = middle + way * near, middle + way * (near + theme.em(1.2))
+            for ends in crosshair(middle.x, middle.y, near, near + theme.em(1.2)):
                 self.draw_list.add_line(*ends, shade, thickness)
 
     def grid(self, step: int = 1, colour: int = GRID_COLOUR) -> None:
@@ -85,6 +84,13 @@ class CanvasView:
         fill = self.draw_list.add_rect_filled
         for low, high in _rules(self.origin.x, self.origin.y, self.zoom, self.visible, step):
             fill(low, high, colour)
+
+
+@lru_cache(maxsize=8)
+def crosshair(x: float, y: float, near: float, far: float) -> list[tuple[ImVec2, ImVec2]]:
+    """Return the ends of four lines that point at a place on the screen."""
+    ways = ImVec2(1, 0), ImVec2(0, 1), ImVec2(-1, 0), ImVec2(0, -1)
+    return [(ImVec2(x, y) + way * near, ImVec2(x, y) + way * far) for way in ways]
 
 
 @lru_cache(maxsize=8)

@@ -1,11 +1,10 @@
 """Small pieces that several of the panel's views draw with."""
 
 import math
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 from numpy.typing import NDArray
 
 from workbench.pixels.animation import AlphaPalette
@@ -17,7 +16,7 @@ from workbench.ui import theme
 from workbench.ui.screen import pixel_density
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
-from workbench.ui.widgets.canvas import CanvasView, PixelCanvas
+from workbench.ui.widgets.canvas import CanvasView, PixelCanvas, crosshair
 from workbench.ui.widgets.code_editor import CodeEditor
 
 ARTEFACT_COLOURS = {"Lost": theme.ERROR, "Doubled": theme.ACCENT, "Trimmed": theme.WARNING}
@@ -38,10 +37,8 @@ def picture_within(colours: Patch, palette: AlphaPalette, bounds: Bounds) -> Rgb
     """
     left, top, right, bottom = bounds
     picture = np.zeros((bottom - top, right - left, 4), np.uint8)
-    x, y = max(colours.left, left), max(colours.top, top)
-    target = picture[y - top :, x - left :]
-    part = colours.cells[y - colours.top :, x - colours.left :][: len(target), : target.shape[1]]
-    target[: len(part), : part.shape[1]] = rgba_of(part, palette)
+    place, part = colours.overlap(bounds)
+    picture[place] = rgba_of(part, palette)
     return picture
 
 
@@ -73,17 +70,11 @@ class Follower(PixelCanvas):
 
 def mark_pivot(view: CanvasView, x: float, y: float, lit: bool = False) -> None:
     centre, radius = view.to_screen(x, y), em(0.5 if lit else 0.36)
-    ticks = _ticks(centre.x - 0.5, centre.y - 0.5, radius, radius + em(0.3))
+    ticks = crosshair(centre.x - 0.5, centre.y - 0.5, radius, radius + em(0.3))
     for colour, thickness in (theme.rgb(0, 0.7), em(0.26)), (theme.WARNING, em(0.12)):
         view.draw_list.add_circle(centre, radius, colour, 0, thickness)
         for start, end in ticks:
             view.draw_list.add_line(start, end, colour, thickness)
-
-
-@lru_cache(maxsize=8)
-def _ticks(x: float, y: float, near: float, far: float) -> list[tuple[ImVec2, ImVec2]]:
-    ways = ImVec2(1, 0), ImVec2(0, 1), ImVec2(-1, 0), ImVec2(0, -1)
-    return [(ImVec2(x, y) + way * near, ImVec2(x, y) + way * far) for way in ways]
 
 
 def swatch(name: str, colour: NDArray[np.uint8] | None, tip: str, chosen: bool = False) -> bool:

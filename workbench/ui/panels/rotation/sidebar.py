@@ -73,7 +73,7 @@ class Sidebar:
         return max(min(wanted, room.x * 0.4), em(20)) // 1
 
     def draw(self, overlays: set[str], baking: bool) -> None:
-        lab = self.lab
+        lab, calm = self.lab, self.lab.workspace.calm
         room, row = imgui.get_content_region_avail(), imgui.get_frame_height_with_spacing()
         animated = sprite_controls.has_frames(lab)
         enlargement = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
@@ -81,7 +81,7 @@ class Sidebar:
         spare = room.y - (ROWS + animated + offer_true_size) * row
         wanted = self.picker.wanted_size((room.x, min(room.y * 0.56, spare)))[1]
         show_sprite = spare - wanted > em(9)
-        size, calm = (room.x, max(wanted if show_sprite else spare, em(3)) // 1), lab.workspace.calm
+        size = room.x, max(wanted if show_sprite else spare, em(3)) // 1
         calm.rows("picker", partial(self.picker.draw, size), (lab.frame, lab.marked), size[1])
         if offer_true_size:
             if controls.primary(f"Use its true size: it is saved at {enlargement}x###True size"):
