@@ -18,7 +18,6 @@ from imgui_bundle import ImVec2, hello_imgui, imgui
 from tests.processes import family, megabytes
 from tests.ui.driver import drive
 from workbench.resources import asset, user_folders
-from workbench.ui import resting
 from workbench.ui.file_dialog import FileDialog
 
 SIZE = 1280, 720
@@ -85,8 +84,7 @@ class Monkey:
             self.dice.choice([each for each in panel.commands() if each.enabled]).run()
 
     def wait(self):
-        """Keep still for long enough that windows rest."""
-        self.ui.frames(3 * resting.SETTLING_FRAMES)
+        self.ui.frames(12)
 
     def open(self):
         self.ui.app.drop([self.dice.choice([self.file(), self.file(), self.file(), self.folder])])
@@ -146,7 +144,6 @@ def roam(ui, folder, minutes, seed):
     quiet = imgui.test_engine.TestVerboseLevel.error
     engine.config_verbose_level = engine.config_verbose_level_on_error = quiet
     ui.app.exit = lambda: None
-    ui.lets_rest, resting.SETTLING_SECONDS = True, 0
     monkey, counts = Monkey(ui, folder, seed), []
     print(
         "| Minute | Actions | Heap, MB | Resident | With its processes | Processes | GL objects |"

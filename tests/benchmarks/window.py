@@ -56,12 +56,11 @@ def measure(started):
         session = app.workspace.panels["console"].session
         rows.append(("The console's first picture", seconds_until(lambda: session.frame), "2 s"))
         command("rotation", "spin")
-        rows.append(("Our work a frame, four panels live", work_a_frame(), "2 ms"))
+        mouse_moves.set()
+        rows.append(("Our work a frame, four panels live, mouse moving", work_a_frame(), "3 ms"))
+        mouse_moves.clear()
         memory = megabytes(family(os.getpid()))
         rows.append(("Window and console in memory", f"{memory:.0f} MB", "600 MB"))
-        mouse_moves.set()
-        rows.append(("Our work a frame while the mouse moves", work_a_frame(), ""))
-        mouse_moves.clear()
         pids = family(os.getpid())
         for panel, label in ("rotation", "spin"), ("glass", "pause"), ("console", "pause"):
             command(panel, label)
@@ -69,7 +68,7 @@ def measure(started):
         before = cpu_seconds(pids)
         time.sleep(IDLE_SECONDS)
         share = (cpu_seconds(pids) - before) / IDLE_SECONDS
-        rows.append(("Everything paused", f"{share:.1%} of a core", "3%"))
+        rows.append(("Everything paused", f"{share:.1%} of a core", "1%"))
         app.exit()
 
     callbacks.show_gui = timed_frame

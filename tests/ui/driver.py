@@ -10,7 +10,6 @@ from imgui_bundle.immapp import testing
 from PIL import Image
 
 from workbench.ui.app import PANEL_KEYS, App, panel_classes
-from workbench.ui.resting import SETTLING_FRAMES
 
 GL_RASTERIZER_DISCARD = 0x8C89
 
@@ -23,8 +22,6 @@ class Driver:
         self.ctx = None
         self.workspace = app.workspace
         self._painting = False
-        # The engine finds only the controls that are being drawn, so by default none rests.
-        self.lets_rest = False
         callbacks = app.params.callbacks
         finish_frame = callbacks.before_swap
 
@@ -32,8 +29,6 @@ class Driver:
         def before_render():
             # The engine takes SIGPIPE for a crash, where Python expects an error from the write.
             signal.signal(signal.SIGPIPE, signal.SIG_IGN)
-            if not self.lets_rest:
-                self.workspace.calm.disturb()
             if not self._painting:
                 moderngl.get_context().enable_direct(GL_RASTERIZER_DISCARD)
 
@@ -59,12 +54,6 @@ class Driver:
             assert not self.workspace.faults, self.workspace.faults
             assert time.monotonic() < deadline, f"gave up waiting; {self.workspace.errors}"
             self.ctx.yield_()
-
-    def rest(self):
-        """Wait until the windows that stand still are no longer drawn."""
-        self.lets_rest = True
-        self.until(lambda: self.workspace.calm.holds)
-        self.frames(SETTLING_FRAMES + 2)
 
     def screenshot(self, save_to=None):
         """Return the window's pixels, shaped (height, width, 3)."""

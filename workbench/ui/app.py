@@ -26,7 +26,6 @@ from workbench.ui import screen, theme
 from workbench.ui.chrome import Chrome
 from workbench.ui.desk import Desk
 from workbench.ui.panel import Panel
-from workbench.ui.resting import SETTLING_FRAMES, SETTLING_SECONDS
 from workbench.ui.state import Workspace
 
 # Each is a package in `panels/` that exports its panel's class as PANEL.
@@ -35,6 +34,10 @@ DEFAULT_SIZE = 1440, 900
 WITHOUT_WINDOW = "workbench run, rotate, rif, convert and glass work without one"
 # Only software OpenGL spends this many seconds of CPU on a frame.
 COSTLY_FRAME = 0.03
+# ImGui settles a new layout over its first few frames.
+SETTLING_FRAMES = 4
+# Time for a tooltip to open and for a tab bar to scroll, after the last input.
+SETTLING_SECONDS = 1.0
 
 Screenshot = NDArray[np.uint8]
 
@@ -221,7 +224,6 @@ class App:
 
     def _end_frame(self) -> None:
         assert self._context is not None
-        self.workspace.calm.end_frame()
         with self.workspace.acting_for(""):
             self._context.extra.paint()
         for panel in self.panels.values():

@@ -42,15 +42,12 @@ class Chrome:
         self._unlettered = [*shown, self.full_screen, self.help[-1]]
 
     def draw_bars(self) -> None:
-        workspace = self.workspace
-        workspace.calm.allow_rest("##MainMenuBar", workspace.layout)
         if imgui.begin_main_menu_bar():
             self._draw_menus()
             self._draw_layout_switch()
             imgui.end_main_menu_bar()
         viewport, height = imgui.get_main_viewport(), imgui.get_frame_height()
         side_bar = imgui.internal.begin_viewport_side_bar
-        workspace.calm.allow_rest("status", workspace.notice)
         if side_bar("status", viewport, imgui.Dir.down, height, BAR) and imgui.begin_menu_bar():
             self._draw_status()
             imgui.end_menu_bar()

@@ -11,7 +11,6 @@ from imgui_bundle import imgui
 
 from workbench.ui import layouts, theme
 from workbench.ui.panel import Panel, View
-from workbench.ui.resting import is_resting
 from workbench.ui.state import Workspace
 from workbench.ui.widgets import controls
 
@@ -114,22 +113,17 @@ class Desk:
             imgui.set_next_window_focus()
         imgui.push_style_var(imgui.StyleVar_.window_rounding, 0)
         name = layouts.window_name(view, layout)
-        if panel.may_rest:
-            workspace.calm.allow_rest(name, workspace.moves[panel.key])
         imgui.set_next_window_bg_alpha(float(self._floating.get(name, False)))
         is_drawn, _ = imgui.begin(name, None, FILLS_WINDOW if maximised else DOCKABLE)
         imgui.pop_style_var()
-        if not workspace.calm.holds:
-            self._floating[name] = not maximised and _floats()
-        if is_drawn or is_resting():
+        self._floating[name] = not maximised and _floats()
+        if is_drawn:
             if imgui.is_window_focused(imgui.FocusedFlags_.child_windows):
                 workspace.focused = panel.key
             if imgui.is_window_hovered(imgui.HoveredFlags_.child_windows):
                 self.hovered = panel.key
             if view.key == panel.key:
                 self._draw_maximise_button(panel)
-        if is_drawn:
-            if view.key == panel.key:
                 draw_error(workspace, panel.key)
             if panel.key in workspace.faults:
                 self._draw_fault(panel)

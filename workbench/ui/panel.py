@@ -48,8 +48,6 @@ class Panel(ABC):
     icon: ClassVar[str]
     # Gestures and keys that are not commands, with what they do, for the sheet of shortcuts.
     gestures: ClassVar[Sequence[tuple[str, str]]] = ()
-    # Whether `draw` may be skipped while the workspace is calm and this panel does not animate.
-    may_rest: ClassVar[bool] = False
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace

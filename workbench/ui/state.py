@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +17,6 @@ from workbench.progress import Report
 from workbench.ui.destinations import Cells, Claim, Destination
 from workbench.ui.dialogs import Dialog, Question
 from workbench.ui.file_dialog import FileDialog
-from workbench.ui.resting import Calm
 from workbench.ui.settings import Settings
 from workbench.ui.trial import Trial
 from workbench.ui.widgets.thumbnails import Thumbnails
@@ -45,12 +43,9 @@ def nothing() -> None:
 
 
 class Workspace:
-    def __init__(
-        self, ask_for_frame: Callable[[], None], panels: Mapping[str, Destination]
-    ) -> None:
-        # Like `wake`, but for news that only a panel that never rests will show.
-        self.ask_for_frame = ask_for_frame
-        self.calm = Calm()
+    def __init__(self, wake: Callable[[], None], panels: Mapping[str, Destination]) -> None:
+        # Has a frame drawn, even if the window is idle. Any thread may call it.
+        self.wake = wake
         self.settings = Settings()
         self.panels = panels
         # "all", "debug", or the key of the panel that fills the window.
@@ -67,8 +62,6 @@ class Workspace:
         self.jobs: list[tuple[str, Job[Any], Callable[[Any], object] | None]] = []
         self.trial: Trial | None = None
         self.animating = False
-        # How often each panel has called `animate`.
-        self.moves: Counter[str] = Counter()
         # Whether the console is waiting for another process to compile it.
         self.is_compiling = False
         self._notice = "", 0.0
@@ -86,23 +79,15 @@ class Workspace:
         except WorkbenchError as error:
             self.errors[key] = str(error)
             self._notice, self._has_failed = ("", 0.0), True
-            self.calm.disturb()
         except Exception as error:
             logging.getLogger(__name__).exception("fault in %s", key or "the window")
             self.faults[key] = error
-            self.calm.disturb()
         finally:
             self._acting = outer
 
     def animate(self) -> None:
         """Call in each frame that should be followed by another. Otherwise the window sleeps."""
         self.animating = True
-        self.moves[self._acting] += 1
-
-    def wake(self) -> None:
-        """Have everything drawn afresh, even if the window is idle. Any thread may call this."""
-        self.calm.disturb()
-        self.ask_for_frame()
 
     def notify(self, text: str) -> None:
         """Say in the status bar that something was done, unless part of it has just failed."""
@@ -116,7 +101,6 @@ class Workspace:
 
     def reveal(self, key: str, maximise: bool = False) -> None:
         """Bring a panel into view and give it the keyboard."""
-        self.calm.disturb()
         if self.full_screen != key:
             self.full_screen = ""
         if maximise or (self.layout != "all" and (self.layout, key) != ("debug", "console")):
@@ -176,9 +160,6 @@ class Workspace:
     def begin_frame(self) -> None:
         """Pass on the results of the jobs that have finished."""
         self._has_failed = False
-        self.calm.begin_frame()
-        if self.jobs:
-            self.calm.disturb()
         for key, job, then in [entry for entry in self.jobs if entry[1].done()]:
             self.jobs.remove((key, job, then))
             if then and not job.stopped:

@@ -65,7 +65,7 @@ class ConsolePanel(Panel):
         self.options = Preferences(*stored)  # type: ignore[arg-type]
         self.options.volume = min(max(self.options.volume, 0), 100)
         self._stored = asdict(self.options)
-        self.session = Session(workspace.ask_for_frame)
+        self.session = Session(workspace.wake)
         self.programs = programs.Programs(workspace, self.session)
         self.captures = Captures(workspace, self.session)
         self.controller = Controller()

@@ -69,14 +69,12 @@ class Toolbar:
         self.images: dict[str, IndexedImage] = {}
 
     def draw_column(self, focused: bool) -> None:
-        session, calm = self.session, self.workspace.calm
-        state = session.running, session.at_head, session.can_run, session.frame is None
-        calm.rows("buttons", self._draw_buttons, (session.launch, state, self.speaker.available))
+        self._draw_buttons()
         draw_what_fits(self._status())
         imgui.separator()
         self._draw_focus(focused)
         if self.programs.machine.has_buttons:
-            calm.rows("legend", self._draw_legend, self._held)
+            self._draw_legend()
         else:
             controls.message(as_labelled(RIKO4_KEYS))
         if self.workspace.layout != "debug":
@@ -214,12 +212,8 @@ class Toolbar:
             text, colour = "Click to play", theme.ACCENT
         imgui.text_colored(theme.vec4(colour), f"{icons.ICON_FA_KEYBOARD}  {text}")
 
-    @property
-    def _held(self) -> int:
-        return self.controller.buttons.held if self.session.wants_input else 0
-
     def _draw_legend(self) -> None:
-        held = self._held
+        held = self.controller.buttons.held if self.session.wants_input else 0
         if imgui.begin_table("keys", 3, imgui.TableFlags_.sizing_stretch_prop):
             for heading in "", "Player 1", "Player 2":
                 imgui.table_next_column()

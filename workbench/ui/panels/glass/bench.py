@@ -48,7 +48,7 @@ class Bench:
     def __init__(self, workspace: Workspace, effect: Effect) -> None:
         self.workspace = workspace
         self.editor = CodeEditor("python")
-        self.player = Player(workspace.ask_for_frame)
+        self.player = Player(workspace.wake)
         self.canvas = CONTEST
         self._view = MeshView()
         self._building_since = 0.0

@@ -128,7 +128,7 @@ class Gallery:
             and len(live) < MOST_LIVE
             and starting < MOST_STARTING
         ):
-            live[path] = LiveThumbnail(path, self._workspace.ask_for_frame)
+            live[path] = LiveThumbnail(path, self._workspace.wake)
         lines.add_rect_filled(corner, corner + size, 0xFF000000)
         note = "…" if runs_unasked(path) else "Python: click to read it"
         if thumbnail := live.get(path):

@@ -168,7 +168,7 @@ class GlassPanel(Panel):
         self._tick()
         room = imgui.get_content_region_avail()
         self._cramped = room.x < em(ROOMY[0]) or room.y < em(ROOMY[1])
-        self.workspace.calm.rows("tools", self._draw_tools, (self.tool, self._shows_effect))
+        self._draw_tools()
         if self.tool:
             column = (
                 room.x * 0.48

@@ -42,7 +42,6 @@ class InspectorPanel(Panel):
     key = "rif"
     title = "RIF inspector"
     icon = icons.ICON_FA_MAGNIFYING_GLASS
-    may_rest = True
     gestures = (
         *canvas.GESTURES,
         ("Click a pixel", "Select its byte"),

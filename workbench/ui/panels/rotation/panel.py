@@ -52,7 +52,6 @@ class RotationPanel(Panel):
     key = "rotation"
     title = "Rotation"
     icon = icons.ICON_FA_ROTATE
-    may_rest = True
     gestures = (
         ("Click or drag on the sheet", "Select a sprite, or cells of a grid"),
         ("Ctrl+click on the sheet", "Add a frame, or take one away"),
@@ -305,7 +304,7 @@ class RotationPanel(Panel):
     def draw(self) -> None:
         lab = self.lab
         self._tick()
-        self.workspace.calm.rows("toolbar", self._draw_toolbar)
+        self._draw_toolbar()
         lab.marked = None
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
         sidebar = self.sidebar.width(room)

@@ -1,7 +1,6 @@
 """The column beside every view: the sheet, the sliders, and the sprite as it was drawn."""
 
 import math
-from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -73,7 +72,7 @@ class Sidebar:
         return max(min(wanted, room.x * 0.4), em(20)) // 1
 
     def draw(self, overlays: set[str], baking: bool) -> None:
-        lab, calm = self.lab, self.lab.workspace.calm
+        lab = self.lab
         room, row = imgui.get_content_region_avail(), imgui.get_frame_height_with_spacing()
         animated = sprite_controls.has_frames(lab)
         enlargement = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
@@ -82,22 +81,21 @@ class Sidebar:
         wanted = self.picker.wanted_size((room.x, min(room.y * 0.56, spare)))[1]
         show_sprite = spare - wanted > em(9)
         size = room.x, max(wanted if show_sprite else spare, em(3)) // 1
-        calm.rows("picker", partial(self.picker.draw, size), (lab.frame, lab.marked), size[1])
+        self.picker.draw(size)
         if offer_true_size:
             if controls.primary(f"Use its true size: it is saved at {enlargement}x###True size"):
                 lab.change(scale=1 / enlargement)
             controls.tooltip("Turn the pixels that were drawn, rather than their enlargement")
         if animated:
             sprite_controls.draw_frames(lab)
-        self._draw_angle()
-        calm.rows("rows", partial(self._draw_rows, baking))
+        self._draw_rows(baking)
         if show_sprite and not lab.problem:
             imgui.separator_text("As drawn")
             self._draw_sprite(overlays)
 
     def _draw_rows(self, baking: bool) -> None:
-        """Draw the rows below the angle, which stand still while the sprite spins."""
         lab = self.lab
+        self._draw_angle()
         self._draw_pivot()
         if lab.setup.playground:
             self._draw_position_and_span()
