@@ -97,11 +97,11 @@ class Outputs:
             raise WouldReplace(doubtful)
 
 
-def change_cart(path: Path, before: bytes, after: bytes) -> Path:
-    """Change a cart in place, if it still holds `before`. Return its backup."""
+def change_file(path: Path, before: bytes, after: bytes) -> Path:
+    """Change a file in place, if it still holds `before`. Return its backup."""
     check_writable(path)
     if not holds(path, before):
-        raise WorkbenchError(f"{path}: the cart has changed on disk meanwhile, so it was kept")
+        raise WorkbenchError(f"{path}: the file has changed on disk meanwhile, so it was kept")
     return _write_with_backups({path: after}, always=True)[path]
 
 

@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes, same_file
 from workbench.formats import cart as carts
 from workbench.formats.cart import CART_SUFFIXES, MAX_FILE_BYTES, Cart, sheet_of, with_sheet
-from workbench.formats.outputs import change_cart
+from workbench.formats.outputs import change_file
 from workbench.formats.p8 import P8
 from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.formats.sheets import suffix_of
@@ -68,7 +68,7 @@ class CartWrite:
 
     def commit(self) -> Path:
         """Write the cart, and return the backup of it as it was."""
-        return change_cart(self.cart.path, self.before, self.after)
+        return change_file(self.cart.path, self.before, self.after)
 
 
 class Target:
