@@ -1,11 +1,12 @@
 import errno
+import itertools
 import os
 
 import pytest
 
 from tests.links import needs_links
 from workbench.errors import WorkbenchError
-from workbench.files import read_bytes, write_atomic
+from workbench.files import read_bytes, write_all, write_atomic
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -18,6 +19,29 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(WorkbenchError, match=r"ship\.rif: No space left"):
         write_atomic(path, b"new")
     assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"old")]
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.EIO, "broken")])
+@pytest.mark.parametrize("renames", range(6))
+def test_a_write_that_stops_while_renaming_changes_no_file(tmp_path, monkeypatch, renames, failure):
+    old = {tmp_path / name: name.encode() for name in ("a", "gone", "z")}
+    write_all(old)
+    rename, count = type(tmp_path).replace, itertools.count()
+
+    def rename_then_fail(source, target):
+        rename(source, target)
+        if next(count) == renames:
+            raise failure
+
+    monkeypatch.setattr(type(tmp_path), "replace", rename_then_fail)
+    new = {tmp_path / name: None if name == "gone" else b"new" for name in ("a", "b", "gone", "z")}
+    with pytest.raises((KeyboardInterrupt, WorkbenchError)):
+        write_all(new)
+    assert {each: each.read_bytes() for each in tmp_path.iterdir()} == old
+    write_all(new)
+    assert {each.name: each.read_bytes() for each in tmp_path.iterdir()} == dict.fromkeys(
+        "abz", b"new"
+    )
 
 
 @needs_links

@@ -11,6 +11,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError, about
 
@@ -55,32 +56,71 @@ def write_atomic(path: Path, data: bytes, like: Path | None = None) -> None:
     write_all({path: data}, like)
 
 
-def write_all(files: Mapping[Path, bytes], like: Path | None = None) -> None:
-    """Write drafts of all the files, then rename them, so that a full disk replaces none.
+def write_all(files: Mapping[Path, bytes | None], like: Path | None = None) -> None:
+    """Change all of the files or none, whether the disk is full or the user presses Ctrl+C.
 
-    A symbolic link is followed. A file keeps its permissions, or gets those of `like`.
+    None removes a file. A symbolic link is written through. A file keeps its permissions, or gets
+    those of `like`.
     """
-    drafts: list[tuple[Path, Path, Path]] = []
+    changes: list[_Change] = []
     try:
         for path, data in files.items():
             check_writable(path)
-            target = Path(os.path.realpath(path))
-            draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-            drafts.append((path, draft, target))
-            _drafts.add(draft)
-            with about(path), draft.open("xb") as stream:
-                if (like or target).exists():
-                    shutil.copymode(like or target, draft)
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-        for path, draft, target in drafts:
-            with about(path):
-                _replace(draft, target)
+            target = path if data is None else Path(os.path.realpath(path))
+            draft = None if data is None else _hidden_beside(target)
+            changes.append(_Change(path, target, draft, _hidden_beside(target)))
+            if draft and data is not None:
+                _drafts.add(draft)
+                with about(path), draft.open("xb") as stream:
+                    if (like or target).exists():
+                        shutil.copymode(like or target, draft)
+                    stream.write(data)
+                    stream.flush()
+                    os.fsync(stream.fileno())
+        _swap_in(changes)
     finally:
-        for _, draft, _ in drafts:
+        for draft in (each.draft for each in changes if each.draft):
             draft.unlink(missing_ok=True)
             _drafts.discard(draft)
+
+
+class _Change(NamedTuple):
+    # The name that the user gave, and the file that it leads to.
+    path: Path
+    target: Path
+    draft: Path | None
+    # Where the old file waits until all the new ones are in place.
+    aside: Path
+
+
+def _hidden_beside(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(8)}.tmp")
+
+
+def _swap_in(changes: list[_Change]) -> None:
+    """Rename the drafts over their files. If that is cut short, put the old ones back."""
+    if len(changes) == 1 and changes[0].draft:
+        with about(changes[0].path):
+            return _replace(changes[0].draft, changes[0].target)
+    asides = [each.aside for each in changes]
+    try:
+        for path, target, draft, aside in changes:
+            with about(path):
+                if os.path.lexists(target):
+                    _replace(target, aside)
+                if draft:
+                    _replace(draft, target)
+    except BaseException:
+        for _, target, draft, aside in changes:
+            if os.path.lexists(aside):
+                _replace(aside, target)
+            elif draft and not draft.exists():
+                target.unlink()
+        raise
+    _drafts.update(asides)
+    for aside in asides:
+        aside.unlink(missing_ok=True)
+    _drafts.difference_update(asides)
 
 
 def _replace(draft: Path, target: Path) -> None:

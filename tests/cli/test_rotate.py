@@ -9,6 +9,7 @@ from PIL.ImageSequence import Iterator as Frames
 from typer.testing import CliRunner
 
 from tests.rotate.samples import (
+    GAME,
     SAMPLE,
     in_tiles,
     ship_cart,
@@ -64,6 +65,35 @@ def test_a_method_that_runs_in_the_cart_is_written_into_it(rotate, tmp_path):
     assert b"function spr_tline(" in read_p8((tmp_path / "game.p8").read_bytes()).code
 
 
+def test_a_demo_replaces_only_a_demo(rotate, tmp_path):
+    Image.new("RGB", (8, 8), "red").save("red.png")
+    for force in "", "--force":
+        with pytest.raises(WorkbenchError, match="a demo would replace") as refusal:
+            rotate(f"red.png --angle 0 -o game.p8 {force}")
+        assert "--force" not in str(refusal.value) and Path("game.p8").read_bytes() == ship_cart()
+    rotate("red.png --angle 0 --method tline -o game.p8 --force")
+    assert GAME in Path("game.p8").read_bytes()
+    assert "in place of the earlier turned_0" in rotate("red.png --bake 4 -o game.p8")
+
+    for options in "--angle 0", "--angle 0.25 --force", "--angle 0.5 --method shears --force":
+        rotate(f"red.png {options} -o demo.p8")
+    demo = Path("demo.p8").read_bytes()
+    assert b"angle,speed=0.5,0" in demo
+    Path("demo.p8").write_bytes(demo.replace(b" angle+=speed", b" angle+=speed score=1"))
+    with pytest.raises(WorkbenchError, match="a demo would replace"):
+        rotate("red.png --angle 0 -o demo.p8 --force")
+
+
+def test_fewer_numbered_files_leave_none_of_the_last_export(rotate, tmp_path):
+    rotate("game.p8 --bake 8 --separate -o ship.png")
+    Path("ship_50.png").write_bytes(b"mine")
+    with pytest.raises(WorkbenchError, match="--force"):
+        rotate("game.p8 --bake 4 --separate -o ship.png")
+    said = rotate("game.p8 --bake 4 --separate -o ship.png --force")
+    assert [each.name[5:7] for each in sorted(tmp_path.glob("*.png"))] == "00 01 02 03 50".split()
+    assert "left alone: ship_50.png" in said and "last export: ship_04.png" in said
+
+
 def test_a_saved_setup_can_be_baked(rotate, tmp_path):
     setup = in_tiles((1, 0), (3, 3), (4, 5), reuse="none")
     (tmp_path / "a.rotation").write_bytes(encode_setup(setup, tmp_path / "game.p8", tmp_path))
@@ -106,7 +136,7 @@ def test_compare_lists_every_method(rotate):
         ("--tag run --compare", "it has no tags"),
         ("--bake 0 -o a.png", "4 to 64"),
         ("--angle 0 -o a.txt", "a name that ends in"),
-        ("--angle 0 -o game.p8", "this job reads the file"),
+        ("--angle 0 -o game.p8", "a demo would replace"),
         ("--method rotsprite --angle 0 -o a.lua", "does not run in a cart"),
     ],
 )

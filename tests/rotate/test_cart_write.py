@@ -25,12 +25,16 @@ from workbench.formats.p8 import read_p8, replace_bytes, replace_sheet, write_p8
 from workbench.formats.p8scii import from_unicode
 from workbench.machines.pico8.machine import Pico8
 from workbench.p8lua.limits import code_size
+from workbench.pixels.animation import still
+from workbench.pixels.image import IndexedImage
+from workbench.pixels.palettes import PICO8
 from workbench.rotate.bake import turn_clip
 from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.cart_write import Way
 from workbench.rotate.pico8.costs import measure
 from workbench.rotate.pico8.lua import string_literal
-from workbench.rotate.sheet import load_sheet
+from workbench.rotate.pico8.names import check_name
+from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.runner.trials import printouts
 
 FRAMES = [frames[0] for frames in baked(SAMPLE, SHIP).pictures]
@@ -149,6 +153,43 @@ def test_sprites_of_two_files_do_not_replace_each_other(cart):
         plan(cart, sheet=sheet, directions=4).commit()
     code = load_cart(cart).code
     assert [code.count(b"function " + name) for name in (b"turned_1(", b"turned_1_2(")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "sprites",
+    [
+        [("hero/idle.png", ""), ("foe/idle.png", "")],
+        [("hero.aseprite", "walk"), ("hero.aseprite", "run")],
+        [("勇者.png", ""), ("魔王.png", "")],
+        [("ship.png", ""), ("ship.gif", "")],
+    ],
+)
+def test_each_sprite_replaces_only_itself(cart, sprites):
+    tagged = replace(SAMPLE.animation, tags={"walk": (0,), "run": (0,)})
+    writes = []
+    for name, tag in sprites * 2:
+        sheet = Sheet(tagged, Path(name).name, cart.parent / name)
+        change = plan(cart, sheet=sheet, setup=SQUARE.selecting(tag=tag), directions=4)
+        change.commit()
+        writes.append((change.name, change.replaces))
+    names = "turned_18", "turned_18_2"
+    assert writes == [(name, replaces) for replaces in (False, True) for name in names]
+
+
+@pytest.mark.parametrize(("way", "method"), [*LIKE_SPR, (Way.LIVE, "spr_r_fast")])
+def test_a_picture_with_all_16_colours_keeps_its_black(cart, way, method):
+    pixels = np.arange(64, dtype=np.uint8).reshape(8, 8) % 16
+    sheet = Sheet(still(IndexedImage(pixels, PICO8)), "all.png")
+    cart.write_bytes(write_p8(b"", b"function _draw() cls(3) ship(64,64,0) printh'' end"))
+    setup = in_tiles((0, 0), (1, 1), (4, 4), transparent=-1, directions=4)
+    plan(cart, "ship", way, sheet=sheet, setup=setup, method=METHODS[method]).commit()
+    assert np.array_equal(after_first_draw(cart)[1][60:68, 60:68], pixels)
+
+
+def test_no_name_of_the_console_can_be_taken(cart):
+    for name in Pico8(Launch(cart)).program.api:
+        with pytest.raises(WorkbenchError, match="name"):
+            check_name(name.decode("latin-1"))
 
 
 def test_a_cart_that_an_earlier_release_wrote_is_baked_again(cart):

@@ -16,12 +16,14 @@ from workbench.formats.sheets import suffix_of
 from workbench.p8lua.limits import LIMITS, UNITS
 from workbench.rotate import exports
 from workbench.rotate.bake import bake, turn_clip
+from workbench.rotate.earlier import earlier_frames
 from workbench.rotate.exports import Reel
 from workbench.rotate.flaws import Flaws, count_flaws
 from workbench.rotate.methods import METHODS, SPR_R, method_named
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
 from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
 from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.lua import check_demo_may_replace, is_demo
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.pico8.placing import DoubtfulRoom
 from workbench.rotate.pico8.tiles import SHEET_TILES
@@ -102,10 +104,10 @@ def rotate(
     """Turn a sprite with all its frames, bake its directions, or compare the methods."""
     if angle is not None and directions is not None:
         raise WorkbenchError("expected --angle or --bake, found both")
-    is_demo = angle is not None and (force or method is None)
-    into_cart = bool(
-        output and suffix_of(output) in CART_SUFFIXES and output.exists() and not is_demo
-    )
+    into_cart = bool(output and suffix_of(output) in CART_SUFFIXES and output.exists())
+    if output and into_cart and angle is not None and (method is None or is_demo(output)):
+        check_demo_may_replace(output, "give --bake N or --method M in place of --angle")
+        into_cart = False
     asks_for_output = into_cart or angle is not None or directions is not None
     if (output or not compare) and not (output and asks_for_output):
         raise WorkbenchError("expected --angle A or --bake N with -o OUT, or else --compare")
@@ -193,6 +195,8 @@ def _save_pictures(
             reel = Reel(clip, clip.palette, [turn_clip(clip, setup, report)], [setup.angle])
     with progress_bar("Writing") as report:
         files = exports.export(reel, output, options, say, report)
+    if options.separate and len(paths) > 1:
+        outputs.superseding(earlier_frames(output, files, say))
     common.write_outputs(outputs, files)
     (left, top, right, bottom), inset, zoom = reel.bounds, reel.pictures[0][0].inset, options.zoom
     summary = f"{(right - left) * zoom}x{(bottom - top) * zoom}"
@@ -237,7 +241,8 @@ def _write_into_cart(
         share = measure(run, change.addition.standing_alone(change.name, (64, 64)))
     backup, tiles = change.commit(), change.addition.tiles
     where = f"in {tiles} tiles" if tiles else choices.way.lower()
-    typer.echo(f"{output}: {what}, {where}; the old cart is {backup.name}")
+    replacing = f", in place of the earlier {change.name}" * change.replaces
+    typer.echo(f"{output}: {what}, {where}{replacing}; the old cart is {backup.name}")
     for unit, more, size, limit in zip(UNITS, change.growth, change.size, LIMITS, strict=True):
         typer.echo(f"{more:+8,} {unit}, now {size:,} of {limit:,}")
     typer.echo(f"{share:8.1%} of a 60 fps frame for each draw")

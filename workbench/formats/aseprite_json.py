@@ -12,6 +12,7 @@ from workbench.formats.json_files import fit, parse_json
 from workbench.pixels.animation import DEFAULT_DURATION, Animation, check_length, played
 
 LARGEST_JSON = 64 << 20
+OUR_APP = "pixel-workbench"
 
 
 class JsonSize(msgspec.Struct):
@@ -76,18 +77,29 @@ class JsonSheet(msgspec.Struct):
     frames: list[JsonFrame] | dict[str, JsonFrame]
     meta: Meta
 
+    @property
+    def listed(self) -> list[JsonFrame]:
+        """The frames in order, each with its name, whichever the layout."""
+        if isinstance(self.frames, list):
+            return self.frames
+        return [msgspec.structs.replace(each, filename=key) for key, each in self.frames.items()]
+
+
+def read_layout(path: Path) -> JsonSheet | None:
+    """Return None for JSON that is about something else, such as a level."""
+    with about(path):
+        data = read_bytes(path, LARGEST_JSON)
+        is_layout = b'"frames"' in data and b'"sourceSize"' in data
+        return fit(parse_json(data), JsonSheet) if is_layout else None
+
 
 def described_frames(picture: Path, sheet: Animation) -> Animation | None:
     """Cut a sheet as the JSON beside it says. Return None if no such file is about this sheet."""
     paths = (picture.with_suffix(suffix) for suffix in (".json", ".JSON"))
     path = next(filter(Path.is_file, paths), None)
-    if path is None or len(sheet.frames) > 1:
+    if path is None or len(sheet.frames) > 1 or not (layout := read_layout(path)):
         return None
     with about(path):
-        data = read_bytes(path, LARGEST_JSON)
-        if b'"frames"' not in data or b'"sourceSize"' not in data:
-            return None
-        layout = fit(parse_json(data), JsonSheet)
         name = layout.meta.image.replace("\\", "/").rpartition("/")[2]
         named = name.lower() == picture.name.lower()
         if not named and os.path.isfile(picture.parent / name):  # noqa: PTH113
@@ -104,7 +116,7 @@ def described_frames(picture: Path, sheet: Animation) -> Animation | None:
 
 
 def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
-    listed = layout.frames if isinstance(layout.frames, list) else list(layout.frames.values())
+    listed = layout.listed
     sizes = [each.source_size or JsonSize(each.frame.w, each.frame.h) for each in listed]
     if not sizes or min(min(each.w, each.h) for each in sizes) < 1:
         raise FormatError("expected frames of at least one pixel")

@@ -3,10 +3,11 @@
 - An existing file is replaced only if the user agrees. Writing its own bytes again is no change.
 - Even then: never a file that the job reads, and never a cart by something that is not a cart.
 - A cart that is replaced or changed keeps a backup.
+- A set of files is replaced as one: what is left of the old set goes, with the same agreement.
 """
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, about
@@ -29,14 +30,18 @@ SIGNATURES = {
 NAMES_SHOWN = 3
 
 
+def listed(paths: Sequence[Path]) -> str:
+    """Name the first few files, and count the rest."""
+    more = f" and {len(paths) - NAMES_SHOWN} more" * (len(paths) > NAMES_SHOWN)
+    return ", ".join(map(str, paths[:NAMES_SHOWN])) + more
+
+
 class WouldReplace(WorkbenchError):
     """The job may go on once the user has agreed to lose these files."""
 
     def __init__(self, paths: list[Path]) -> None:
-        names = ", ".join(map(str, paths[:NAMES_SHOWN]))
-        more = f" and {len(paths) - NAMES_SHOWN} more" * (len(paths) > NAMES_SHOWN)
         what = "the files exist" if len(paths) > 1 else "the file exists"
-        super().__init__(f"{names}{more}: {what} already")
+        super().__init__(f"{listed(paths)}: {what} already")
         self.paths = paths
 
 
@@ -54,6 +59,7 @@ class Outputs:
         self.paths, self._force = list(paths), force
         self._agreed: set[Path] = set()
         self._reads: set[object] = set()
+        self._earlier: list[Path] = []
         places = set()
         for path in self.paths:
             with about(path):
@@ -73,6 +79,10 @@ class Outputs:
             if identity(path) in self._reads:
                 raise WorkbenchError(f"{path}: this job reads the file; choose another name")
 
+    def superseding(self, paths: Iterable[Path]) -> None:
+        """Name the files of an earlier run. Those that this one does not write are removed."""
+        self._earlier += paths
+
     def agree(self, paths: Iterable[Path]) -> None:
         """Record that the user has agreed to replace these."""
         self._agreed.update(paths)
@@ -82,15 +92,18 @@ class Outputs:
         self._require_agreement([path for path in self.paths if _is_another_kind(path)])
 
     def write(self, files: Mapping[Path, bytes]) -> list[str]:
-        """Write all of the files, or none. Return a note for each backup that was made."""
+        """Write all of the files, or none. Return notes on what was backed up or removed."""
         self.reading(())
         changed = {path: data for path, data in files.items() if not holds(path, data)}
         for path, data in changed.items():
             with about(path):
                 _check_cart(path, is_cart(data))
-        self._require_agreement([path for path in changed if path.exists()])
-        backups = _write_with_backups(changed)
-        return [f"the old {path.name} is kept as {each.name}" for path, each in backups.items()]
+        kept = {None, *map(identity, files), *self._reads}
+        stale = [path for path in self._earlier if identity(path) not in kept]
+        self._require_agreement([path for path in changed if path.exists()] + stale)
+        backups = _write_with_backups({**changed, **dict.fromkeys(stale)})
+        notes = [f"the old {path.name} is kept as {each.name}" for path, each in backups.items()]
+        return notes + [f"removed what was left of the last export: {listed(stale)}"] * bool(stale)
 
     def _require_agreement(self, paths: list[Path]) -> None:
         if not self._force and (doubtful := [each for each in paths if each not in self._agreed]):
@@ -105,7 +118,9 @@ def change_file(path: Path, before: bytes, after: bytes) -> Path:
     return _write_with_backups({path: after}, always=True)[path]
 
 
-def _write_with_backups(files: Mapping[Path, bytes], always: bool = False) -> dict[Path, Path]:
+def _write_with_backups(
+    files: Mapping[Path, bytes | None], always: bool = False
+) -> dict[Path, Path]:
     backups: dict[Path, Path] = {}
     try:
         for path in files:
@@ -114,7 +129,7 @@ def _write_with_backups(files: Mapping[Path, bytes], always: bool = False) -> di
         write_all(files)
     except BaseException:
         for path, backup in backups.items():
-            if not holds(path, files[path]):
+            if holds(path, backup.read_bytes()):
                 backup.unlink()
         raise
     return backups

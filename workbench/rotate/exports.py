@@ -25,7 +25,6 @@ from workbench.rotate.sprite import CLEAR, Bounds, Patch, enclosing, nearest, rg
 
 SUFFIXES = (".png", ".gif", ".apng", ".rif")
 LOOP_SUFFIXES = (".gif", ".apng")
-APP = "pixel-workbench"
 JSON_VERSION = "1"
 MILLISECONDS_PER_TURN = 2000
 FRAMES_PER_ROW = 8
@@ -254,7 +253,7 @@ def _describe(
     pivot = aseprite.JsonPoint(x, y) if x % 1 else aseprite.JsonPoint(int(x), int(y))
     rows = math.ceil(len(frames) / columns) if columns else 1
     meta = aseprite.Meta(
-        app=APP,
+        app=aseprite.OUR_APP,
         version=JSON_VERSION,
         image=files[0].name,
         format="I8" if indexed else "RGBA8888",

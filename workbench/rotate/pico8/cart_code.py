@@ -60,8 +60,15 @@ class OwnCode:
         )
 
     def free_name(self, name: str, source: str) -> str:
-        """Return this name, or the next that the cart and the sprites of other files leave free."""
-        others = {key for key, each in self.fences.items() if each.source not in ("", source)}
+        """Return the name that this source was written under, or else the first that is free.
+
+        Carts from 0.1.0 note a source without its checksum, or not at all.
+        """
+        for key, fence in self.fences.items():
+            if fence.source == source and re.fullmatch(rf"{name}(_\d+)?", key):
+                return key
+        earlier = "", source.rpartition("_")[0]
+        others = {key for key, each in self.fences.items() if each.source not in earlier}
         return next(each for each in _numbered(name) if each not in self._defined | others)
 
     def check_name(self, name: str) -> None:

@@ -1,7 +1,6 @@
 """Puts a turning sprite into somebody's cart, and changes nothing else."""
 
 import math
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -27,7 +26,7 @@ from workbench.rotate.pico8.cart_space import Space, find_space
 from workbench.rotate.pico8.fences import Fence, tiles_checksum
 from workbench.rotate.pico8.live_lua import live_addition
 from workbench.rotate.pico8.lua import Addition
-from workbench.rotate.pico8.names import check_name, default_name
+from workbench.rotate.pico8.names import check_name, default_name, source_mark
 from workbench.rotate.pico8.packed_lua import packed_addition
 from workbench.rotate.pico8.sheet_lua import sheet_addition
 from workbench.rotate.pico8.tiles import TooLarge, pixels_of, tiles_of
@@ -89,8 +88,7 @@ class Target:
             self._cart = carts.with_includes(path, self._own)
             self._code = OwnCode(self._cart)
             self._is_source = bool(sheet.path and same_file(sheet.path, path))
-            stem = "cart" if self._is_source else sheet.name.partition(".")[0].lower()
-            self._source = re.sub(r"\W+", "_", stem, flags=re.ASCII)[:24]
+            self._source = source_mark(sheet, setup.selection, path)
             self.name = name or self._code.free_name(default_name(setup), self._source)
             self._code.check_name(self.name)
 

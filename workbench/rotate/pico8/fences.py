@@ -25,7 +25,7 @@ class Fence(NamedTuple):
     code: str
     # A routine that sprites share, or else one sprite's function.
     shared: bool = False
-    # A word for the file that the sprite came from.
+    # Where the sprite came from: see `names.source_mark`.
     source: str = ""
     # The tiles that hold its frames, and their checksum when they were written.
     blocks: tuple[TileBox, ...] = ()

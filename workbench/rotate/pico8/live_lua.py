@@ -116,7 +116,7 @@ def live_addition(sheet: Sheet, setup: Setup, rom: bytes) -> Addition:
     flips = "not flip_x" if setup.flip_x else "flip_x", setup.flip_y
     arguments = *place, "x", "y", width / TILE, height / TILE, *flips, *pose.pivot, ANGLE
     draw = [call(ROUTINE, *arguments, *[clear] * method.has_disc)]
-    if not method.has_disc and clear != CLEAR:
+    if not method.has_disc:
         draw = with_transparency(draw, clear, shows_black=sheet.rom is None)
     body += draw if numbers else [_lent(frames, draw)]
     parameters = f"x,y,angle,flip_x{',frame' * (count > 1)}"

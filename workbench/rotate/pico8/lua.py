@@ -5,12 +5,14 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from pathlib import Path
 from string import Template
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.formats.cart import SHEET_SIDE
+from workbench.errors import WorkbenchError
+from workbench.formats.cart import SHEET_SIDE, is_cart_file, read_cart_file
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.p8lua import fixed
@@ -33,6 +35,24 @@ def _template(name: str) -> Template:
 
 def fill(template: str, /, **values: object) -> str:
     return _template(template).substitute(values)
+
+
+def is_demo(cart: Path) -> bool:
+    """Tell whether a cart is one of our demos, with its title and main loop as we wrote them."""
+    fixed_parts = re.split(r"\$\w+", _template("demo").template.rstrip())
+    code = to_unicode(read_cart_file(cart).code).rstrip()
+    # Each part is matched once, so a long cart costs one pass.
+    pattern = "".join(f"(?>.*?{re.escape(each)})" for each in fixed_parts[1:])
+    return bool(re.fullmatch(re.escape(fixed_parts[0]) + pattern, code, re.DOTALL))
+
+
+def check_demo_may_replace(path: Path, how_to_add: str) -> None:
+    """Refuse to put a demo in place of somebody's game, even if they agreed to replace the file."""
+    if is_cart_file(path) and not is_demo(path):
+        raise WorkbenchError(
+            f"{path}: a demo would replace this cart's code and art. To add the sprite to it, "
+            f"{how_to_add}. For a demo, choose a new name"
+        )
 
 
 def literal(value: float | str) -> str:
@@ -67,10 +87,13 @@ def transparency(clear: int) -> int:
 
 
 def with_transparency(statements: Sequence[str], clear: int, shows_black: bool) -> list[str]:
-    """Hide a colour other than 0 while the statements draw. The game's other choices hold."""
-    if not clear:
+    """Hide a colour other than 0 while the statements draw. The game's other choices hold.
+
+    `clear` is CLEAR for a sprite that shows all 16 colours, whose black may still need showing.
+    """
+    if not clear or (clear == CLEAR and not shows_black):
         return list(statements)
-    wanted = f"before{'&0x7fff' * shows_black}|{transparency(clear):#06x}"
+    wanted = f"before{'&0x7fff' * shows_black}" + f"|{transparency(clear):#06x}" * (clear != CLEAR)
     return [f"local before=palt(0) palt({wanted})", *statements, "palt(before)"]
 
 

@@ -118,7 +118,7 @@ def packed_addition(bake: Bake, from_cart: bool) -> Addition:
     words = -(-max(ENTRY.size, *(size for _, _, size in places.values())) // 4)
     data = string_literal(b"".join(entries) + pictures)
     draw = [f"{ROUTINE}({data},{count},{frames},{words},...)"]
-    body = with_transparency(draw, max(clear, 0), shows_black=not from_cart)
+    body = with_transparency(draw, clear, shows_black=not from_cart)
     return Addition("packed", "turn_packed", "...", body, frames, clear)
 
 

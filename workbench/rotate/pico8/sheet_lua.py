@@ -83,5 +83,5 @@ def sheet_addition(bake: Bake, from_cart: bool, blocks: list[TileBox] | None = N
             rows.append(",".join(f"{each:g}" for each in (*area, *pivot, *signs, symmetry.swap)))
     table_text = "\\n".join(rows)
     draw = [f'{ROUTINE}("{table_text}",{len(bake.pictures)},{frames},...)']
-    body = with_transparency(draw, max(clear, 0), shows_black=not from_cart)
+    body = with_transparency(draw, clear, shows_black=not from_cart)
     return Addition("on_sheet", "turn_sheet", "...", body, frames, clear, pixels, blocks)

@@ -107,8 +107,9 @@ class CartDialog:
 
     def _summary(self, change: CartWrite) -> str:
         tokens, _, compressed = change.size
+        replacing = f"Replaces the earlier {change.name}. " * change.replaces
         return (
-            f"{'Replaces the last write. ' * change.replaces}The cart will have {tokens:,} of "
+            f"{replacing}The cart will have {tokens:,} of "
             f"{LIMITS.tokens:,} tokens, and {compressed:,} of {LIMITS.compressed:,} compressed "
             "bytes. A backup is kept."
         )

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from workbench.progress import Report
 from workbench.rotate import exports
 from workbench.rotate.bake import bake, turn_clip
+from workbench.rotate.earlier import earlier_frames
 from workbench.rotate.exports import ExportOptions, Reel
 from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS
 from workbench.ui.dialogs import Outcome, cancel
@@ -92,7 +93,10 @@ class ExportDialog:
                 reel = Reel.of(baked or bake(clip, setup, report))
             else:
                 reel = Reel(clip, clip.palette, [turn_clip(clip, setup, report)], [setup.angle])
-            return exports.export(reel, path, options, notes.append, report)
+            files = exports.export(reel, path, options, notes.append, report)
+            if options.separate and len(paths) > 1:
+                outputs.superseding(earlier_frames(path, files, notes.append))
+            return files
 
         save = partial(lab.workspace.save, outputs, notes=notes)
         lab.workspace.start(f"Exporting {path.name}", work, save)

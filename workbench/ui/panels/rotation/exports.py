@@ -17,7 +17,7 @@ from workbench.resources import user_folders
 from workbench.rotate.bake import Bake, bake, turn_clip
 from workbench.rotate.pico8.cart_write import Way
 from workbench.rotate.pico8.live_lua import live_routine
-from workbench.rotate.pico8.lua import Routine
+from workbench.rotate.pico8.lua import Routine, check_demo_may_replace
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
@@ -79,7 +79,9 @@ class Exports:
 
     def _save(self, title: str, name: str, data: bytes) -> None:
         def save(path: Path) -> None:
-            outputs = chosen_outputs(path, self.lab.sheet.protected, is_cart=name.endswith(".p8"))
+            if is_cart := name.endswith(".p8"):
+                check_demo_may_replace(path, "use Write into cart")
+            outputs = chosen_outputs(path, self.lab.sheet.protected, is_cart=is_cart)
             self.workspace.save(outputs, {path: data})
 
         self.workspace.ask_save(title, save, name, [Path(name).suffix])
