@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,6 +31,13 @@ def cpu_seconds(pids):
 def megabytes(pids):
     pages = sum(int(fields[21]) for fields in map(status, pids) if fields)
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def wait_for_end(pids, seconds=10):
+    deadline = time.monotonic() + seconds
+    while any(map(is_running, pids)):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def is_running(pid):

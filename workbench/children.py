@@ -2,17 +2,22 @@
 
 import os
 import pickle
+import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import IO, Any
 
 from workbench import systems
 
 OUT_OF_MEMORY = 12
+# Tells a child the number of its end of the lifeline.
+LIFELINE = "WORKBENCH_LIFELINE"
 # What reading or writing raises once the other end has gone.
 HUNG_UP = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
@@ -43,16 +48,28 @@ class Channel:
                     each.close()
 
 
+@cache
+def lifeline() -> int:
+    """Return the reading end of a pipe that carries nothing, and that closes when we end.
+
+    A child cannot watch its channel instead: on macOS, `poll` cannot tell a hang-up from data.
+    """
+    return os.pipe()[0]
+
+
 def start_child(module: str, *arguments: str) -> tuple[subprocess.Popen[bytes], Channel]:
-    """Run one of our modules, which answers through `parent_channel`."""
+    """Run one of our modules, which answers through `parent_channel`.
+
+    It ends when this process does, and so does every process that it starts.
+    """
     # -P keeps the current folder, which may hold a stranger's files, off the import path.
     command = [sys.executable, "-P", "-m", module, *arguments]
     # The children do no linear algebra, and its threads would only cost time and memory.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
 
-    def start(end: int) -> subprocess.Popen[bytes]:
+    def start(end: int, *kept: int) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            command, stdin=end, stdout=end, env=environment, start_new_session=True
+            command, stdin=end, stdout=end, env=environment, start_new_session=True, pass_fds=kept
         )
 
     if sys.platform == "win32":
@@ -61,8 +78,44 @@ def start_child(module: str, *arguments: str) -> tuple[subprocess.Popen[bytes], 
         assert process.stdin and process.stdout
         return process, Channel(process.stdout, process.stdin)
     ours, theirs = socket.socketpair()
+    environment[LIFELINE] = str(lifeline())
     with theirs:
-        return start(theirs.fileno()), Channel.over(ours)
+        return start(theirs.fileno(), lifeline()), Channel.over(ours)
+
+
+def kill_family(child: subprocess.Popen[bytes]) -> None:
+    """End a child and all that it started. Call it before `wait`, which frees the child's id."""
+    if sys.platform == "win32":
+        systems.end_family(child.pid)
+    elif child.returncode is None:
+        with suppress(OSError):
+            os.killpg(child.pid, signal.SIGKILL)
+    child.kill()
+
+
+def end_with_parent(line: int) -> None:
+    """End this process, its forks and its compilers when the parent ends, even while they spin.
+
+    `line` is the parent's `lifeline`. Windows needs none, since it ends a child's job itself.
+    """
+
+    def wait() -> None:
+        os.read(line, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    if sys.platform != "win32":
+        _keep_running(wait)
+
+
+def _keep_running(watch: Callable[[], None]) -> None:
+    """Run a function on a thread of this process, and of each fork of it."""
+
+    def start() -> None:
+        threading.Thread(target=watch, daemon=True).start()
+
+    start()
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=start)
 
 
 def parent_channel() -> Channel:
@@ -71,6 +124,7 @@ def parent_channel() -> Channel:
         channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     else:
         channel = Channel.over(socket.socket(fileno=os.dup(0)))
+        end_with_parent(int(os.environ.pop(LIFELINE)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -100,12 +154,7 @@ def watch_memory(size: int) -> None:
             time.sleep(0.05)
         os._exit(OUT_OF_MEMORY)
 
-    def start() -> None:
-        threading.Thread(target=watch, daemon=True).start()
-
-    start()
-    if sys.platform != "win32":
-        os.register_at_fork(after_in_child=start)
+    _keep_running(watch)
 
 
 def cause_of_death(status: int) -> str:

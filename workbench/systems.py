@@ -3,7 +3,6 @@
 import ctypes
 import signal
 import sys
-from functools import cache
 
 MISSING_RUNTIME = (
     "Microsoft's C++ runtime (MSVCP140.dll) is missing. Install it with: "
@@ -45,23 +44,25 @@ if sys.platform == "win32":
     _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
     KILL_ON_JOB_CLOSE, EXTENDED_LIMITS, SET_QUOTA_AND_TERMINATE = 0x2000, 9, 0x101
 
-    @cache
-    def _job() -> wintypes.HANDLE:
-        """Return a job object for our children.
+    # A job object for each child, by its id. What the child starts joins its job.
+    _jobs: dict[int, wintypes.HANDLE] = {}
+
+    def end_with_us(pid: int) -> None:
+        """Have a child end when this process does, even if it is stuck in a loop.
 
         Windows ends a job's processes when its last handle closes, as ours does with us.
         """
-        job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+        job = _jobs[pid] = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
         # JOBOBJECT_EXTENDED_LIMIT_INFORMATION as 32-bit words. The fifth holds the flags.
         limits = (ctypes.c_uint32 * 36)(0, 0, 0, 0, KILL_ON_JOB_CLOSE)
         _kernel.SetInformationJobObject(job, EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
-        return job
-
-    def end_with_us(pid: int) -> None:
-        """Have a child end when this process does, even if it is stuck in a loop."""
         process = wintypes.HANDLE(_kernel.OpenProcess(SET_QUOTA_AND_TERMINATE, False, pid))
-        _kernel.AssignProcessToJobObject(_job(), process)
+        _kernel.AssignProcessToJobObject(job, process)
         _kernel.CloseHandle(process)
+
+    def end_family(pid: int) -> None:
+        if job := _jobs.pop(pid, None):
+            _kernel.CloseHandle(job)
 
     def peak_memory() -> int:
         """Return the most bytes that this process has had in RAM."""

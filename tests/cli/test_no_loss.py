@@ -136,6 +136,16 @@ def test_a_closed_pipe_says_nothing():
         assert process.stderr.read() == b""
 
 
+def test_a_closed_pipe_ends_only_a_run_that_has_nothing_to_write(folder):
+    Path("loud.p8").write_bytes(write_p8(b"", b"function _draw() printh(t()) end"))
+    for options in ["--profile", "--png", "o.png"], ["--frames", "900000000"]:
+        line = [*COMMAND, "run", "loud.p8", *options]
+        with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            process.stdout.close()
+            assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert Image.open("o.png").size == (128, 128)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
 def test_a_full_disk_gives_one_line():
     line = [*COMMAND, "rif", "info", asset("rif/lighthouse.rif")]

@@ -7,7 +7,7 @@ import pytest
 from tests.links import link
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import load_cart, outside_include
-from workbench.formats.cart_folders import allow_for_good
+from workbench.formats.reach import allow_for_good
 
 HEAD = "pico-8 cartridge // http://www.pico-8.com\nversion 42\n__lua__\n"
 
@@ -60,11 +60,11 @@ def test_includes_in_comments_and_strings_are_text(folder):
         ("missing.lua", "no such file"),
         ("tabs.p8:3", "no tab 3: the last is 2"),
         ("main.p8", "does not nest includes"),
-        ("../private.lua", "private.lua is outside the cart's project"),
-        ("..\\private.lua", "private.lua is outside the cart's project"),
-        ("{outside}/private.lua", "private.lua is outside the cart's project"),
-        ("link.lua", "private.lua is outside the cart's project"),
-        ("up/private.lua", "private.lua is outside the cart's project"),
+        ("../private.lua", "private.lua is outside the program's project"),
+        ("..\\private.lua", "private.lua is outside the program's project"),
+        ("{outside}/private.lua", "private.lua is outside the program's project"),
+        ("link.lua", "private.lua is outside the program's project"),
+        ("up/private.lua", "private.lua is outside the program's project"),
         ("//host/share/a.lua", "on this computer"),
         (".env", "code files"),
         ("settings.toml", "code files"),
@@ -108,7 +108,7 @@ def test_code_anywhere_in_the_project_can_be_included(tmp_path, mark):
     cart = load_cart(cart_in(root / "demos", "../LIB/x.lua"))
     assert (cart.code.strip(), cart.sources[1]) == (b"x=1", root / "lib/x.lua")
     for name in "../.private/x.lua", "../lib/keys.toml", "../../x.lua":
-        with pytest.raises(WorkbenchError, match=r"no hidden ones|outside the cart's project"):
+        with pytest.raises(WorkbenchError, match=r"hidden ones|outside the program's project"):
             load_cart(cart_in(root / "demos", name))
 
 
@@ -116,7 +116,7 @@ def test_a_repository_that_holds_the_home_folder_is_no_project(tmp_path, monkeyp
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     (tmp_path / ".git").mkdir()
     (tmp_path / "notes.txt").write_text("pin=1234")
-    with pytest.raises(WorkbenchError, match="outside the cart's project"):
+    with pytest.raises(WorkbenchError, match="outside the program's project"):
         load_cart(cart_in(tmp_path / "Downloads", "../notes.txt"))
 
 
@@ -125,6 +125,6 @@ def test_a_folder_that_was_allowed_stays_allowed(tmp_path):
     library.mkdir()
     (library / "x.lua").write_text("x=1")
     cart = cart_in(tmp_path / "game", "../library/x.lua")
-    assert outside_include(cart) == library / "x.lua"
+    assert outside_include(cart).file == library / "x.lua"
     allow_for_good(library)
     assert (outside_include(cart), load_cart(cart).code.strip()) == (None, b"x=1")

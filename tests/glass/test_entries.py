@@ -2,12 +2,16 @@
 
 import json
 import re
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.glass.test_party import SIZE, picture
+from tests.processes import family, wait_for_end
 from workbench.errors import WorkbenchError
 from workbench.glass.party import compiler
 from workbench.glass.party.effect import Effect, EffectError
@@ -132,3 +136,19 @@ def test_without_the_compiler_the_way_to_add_it_is_given(monkeypatch):
     monkeypatch.setattr(compiler, "find_spec", lambda _: None)
     with pytest.raises(WorkbenchError, match=r"pip install .pixel-workbench\[cpp\]"):
         picture(entry(""))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's descendants")
+def test_the_compiler_ends_when_the_workbench_is_killed(tmp_path):
+    slow = """constexpr long sum(long n){long s=0;for(long i=0;i<n;i++)s+=i%5;return s;}
+    template<int A,int B> constexpr long tree=sum(200000+B)+tree<A-1,2*B>+tree<A-1,2*B+1>;
+    template<int B> constexpr long tree<0,B> =0;"""
+    (tmp_path / "slow.inl").write_text(slow + FX % "d->AddLine(a,b,tree<12,0>);")
+    line = [sys.executable, "-m", "workbench", "glass", "--effect", "slow.inl", "--png", "a.png"]
+    with subprocess.Popen(line, cwd=tmp_path) as command:
+        # The command, the effect's process, the compiler's driver, and the compiler.
+        while len(members := family(command.pid)) < 4:
+            assert command.poll() is None
+            time.sleep(0.05)
+        command.kill()
+    wait_for_end(members, seconds=5)

@@ -96,3 +96,11 @@ def test_an_edited_or_renamed_cart_is_accepted_and_another_is_not(tape, tmp_path
     assert for_program(tape, tmp_path / "game.p8")[1]
     with pytest.raises(WorkbenchError, match=r"another cart or program: game\.p8, not other\.p8"):
         for_program(tape, tmp_path / "other.p8")
+
+
+def test_a_tape_names_the_save_data_and_pasted_text_that_it_carries(tape):
+    plain = Tape(replace(tape.launch, saves={}), "", [Inputs(events=(("char", "a"),))])
+    assert plain.disclosure == ""
+    launch = replace(tape.launch, saves={"id-a.txt": b"1"})
+    pasted = Tape(launch, "", [Inputs(events=(("clipboard", "pin"),))])
+    assert pasted.disclosure == "the recording carries your save data and the text that you pasted"

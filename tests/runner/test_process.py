@@ -1,13 +1,12 @@
 import subprocess
 import sys
-import time
 
 import pytest
 
-from tests.processes import is_running
+from tests.processes import is_running, wait_for_end
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
-from workbench.runner.process import ConsoleDied, Runner
+from workbench.runner.process import CAN_FORK, ConsoleDied, Runner
 
 # Starts a child on a loop that nothing can interrupt, and says so once it is spinning.
 PARENT = """
@@ -18,7 +17,9 @@ from workbench.runner.process import Runner
 runner = Runner(deadline=600)
 machine = runner.load(Launch(Path(sys.argv[1])))
 heavy = [name for name in ("numba", "lupa", "imgui_bundle") if name in sys.modules]
-threading.Timer(0.2, print, (runner.pid, *heavy), {"flush": True}).start()
+machine = machine.fork() or machine
+pids = f"{runner.pid},{machine.process.pid}"
+threading.Timer(0.2, print, (pids, *heavy), {"flush": True}).start()
 list(machine.play([Inputs()]))
 """
 
@@ -56,17 +57,25 @@ def test_a_frame_that_never_ends_meets_the_deadline(tmp_path):
         last_frame(runner, tmp_path / "spin.lua", "gpu.clear() while true do end")
 
 
-def test_the_child_ignores_the_current_folder_and_dies_with_its_parent(tmp_path):
+def test_the_child_ignores_the_current_folder_and_dies_with_its_parent_as_its_forks_do(tmp_path):
     (tmp_path / "spin.lua").write_text("gpu.clear() while true do end")
     (tmp_path / "numba.py").write_text("raise SystemExit('imported from the current folder')")
     command = [sys.executable, "-P", "-c", PARENT, "spin.lua"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as parent:
         try:
-            child, *imported_by_parent = parent.stdout.readline().split()
-            assert is_running(child) and not imported_by_parent
+            children, *imported_by_parent = parent.stdout.readline().split()
+            assert all(map(is_running, children.split(","))) and not imported_by_parent
         finally:
             parent.kill()
-    deadline = time.monotonic() + 10
-    while is_running(child):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    wait_for_end(children.split(","))
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="this system has no fork")
+def test_a_fork_that_spins_is_ended_and_its_original_is_not(tmp_path):
+    (tmp_path / "spin.lua").write_text("gpu.clear() while true do end")
+    with Runner(deadline=0.5) as runner:
+        twin = runner.load(Launch(tmp_path / "spin.lua")).fork()
+        with pytest.raises(ConsoleDied):
+            list(twin.play([Inputs()]))
+        wait_for_end([twin.process.pid], seconds=3)
+        assert is_running(runner.pid)

@@ -3,9 +3,11 @@ from contextlib import closing
 
 from tests.links import needs_links
 from tests.runner.bench import SAVER, Bench
-from workbench.console import Launch
+from workbench.console import Launch, SourceLine
 from workbench.console.kinds import resolve, save_folder
 from workbench.machines.pico8.save_data import decode
+from workbench.runner.debug.controls import Controls
+from workbench.runner.debug.stepping import Stride
 from workbench.saves.keeper import Keeper, read_saves
 
 DIARY = """
@@ -41,6 +43,96 @@ def test_play_after_a_rewind_has_its_own_copy_until_that_is_kept(bench, tmp_path
     assert tally(bench.answer(session.keep_saves())) == 10
     bench.run(32)
     assert (tally(folder), session.unkept) == (3, [])
+
+
+def backups(folder):
+    return [tally(each) for each in sorted(folder.parent.glob("*-backups/*")) if each.is_dir()]
+
+
+def test_a_reload_goes_on_saving_and_backs_up_what_differs(bench, tmp_path):
+    session = bench.open(tmp_path / "a.p8", SAVER)
+    folder = save_folder(session.launch)
+    bench.run(32, 32, 32)
+    bench.save(tmp_path / "a.p8", SAVER + "x=1")
+    bench.run(0)
+    assert backups(folder) == []
+    bench.save(tmp_path / "a.p8", SAVER.replace("+1", "+10"))
+    assert tally(folder) == 3
+    bench.run(32, 32)
+    assert (tally(folder), session.unkept, backups(folder)) == (50, [], [3])
+
+
+def test_stepping_back_is_no_rewind(bench, tmp_path):
+    session = bench.open(tmp_path / "a.p8", SAVER)
+    bench.run(32, 32, 32, 32)
+    session.step(-1), session.step(-1)
+    bench.run(0)
+    folder = save_folder(session.launch)
+    assert (tally(folder), session.unkept, backups(folder)) == (2, [], [4])
+
+
+def test_nothing_after_a_stop_is_saved_until_the_user_has_gone_past_it(
+    bench, tmp_path, parking, monkeypatch
+):
+    code = 'cartdata"tally"\nfunction _update()\n if dget(0)==5 then\n  x=1\n end\n'
+    session = bench.open(tmp_path / "a.p8", f"{code} dset(0,dget(0)+1)\nend")
+    folder, debug = save_folder(session.launch), Controls(session)
+    debug.breakpoints[SourceLine(tmp_path / "a.p8", 4)] = ""
+    # As on a slow machine, where frames come in batches.
+    monkeypatch.setattr(session._pacer, "due", lambda *_: 4)
+
+    def until_stopped_in(frame):
+        bench.until(
+            lambda: (
+                debug.update() or (session.cursor == frame and session.visit and session.settled)
+            )
+        )
+
+    debug.update()
+    session.play()
+    until_stopped_in(5)
+    assert (tally(folder), len(session.history)) == (5, 6)
+    for _ in range(2):
+        debug.step(Stride.OVER, forwards=True)
+        bench.settle()
+    assert (tally(folder), session.visit) == (6, None)
+    debug.step(Stride.OVER, forwards=True)
+    bench.until(lambda: debug.update() or (session.visit is not None and session.settled))
+    assert (tally(folder), session.cursor) == (6, 6)
+    session.tap = None
+    bench.run(0, 0)
+    assert (tally(folder), session.unkept, backups(folder)) == (9, [], [])
+
+
+def test_an_own_copy_is_put_aside_at_quitting_and_offered_until_it_is_answered(bench, tmp_path):
+    with closing(Bench()) as earlier:
+        session = earlier.open(tmp_path / "a.p8", SAVER)
+        earlier.run(32, 32, 32, 32)
+        session.seek(0)
+        earlier.run(32)
+    folder = save_folder(session.launch)
+    assert (tally(folder), backups(folder)) == (4, [2])
+    assert not bench.open(tmp_path / "other.p8", "x=1").offers
+    session = bench.open(tmp_path / "a.p8", SAVER + "edited=1")
+    session.open(session.launch, *session.offers)
+    bench.until(lambda: not session.loading)
+    assert (tally(folder), sorted(backups(folder)), session.offers) == (2, [2, 4], [])
+
+
+def test_a_restart_can_be_undone_and_that_too(bench, tmp_path):
+    session = bench.open(tmp_path / "a.p8", SAVER)
+    bench.run(32, 32, 32)
+    first = session.launch
+    bench.open(tmp_path / "a.p8", SAVER)
+    bench.run(0)
+    for frames in 3, 1, 3:
+        session.undo()
+        bench.until(lambda: session.settled and not session.loading)
+        assert (len(session.history), session.playing, bench.corner()) == (frames, False, [3, 3])
+    bench.run(32)
+    assert (tally(save_folder(first)), session.unkept) == (4, [])
+    bench.open(tmp_path / "a.p8", "x==")
+    assert (len(session.history), session.problem.where.line) == (4, 1)
 
 
 def test_playing_on_from_a_recording_leaves_the_save_alone(bench, tmp_path):

@@ -35,7 +35,7 @@ class Model:
         self.cursor = len(self.masks) - 1
 
     def undo(self):
-        self.session.undo_resume()
+        self.session.undo()
         if self.branches:
             self.masks, self.branches = self.branches[-1], [self.masks, *self.branches[:-1]]
             self.cursor = len(self.masks) - 1

@@ -271,7 +271,7 @@ def test_riko4_programs_get_events_and_trade_pictures(window, tmp_path):
     window(script, panels=[Inbox, "console"], size=SMALL)
 
 
-def test_files_that_are_not_kept_are_offered_and_asked_about(window, tmp_path):
+def test_a_save_that_could_not_be_written_is_offered_at_the_next_start(window, tmp_path):
     def script(driver):
         session = (panel := driver.panel("console")).session
         open_file(driver, tmp_path / "diary.lua", DIARY)
@@ -280,12 +280,45 @@ def test_files_that_are_not_kept_are_offered_and_asked_about(window, tmp_path):
         session.play()
         driver.until(lambda: session.unkept)
         press(driver, Key.f5)
-        assert [each.name for each in panel.unsaved()] == ["the files that diary.lua saved"]
-        launch, written = session.launch, "x" * (session.cursor + 1)
+        written = "x" * (session.cursor + 1)
         panel.programs.restart()
-        driver.answer("Save")
-        driver.until(lambda: session.launch != launch and session.cursor > 0)
-        assert written in [line.text for _, line in session.history.log]
+        driver.until(lambda: session.offers)
+        driver.frames(3)
+        driver.ctx.item_click("**/Play from that save")
+        driver.until(lambda: written in [line.text for _, line in session.history.log])
+        assert not session.offers
+
+    window(script, panels=["console"], size=SMALL)
+
+
+def test_a_crash_offers_going_back_first(window, tmp_path):
+    def script(driver):
+        session = driver.panel("console").session
+        open_file(driver, tmp_path / "a.p8", "function _update60() assert(t()<1.1) end")
+        driver.until(lambda: session.fault)
+        driver.frames(3)
+        banner, last = driver.ctx.window_info("banner").window, session.cursor
+        buttons = [banner.get_id(f"###{name}") for name in ("Go back", "Debug", "Restart")]
+        corners = [driver.ctx.item_info(each).rect_full.min for each in buttons]
+        places = [(each.y, each.x) for each in corners]
+        assert places == sorted(places)
+        driver.ctx.item_click(buttons[0])
+        assert (session.fault, session.cursor) == (None, last - 59)
+
+    window(script, panels=["console"], size=SMALL)
+
+
+def test_a_loose_program_is_asked_about_before_it_reads_anything(window, private_home):
+    (folder := private_home / "Downloads").mkdir()
+    (folder / "level.txt").write_text("cave")
+
+    def script(driver):
+        session = driver.panel("console").session
+        open_file(driver, folder / "game.lua", 'print(io.open("level.txt"):read()) gpu.swap()')
+        driver.until(lambda: driver.workspace.dialogs)
+        assert session.fault and "level.txt" in driver.workspace.dialogs[0][1].text
+        driver.answer("Allow this folder")
+        driver.until(lambda: "cave" in [line.text for _, line in session.history.log])
 
     window(script, panels=["console"], size=SMALL)
 

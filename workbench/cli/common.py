@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from workbench.errors import WorkbenchError
-from workbench.formats.cart_folders import allow_for_now
 from workbench.formats.outputs import Outputs, WouldReplace
+from workbench.formats.reach import allow_for_now
 from workbench.progress import Report
 
 LARGEST_SIDE = 8192
@@ -57,7 +57,7 @@ AllowFolders = Annotated[
     list[Path] | None,
     typer.Option(
         "--allow-folder",
-        help="Let a cart include code from here, outside its project.",
+        help="Let a cart or a program read this folder, outside its project.",
         metavar="FOLDER",
         callback=_allow,
     ),

@@ -3,8 +3,6 @@
 This module imports little, so that Ctrl+C is handled from the first moment.
 """
 
-import errno
-import io
 import os
 import signal
 import sys
@@ -37,13 +35,11 @@ def main() -> None:
 
 def _run() -> None:
     from workbench.cli.common import say
+    from workbench.cli.streams import prepared
     from workbench.errors import WorkbenchError
     from workbench.systems import MISSING_RUNTIME, lacks_cpp_runtime
 
-    # Windows would otherwise write to a pipe in an old code page, which lacks most letters.
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout, sys.stderr = prepared(sys.stdout), prepared(sys.stderr)
     module, program = "window", "workbench"
     if sys.argv[1:] and sys.argv[1] in SUBCOMMANDS:
         module = sys.argv.pop(1)
@@ -59,7 +55,5 @@ def _run() -> None:
     except OSError as error:
         # What could not be printed is still waiting, and Python would complain of it at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        # On Windows this is how a pipe says that its reader has seen enough.
-        if error.filename or error.errno != errno.EINVAL:
-            say(f"{error.filename or 'the output'}: {error.strerror}")
+        say(f"{error.filename or 'the output'}: {error.strerror}")
         sys.exit(1)

@@ -25,6 +25,7 @@ from workbench.cli.common import (
     say,
     write_outputs,
 )
+from workbench.cli.streams import reader_has_left
 from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Kind, Launch
 from workbench.console.debugging import RunProfile, profile_table
 from workbench.console.kinds import machine_of, resolve, save_folder
@@ -44,6 +45,7 @@ from workbench.runner.debug.operations import start_profile
 from workbench.runner.game import FIXED_DATE
 from workbench.runner.process import Machine, Runner
 from workbench.runner.run import limit_warnings
+from workbench.saves.backups import offers_for
 from workbench.saves.keeper import Keeper
 from workbench.saves.overlays import with_saves
 
@@ -52,6 +54,7 @@ GIF_FRAMES_LIMIT = 10_000
 WAV_FRAMES_LIMIT = 500_000
 FRAMES_LIMIT = 1_000_000_000
 LARGEST_SCALE = 16
+USE_OFFER = "open the program in the window to use it"
 
 app = new_app()
 
@@ -101,6 +104,8 @@ def run(
         check_launch(launch)
         launch, notices = with_saves(resolve(launch)) if saves else (resolve(launch), [])
         tape, inputs = Tape.blank(launch), held_buttons(parse_buttons(buttons))
+        for offer in offers_for(save_folder(launch), launch.path, tape.digest) if saves else ():
+            notices.append(f"a save that could not be written is in {offer.backup}; {USE_OFFER}")
         for notice in notices:
             say(notice)
     limit = GIF_FRAMES_LIMIT if gif else WAV_FRAMES_LIMIT if wav else FRAMES_LIMIT
@@ -113,6 +118,7 @@ def run(
 
     keeper = Keeper(save_folder(tape.launch), tape.launch.saves) if saves else None
     collector = Collector(bool(gif), bool(wav))
+    only_prints = not (outputs.paths or saves or verify)
     try:
         with Runner() as runner:
             console = runner.load(tape.launch, debuggable=profile)
@@ -125,21 +131,27 @@ def run(
                 collector.add(frame)
                 if (verify and batch.divergence) or time.perf_counter() > deadline:
                     break
+                if only_prints and reader_has_left():
+                    return
             batch.catch_up()
             if profile:
                 print_profile(console)
     except WorkbenchError as error:
         raise WorkbenchError(harmless(str(error))) from error
-    if keeper and keeper.unkept:
-        cause = keeper.error or "the save data changed on disk meanwhile"
-        say(f"{cause}; this run's copy is in {keeper.put_aside()}")
+    finally:
+        if keeper and (backup := keeper.put_aside(tape.launch.path, tape.digest)):
+            cause = keeper.error or "the save data changed on disk meanwhile"
+            say(f"{cause}; this run's copy is in {backup}")
     outputs.reading(console.news.files_read)
-    files = collector.files(frame, png, gif, wav, scale)
+    files, disclosure = collector.files(frame, png, gif, wav, scale), ""
     if stats:
         files[stats] = json.dumps(batch.stats(), indent=1).encode() + b"\n"
     if record and batch.recorded and not (verify and batch.divergence):
-        files[record] = encode_recording(record, batch.recorded.shareable(console.news.saves_used))
+        recording = batch.recorded.shareable(console.news.saves_used)
+        files[record], disclosure = encode_recording(record, recording), recording.disclosure
     write_outputs(outputs, files)
+    if disclosure:
+        say(f"{record}: {disclosure}")
     warnings = limit_warnings(console)
     for warning in warnings:
         say(warning)

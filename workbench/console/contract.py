@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.formats.reach import OutsideProject
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import Palette
 
@@ -165,6 +166,10 @@ class Console(Protocol):
     @property
     def files_read(self) -> Sequence[Path]:
         """Return every file of the user's that the program has read so far."""
+
+    @property
+    def withheld(self) -> OutsideProject | None:
+        """Return the first file that the program would have read, had its folder been allowed."""
 
     def step(self, inputs: Inputs) -> Frame: ...
 

@@ -22,6 +22,7 @@ from workbench.formats.p8_binary import (
     replace_in_png,
     replace_in_rom,
 )
+from workbench.formats.reach import OutsideProject
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 
@@ -146,18 +147,18 @@ def included_files(path: Path) -> list[Path]:
         for _, name, _ in cart_includes.directives(read_cart_file(path).code):
             found.append(path.parent / name.replace("\\", "/"))
             with suppress(WorkbenchError, OSError):
-                found.append(cart_includes.locate(path.parent, name))
+                found.append(cart_includes.locate(path, name))
     return found
 
 
-def outside_include(path: Path) -> Path | None:
-    """Return the first file that a cart includes from a folder which is not allowed yet."""
+def outside_include(path: Path) -> OutsideProject | None:
+    """Find the first file that a cart includes from a folder which is not allowed yet."""
     with suppress(WorkbenchError, OSError):
         for _, name, _ in cart_includes.directives(read_cart_file(path).code):
             try:
-                cart_includes.locate(path.parent, name)
-            except cart_includes.OutsideProject as refusal:
-                return refusal.file
+                cart_includes.locate(path, name)
+            except OutsideProject as refusal:
+                return refusal
     return None
 
 
@@ -172,7 +173,7 @@ def with_includes(path: Path, own: P8) -> Cart:
         try:
             if count == MAX_INCLUDES:
                 raise FormatError(f"the limit is {MAX_INCLUDES:,} includes")
-            source = cart_includes.locate(path.parent, name)
+            source = cart_includes.locate(path, name)
             pasted, first_line = read(source, tab)
             size = _checked_size(size + sum(map(len, pasted)) + len(pasted))
         except (WorkbenchError, OSError) as error:

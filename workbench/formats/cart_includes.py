@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import FormatError
-from workbench.formats.cart_folders import allowed_folders, project_folders
+from workbench.files import same_file
 from workbench.formats.p8scii import to_unicode
-
-# Code may have any extension, as in PICO-8, but these hold settings and keys that read as Lua.
-NOT_CODE = re.compile(
-    r"|\.(env|ini|cfg|conf|config|toml|properties|tfvars|json|ya?ml|pem|key|py|rb|js|(ba|z)?sh)",
-    re.IGNORECASE,
+from workbench.formats.reach import (
+    OutsideProject,
+    Private,
+    allowed_folders,
+    is_private,
+    project_folders,
 )
+
 TAB_BREAK = b"-->8"
 
 # Comments and strings are matched so as to be stepped over. An unclosed one takes all it can.
@@ -66,39 +68,33 @@ def _spelling(name: bytes) -> str:
         return to_unicode(name)
 
 
-class OutsideProject(FormatError):
-    """A cart names a code file in a folder that the user has yet to allow."""
+def locate(cart: Path, name: str) -> Path:
+    """Return the code file that a cart means by `name`.
 
-    def __init__(self, file: Path) -> None:
-        super().__init__(
-            f"{file} is outside the cart's project; --allow-folder {file.parent} lets it be used"
-        )
-        self.file = file
-
-
-def locate(folder: Path, name: str) -> Path:
-    """Return the code file that a cart in `folder` means by `name`.
-
-    It must lie in one of `cart_folders`' folders, once links are followed. Carts also come from
-    Windows, so letter case and the kind of slash do not matter.
+    It must be within `reach`, once links are followed. Carts also come from Windows, so letter
+    case and the kind of slash do not matter.
     """
     relative = Path(name.replace("\\", "/"))
     # On Windows, even looking at //host/share would log in to that host.
     if relative.as_posix().startswith("//") or "\0" in name:
         raise FormatError("a cart may only use files on this computer")
-    path = folder
+    path = cart.parent
     for part in relative.parts:
         path = path / _actual_name(path, part)
     target = Path(os.path.realpath(path))
-    roots = [each for each in project_folders(folder) if target.is_relative_to(each)]
-    roots = roots or [each for each in allowed_folders() if target.is_relative_to(each)]
-    inner = target.relative_to(roots[0]).parts if roots else target.parts[-2:]
-    if NOT_CODE.fullmatch(target.suffix) or any(part.startswith(".") for part in inner):
-        raise FormatError("a cart may only use code files, such as .lua or .p8, and no hidden ones")
+    if same_file(target, cart):
+        return cart
+    folders = *project_folders(cart.parent), *allowed_folders()
+    root = next(filter(target.is_relative_to, folders), None)
+    if is_private(target, root or target.parent.parent):
+        raise Private
+    # PICO-8 takes any file, but one with no extension is as likely to hold a password.
+    if not target.suffix:
+        raise FormatError("a cart may only use code files, such as .lua or .p8")
     if not target.is_file():
         raise FormatError(f"there is no such file in {target.parent}")
-    if not roots:
-        raise OutsideProject(target)
+    if not root:
+        raise OutsideProject(target, target.parent)
     return target if ".." in relative.parts else path
 
 

@@ -12,7 +12,7 @@ from types import ModuleType
 from workbench.errors import WorkbenchError
 
 MAC_INSTALL = (
-    "brew install python luajit pkgconf && python3 -m venv .venv && LUPA_NO_BUNDLE=true "
+    "brew install python@3.13 luajit pkgconf && python3.13 -m venv .venv && LUPA_NO_BUNDLE=true "
     ".venv/bin/pip install --force-reinstall --no-cache-dir --no-binary lupa -e . "
     "&& .venv/bin/workbench"
 )

@@ -11,6 +11,7 @@ CORRECTED = (
     "The recording was made before corrections to the console, listed in CHANGELOG.md, which can "
     "change how its inputs play out"
 )
+NAMES_SHOWN = 3
 
 
 @dataclass
@@ -35,6 +36,20 @@ class Tape:
     def predates_corrections(self) -> bool:
         """Tell whether a replay may differ because the machine has been corrected since."""
         return self.revision not in (None, machine_of(self.launch).revision)
+
+    @property
+    def disclosure(self) -> str:
+        """Say what the tape holds that its owner may not want to share, or nothing."""
+        saved = sorted(name for name, data in self.launch.saves.items() if data is not None)
+        parts = []
+        if not machine_of(self.launch).has_files:
+            parts += ["your save data"] * bool(saved)
+        elif names := [name.removeprefix("files/") for name in saved if name.startswith("files/")]:
+            more = f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
+            parts.append(f"the program's saved files ({', '.join(names[:NAMES_SHOWN])}{more})")
+        if any(event[0] == "clipboard" for inputs in self.inputs for event in inputs.events):
+            parts.append("the text that you pasted")
+        return f"the recording carries {' and '.join(parts)}" if parts else ""
 
     def __len__(self) -> int:
         return len(self.inputs)

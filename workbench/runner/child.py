@@ -3,11 +3,9 @@
 import ctypes
 import gc
 import os
-import select
 import signal
 import socket
 import sys
-import threading
 import traceback
 import warnings
 from collections import defaultdict
@@ -16,7 +14,7 @@ from pathlib import Path
 from workbench.children import HUNG_UP, Channel, limit_memory, parent_channel
 from workbench.errors import WorkbenchError
 from workbench.runner.operations import Slot
-from workbench.runner.process import FORK, Reply
+from workbench.runner.process import FORK, PID, Reply
 
 MEMORY_LIMIT = 1 << 30
 PR_SET_CHILD_SUBREAPER = 36
@@ -52,18 +50,6 @@ def confine() -> None:
     limit_memory(MEMORY_LIMIT)
 
 
-def end_with(link: socket.socket) -> None:
-    """End this process when the parent hangs up, even while Lua spins."""
-
-    def wait() -> None:
-        watch = select.poll()
-        watch.register(link, select.POLLHUP)
-        watch.poll()
-        os._exit(0)
-
-    threading.Thread(target=wait, daemon=True).start()
-
-
 def release_free_memory() -> None:
     """Give freed memory back to the system before a fork.
 
@@ -74,16 +60,15 @@ def release_free_memory() -> None:
 
 
 def fork(link: socket.socket) -> None:
-    """Copy this process, machines and all. The parent is sent a socket that leads to the copy."""
+    """Copy this process, machines and all. The parent is sent the copy's id and socket."""
     theirs, ours = socket.socketpair()
     # The only other threads sleep, and hold no lock.
     with theirs, ours, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        if os.fork() == 0:
+        if (pid := os.fork()) == 0:
             os.dup2(ours.fileno(), link.fileno())
-            end_with(link)
             release_free_memory()
         else:
-            socket.send_fds(link, [b"f"], [theirs.fileno()])
+            socket.send_fds(link, [PID.pack(pid)], [theirs.fileno()])
 
 
 def serve(parent: Channel) -> None:
@@ -94,7 +79,7 @@ def serve(parent: Channel) -> None:
             try:
                 fork(parent.link)
             except OSError:
-                parent.link.send(b"-")
+                parent.link.send(PID.pack(0))
             continue
         number, operation, arguments = request
         try:
@@ -112,8 +97,6 @@ def serve(parent: Channel) -> None:
 def main() -> None:
     confine()
     parent = parent_channel()
-    if parent.link:
-        end_with(parent.link)
     gc.disable()
     try:
         report_compiling(parent)

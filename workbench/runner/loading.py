@@ -1,4 +1,4 @@
-"""The three ways to a new Run: from the start, from a recording, and with changed code."""
+"""The ways to a new Run: from the start, from a recording or a branch, and with changed code."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,8 +12,9 @@ from workbench.progress import Report
 from workbench.recordings.history import History
 from workbench.recordings.tape import CORRECTED, Tape
 from workbench.runner.process import Runner
-from workbench.runner.run import Run
-from workbench.saves.keeper import Keeper
+from workbench.runner.run import Branch, Run
+from workbench.saves.backups import Offer, offers_for
+from workbench.saves.keeper import Keeper, accept
 from workbench.saves.overlays import with_saves, without_outdated
 
 
@@ -23,6 +24,7 @@ class Loaded(NamedTuple):
     problem: Fault | None = None
     notices: Sequence[str] = ()
     first_change: int | None = None
+    offers: Sequence[Offer] = ()
 
 
 # Takes the runner, and the history's cap in bytes.
@@ -34,50 +36,80 @@ def first_difference(old: Sequence[int], new: Sequence[int]) -> int | None:
 
 
 def _replayed(
-    runner: Runner, history: History, keeper: Keeper | None, inputs: list[Inputs], report: Report
+    runner: Runner,
+    history: History,
+    keeper: Keeper | None,
+    inputs: list[Inputs],
+    report: Report,
+    saved_to: int | None = None,
 ) -> Run:
+    """Return a run of these inputs. `saved_to` is for a keeper that is new to them."""
     run = Run(runner, history, keeper)
     try:
         run.adopt(run.extended(inputs, report), inputs)
+        if saved_to is not None:
+            run.rewind_saves(min(saved_to, len(run.history)), report)
     except BaseException:
         run.close()
         raise
     return run
 
 
-def start(launch: Launch, runner: Runner, cap: int, _report: Report) -> Loaded:
+def _repeated(tape: Tape, saved_to: int, runner: Runner, cap: int, report: Report) -> Run:
+    history, keeper = History(Tape.blank(tape.launch), cap), Keeper(save_folder(tape.launch), {})
+    return _replayed(runner, history, keeper, tape.inputs, report, saved_to)
+
+
+def start(launch: Launch, offer: Offer | None, runner: Runner, cap: int, _report: Report) -> Loaded:
+    """Start with the save data on disk, or with the offered one in its place."""
+    folder = save_folder(launch)
+    backup = accept(folder, offer) if offer else None
     launch, notices = with_saves(launch)
+    notices += [f"The save that this one replaced is in {backup}"] * bool(backup)
+    tape = Tape.blank(launch)
     try:
-        run = Run(
-            runner, History(Tape.blank(launch), cap), Keeper(save_folder(launch), launch.saves)
-        )
+        run = Run(runner, History(tape, cap), Keeper(folder, launch.saves))
     except WorkbenchError as error:
         if (problem := Fault.located(str(error), [launch.path])).where:
             return Loaded(None, problem)
         raise
-    return Loaded(run, None, [*notices, *run.warnings])
+    offers = offers_for(folder, launch.path, tape.digest)
+    return Loaded(run, None, [*notices, *run.warnings], None, offers)
 
 
 def check(tape: Tape, runner: Runner, cap: int, report: Report) -> Loaded:
-    history, keeper = History(Tape.blank(tape.launch), cap), Keeper(save_folder(tape.launch), {})
-    run = _replayed(runner, history, keeper, tape.inputs, report)
+    run = _repeated(tape, len(tape), runner, cap, report)
     # A run that ends early differs at its end.
     run.pool.divergence = first_difference(tape.checksums, [*run.history.tape.checksums, -1])
     is_corrected = run.pool.divergence is not None and tape.predates_corrections
     return Loaded(run, None, [*[f"{CORRECTED}."] * is_corrected, *run.warnings])
 
 
-def replacing(old: Run | None, load: Load, runner: Runner, cap: int, report: Report) -> Loaded:
-    """Start a run in place of another.
+def bring_back(branch: Branch, saved_to: int, runner: Runner, cap: int, report: Report) -> Loaded:
+    """Replay a run that has ended, on the program as it is now."""
+    run = _repeated(Tape(branch.launch, "", branch.inputs), saved_to, runner, cap, report)
+    return Loaded(run, None, run.warnings)
 
-    The new run sees what the old one saved. The old one ends only if the new one loads.
+
+def replacing(old: Run | None, load: Load, runner: Runner, cap: int, report: Report) -> Loaded:
+    """Start a run in place of another, which ends only if the new one loads.
+
+    The new run sees what the old one saved. If the program is the same, the old run is its branch.
     """
-    with suppress(WorkbenchError):
-        if old:
-            old.store_saves()
-    loaded = load(runner, cap, report)
-    if old:
-        old.close()
+    if old is None:
+        return load(runner, cap, report)
+    backup = old.put_saves_aside()
+    loaded, branch = load(runner, cap, report), old.branch
+    run, where = loaded.run, loaded.problem and loaded.problem.where
+    if where and where.path in old.sources:
+        return loaded._replace(run=old)
+    old.close()
+    if run and run.history.tape.launch.path == branch.launch.path:
+        run.branches = old.branches
+        run.branches += [branch] * bool(branch.inputs)
+    if backup and not loaded.offers:
+        aside = f"What {branch.launch.path.name} saved could not be written, and is in {backup}"
+        return loaded._replace(notices=[aside, *loaded.notices])
     return loaded
 
 
@@ -88,7 +120,7 @@ def reload(old: Run, launch: Launch, report: Report) -> Loaded:
     launch, notices = without_outdated(replace(launch, saves=old.history.tape.launch.saves))
     history = History(Tape.blank(launch), old.history.cap)
     run = _replayed(old.pool.runner, history, old.keeper, old.inputs, report)
-    run.branches, run.is_reload = old.branches, True
+    run.branches, run.saved_to, run.is_reload = old.branches, old.saved_to, True
     old.close()
     frame = first_difference(old.history.looks, run.history.looks)
     change = (

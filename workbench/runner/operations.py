@@ -14,6 +14,7 @@ from workbench.console import Console, Inputs, Launch, SaveFiles, Step
 from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart
+from workbench.formats.reach import OutsideProject
 from workbench.pixels.image import IndexedImage
 
 # The input ("eval", code) is the runner's own: a line typed at the prompt before this frame.
@@ -42,6 +43,7 @@ class News(NamedTuple):
     removed: list[str]
     saves_used: set[str]
     heap_bytes: int
+    withheld: OutsideProject | None
 
 
 def _builder(launch: Launch, debuggable: bool) -> Callable[[Launch], Console]:
@@ -89,7 +91,8 @@ def news(slot: Slot) -> News:
     slot.told_saves, slot.told_carts = saves, set(console.carts)
     saved = {name: data for name, data in saves.items() if told.get(name, ...) != data}
     files = list(console.sources), list(console.files_read), carts
-    return News(*files, saved, [*told.keys() - saves], console.saves_used(), console.heap_bytes())
+    changes = saved, [*told.keys() - saves], console.saves_used()
+    return News(*files, *changes, console.heap_bytes(), console.withheld)
 
 
 def after_prompt(slot: Slot, inputs: Inputs) -> Inputs:

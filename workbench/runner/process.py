@@ -3,8 +3,11 @@
 import copy
 import itertools
 import os
+import signal
 import socket
+import struct
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +16,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from workbench.children import HUNG_UP, Channel, cause_of_death, start_child
+from workbench.children import HUNG_UP, Channel, cause_of_death, kill_family, start_child
 from workbench.console import Inputs, Launch, Step
 from workbench.console.kinds import resolve
 from workbench.errors import WorkbenchError
@@ -24,6 +27,8 @@ from workbench.runner.operations import Slot
 
 CAN_FORK = hasattr(os, "fork")
 FORK = "fork"
+# The answer to FORK: the id of the copy.
+PID = struct.Struct("i")
 # Machines pre-empt their programs. This is for what they cannot interrupt.
 FRAME_DEADLINE = 10.0
 TICK_SECONDS = 0.25
@@ -48,8 +53,11 @@ class ConsoleDied(WorkbenchError):
 class Process:
     """A child that we started, or a fork of one, which has no `popen`."""
 
-    def __init__(self, channel: Channel, popen: subprocess.Popen[bytes] | None = None) -> None:
-        self.channel, self.popen = channel, popen
+    def __init__(
+        self, channel: Channel, pid: int, group: int, popen: subprocess.Popen[bytes] | None = None
+    ) -> None:
+        """`group` is the id of the child that we started, which its forks share."""
+        self.channel, self.pid, self.group, self.popen = channel, pid, group, popen
         # Why the process ended, once it has.
         self.death = ""
 
@@ -59,9 +67,13 @@ class Process:
             status = self.popen.wait() if self.popen else 0
             cause = f" ({cause_of_death(status)})" if status else ""
             reason = f"the console's process ended unexpectedly{cause}"
-        self.death = self.death or reason
-        if self.popen:
-            self.popen.kill()
+        was_dead, self.death = bool(self.death), self.death or reason
+        with suppress(OSError):
+            if self.popen:
+                self.popen.kill()
+            # The id of a fork that ended by itself may be another program's by now.
+            elif not was_dead and os.getpgid(self.pid) == self.group:
+                os.kill(self.pid, signal.SIGKILL)
         with suppress(OSError):
             if self.channel.link:
                 self.channel.link.shutdown(socket.SHUT_RDWR)
@@ -70,6 +82,9 @@ class Process:
         self.kill("the console was closed")
         self.channel.close()
         if self.popen:
+            # Elsewhere its forks play on, and what else it started ends with the last of them.
+            if sys.platform == "win32":
+                kill_family(self.popen)
             self.popen.wait()
 
 
@@ -94,8 +109,7 @@ class Runner:
 
     @property
     def pid(self) -> int:
-        assert self._root.popen
-        return self._root.popen.pid
+        return self._root.pid
 
     def load(self, launch: Launch, debuggable: bool = False) -> "Machine":
         launch = resolve(launch)
@@ -141,7 +155,7 @@ class Runner:
             popen, channel = start_child("workbench.runner.child")
         except OSError as error:
             raise ConsoleDied(f"the console could not start: {error.strerror}") from error
-        self.processes.append(Process(channel, popen))
+        self.processes.append(Process(channel, popen.pid, popen.pid, popen))
         return self.processes[-1]
 
     def _supervise(self, deadline: float) -> None:
@@ -225,14 +239,15 @@ class Machine:
             if not (CAN_FORK and channel.link):
                 return None
             channel.send(FORK)
-            answer, descriptors, *_ = socket.recv_fds(channel.link, 1, 1)
+            answer, descriptors, *_ = socket.recv_fds(channel.link, PID.size, 1)
             if not answer:
                 raise EOFError
         if not descriptors:
             return None
         os.set_inheritable(descriptors[0], False)
         twin = copy.copy(self)
-        twin.process = Process(Channel.over(socket.socket(fileno=descriptors[0])))
+        link = socket.socket(fileno=descriptors[0])
+        twin.process = Process(Channel.over(link), PID.unpack(answer)[0], self.process.group)
         self.runner.processes.append(twin.process)
         return twin
 

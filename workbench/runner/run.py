@@ -2,13 +2,13 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from workbench.console import Inputs
+from workbench.console import Inputs, Launch, SaveFiles
 from workbench.console.debugging import ReadMemory, TraceFrame
 from workbench.errors import WorkbenchError
 from workbench.p8lua.limits import excesses_of
@@ -24,6 +24,18 @@ from workbench.saves.keeper import Keeper
 SAVE_SECONDS, RECENT_SECONDS = 0.25, 60
 KEPT_BRANCHES = 16
 PINNED_LEAD = 32
+# Stepping back by more frames than this counts as a rewind.
+FURTHEST_STEPS = 60
+
+# Takes a batch's first frame and its inputs, and names the frame in which the debugger will stop.
+FindStop = Callable[[int, list[Inputs]], int | None]
+
+
+class Branch(NamedTuple):
+    """A run that another has replaced, as all that it takes to bring it back."""
+
+    launch: Launch
+    inputs: list[Inputs]
 
 
 class Run:
@@ -39,11 +51,16 @@ class Run:
         self.name: str = machine.name
         self.sources: list[Path] = machine.news.sources
         self.warnings = limit_warnings(machine)
-        # Inputs that playing on from the past has replaced, the latest last.
-        self.branches: deque[list[Inputs]] = deque(maxlen=KEPT_BRANCHES)
+        self.withheld = machine.news.withheld
+        # What playing on from the past and restarting have replaced, the latest last.
+        self.branches: deque[Branch] = deque(maxlen=KEPT_BRANCHES)
         # The inputs after the frame at which a replay of them ended.
         self.unplayed: list[Inputs] = []
         self.has_unstored_play = self.is_reload = False
+        # The position up to which the keeper has this run's save data.
+        self.saved_to = 0
+        # The save data after a frame in which the debugger stands. It waits for `pass_stop`.
+        self.held: SaveFiles | None = None
         # The position from which the tape has changed, for each time that it has.
         self.edits: list[int] = []
         # What the debugger has opened on this run, which closes with it.
@@ -59,6 +76,10 @@ class Run:
     @property
     def inputs(self) -> list[Inputs]:
         return self.history.tape.inputs + self.unplayed
+
+    @property
+    def branch(self) -> Branch:
+        return Branch(self.history.tape.launch, self.inputs)
 
     def seek(self, position: int, report: Report = unreported, typed: bool = True) -> Machine:
         """Return a machine that has run this many frames, and if wanted, what was typed there."""
@@ -100,33 +121,49 @@ class Run:
     def cut(self, position: int) -> None:
         """Give up the frames from here on, for new ones. `branches` keeps their inputs."""
         if position < len(self.history):
-            self.branches.append(self.inputs)
+            self.branches.append(self.branch)
             self.history.truncate(position)
             self.unplayed, self._played_to = [], -1
             self.edits.append(position)
 
-    def play(self, batch: Sequence[Inputs]) -> list[Played]:
-        """Run new frames at the end of the history, for `add`. They may write save data."""
+    def play(
+        self, batch: Sequence[Inputs], find_stop: FindStop | None = None, scrubbed: bool = False
+    ) -> list[Played]:
+        """Run new frames at the end of the history, for `add`. They may write save data.
+
+        They end with the frame in which the debugger stops, whose save data is `held`.
+        `scrubbed` says that the user came here by a jump, not by steps.
+        """
         position = len(self.history)
         self.pool.forget(after=position)
         self.pool.recent = self.history.frame_at(
             self.history.time_of(position - 1) - RECENT_SECONDS
         )
-        machine, events = (
-            self.seek(position),
-            ((operations.EVALUATE, each) for each in self._lines_run),
-        )
-        first = batch[0]._replace(events=(*events, *batch[0].events))
-        if self._played_to != position:
-            self._store(machine, replayed=True)
+        if self.saved_to - position > (0 if scrubbed else FURTHEST_STEPS):
+            self.rewind_saves(position)
+        typed = ((operations.EVALUATE, each) for each in self._typed.get(position, []))
+        first = batch[0]._replace(events=(*typed, *batch[0].events))
+        stop = find_stop(position, [first, *batch[1:]]) if find_stop else None
+        machine = self.seek(position)
+        if self._played_to != position and self.keeper:
+            self._catch_up(machine)
+            self.keeper.amend(machine.saves)
         if not self._lines_run:
             self.pool.park_copy()
         self._typed, self._traces, self._lines_run = {}, Traces(), []
-        played = list(self._steps(machine, batch))
-        played[0] = played[0]._replace(inputs=first)
-        self._played_to, self.has_unstored_play = machine.position, True
-        if time.perf_counter() > self._stored_at + SAVE_SECONDS or played[-1].step.frame.ended:
+        before_stop = len(batch) if stop is None else stop - position
+        played = list(self._steps(machine, batch[:before_stop]))
+        self.has_unstored_play, self.held = True, None
+        has_ended = bool(played) and played[-1].step.frame.ended
+        if stop is not None or has_ended or time.perf_counter() > self._stored_at + SAVE_SECONDS:
             self.store_saves()
+        if stop is not None and not has_ended:
+            played += self._steps(machine, [batch[before_stop]])
+            self._catch_up(machine)
+            self.held = machine.saves
+            # The debugger has looked at the rest of the batch, which is not played.
+            self.edits += [machine.position] * (len(played) < len(batch))
+        played[0], self._played_to = played[0]._replace(inputs=first), machine.position
         return played
 
     def add(self, played: Sequence[Played]) -> None:
@@ -166,7 +203,7 @@ class Run:
         except BaseException:
             pool.forget(after=shared)
             raise
-        self._store(machine, replayed=True)
+        self._catch_up(machine)
         return history
 
     def adopt(self, history: History, inputs: list[Inputs]) -> None:
@@ -199,20 +236,42 @@ class Run:
         """Write what new play has saved since the last call."""
         machine, is_due, self.has_unstored_play = self.pool.current, self.has_unstored_play, False
         if machine and is_due and not machine.process.death:
-            self._store(machine, replayed=False)
+            self._catch_up(machine)
+            self._store(machine.saves, machine.position)
 
-    def close(self) -> None:
+    def pass_stop(self) -> None:
+        """Write what the latest frame saved, now that the debugger has left it."""
+        if self.held is not None:
+            self._store(self.held, len(self.history))
+
+    def rewind_saves(self, position: int, report: Report = unreported) -> None:
+        """Go on saving only if the disk holds what the run had saved at this position."""
+        machine = self.seek(position, report, typed=False)
+        self._catch_up(machine)
+        self.saved_to, self.held = position, None
+        if self.keeper:
+            self.keeper.rewind(machine.saves)
+
+    def put_saves_aside(self) -> Path | None:
+        """Before the run ends: write its saves. Return the backup of any that cannot be."""
         with suppress(WorkbenchError):
             self.store_saves()
+        tape = self.history.tape
+        return self.keeper.put_aside(tape.launch.path, tape.digest) if self.keeper else None
+
+    def close(self) -> None:
         self.dependants.close()
         self.pool.forget(after=-1)
 
-    def _store(self, machine: Machine, replayed: bool) -> None:
+    def _catch_up(self, machine: Machine) -> None:
         machine.catch_up()
         self.pool.keep_carts(machine)
-        self.sources, self._stored_at = machine.news.sources, time.perf_counter()
+        self.sources, self.withheld = machine.news.sources, machine.news.withheld
+
+    def _store(self, saves: SaveFiles, position: int) -> None:
+        self.saved_to, self.held, self._stored_at = position, None, time.perf_counter()
         if self.keeper:
-            self.keeper.store(machine.saves, replayed)
+            self.keeper.store(saves)
 
     def _type(self, machine: Machine, line: str, as_values: bool) -> Any:
         if not self._lines_run:

@@ -1,9 +1,10 @@
 """A run as a window sees it: opened, played, rewound, reloaded and questioned, without blocking."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,8 @@ from workbench.runner.loading import Loaded
 from workbench.runner.operations import EVALUATE
 from workbench.runner.pacing import Pacer
 from workbench.runner.process import FRAME_DEADLINE, Runner
-from workbench.runner.run import Run
+from workbench.runner.run import Branch, Run
+from workbench.saves.backups import Offer
 
 # Seconds that a cancelled job may keep running before we kill the child process.
 PATIENCE = 1.5
@@ -66,7 +68,7 @@ class Session:
         self.frame: Frame | None = None
         # Where the debugger stands within that frame, or None after it.
         self.visit: int | None = None
-        # Sees frames as they are played, on the worker's thread. It may name one to pause at.
+        # Sees frames before they are played, on the worker's thread. It may name one to pause at.
         self.tap: Callable[[Run, int, list[Inputs]], int | None] | None = None
         self.tapped: int | None = None
         # Changes whenever the machine's state at the cursor may have.
@@ -77,6 +79,8 @@ class Session:
         # What the last load found, and the first frame whose picture the last reload changed.
         self.notices: Sequence[str] = []
         self.first_change: int | None = None
+        # Saves of this program that could not be written, the latest first.
+        self.offers: Sequence[Offer] = ()
         self._nothing = History(Tape(Launch(Path()), ""), cap)
         self._worker, self._pacer = Worker(wake), Pacer()
         # Each starts its job when the worker is next idle, since only then is the run at rest.
@@ -85,6 +89,10 @@ class Session:
         self._latest_open: object = None
         self._lacks_picture = False
         self._pause_at: int | None = None
+        # Whether the cursor has jumped back since the last new frame, which steps do not count as.
+        self._has_jumped = False
+        # Whether the debugger will stop inside the frame that is being stepped.
+        self._steps_inside = False
         # The jobs that are of no use once another frame is shown.
         self._fleeting: list[Job[Any]] = []
         self._awaited: dict[Future[Any], Callable[[Any], object]] = {}
@@ -153,39 +161,55 @@ class Session:
 
     def play(self, watch: bool = False) -> None:
         self.mode, self.failure, self.visit = Mode.WATCHING if watch else Mode.PLAYING, "", None
+        self._pass_stop()
 
     def pause(self) -> None:
         self.mode = Mode.PAUSED
 
-    def step(self, frames: int = 1) -> None:
-        """Move through the stored frames, or run a new one at their end."""
-        is_new = self.at_head and frames > 0 and self.can_run
-        self.seek(self.cursor + frames)
-        if is_new:
-            self.mode, self.failure = Mode.STEPPING, ""
+    def step(self, frames: int = 1, inside: bool = False) -> None:
+        """Move through the stored frames, or run a new one at their end.
 
-    def seek(self, number: int, visit: int | None = None) -> None:
+        `inside` says that the debugger will then stop within the new frame.
+        """
+        is_new = self.at_head and frames > 0 and self.can_run
+        self.seek(self.cursor + frames, is_step=True)
+        if is_new:
+            self.mode, self.failure, self._steps_inside = Mode.STEPPING, "", inside
+
+    def seek(self, number: int, visit: int | None = None, is_step: bool = False) -> None:
+        """Show a frame. Play that goes on from there is a rewind, unless steps led to it."""
         self.pause()
         number = min(max(number, 0), len(self.history) - 1)
+        self._has_jumped |= number < self.cursor and not is_step
         if number != self.cursor:
             for job in self._fleeting:
                 job.stop()
             self._show(number)
         if visit != self.visit:
             self.visit, self.revision = visit, self.revision + 1
+        self._pass_stop()
+
+    def _pass_stop(self) -> None:
+        if self.run and self.run.held is not None and self.at_head and self.visit is None:
+            self.request(lambda run, *_: run.pass_stop(), fleeting=False, label="")
 
     def cancel(self) -> None:
         """Give up whatever is being replayed."""
         self.pause()
         self._worker.stop()
 
-    def open(self, launch: Launch) -> None:
-        """Start a new run of a resolved launch."""
-        self._open("Loading", launch, partial(loading.start, launch), watch=False)
+    def open(self, launch: Launch, offer: Offer | None = None) -> None:
+        """Start a new run of a resolved launch, if wanted with a save that was offered."""
+        self._open("Loading", launch, partial(loading.start, launch, offer), self.play)
 
     def open_recording(self, tape: Tape) -> None:
         """Check the whole recording, and then play it from its start."""
-        self._open("Checking the recording", tape.launch, partial(loading.check, tape), watch=True)
+
+        def watch() -> None:
+            self.seek(0)
+            self.play(watch=True)
+
+        self._open("Checking the recording", tape.launch, partial(loading.check, tape), watch)
 
     def reload(self, changed: Launch | None = None) -> None:
         """Load the program again, or else a changed one, and replay all the inputs on it."""
@@ -195,9 +219,8 @@ class Session:
         if self._start_reload not in self._loads:
             self._loads.append(self._start_reload)
 
-    def undo_resume(self) -> None:
-        """Bring back the inputs that playing on from the past replaced. The new ones are kept."""
-
+    def undo(self) -> None:
+        """Bring back the frames that a restart or a rewind replaced. The new ones are kept."""
         self.pause()
         self._loads.append(self._start_undo)
 
@@ -277,9 +300,10 @@ class Session:
         self.cancel()
         while not self._worker.close(0.5):
             self.runner.kill("the console was closed")
-        if self.run:
-            self.run.close()
-        self.runner.close()
+        with self.runner:
+            if self.run:
+                self.run.put_saves_aside()
+                self.run.close()
 
     def _plan_round(self, controller: InputSource, suspended: bool) -> None:
         """Give the worker its next jobs.
@@ -359,13 +383,13 @@ class Session:
         elif (self.at_head or watching or not self._worker.busy) and (count := self._frames_due()):
             then = partial(self._played, cursor, watching)
             if watching:
-                self._add(
-                    "",
-                    lambda _: self._tapped(run, position, run.replay(position, position + count)),
-                    then,
-                )
+                self._add("", lambda _: self._watch(run, position, count), then)
             elif batch := self._new_inputs(run, controller, count):
-                self._add("", lambda _: self._tapped(run, position, run.play(batch)), then)
+                # A step leaves the mode at PAUSED.
+                inside = self._steps_inside and not self.playing
+                find_stop = (lambda first, _: first) if inside else partial(self._find_stop, run)
+                scrubbed, self._has_jumped = self._has_jumped, False
+                self._add("", lambda _: run.play(batch, find_stop, scrubbed), then)
         if not self.failure and run.pool.next_follower():
             self._add("", lambda _: run.pool.follow())
 
@@ -387,12 +411,16 @@ class Session:
         events, self._tuning = (*self._tuning, *first.events), []
         return [first._replace(events=events), *rest]
 
-    def _tapped(self, run: Run, first: int, frames: Iterable[Played]) -> list[Played]:
-        played, tap = list(frames), self.tap
-        # The frames must reach the history even if the debugger fails.
+    def _watch(self, run: Run, first: int, count: int) -> list[Played]:
+        stop = self._find_stop(run, first, run.history.tape.inputs[first : first + count])
+        return list(run.replay(first, first + count if stop is None else stop + 1))
+
+    def _find_stop(self, run: Run, first: int, inputs: list[Inputs]) -> int | None:
+        self._pause_at, tap = None, self.tap
+        # The frames must be played even if the debugger fails.
         with suppress(WorkbenchError):
-            self._pause_at = tap(run, first, [each.inputs for each in played]) if tap else None
-        return played
+            self._pause_at = tap(run, first, inputs) if tap else None
+        return self._pause_at
 
     def _played(self, before: int, watched: bool, played: list[Played]) -> None:
         if self.run and not watched:
@@ -403,6 +431,8 @@ class Session:
             if self._pause_at is not None and self.playing:
                 self.pause()
                 self.tapped = self._pause_at
+            elif self._pause_at is not None:
+                self._pass_stop()
         self._pause_at = None
 
     def _show(self, number: int, frame: Frame | None = None) -> None:
@@ -420,15 +450,24 @@ class Session:
         if number == self.cursor:
             self.frame = self.history.frame(number, stills[0])
 
-    def _open(self, label: str, launch: Launch, load: loading.Load, watch: bool) -> None:
+    def _open(
+        self, label: str, launch: Launch, load: loading.Load, go_on: Callable[[], object]
+    ) -> None:
+        """Replace the run. `go_on` finds the new one paused at its last frame."""
+
         def then(job: Job[Loaded]) -> None:
             self.loading = self._latest_open is not start
             if job.cancelled() or (job.stopped and job.exception()):
                 return
             self.launch = self.launch or launch
-            loaded, self.launch = job.result(), launch
-            self._adopt(loaded, 0)
-            self.play(watch)
+            loaded = job.result()
+            if loaded.run and loaded.run is self.run:
+                self.problem = loaded.problem
+                return
+            self.launch, self.offers, self._has_jumped = launch, loaded.offers, False
+            self._adopt(loaded, None)
+            self.pause()
+            go_on()
 
         def start() -> None:
             work = partial(loading.replacing, self.run, load, self.runner, self._nothing.cap)
@@ -454,21 +493,37 @@ class Session:
         self._worker.add(Job("Reloading", partial(loading.reload, old, launch)), then)
 
     def _start_undo(self) -> None:
-        if not (self.run and self.run.branches):
+        if not (self.run and self.run.branches and self.launch):
             return
-        run, inputs = self.run, self.run.branches[-1]
+        run, (launch, inputs) = self.run, self.run.branches[-1]
+
+        def swap_in() -> None:
+            """Drop the branch that is back, and put the one that it replaced last in line."""
+            assert self.run
+            self.run.branches.rotate(bool(run.inputs))
+            self.run.branches.pop()
+
+        def replay(report: Report) -> History:
+            history = run.extended(inputs, report)
+            run.rewind_saves(len(history))
+            return history
 
         def adopt(history: History) -> None:
             run.branches.pop()
-            run.branches.appendleft(run.inputs)
+            run.branches.appendleft(run.branch)
             run.adopt(history, inputs)
             self._show(len(history) - 1)
 
-        self._add("Replaying", partial(run.extended, inputs), adopt)
+        if launch == run.history.tape.launch:
+            self._add("Replaying", replay, adopt)
+        else:
+            launch = replace(launch, carts=self.launch.carts)
+            load = partial(loading.bring_back, Branch(launch, inputs), len(inputs))
+            self._open("Replaying", launch, load, swap_in)
 
     def _adopt(self, loaded: Loaded, cursor: int | None) -> None:
         """Show the loaded run at this frame, or else at its last."""
-        self.run, self.problem, self.notices, self.first_change = loaded
+        self.run, self.problem, self.notices, self.first_change, _ = loaded
         self.failure, last = "", len(self.history) - 1
         self._pacer.stop()
         self._show(last if cursor is None else min(cursor, last))

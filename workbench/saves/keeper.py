@@ -1,16 +1,15 @@
 """Save data on disk. Machines keep theirs in memory, and only a Keeper writes it."""
 
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import mkdtemp
 from types import EllipsisType
 
 from workbench.console import SaveFiles
 from workbench.errors import WorkbenchError, about
 from workbench.files import read_bytes, same_file, write_atomic
 from workbench.formats.rif import is_rif
+from workbench.saves.backups import Offer, keep_aside, offer_next_time
 
 SIZE_LIMIT = 128 << 20
 
@@ -36,20 +35,21 @@ def _entry(path: Path) -> OnDisk:
     return read_bytes(path, SIZE_LIMIT) if path.is_file() else None if path.is_dir() else ...
 
 
+def _changes(old: SaveFiles, new: SaveFiles) -> set[str]:
+    return {name for name in {*old, *new} if old.get(name, ...) != new.get(name, ...)}
+
+
 def _is_spelled(path: Path) -> bool:
     """Tell whether there is a file of exactly this name, even on a disk that ignores case."""
     return path.exists() and any(each.name == path.name for each in path.parent.iterdir())
 
 
-def keep_aside(folder: Path, files: dict[str, bytes]) -> Path:
-    """Copy files of a save folder to a new folder beside it, which is returned."""
-    shelf = folder.with_name(f"{folder.name}-backups")
-    with about(shelf):
-        shelf.mkdir(parents=True, exist_ok=True)
-        backup = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=shelf))
-        for name, data in files.items():
-            (backup / name).parent.mkdir(parents=True, exist_ok=True)
-            write_atomic(backup / name, data)
+def accept(folder: Path, offer: Offer) -> Path | None:
+    """Write a save that was offered. Return the backup of what it replaced, if there was any."""
+    keeper = Keeper(folder, files := read_saves(offer.backup))
+    keeper.unkept = sorted({*files, *offer.removed})
+    backup = keeper.keep()
+    offer.withdraw()
     return backup
 
 
@@ -67,24 +67,68 @@ class Keeper:
         # Why they were not written, if it was not for the rule above.
         self.error = ""
         self._contested: set[str] = set()
+        # The files whose next write does not follow from what is on disk.
+        self._to_back_up: set[str] = set()
+        # The run's own copy as it was last put aside.
+        self._aside: tuple[SaveFiles, Offer] | None = None
         # The name and contents of the last RIF that new play has saved.
         self.picture: tuple[str, bytes] | None = None
 
-    def store(self, saves: SaveFiles, replayed: bool = False) -> None:
-        """Take the run's save data as it is now. What a replay changed is never written."""
-        had, self._had = saves if replayed else self._had, saves
-        changed = {name for name in {*had, *saves} if had.get(name, ...) != saves.get(name, ...)}
+    def store(self, saves: SaveFiles) -> None:
+        """Write what new play has saved."""
+        had, self._had = self._had, saves
+        changed = _changes(had, saves)
         for name in sorted(changed):
             if (data := saves.get(name)) and is_rif(data):
                 self.picture = name, data
-        if not (changed or (replayed and self._contested)):
-            return
+        if changed:
+            self._settle(changed, had)
+        self._to_back_up.clear()
+
+    def rewind(self, saves: SaveFiles) -> None:
+        """Go on from other save data, which is not to replace the disk's."""
+        self._had = saves
+        self._to_back_up.clear()
+        if self._contested:
+            self._settle(set(), saves)
+
+    def amend(self, saves: SaveFiles) -> None:
+        """Go on from other save data, such as new code gives. The next `store` writes it."""
+        self._to_back_up |= _changes(self._had, saves)
+
+    def keep(self) -> Path | None:
+        """Write the run's own copy. Return the backup of what that replaced, if there was any."""
+        backup = self._back_up(self._on_disk(self.unkept))
+        self._write(self.unkept)
+        self._contested.clear()
+        self._withdraw()
+        return backup
+
+    def put_aside(self, program: Path, digest: str) -> Path | None:
+        """Put any own copy among the backups, to be offered next time. Return where it is."""
+        if not self.unkept:
+            return None
+        if not (self._aside and self._aside[0] == self._had):
+            own = {name: self._had[name] for name in self.unkept if name in self._had}
+            offer = offer_next_time(self.folder, program, digest, own, set(self.unkept) - set(own))
+            self._withdraw()
+            self._aside = self._had, offer
+        return self._aside[1].backup
+
+    def _withdraw(self) -> None:
+        if self._aside:
+            self._aside[1].withdraw()
+        self._aside = None
+
+    def _settle(self, changed: set[str], had: SaveFiles) -> None:
+        """Write these files and the contested ones, if the disk still holds what the run `had`."""
         # The window reads `unkept` from its own thread, so it is set only when the answer is known.
         unkept, problem = sorted(changed | self._contested), ""
         try:
             disk = self._on_disk(unkept)
-            unkept = [name for name in unkept if disk[name] != saves.get(name, ...)]
+            unkept = [name for name in unkept if disk[name] != self._had.get(name, ...)]
             if all(disk[name] == had.get(name, ...) for name in unkept):
+                self._back_up({name: disk[name] for name in unkept if name in self._to_back_up})
                 self._write(unkept)
                 unkept = []
         except WorkbenchError as error:
@@ -92,21 +136,9 @@ class Keeper:
         self.unkept, self.error = unkept, problem
         self._contested.update(unkept)
 
-    def keep(self) -> Path | None:
-        """Write the run's own copy. Return the backup of what that replaced, if there was any."""
-        disk = self._on_disk(self.unkept)
+    def _back_up(self, disk: dict[str, OnDisk]) -> Path | None:
         replaced = {name: data for name, data in disk.items() if isinstance(data, bytes)}
-        backup = keep_aside(self.folder, replaced) if replaced else None
-        self._write(self.unkept)
-        self._contested.clear()
-        return backup
-
-    def put_aside(self) -> Path:
-        """Save the run's own copy beside the folder, and leave that as it is."""
-        own = {name: self._had.get(name) for name in self.unkept}
-        return keep_aside(
-            self.folder, {name: data for name, data in own.items() if data is not None}
-        )
+        return keep_aside(self.folder, replaced) if replaced else None
 
     def _path(self, name: str) -> Path:
         """Return where a save file goes.

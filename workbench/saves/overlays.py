@@ -13,7 +13,8 @@ from workbench.console import Launch
 from workbench.console.kinds import digest_of, files_root, machine_of, original_of, save_folder
 from workbench.errors import WorkbenchError, about
 from workbench.files import identity, read_bytes, write_atomic
-from workbench.saves.keeper import keep_aside, read_saves
+from workbench.saves.backups import keep_aside
+from workbench.saves.keeper import read_saves
 
 
 class Origin(msgspec.Struct):

@@ -78,8 +78,14 @@ def test_a_cart_outside_the_folder_or_missing_is_named(tmp_path):
     code = "load'../secret.p8' reload(0,0,1,'../secret.p8') printh(@0) printh(load'gone')"
     frames = run_file(tmp_path / "game" / "main.p8", code)
     assert lines(frames) == ["0", "false"]
-    assert "outside the cart's project" in notices(frames)[0]
+    assert "outside the program's project" in notices(frames)[0]
     assert notices(frames)[-1].startswith("load: gone: there is no such file")
+
+
+def test_a_loose_cart_sees_only_itself(private_home):
+    (private_home / "secret.p8").write_text(f"{HEADER}printh'secret'")
+    frames = run_file(private_home / "a.p8", "printh(#ls()..reload(0,0,1,'a.p8')) load'secret'")
+    assert lines(frames) == ["01"] and "--allow-folder" in notices(frames)[-1]
 
 
 def test_writing_calls_leave_files_alone_and_say_so(tmp_path, monkeypatch):

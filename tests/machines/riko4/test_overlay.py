@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -66,7 +67,10 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
     for root in (home / "user", home / "real"):
         (root / "a").mkdir(parents=True)
         (root / "a/b").write_bytes(b"original")
-    disk, keeper = Disk(home / "user", Overlay({}, home), {}), Keeper(home / "saves", {})
+    disk, keeper = (
+        Disk(home / "user", Overlay({}, home), {}, Path("main.lua"), print),
+        Keeper(home / "saves", {}),
+    )
 
     def save():
         keeper.store(disk.overlay.saves())
@@ -90,10 +94,18 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
         }[action]
         assert works(*ours) == works(*real)
     save()
-    expected = tree(Disk(home / "real", Overlay({}, home), {}))
+    expected = tree(Disk(home / "real", Overlay({}, home), {}, Path("main.lua"), print))
     assert (
         tree(disk)
-        == tree(Disk(home / "user", Overlay(read_saves(home / "saves"), home), {}))
+        == tree(
+            Disk(
+                home / "user",
+                Overlay(read_saves(home / "saves"), home),
+                {},
+                Path("main.lua"),
+                print,
+            )
+        )
         == expected
     )
 
@@ -104,7 +116,7 @@ def caseless(tmp_path, monkeypatch):
     monkeypatch.setattr("workbench.machines.riko4.overlay.IGNORES_CASE", True)
     (tmp_path / "own").mkdir()
     (tmp_path / "own/Score.txt").write_text("old")
-    return Disk(tmp_path / "own", Overlay({}, tmp_path / "saves"), {})
+    return Disk(tmp_path / "own", Overlay({}, tmp_path / "saves"), {}, Path("main.lua"), print)
 
 
 def test_where_case_is_ignored_a_file_has_one_spelling(caseless):

@@ -1,9 +1,8 @@
 """The effect's process. It reads its source and then a request for each frame, and answers each.
 
 The watchdog is faulthandler's, which needs nothing from the interpreter: whatever the effect is
-stuck in, it writes the stack to a report and ends the process. For the same reason, a stuck effect
-never outlives the window. The report is a file of its own, since on Windows faulthandler also
-writes about exceptions that native code goes on to handle.
+stuck in, it writes the stack to a report and ends the process. The report is a file of its own,
+since on Windows faulthandler also writes about exceptions that native code goes on to handle.
 """
 
 import faulthandler

@@ -1,10 +1,7 @@
 """An effect's source, and the process that runs it."""
 
 import io
-import os
 import re
-import signal
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -12,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.children import HUNG_UP, cause_of_death, start_child
+from workbench.children import HUNG_UP, cause_of_death, kill_family, start_child
 from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.glass.party.compiler import require_compiler
@@ -117,11 +114,7 @@ class EffectProcess:
 
     def kill(self) -> None:
         """End the process. Any thread may call this. A `draw` that is waiting then raises."""
-        if sys.platform != "win32" and self._process.poll() is None:
-            # The group holds any compiler that it has started.
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
+        kill_family(self._process)
 
     def close(self) -> None:
         self.kill()
@@ -142,6 +135,8 @@ class EffectProcess:
         return result
 
     def _cause_of_death(self, seconds: int) -> Failure:
+        # Any compiler that it started is still running.
+        self.kill()
         status, dump = self._process.wait(), self._report.read_text("latin-1")
         if "Timeout (" in dump:
             message = f"stopped after running for over {seconds} s"

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.children import end_with_parent, lifeline
 from workbench.kernels import Kernel, lacks_cached
 from workbench.machines.luajit import luajit
 from workbench.machines.pico8.graphics import display
@@ -56,10 +57,11 @@ def _load_all() -> None:
 
 def _start_helper(part: str) -> subprocess.Popen[bytes]:
     command, nowhere = [sys.executable, "-P", "-m", __name__, part], subprocess.DEVNULL
-    return subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+    return subprocess.Popen(command, stdin=lifeline(), stdout=nowhere, stderr=nowhere)
 
 
 if __name__ == "__main__":
+    end_with_parent(sys.stdin.fileno())
     gc.disable()
     if sys.argv[1] == "print":
         _load([text.print_text])

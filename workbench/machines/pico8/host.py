@@ -41,7 +41,7 @@ class Host:
         self.stream = stream.SampleQueue()
         self.devices = Devices(launch)
         self.save_data = SaveData(launch.saves, self.ram, self.notice)
-        self.shelf = Shelf(launch.path.parent)
+        self.shelf = Shelf(launch.path)
         self.menu = PauseMenu(None)
         # The cart that is running, or that is to start once the running one has been suspended.
         self.request = CartRequest(launch.path)
@@ -138,7 +138,11 @@ class Host:
         if folder.strip(b"./"):
             self.notice("ls lists only the cart's own folder")
             return b""
-        return b"\0".join(self.shelf.names())
+        try:
+            return b"\0".join(self.shelf.names())
+        except WorkbenchError as error:
+            self.notice(f"ls: {error}")
+            return b""
 
     def restart(self, parameter: bytes) -> None:
         self.request = self.request._replace(parameter=parameter)

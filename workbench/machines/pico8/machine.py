@@ -11,6 +11,7 @@ from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch, SaveFil
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart, load_cart, sheet_of
 from workbench.formats.p8_sections import ROM_SIZE
+from workbench.formats.reach import OutsideProject
 from workbench.machines.pico8 import pause_menu
 from workbench.machines.pico8.devices import DEVKIT, MOUSE_AS_BUTTONS
 from workbench.machines.pico8.graphics import display
@@ -74,6 +75,10 @@ class Pico8:
     @property
     def files_read(self) -> list[Path]:
         return [*self.sources, *self.host.shelf.files]
+
+    @property
+    def withheld(self) -> OutsideProject | None:
+        return self.host.shelf.withheld
 
     def step(self, inputs: Inputs) -> Frame:
         self._advance(inputs)

@@ -7,6 +7,7 @@ from workbench.formats.cart import CART_SUFFIXES, read_cart_file
 from workbench.formats.cart_includes import locate
 from workbench.formats.p8_sections import ROM_SIZE
 from workbench.formats.p8scii import from_unicode, to_unicode
+from workbench.formats.reach import OutsideProject, is_open
 
 MOST_ROMS = 256
 
@@ -17,8 +18,10 @@ class Shelf:
     `cstore` changes the copies of ROM that are kept here, and never a file.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, cart: Path) -> None:
+        self._cart = cart
+        # The first cart that it was refused for want of the user's leave.
+        self.withheld: OutsideProject | None = None
         self._roms: dict[Path, bytearray] = {}
 
     @property
@@ -29,19 +32,26 @@ class Shelf:
         # A forum ID finds the cart of that name, if the user has put it in the folder.
         text = to_unicode(name[:255]).removeprefix("#")
         named = text.lower().endswith(CART_SUFFIXES)
-        problems = []
+        problems: list[str] = []
         for candidate in [text, f"{text}.png"] if named else [text + end for end in CART_SUFFIXES]:
             try:
-                return locate(self._folder, candidate)
+                return locate(self._cart, candidate)
+            except OutsideProject as refusal:
+                self.withheld = self.withheld or refusal
+                problems.insert(0, str(refusal))
             except (WorkbenchError, OSError) as error:
                 problems.append(str(error))
         hint = "; forum downloads are not supported" if name.startswith(b"#") else ""
         raise FormatError(f"{text}: {problems[0]}{hint}")
 
     def names(self) -> list[bytes]:
-        found = (path.name for path in self._folder.glob("[!.]*.[pP]8*"))
-        carts = (name for name in found if name.lower().endswith(CART_SUFFIXES))
-        return [from_unicode(name) for name in sorted(carts) if name.isprintable()]
+        folder, own = self._cart.parent, self._cart.name
+        found = (path.name for path in folder.glob("[!.]*.[pP]8*"))
+        carts = sorted(name for name in found if name.lower().endswith(CART_SUFFIXES))
+        if (others := [name for name in carts if name != own]) and not is_open(folder):
+            self.withheld = self.withheld or OutsideProject(folder / others[0], folder)
+            raise self.withheld
+        return [from_unicode(name) for name in carts if name.isprintable()]
 
     def rom(self, name: bytes | Path, create: bool = False) -> bytearray:
         """Return the ROM of a cart, by the name that a cart gave or by its path."""

@@ -6,11 +6,12 @@ What a program should be told and get over raises OSError. Passing a limit raise
 import codecs
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from pathlib import Path
 
 from workbench.files import read_bytes
+from workbench.formats.reach import OutsideProject, Private, is_open, is_private
 from workbench.machines.riko4 import overlay
 from workbench.machines.riko4.overlay import MOST_BYTES, DiskPath, Overlay, folded
 
@@ -27,11 +28,24 @@ class Attribute(IntEnum):
 
 
 class Disk:
-    def __init__(self, root: Path, saved: Overlay, mounts: dict[str, Path]) -> None:
-        """Show `root` as the disk. `mounts` names further folders that appear in it."""
+    def __init__(
+        self,
+        root: Path,
+        saved: Overlay,
+        mounts: dict[str, Path],
+        program: Path,
+        notice: Callable[[str], None],
+    ) -> None:
+        """Show `root` as the disk. `mounts` names further folders that appear in it.
+
+        The program's own file is always there. `notice` is told why another cannot be read.
+        """
         self.root = root.resolve()
         self.overlay = saved
         self.mounts = mounts
+        self._program, self._notice = program, notice
+        self._closed = {each for each in (self.root, *mounts.values()) if not is_open(each)}
+        self.withheld: OutsideProject | None = None
         self.working: DiskPath = ()
         self.files_read: set[Path] = set()
 
@@ -79,7 +93,13 @@ class Disk:
         return tuple(names)
 
     def original(self, place: DiskPath) -> Path | None:
-        """Return the user's file or folder, unless it is deleted or a link leads outside."""
+        """Return the user's file or folder, unless it is deleted or out of the program's reach."""
+        try:
+            return self._reached(place)
+        except (Private, OutsideProject):
+            return None
+
+    def _reached(self, place: DiskPath) -> Path | None:
         if self.overlay.hides(place):
             return None
         mounted = bool(place) and place[0] in self.mounts
@@ -88,7 +108,35 @@ class Disk:
             path = Path(os.path.realpath(root.joinpath(*names), strict=True))
         except (OSError, ValueError):
             return None
-        return path if path.is_relative_to(root) and (path.is_file() or path.is_dir()) else None
+        if not (path.is_relative_to(root) and (path.is_file() or path.is_dir())):
+            return None
+        if self._program.is_relative_to(path) or path == root:
+            return path
+        if is_private(path, root):
+            raise Private
+        if root in self._closed:
+            raise OutsideProject(path, root)
+        return path
+
+    def explain_folder(self, place: DiskPath) -> None:
+        """Tell the user if a folder that the program lists has yet to be allowed."""
+        for name in sorted(self._listed(place)) if self._closed else ():
+            if not name.startswith("."):
+                self.explain((*place, name))
+            if self.withheld:
+                return
+
+    def explain(self, place: DiskPath) -> None:
+        """Tell the user if a file that the program asks for is there, but out of its reach."""
+        if place in self.overlay.entries:
+            return
+        try:
+            self._reached(place)
+        except Private as refusal:
+            self._notice(f"{place[-1]}: {refusal}")
+        except OutsideProject as refusal:
+            self.withheld = self.withheld or refusal
+            self._notice(str(self.withheld))
 
     def was_deleted(self, place: DiskPath) -> bool:
         return self.overlay.hides(place) and place not in self.overlay.entries
@@ -125,6 +173,7 @@ class Disk:
         if self.attribute(place) == Attribute.FOLDER:
             raise IsADirectoryError("Is a directory")
         if (path := self.original(place)) is None:
+            self.explain(place)
             raise FileNotFoundError("File does not exist")
         if not os.access(path, os.R_OK):
             raise PermissionError("Permission denied")

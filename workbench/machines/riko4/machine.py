@@ -10,6 +10,7 @@ from zlib_ng import zlib_ng
 from workbench.console import SAMPLE_RATE, Fault, Frame, Inputs, Launch, SaveFiles
 from workbench.console.kinds import MOUNT, overlay_folder
 from workbench.errors import WorkbenchError, about
+from workbench.formats.reach import OutsideProject
 from workbench.machines.riko4 import runtime
 from workbench.machines.riko4.buttons import key_events
 from workbench.machines.riko4.disk import Disk, spell
@@ -47,14 +48,14 @@ def unpack(colours: NDArray[np.int32]) -> Palette:
     return colours.astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].copy()
 
 
-def mount(launch: Launch) -> tuple[Disk, DiskPath]:
+def mount(launch: Launch, log: Log) -> tuple[Disk, DiskPath]:
     """Return the program's disk and its place on it, which is the root for the shell alone."""
     path = launch.path.resolve(strict=True)
     root = launch.system.resolve() if launch.system else path.parent
     overlay = Overlay(launch.saves, overlay_folder(launch))
     if path.is_relative_to(root):
-        return Disk(root, overlay, {}), path.relative_to(root).parts
-    return Disk(root, overlay, {MOUNT: path.parent}), (MOUNT, path.name)
+        return Disk(root, overlay, {}, path, log.notice), path.relative_to(root).parts
+    return Disk(root, overlay, {MOUNT: path.parent}, path, log.notice), (MOUNT, path.name)
 
 
 def check_text(source: bytes) -> None:
@@ -77,8 +78,9 @@ class Riko4:
         self.name = f"Riko4 ({profile.key})"
         self._launch = launch
         self.carts: dict[Path, object] = {}
+        self._log = Log()
         with about(launch.path):
-            self._disk, self._program = mount(launch)
+            self._disk, self._program = mount(launch, self._log)
             for place in filter(self._disk.was_deleted, (self._program, *profile.needs)):
                 raise WorkbenchError(
                     f"a program deleted {place[-1]} in its overlay; "
@@ -90,7 +92,6 @@ class Riko4:
                 check_text(self._disk.read(self._program))
         self.sources: tuple[Path, ...] = (launch.path,) if self._program else ()
 
-        self._log = Log()
         self._log.notice(
             f"{self.name}: {profile.width}x{profile.height}, colours {profile.colours}, "
             f"{launch.refresh_rate} Hz"
@@ -129,6 +130,10 @@ class Riko4:
     @property
     def files_read(self) -> list[Path]:
         return [*self.sources, *self._disk.files_read]
+
+    @property
+    def withheld(self) -> OutsideProject | None:
+        return self._disk.withheld
 
     def step(self, inputs: Inputs) -> Frame:
         audio = self._advance(inputs)

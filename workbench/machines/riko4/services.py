@@ -37,7 +37,7 @@ class Log:
 
     def notice(self, text: str) -> None:
         """Log something about the program, once."""
-        if text not in self._noticed:
+        if text not in self._noticed and len(self._noticed) < MOST_LINES_A_FRAME:
             self._noticed.add(text)
             self._lines.append(LogLine(text, notice=True))
 
@@ -80,7 +80,12 @@ def file_services(disk: Disk) -> dict[str, Service]:
 
     def list_folder(path: bytes) -> bytes:
         place = disk.locate(path)
+        disk.explain_folder(place)
         return spell((".", *([".."] if place else []), *disk.names(place)))
+
+    def attribute(path: bytes) -> int:
+        disk.explain(place := disk.locate(path))
+        return int(disk.attribute(place))
 
     def set_working_folder(path: bytes) -> None:
         disk.working = disk.locate(path)
@@ -89,7 +94,7 @@ def file_services(disk: Disk) -> dict[str, Service]:
         "open_file": open_file,
         "read_file": lambda path: disk.read(disk.locate(path)),
         "write_file": lambda path, *change: disk.overlay.write(disk.locate(path), *change),
-        "attribute": lambda path: int(disk.attribute(disk.locate(path))),
+        "attribute": attribute,
         "list_folder": list_folder,
         "make_folder": lambda path: disk.make_folder(disk.locate(path)),
         "delete": lambda path: disk.delete(disk.locate(path)),

@@ -89,10 +89,11 @@ class Controls:
         session, place = self.session, start or self.place
         if forwards and place == Place(len(session.history) - 1) and session.can_run and not start:
             self._step_after_frame = stride
-            session.step()
+            session.step(inside=True)
         else:
             self._move(
-                lambda stepper, report: stepper.step(place, stride, forwards, report), self._go
+                lambda stepper, report: stepper.step(place, stride, forwards, report),
+                partial(self._go, is_step=True),
             )
 
     def go_to_breakpoint(self, forwards: bool, start: Place | None = None) -> None:
@@ -152,9 +153,9 @@ class Controls:
             self._go(write.place)
             self.write = name, write
 
-    def _go(self, place: Place) -> None:
+    def _go(self, place: Place, is_step: bool = False) -> None:
         self.level, self.write = 0, None
-        self.session.seek(*place)
+        self.session.seek(*place, is_step)
 
     def _move(
         self,

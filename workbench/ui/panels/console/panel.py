@@ -219,7 +219,7 @@ class ConsolePanel(Panel):
         history = [
             Command("Rewind and debug", self._debug),
             Command("Play back the recorded inputs", partial(session.play, True), 0, ahead),
-            Command("Undo playing on from the past", session.undo_resume, 0, can_undo),
+            Command("Bring back the frames that were replaced", session.undo, 0, can_undo),
             Command("Keep this run's save data", self.programs.keep_saves, 0, bool(session.unkept)),
             Command("Save the recording…", self.programs.save_recording, 0, started),
         ]
@@ -275,7 +275,7 @@ class ConsolePanel(Panel):
         ]
 
     def unsaved(self) -> Sequence[Unsaved]:
-        return [*self.programs.unkept_files(), *(self.debugger.unsaved() if self.debugger else ())]
+        return self.debugger.unsaved() if self.debugger else ()
 
     def ready(self) -> bool:
         session = self.session

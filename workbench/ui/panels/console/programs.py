@@ -12,12 +12,13 @@ from workbench.console import Kind, Launch
 from workbench.console.kinds import MACHINES, MachineType, find_system, machine_of, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.formats.cart import outside_include
-from workbench.formats.cart_folders import allow_for_good
+from workbench.formats.reach import OutsideProject, allow_for_good, is_common
 from workbench.recordings import replay_files
 from workbench.recordings.tape import Tape
 from workbench.runner.session import Session
+from workbench.saves.backups import Offer
 from workbench.ui.destinations import Claim
-from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
+from workbench.ui.state import Workspace, chosen_outputs
 from workbench.watching import Watch
 
 # A plain .png is more likely a picture than a cart.
@@ -42,6 +43,8 @@ class Programs:
         stored = workspace.settings.get("console.refresh_rate", 60)
         self.refresh_rate = stored if stored in replay_files.REFRESH_RATES else 60
         self._watches: dict[Path, Watch] = {}
+        # The launch whose wish for a file has been put to the user.
+        self._asked_for: Launch | None = None
 
     def open(self, path: Path) -> None:
         if path.suffix.lower() == replay_files.SUFFIX:
@@ -49,7 +52,7 @@ class Programs:
         else:
             self.start(Launch(path))
 
-    def start(self, launch: Launch) -> None:
+    def start(self, launch: Launch, offer: Offer | None = None) -> None:
         """Start a run.
 
         Each run has new random numbers and today's date, as on the real machines.
@@ -61,47 +64,40 @@ class Programs:
             utc_offset=time.localtime().tm_gmtoff,
             refresh_rate=self.refresh_rate,
         )
-        open_it = partial(self._leave_run, partial(self.session.open, resolve(launch)))
+        open_it = partial(self.session.open, resolve(launch), offer)
         self._with_includes_allowed(launch.path, open_it)
         for watch in self._watches.values():
             watch.changed()
 
     def _with_includes_allowed(self, cart: Path, then: Callable[[], object]) -> None:
-        def allow(folder: Path) -> None:
-            allow_for_good(folder)
-            self._with_includes_allowed(cart, then)
-
-        if file := outside_include(cart):
-            question = (
-                f"{cart.name} includes {file}, which is outside its project. "
-                f"Let carts use the code files in {file.parent}?"
-            )
-            answers = {"Allow this folder": partial(allow, file.parent)}
-            self.workspace.ask("Code outside the project", question, answers)
+        if refusal := outside_include(cart):
+            self._ask_for(cart, refusal, partial(self._with_includes_allowed, cart, then))
         else:
             then()
+
+    def _ask_for(self, program: Path, refusal: OutsideProject, then: Callable[[], object]) -> None:
+        def allow() -> None:
+            allow_for_good(refusal.folder)
+            then()
+
+        question = (
+            f"{program.name} wants {refusal.file}, which is outside its project. Let carts and "
+            f"programs read {refusal.folder}, and the folders in it, from now on?"
+        )
+        if is_common(refusal.folder):
+            question += " It is safer to move the program and its files to a folder of their own."
+        self.workspace.ask("A file outside the project", question, {"Allow this folder": allow})
 
     @property
     def machine(self) -> MachineType:
         return machine_of(self.session.launch) if self.session.launch else MACHINES[Kind.PICO8]
 
-    def unkept_files(self) -> list[Unsaved]:
-        """Return the work that ending this run would lose. A cart's own score is not such work."""
-        launch = self.session.launch
-        if launch and self.machine.has_files and self.session.unkept:
-            return [Unsaved(f"the files that {launch.path.name} saved", self.keep_saves)]
-        return []
-
-    def keep_saves(self, then: Then = nothing) -> None:
+    def keep_saves(self) -> None:
         def kept(backup: Path | None) -> None:
             old = f"; what it replaced is in {backup}" if backup else ""
             self.workspace.notify(f"Kept this run's save data{old}")
-            then()
 
         self.session.when_done(self.session.keep_saves(), kept)
-
-    def _leave_run(self, leave: Callable[[], object]) -> None:
-        self.workspace.after_saving(self.unkept_files(), leave)
 
     def toggle(self) -> None:
         if self.session.playing:
@@ -110,9 +106,9 @@ class Programs:
             self.session.play()
             self.workspace.next_focus = "console"
 
-    def restart(self) -> None:
+    def restart(self, offer: Offer | None = None) -> None:
         if launch := self.session.launch:
-            self.start(launch if self.workspace.trial else replace(launch, carts={}))
+            self.start(launch if self.workspace.trial else replace(launch, carts={}), offer)
 
     def set_refresh_rate(self, rate: int) -> None:
         self.refresh_rate = rate
@@ -148,6 +144,9 @@ class Programs:
             is_stale = launch.carts and not self.workspace.trial
             changed = replace(launch, carts={}) if is_stale else None
             self._with_includes_allowed(launch.path, partial(self.session.reload, changed))
+        if (run := self.session.run) and run.withheld and launch and launch != self._asked_for:
+            self._asked_for = launch
+            self._ask_for(launch.path, run.withheld, self.session.reload)
 
     def _run_on_system(self, path: Path, kind: Kind, system: Path) -> None:
         self.start(Launch(path, system=system, kind=kind))
@@ -156,10 +155,11 @@ class Programs:
         outputs = chosen_outputs(path, self.session.sources)
 
         def write(tape: Tape) -> None:
+            notes = filter(None, [tape.disclosure, f"{len(tape):,} frames"])
             self.workspace.start(
                 "",
                 lambda _: {path: replay_files.encode_recording(path, tape)},
-                partial(self.workspace.save, outputs, notes=[f"{len(tape):,} frames"]),
+                partial(self.workspace.save, outputs, notes=list(notes)),
             )
 
         self.session.when_done(self.session.recording(), write)
@@ -183,5 +183,4 @@ class Programs:
             tape, changed = replay_files.for_program(tape, program)
         if changed:
             self.workspace.notify(f"{program.name} has changed since {path.name} was recorded")
-        open_it = partial(self._leave_run, partial(self.session.open_recording, tape))
-        self._with_includes_allowed(program, open_it)
+        self._with_includes_allowed(program, partial(self.session.open_recording, tape))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
@@ -10,6 +11,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from workbench.formats.rif import decode_rif
 from workbench.pixels.palettes import RIKO4
 from workbench.runner.session import Session
+from workbench.saves.backups import Offer
 from workbench.ui import theme
 from workbench.ui.panels.console.programs import Programs
 from workbench.ui.state import chosen_outputs
@@ -21,7 +23,8 @@ NOTICEABLE_SECONDS = 0.2
 USUAL_START_SECONDS = 2
 MESSAGE_LENGTH = 600
 RULE = "The save on disk is not the one that this run had"
-OWN_COPY = "The run plays on with its own copy."
+OWN_COPY = "The run plays on with its own copy, which will be offered next time."
+SECONDS_BACK = 1
 
 
 @contextmanager
@@ -75,12 +78,27 @@ class Status:
                     imgui.same_line()
                 if imgui.button("Dismiss"):
                     self._dismissed.add(note)
+        elif session.offers:
+            with banner(low, high):
+                self._offer_save(session.offers[0])
         elif (keeper := session.run and session.run.keeper) and keeper.picture not in (
             None,
             self._offered,
         ):
             with banner(low, high):
                 self._offer_picture(keeper.folder, keeper.picture, keeper.unkept)
+
+    def _offer_save(self, offer: Offer) -> None:
+        text = f"A save from {offer.date} could not be written then, and is among the backups."
+        controls.message(text, theme.WARNING)
+        if controls.primary("Play from that save"):
+            self._programs.restart(offer)
+        controls.tooltip("Restart with it. The save that it replaces is backed up first.")
+        controls.flow("Dismiss")
+        if imgui.button("Dismiss"):
+            self.session.offers = self.session.offers[1:]
+            offer.withdraw()
+        controls.tooltip(f"It stays in {offer.backup}")
 
     def _offer_picture(
         self, folder: Path, picture: tuple[str, bytes] | None, unkept: list[str]
@@ -122,9 +140,24 @@ class Status:
         if session.problem and session.run and not session.failure:
             controls.message("The old version is still loaded. Save again to reload.")
             return
-        if controls.primary(f"{icons.ICON_FA_ROTATE_LEFT} Restart###Restart"):
-            self._programs.restart()
+        history = session.history
+        remedies: list[tuple[str, str, str, Callable[[], object]]] = []
+        if session.cursor > 0:
+            earlier = history.frame_at(history.time_of(session.cursor) - SECONDS_BACK)
+            tip = "Show the run a second earlier. You can play on from there."
+            remedies.append(
+                (icons.ICON_FA_BACKWARD, "Go back", tip, partial(self._go_back, earlier))
+            )
         if debug and not session.failure:
-            imgui.same_line()
-            if controls.tool(icons.ICON_FA_BUG, "Debug", "See the line and what led to it"):
-                debug()
+            remedies.append((icons.ICON_FA_BUG, "Debug", "See the line and what led to it", debug))
+        tip = "Run the program from its start. Undo brings this run back."
+        remedies.append((icons.ICON_FA_ROTATE_LEFT, "Restart", tip, self._programs.restart))
+        for number, (icon, name, tip, action) in enumerate(remedies):
+            if number:
+                controls.flow(f"M {name}")
+            if controls.tool(icon, name, tip, on=not number):
+                action()
+
+    def _go_back(self, frame: int) -> None:
+        self.session.failure = ""
+        self.session.seek(frame)

@@ -81,13 +81,13 @@ class Timeline:
                 session.pause()
         elif button(icons.ICON_FA_EYE, "Play back", tip, ahead, labelled=True):
             session.play(watch=True)
-        tip = "Bring back the frames that playing on from the past replaced"
+        tip = "Bring back the frames that a restart or a rewind replaced"
         if (
             session.run
             and session.run.branches
             and button(icons.ICON_FA_ROTATE_LEFT, "Undo", tip, True, True)
         ):
-            session.undo_resume()
+            session.undo()
         marked = self.captures.marked
         what = f"frames {marked[0]:,} to {marked[1]:,}" if marked else f"the last {GIF_SECONDS} s"
         if button(icons.ICON_FA_CAMERA, "PNG", "Save this frame (F6)", bool(session.frame), True):

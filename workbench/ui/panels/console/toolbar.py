@@ -142,7 +142,7 @@ class Toolbar:
         if controls.tool(icons.ICON_FA_FORWARD_STEP, "Step", tip, False, can_run, labelled):
             session.step()
         imgui.same_line()
-        tip = "Run the program from its start (F4)"
+        tip = "Run the program from its start. Undo brings this run back (F4)"
         if controls.tool(icons.ICON_FA_ROTATE_LEFT, "Restart", tip, labelled=labelled):
             self.programs.restart()
 
