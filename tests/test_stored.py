@@ -65,3 +65,12 @@ def test_a_recording_that_a_correction_changes_says_so(stored, workbench):
     assert (done.returncode, done.stdout) == (0, "pressed\n")
     assert "made before corrections to the console" in done.stderr
     assert "has changed since" not in done.stderr
+
+
+def test_a_setup_of_version_2_keeps_what_was_guessed_for_it(stored):
+    """Commit c11f563 wrote it and its frames. It took the first sprite, and hid all the white."""
+    sheet, setup = read_setup(stored / "frogs.rotation")
+    result = bake(sheet.cut(setup.selection), setup)
+    frames = np.hstack([frame.within(result.bounds) for (frame,) in result.pictures])
+    then = np.asarray(Image.open(stored / "frogs_frames.png"))
+    assert np.array_equal(rgba_of(frames, result.palette), then)

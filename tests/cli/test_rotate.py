@@ -9,8 +9,10 @@ from PIL.ImageSequence import Iterator as Frames
 from typer.testing import CliRunner
 
 from tests.rotate.samples import (
+    FROG,
     GAME,
     SAMPLE,
+    SWORD,
     in_tiles,
     ship_cart,
 )
@@ -19,6 +21,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.p8 import read_p8
 from workbench.rotate.methods import METHODS
 from workbench.rotate.setup_files import encode_setup
+from workbench.rotate.sprite import rgba_of
 
 
 @pytest.fixture
@@ -127,6 +130,7 @@ def test_compare_lists_every_method(rotate):
         ("--pivot 300,0 --angle 0 -o a.lua", "overflow"),
         ("--pivot 1e200,0 --angle 0 -o a.png", "the limit is 2048"),
         ("--angle 30 -o a.png", "for degrees, write 30deg"),
+        ("--faces north --compare", "an angle or right, up-right"),
         ("--angle nan -o a.png", "such as 30deg"),
         ("--scale 1/0 --angle 0 -o a.png", "such as 2, 0.75"),
         ("--span 0.3,1 --angle 0 -o a.png", "steps of 0.125"),
@@ -208,8 +212,31 @@ def test_cells_become_frames(rotate):
     assert np.array_equal(read_export("out.png")[1], cells.reshape(6, 9, 11, 4)[2:5])
     rotate("sheet.png --rect 16,14,11,9 --angle 0 -o one.png")
     assert np.array_equal(Image.open("one.png"), cells[1, 1])
-    assert "took the first sprite" in rotate("sheet.png --angle 0 -o first.png")
-    assert np.array_equal(Image.open("first.png"), cells[0, 0])
+    said = rotate("sheet.png --angle 0 -o whole.png")
+    assert re.search("looks like a sheet.*--cell .* takes its cells", said)
+    assert np.array_equal(Image.open("whole.png"), sheet[3:-3, 3:-3])
+    rotate("sheet.png --frames 5 --angle 0 -o last.png")
+    assert np.array_equal(Image.open("last.png"), cells[1, 2])
+
+
+def test_a_background_is_kept_and_named_unless_it_is_magenta(rotate):
+    frog = Image.fromarray(rgba_of(FROG.colours, FROG.palette))
+    for name, ground in ("white", "#fff1e8"), ("magenta", "magenta"):
+        picture = Image.new("RGBA", (21, 19), ground)
+        picture.alpha_composite(frog, (3, 3))
+        picture.save(f"{name}.png")
+    assert "--transparent edge" in rotate("white.png --angle 0 -o a.png")
+    assert np.array_equal(Image.open("a.png"), Image.open("white.png"))
+    assert "background" not in rotate("white.png --transparent edge --angle 0 -o b.png")
+    assert "#ff00ff is taken as transparent" in rotate("magenta.png --angle 0 -o c.png")
+    assert np.array_equal(Image.open("b.png"), frog) and np.array_equal(Image.open("c.png"), frog)
+
+
+def test_art_may_face_any_way(rotate):
+    Image.fromarray(sword := rgba_of(SWORD.colours, SWORD.palette)).save("sword.png")
+    for faces, directions, as_drawn in ("up-right", 8, 1), ("20deg", 18, 1), ("-0.125", 8, 7):
+        rotate(f"sword.png --faces {faces} --bake {directions} -o out.png --force")
+        assert np.array_equal(trimmed(read_export("out.png")[1][as_drawn]), sword)
 
 
 def test_enlarged_art_is_recognised_and_its_true_size_is_exact(rotate):
@@ -233,17 +260,19 @@ def test_a_sprite_past_the_limit_is_refused_with_the_reason(rotate):
 
 def test_compare_counts_flaws_for_a_picture(rotate):
     Image.fromarray(SAMPLE.animation.rgba(0)[:24, 8:32]).save("ship.png")
-    head, *rows, _ = (line.split() for line in rotate("ship.png --compare").splitlines())
+    head, *rows, _ = (
+        line.split() for line in rotate("ship.png --transparent 0 --compare").splitlines()
+    )
     totals = {name: sum(map(float, counts)) for name, *counts in rows}
     assert head[1:] == ["gaps", "bumps", "breaks", "lost"]
     assert totals["redraw"] < totals["rotsprite"] < totals["spr_r"]
 
 
-def test_every_real_sprite_opens_on_its_first_cell_with_all_its_frames(rotate, shared):
+def test_every_real_sprite_gives_its_first_cell_with_all_its_frames(rotate, shared):
     for path in (shared / "sprites/as-saved").iterdir():
-        rotate(f"{path} --bake 4 -o {path.stem}.png")
-        _, frames = read_export(f"{path.stem}.png")
         named = re.search(r"(\d+)x(\d+)", path.name)
+        rotate(f"{path} {'--frames 0' * bool(named)} --bake 4 -o {path.stem}.png")
+        _, frames = read_export(f"{path.stem}.png")
         with Image.open(path) as source:
             box = (0, 0, *(map(int, named.groups()) if named else source.size))
             pages = [np.asarray(each.convert("RGBA").crop(box)) for each in Frames(source)]

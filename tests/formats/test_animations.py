@@ -9,11 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from workbench.errors import WorkbenchError
 from workbench.formats.aseprite import decode_aseprite
 from workbench.formats.blending import MODES, blend
+from workbench.formats.gif import decode_gif
 from workbench.formats.sheets import read_animation
+from workbench.pixels.animation import packed
 from workbench.rotate.sheet import load_sheet
 
 RED, BLUE, NOTHING = (255, 0, 0, 255), (0, 0, 255, 255), (0, 0, 0, 0)
@@ -55,10 +58,10 @@ WALK = aseprite([layer(), cel(0, [[RED]], x=1), TAGS, SLICE], [], [LINK])
 
 def test_frames_durations_tags_and_the_pivot():
     found = decode_aseprite(WALK)
-    assert (found.durations, found.tags, found.pivot) == (
+    assert (found.durations, found.tags, found.pivot_at(2)) == (
         (50, 51, 52),
         {"walk": (0, 1, 2, 1)},
-        (4, 6),
+        (4.5, 6.5),
     )
     assert [pixels(WALK, n)[1] for n in range(3)] == [RED, NOTHING, RED]
 
@@ -72,6 +75,26 @@ def test_hidden_layers_hidden_groups_and_references_are_left_out():
 def test_a_z_index_moves_a_cel_among_the_layers():
     cels = [cel(0, [[RED]], z_index=1), cel(1, [[BLUE, BLUE]])]
     assert pixels(aseprite([layer(), layer(), *cels])) == [RED, BLUE]
+
+
+def test_no_z_index_moves_a_cel_below_the_background():
+    cels = [cel(0, [[BLUE, BLUE]]), cel(1, [[RED]], z_index=-5)]
+    assert pixels(aseprite([layer(1 | 8), layer(), *cels])) == [RED, BLUE]
+
+
+@pytest.mark.parametrize(("flags", "shown"), [(1, BLUE), (3, RED)])
+def test_a_blended_group_counts_as_one_layer_for_a_z_index(flags, shown):
+    layers = [layer(), layer(kind=1), layer(level=1), layer(level=1), layer()]
+    cels = [cel(0, [[RED]], z_index=2), cel(4, [[BLUE]])]
+    assert pixels(aseprite(layers + cels, flags=flags))[0] == shown
+
+
+def test_a_pivot_holds_from_its_key_on():
+    keys = struct.pack("<14I", 0, 0, 0, 2, 1, 0, 0, 2, 1, 0, 1, 1, 0, 0)
+    found = decode_aseprite(
+        aseprite([(0x2022, struct.pack("<II4x", 2, 2) + text("") + keys)], [], [])
+    )
+    assert [found.pivot_at(each) for each in range(3)] == [(0.5, 0.5), (0.5, 0.5), (1.5, 0.5)]
 
 
 def test_a_group_is_blended_as_one_only_if_the_file_says_so():
@@ -178,16 +201,65 @@ def test_a_gif_keeps_its_frames_durations_and_palette(tmp_path):
     assert (found.frames.tolist(), found.durations) == ([[[2, 0, 1]], [[0, 1, 2]]], (40, 250))
 
 
-def described(tmp_path, **changes):
+def gif(*frames):
+    """A screen of 3x1. Each frame is its x, its slots, its disposal and its transparent slot."""
+    data = b"GIF89a" + struct.pack("<HHBBx", 3, 1, 0x81, 2) + bytes([*RED[:3], *BLUE[:3], *[9] * 6])
+    for x, slots, disposal, clear in frames:
+        data += b"!\xf9" + struct.pack(
+            "<BBHBx", 4, disposal << 2 | (clear is not None), 5, clear or 0
+        )
+        # With codes of 8 bits, 128 clears the table, 129 ends it, and a slot stands for itself.
+        codes = bytes([128, *slots, 129])
+        data += b"," + struct.pack("<4HxBB", x, 0, len(slots), 1, 7, len(codes)) + codes + b"\0"
+    return data + b";"
+
+
+@pytest.mark.parametrize(
+    ("frames", "last"),
+    [
+        ([(0, [0, 0, 0], 2, None), (0, [1, 2, 2], 2, 2)], [BLUE, NOTHING, NOTHING]),
+        ([(1, [0], 1, None), (2, [1], 1, None)], [NOTHING, RED, BLUE]),
+        ([(0, [0], 3, None), (2, [1], 1, None)], [NOTHING, NOTHING, BLUE]),
+        ([(0, [0, 0], 1, None), (1, [1, 1], 3, None), (0, [3], 0, 3)], [RED, RED, NOTHING]),
+        ([(0, [0, 0], 2, None), (1, [1], 0, None), (2, [0, 0], 0, None)], [NOTHING, BLUE, RED]),
+    ],
+)
+def test_a_gif_is_composed_as_browsers_compose_it(frames, last):
+    found = decode_gif(gif(*frames))
+    assert packed(found.rgba(-1)).tolist() == packed(np.array([last], np.uint8)).tolist()
+    assert found.palette is not None
+
+
+@given(st.lists(st.tuples(st.integers(6, 70), st.integers(0, 255)), max_size=3), st.integers(6, 90))
+def test_a_damaged_gif_is_read_or_refused(changes, length):
+    data = bytearray(gif((0, [0, 0], 1, None), (1, [1, 1], 3, 0)))
+    for place, value in changes:
+        data[place] = value
+    try:
+        assert len(decode_gif(bytes(data[:length])).frames) in (1, 2)
+    except WorkbenchError as error:
+        assert str(error)
+
+
+def test_a_png_with_megabytes_of_notes_opens(tmp_path):
+    notes = PngInfo()
+    notes.add_itxt("XML:com.adobe.xmp", " " * 3_000_000, zip=True)
+    Image.new("RGB", (1, 1), "red").save(
+        tmp_path / "a.png", pnginfo=notes, icc_profile=bytes(1 << 21)
+    )
+    assert read_animation(tmp_path / "a.png").frames.tolist() == [[[list(RED)]]]
+
+
+def described(tmp_path, names=("one", "two"), more=None, **changes):
     def entry(x, inset, duration):
         place = {"x": inset, "y": 0, "w": 1, "h": 1}
-        whole = {"sourceSize": {"w": 2, "h": 1}, "duration": duration}
+        whole = {"sourceSize": {"w": 2, "h": 1}, "duration": duration} | (more or {})
         return {"frame": place | {"x": x}, "trimmed": True, "spriteSourceSize": place} | whole
 
     Image.fromarray(np.array([[RED, BLUE]], np.uint8)).save(tmp_path / "a.png")
     tags = [{"name": "back", "from": 0, "to": 1, "direction": "reverse"}]
     meta = {"image": "a.png", "size": {"w": 2, "h": 1}, "frameTags": tags} | changes
-    layout = {"frames": {"one": entry(1, 0, 30), "two": entry(0, 1, 60)}, "meta": meta}
+    layout = {"frames": {names[0]: entry(1, 0, 30), names[1]: entry(0, 1, 60)}, "meta": meta}
     (tmp_path / "a.json").write_text(json.dumps(layout), encoding="utf-8-sig")
     return load_sheet(tmp_path / "a.png").described
 
@@ -199,3 +271,23 @@ def test_a_sheet_is_cut_as_the_json_beside_it_says(tmp_path):
     assert described(tmp_path, image="b.png", size={"w": 9, "h": 9}) is None
     with pytest.raises(WorkbenchError, match="describes a sheet of 9x9"):
         described(tmp_path, size={"w": 9, "h": 9})
+
+
+@pytest.mark.parametrize(
+    ("names", "ranges", "expected"),
+    [
+        (("a 0.aseprite", "a 2.aseprite"), [(0, 1), (2, 3)], [(0,), (1,)]),
+        (("a 5.aseprite", "a 6.aseprite"), [(0, 4), (5, 6)], [None, (0, 1)]),
+        (("a 1.aseprite", "a 2.aseprite"), [(0, 0), (1, 1)], [(0,), (1,)]),
+        (("walk_10.png", "walk_20.png"), [(0, 0), (1, 1)], [(0,), (1,)]),
+    ],
+)
+def test_tags_keep_their_frames_when_a_sheet_leaves_some_out(tmp_path, names, ranges, expected):
+    tags = [{"name": name, "from": a, "to": b} for name, (a, b) in zip("ab", ranges, strict=True)]
+    assert list(map(described(tmp_path, names, frameTags=tags).tags.get, "ab")) == expected
+
+
+def test_a_sheets_pivot_is_a_share_of_the_frame_or_a_slices_pixel(tmp_path):
+    assert described(tmp_path, more={"pivot": {"x": 0.5, "y": 1}}).pivot_at(0) == (1, 1)
+    key = {"frame": 0, "bounds": {"x": 1, "y": 0, "w": 1, "h": 1}, "pivot": {"x": 0, "y": 0}}
+    assert described(tmp_path, slices=[{"keys": [key]}]).pivot_at(1) == (1.5, 0.5)

@@ -16,7 +16,6 @@ from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.rotate.methods import METHODS
-from workbench.rotate.setups import FACINGS
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR
 
@@ -86,7 +85,7 @@ def test_a_retouch_keeps_its_colour_when_the_sheet_is_numbered_afresh():
 def test_a_retouch_belongs_to_one_frame_and_follows_a_change_of_facing():
     setup = LOPSIDED.selecting(corners=((8, 8), (32, 8)))
     retouches = baked(NOISE, setup).painted(1, 1, [(20, 3)], 11)
-    first, second = baked(NOISE, setup, retouches=retouches, faces="up").pictures[5]
+    first, second = baked(NOISE, setup, retouches=retouches, faces=0.25).pictures[5]
     assert (first.at(20, 3), second.at(20, 3)) == (CLEAR, 11)
 
 
@@ -99,6 +98,6 @@ def test_a_retouch_lands_where_it_was_painted_about_the_middle_of_a_pixel():
 
 def test_direction_0_points_right_whichever_way_the_art_faces():
     upright = sprite_of(NOISE, LOPSIDED).colours
-    for quarters, faces in enumerate(FACINGS):
+    for quarters, faces in enumerate((0, 0.25, 0.5, 0.75)):
         first = baked(NOISE, LOPSIDED, faces=faces, directions=6).pictures[0][0]
         assert np.array_equal(first.cells, np.rot90(upright, -quarters))

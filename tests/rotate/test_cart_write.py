@@ -94,7 +94,7 @@ def test_a_chosen_transparent_colour_is_hidden_for_the_draw_alone(cart, way, met
 )
 def test_one_function_draws_every_frame_of_an_animation(cart, way, method, from_picture):
     corners = ((8, 8), (40, 16), (24, 0))
-    setup = in_tiles((1, 1), (1, 1), (3, 5), directions=8, faces="up").using(METHODS[method])
+    setup = in_tiles((1, 1), (1, 1), (3, 5), directions=8, faces=0.25).using(METHODS[method])
     setup = setup.selecting(corners=corners)
     code = b"function _draw() cls(3) for n=0,3 do walk(20+n*30,64,.375,false,n+.5) end printh'' end"
     cart.write_bytes(write_p8(b"", code) if from_picture else with_free_half(code))

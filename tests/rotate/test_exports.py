@@ -85,13 +85,15 @@ def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
     source.parent.mkdir()
     Image.fromarray(NOISE.animation.rgba(0)).save(source)
     setup = replace(
-        SHIP.selecting(corners=((3, 4), (9, 9)), transparent="#ff004d", duration=40),
+        SHIP.selecting(
+            corners=((3, 4), (9, 9)), transparent="#ff004d", duration=40, edge_only=True
+        ),
         retouches=baked(SAMPLE, SHIP).painted(3, 0, [(1, 2), (2, 2)], 9),
         method=METHODS["cleanedge"],
         flip_y=True,
         angle=0.3,
         scale=1.5,
-        faces="up",
+        faces=20 / 360,
         grid=Grid((5, 6), 1, 2),
     )
     data = encode_setup(setup, source, tmp_path)
@@ -105,7 +107,7 @@ def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 2', b'"version": 3', "expected version 1 or 2, found 3"),
+        (b'"version": 3', b'"version": 4', "expected version 1 to 3, found 4"),
         (b"}", b"", "expected JSON"),
         (b'"corners"', b'"corner"', "missing required field `corners`"),
         (b"[12, 12]", b"[12, NaN]", r"\$.pivot"),

@@ -345,3 +345,35 @@ def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
         assert (lab.setup.selection.corners, lab.setup.size) == (((42, 4),), (30, 26))
 
     window(script, panels=["rotation"], files=[tmp_path / "frog.png"], panel="rotation", size=SMALL)
+
+
+def test_a_guess_is_in_sight_and_one_click_from_undone(window, tmp_path):
+    cell = np.pad(FROG.colours, 3, constant_values=CLEAR)
+    sheet = np.hstack([cell] * 3)
+    Image.fromarray(rgba_of(sheet, FROG.palette)).save(tmp_path / "clear.png")
+    Image.fromarray(PICO8[np.where(sheet == CLEAR, 7, sheet)]).save(tmp_path / "white.png")
+
+    def script(driver):
+        panel, ctx = driver.panel("rotation"), driver.ctx
+        lab = panel.lab
+        assert lab.setup.size == (21, 19)
+        click(driver, "sidebar/###Whole")
+        assert lab.setup.size == (63, 19)
+
+        driver.workspace.open(tmp_path / "white.png")
+        driver.frames()
+        assert lab.sprite.colours.shape == sheet.shape and CLEAR not in lab.sprite.colours
+        driver.point_at(panel.sidebar.picker.canvas, 31, 9)
+        ctx.mouse_click(0)
+        click(driver, "sidebar/###Background")
+        assert np.array_equal(lab.sprite.colours, FROG.colours)
+
+        click(driver, "sidebar/##Faces")
+        ctx.item_input_value("//$FOCUSED/##degrees", 22.5)
+        assert lab.setup.faces == 1 / 16
+        ctx.item_click("//$FOCUSED/###up-right")
+        assert lab.setup.faces == 1 / 8
+
+    window(
+        script, panels=["rotation"], files=[tmp_path / "clear.png"], panel="rotation", size=SMALL
+    )

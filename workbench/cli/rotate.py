@@ -70,11 +70,14 @@ def rotate(
     tile: Annotated[str | None, option("The sprite's first tile of 8 pixels.", "I,J")] = None,
     span: Annotated[str | None, option("Its size in tiles, in steps of 0.125.", "W,H")] = None,
     transparent: Annotated[
-        str | None, option("A colour's number, RRGGBB, or -1 for none.", "COLOUR")
+        str | None,
+        option("edge, to clear the background; RRGGBB; a number; -1 for none.", "COLOUR"),
     ] = None,
     pivot: Annotated[str | None, option("In pixels. Default: the middle.", "X,Y")] = None,
     scale: Annotated[str | None, option("Resize before turning: 2, 0.75, 1/3.", "S")] = None,
-    faces: Annotated[str | None, option("Where the art points.", "|".join(FACINGS))] = None,
+    faces: Annotated[
+        str | None, option("Where the art points: up, down-left, 30deg.", "WAY")
+    ] = None,
     flip_x: Annotated[bool, flag("--flip-x", "Mirror left to right first.")] = False,
     flip_y: Annotated[bool, flag("--flip-y", "Mirror top to bottom first.")] = False,
     method: Annotated[
@@ -115,7 +118,7 @@ def rotate(
         "pivot": None if pivot is None else tuple(parse_numbers("--pivot", pivot, "4,7.5")),
         "angle": None if angle is None else parse_angle(angle),
         "scale": None if scale is None else parse_scale(scale),
-        "faces": faces and faces.lower(),
+        "faces": None if faces is None else parse_facing(faces),
         "directions": directions,
         "flip_x": flip_x or None,
         "flip_y": flip_y or None,
@@ -123,7 +126,7 @@ def rotate(
     }
     options = exports.ExportOptions(zoom, pack or reuse is not None, separate, animate)
     picks = Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent)
-    sheet, setup = open_selection(source, picks)
+    sheet, setup = open_selection(source, picks, say)
     setup = replace(setup, **{key: value for key, value in chosen.items() if value is not None})
     if method is not None:
         setup = setup.using(method_named(method))
@@ -148,14 +151,20 @@ def rotate(
         _print_flaws(clip, setup, COMPARED_ANGLES if angle is None else [setup.angle])
 
 
-def parse_angle(text: str) -> float:
+def parse_facing(text: str) -> float:
+    if text[:1].isalpha() and text.lower() not in FACINGS:
+        raise WorkbenchError(f"--faces: expected an angle or {', '.join(FACINGS)}, found {text!r}")
+    return FACINGS[text.lower()] if text[:1].isalpha() else parse_angle(text, "--faces") % 1
+
+
+def parse_angle(text: str, name: str = "--angle") -> float:
     """Return turns."""
     number, in_degrees = re.subn(r"(?i)(deg(rees?)?|°)\s*$", "", text)
     if not common.NUMBER.fullmatch(number):
-        raise WorkbenchError(f"--angle: expected one such as 30deg or 0.25, found {text!r}")
+        raise WorkbenchError(f"{name}: expected one such as 30deg or 0.25, found {text!r}")
     if not in_degrees and abs(float(number)) > MOST_TURNS:
         raise WorkbenchError(
-            f"--angle: a bare {text} would be that many whole turns; for degrees, write {text}deg"
+            f"{name}: a bare {text} would be that many whole turns; for degrees, write {text}deg"
         )
     return float(number) / (360 if in_degrees else 1)
 

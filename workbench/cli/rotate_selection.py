@@ -1,19 +1,26 @@
 """The options of `workbench rotate` that say which pixels are the sprite."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from workbench.cli.common import parse_numbers, parse_size, parse_whole_numbers, say
+from workbench.cli.common import parse_numbers, parse_size, parse_whole_numbers
 from workbench.errors import WorkbenchError, about
 from workbench.formats.sheets import suffix_of
 from workbench.pixels.animation import MOST_FRAMES
 from workbench.pixels.grids import Grid
 from workbench.rotate import setup_files
-from workbench.rotate.opening import first_setup, whole_setup
-from workbench.rotate.selection import span_size
+from workbench.rotate.opening import (
+    first_setup,
+    first_sprite,
+    flat_ground,
+    whole_setup,
+    without_ground,
+)
+from workbench.rotate.selection import Selection, span_size
 from workbench.rotate.setups import Setup, middle_of
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import CLEAR, TILE
@@ -34,51 +41,101 @@ class Picks:
     span: str | None
     transparent: str | None
 
+    def __post_init__(self) -> None:
+        if self.in_tiles and self.in_pixels:
+            raise WorkbenchError("expected --tile and --span, or --rect and --cell, found both")
+        if self.cell is None and (self.margin or self.spacing):
+            raise WorkbenchError("--margin and --spacing describe a grid: give its --cell too")
 
-def open_selection(source: Path, picks: Picks) -> tuple[Sheet, Setup]:
-    """Start from a saved setup, or else from what the sheet opens on."""
-    in_tiles = picks.tile is not None or picks.span is not None
-    in_pixels = picks.rect is not None or picks.cell is not None
-    if in_tiles and in_pixels:
-        raise WorkbenchError("expected --tile and --span, or --rect and --cell, found both")
-    if picks.cell is None and (picks.margin or picks.spacing):
-        raise WorkbenchError("--margin and --spacing describe a grid: give its --cell too")
+    @property
+    def in_tiles(self) -> bool:
+        return self.tile is not None or self.span is not None
+
+    @property
+    def in_pixels(self) -> bool:
+        return self.rect is not None or self.cell is not None
+
+
+def open_selection(
+    source: Path, picks: Picks, note: Callable[[str], object]
+) -> tuple[Sheet, Setup]:
+    """Start from a saved setup, a cart's first sprite, or else the whole picture.
+
+    `note` hears what the picture looks like, and which option would act on that.
+    """
     saved = suffix_of(source) == setup_files.SUFFIX
     if saved:
         sheet, setup = setup_files.read_setup(source)
-        if picks.transparent is not None:
-            setup = setup.selecting(transparent=_colour(sheet, picks.transparent))
     else:
         sheet = load_sheet(source)
-        key = None if picks.transparent is None else _colour(sheet, picks.transparent)
-        start = whole_setup if in_pixels or picks.tile is not None else first_setup
-        setup = start(sheet, in_tiles or sheet.rom is not None, key)
-        if sheet.rom is None:
-            setup = setup.using(setup.bake_method)
+        setup = whole_setup(sheet, playground=picks.in_tiles or sheet.rom is not None)
+        setup = setup if sheet.rom else setup.using(setup.bake_method)
     with about(source):
-        picked = _in_tiles(setup, picks, saved) if in_tiles else _in_pixels(sheet, setup, picks)
+        if picks.transparent is not None:
+            setup = replace(setup, selection=_keyed(sheet, setup.selection, picks.transparent))
+        if not saved:
+            setup = _narrowed(sheet, setup, picks)
+            for remark in _remarks(sheet, setup, picks):
+                note(f"{source}: {remark}")
+        picked = (
+            _in_tiles(setup, picks, saved) if picks.in_tiles else _in_pixels(sheet, setup, picks)
+        )
         picked = _with_frames(sheet, picked, picks)
-    whole = sheet.pages(setup.selection.described).size
-    if picked == setup and not (saved or setup.playground) and setup.size != whole:
-        say(f"{source}: {_first_of_several(setup, whole)}")
+        if picks.cell is None and (picks.rect or not (saved or picked.playground)):
+            picked = replace(picked, pivot=sheet.pivot_of(picked.selection) or picked.pivot)
     return sheet, picked
 
 
-def _first_of_several(setup: Setup, whole: tuple[int, int]) -> str:
-    (x, y), (width, height) = setup.selection.corners[0], setup.size
-    more = "--frames takes more cells" if setup.grid else "--rect takes another"
-    return (
-        f"took the first sprite, {width}x{height} at {x},{y}; {more}, "
-        f"and --rect 0,0,{whole[0]},{whole[1]} the whole picture"
-    )
+def _narrowed(sheet: Sheet, whole: Setup, picks: Picks) -> Setup:
+    """Take the first sprite of a cart, or of a grid whose cells `--frames` is to count."""
+    if picks.in_pixels or picks.tile is not None:
+        return whole
+    if whole.playground:
+        first = first_setup(sheet, True, whole.selection.transparent)
+        return replace(
+            whole.selecting(corners=first.selection.corners, size=first.size), pivot=first.pivot
+        )
+    cell = _as_sheet(sheet, whole) if picks.frames else None
+    return replace(whole, grid=cell.grid) if cell else whole
 
 
-def _colour(sheet: Sheet, text: str) -> int | str:
+def _as_sheet(sheet: Sheet, whole: Setup) -> Setup | None:
+    """Return the first sprite of a picture that looks like a sheet, on any ground."""
+    if whole.selection.transparent == CLEAR:
+        whole = whole.selecting(transparent=flat_ground(sheet), edge_only=True)
+    return first_sprite(sheet, whole)
+
+
+def _remarks(sheet: Sheet, setup: Setup, picks: Picks) -> Iterator[str]:
+    key = setup.selection.transparent
+    if picks.transparent is None and key != CLEAR and not (sheet.rom and key == 0):
+        yield f"{sheet.colour_text(key)} is taken as transparent; --transparent -1 keeps it"
+    elif picks.transparent is None and key == CLEAR and (ground := flat_ground(sheet)) != CLEAR:
+        yield f"its background, {sheet.colour_text(ground)}, is kept; --transparent edge clears it"
+    takes_part = setup.playground or picks.in_pixels or picks.frames
+    if not takes_part and (first := _as_sheet(sheet, setup)):
+        (x, y), (width, height), grid = first.selection.corners[0], first.size, first.grid
+        how = f"--rect {x},{y},{width},{height} takes its first sprite"
+        if grid:
+            gaps = f" --margin {grid.margin}" * bool(grid.margin)
+            gaps += f" --spacing {grid.spacing}" * bool(grid.spacing)
+            how = f"--cell {width}x{height}{gaps} takes its cells as frames, and {how}"
+        yield f"it looks like a sheet, and is taken whole; {how}"
+
+
+def _keyed(sheet: Sheet, selection: Selection, text: str) -> Selection:
+    if text.lower() == "edge":
+        return without_ground(sheet, selection)
+    key: int | str
     if digits := re.fullmatch(r"#?([0-9a-fA-F]{6})", text):
-        return f"#{digits[1].lower()}"
-    if re.fullmatch(r"-1|[0-9]{1,3}", text) and CLEAR <= int(text) <= 255:
-        return sheet.numbered_colour(int(text))
-    raise WorkbenchError(f"--transparent: expected 0 to 255, RRGGBB or -1, found {text!r}")
+        key = f"#{digits[1].lower()}"
+    elif re.fullmatch(r"-1|[0-9]{1,3}", text) and CLEAR <= int(text) <= 255:
+        key = sheet.numbered_colour(int(text))
+    else:
+        raise WorkbenchError(
+            f"--transparent: expected edge, 0 to 255, RRGGBB or -1, found {text!r}"
+        )
+    return replace(selection, transparent=key, edge_only=False)
 
 
 def _in_tiles(setup: Setup, picks: Picks, saved: bool) -> Setup:
@@ -104,9 +161,7 @@ def _in_pixels(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
         x, y, width, height = parse_whole_numbers("--rect", picks.rect, "8,0,24,16")
     setup = replace(setup.selecting(corners=((x, y),), size=(width, height)), grid=None)
     if picks.cell is None:
-        own = sheet.pages(setup.selection.described).pivot
-        inside = own and 0 <= own[0] - x <= width and 0 <= own[1] - y <= height
-        return replace(setup, pivot=(own[0] - x, own[1] - y)) if own and inside else setup
+        return setup
     grid = Grid(parse_size(picks.cell), picks.margin, picks.spacing)
     return _cells(sheet, setup, grid, (x, y, width, height), picks.frames)
 

@@ -30,7 +30,7 @@ def decode_aseprite(data: bytes) -> Animation:
     for number, frame in enumerate(frames):
         painter.paint(frame, slots[number], document.layers, number)
     durations = tuple(each.duration for each in document.frames)
-    details = durations, document.tags, document.pivot
+    details = durations, document.tags, document.pivots
     if document.pixel_bytes == 1:
         opaque = any(each.flags & chunks.BACKGROUND and _shown(each) for each in document.layers)
         size = max(len(document.frames[0].palette), int(slots.max()) + 1)
@@ -65,11 +65,12 @@ class _Painter:
         """Draw the layers on `canvas`. For an indexed file, also note the topmost `slots`."""
         cels = self.document.frames[frame].cels
 
-        def order(layer: Layer) -> tuple[int, int]:
+        def order(entry: tuple[int, Layer]) -> tuple[bool, int, int]:
+            place, layer = entry
             z_index = cels[layer.number].z_index if layer.number in cels else 0
-            return layer.number + z_index, z_index
+            return not layer.flags & chunks.BACKGROUND, place + z_index, z_index
 
-        for layer in sorted(self._visible(layers), key=order):
+        for _, layer in sorted(self._visible(layers), key=order):
             if layer.mode not in MODES or layer.kind > chunks.TILEMAP_LAYER:
                 raise FormatError(f"layer {layer.name!r} has an unknown kind or blend mode")
             if layer.kind == chunks.GROUP_LAYER:
@@ -80,13 +81,17 @@ class _Painter:
             elif layer.number in cels:
                 self._paint_cel(canvas, slots, layer, frame)
 
-    def _visible(self, layers: list[Layer]) -> Iterator[Layer]:
-        for layer in filter(_shown, layers):
-            blended = self.document.flags & chunks.GROUPS_ARE_BLENDED
-            if layer.kind == chunks.GROUP_LAYER and not blended:
+    def _visible(self, layers: list[Layer]) -> Iterator[tuple[int, Layer]]:
+        """Yield the layers to draw, each with the place from which a z-index counts.
+
+        Where groups are blended as one, that is among its siblings. Otherwise it is among all.
+        """
+        blended = self.document.flags & chunks.GROUPS_ARE_BLENDED
+        for place, layer in enumerate(layers):
+            if _shown(layer) and layer.kind == chunks.GROUP_LAYER and not blended:
                 yield from self._visible(layer.children)
-            else:
-                yield layer
+            elif _shown(layer):
+                yield place if blended else layer.number, layer
 
     def _count(self, pixels: int) -> None:
         self._drawn += pixels

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from workbench.errors import FormatError
 from workbench.formats.rif import MOST_PIXELS, check_size
-from workbench.pixels.animation import DEFAULT_DURATION, AlphaPalette, check_length, played
+from workbench.pixels.animation import (
+    DEFAULT_DURATION,
+    DIRECTIONS,
+    AlphaPalette,
+    check_length,
+    played,
+)
 
 FILE_MAGIC, FRAME_MAGIC = b"\xe0\xa5", 0xF1FA
 HEADER_SIZE = 128
@@ -19,10 +25,13 @@ LAYERS_HAVE_OPACITY, GROUPS_ARE_BLENDED = 1, 2
 VISIBLE, BACKGROUND, REFERENCE = 1, 8, 64
 NINE_PATCH, HAS_PIVOT = 1, 2
 EXTERNAL_TILES, OWN_TILES = 1, 2
-# Kinds of layer, and of cel.
+# Kinds of layer, of cel and of chunk.
 IMAGE_LAYER, GROUP_LAYER, TILEMAP_LAYER = range(3)
 RAW_CEL, LINKED_CEL, PACKED_CEL, TILEMAP_CEL = range(4)
-DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
+OLD_PALETTE, OLD_SIX_BIT_PALETTE, LAYER, CEL = 0x0004, 0x0011, 0x2004, 0x2005
+TAGS, PALETTE, USER_DATA, SLICE, TILESET = 0x2018, 0x2019, 0x2020, 0x2022, 0x2023
+# A slice's pivot names a pixel, and means its middle. We give a slice this text to mean its corner.
+AT_CORNER = "pivot at the top left corner of its pixel"
 DEEPEST_GROUP = 100
 
 
@@ -114,7 +123,7 @@ class AsepriteFile:
         self.layers: list[Layer] = []
         self.frames: list[AsepriteFrame] = []
         self.tags: dict[str, tuple[int, ...]] = {}
-        self.pivot: tuple[float, float] | None = None
+        self.pivots: dict[int, tuple[float, float]] = {}
         # By ID: the shape of its pixels and where they are, or None if they are in another file.
         self.tilesets: dict[int, tuple[tuple[int, ...], Cursor] | None] = {}
         self._count, self._layer_count, self._open_groups = count, 0, [self.layers]
@@ -128,25 +137,26 @@ class AsepriteFile:
         if magic != FRAME_MAGIC:
             raise FormatError(f"the Aseprite file is damaged at frame {len(self.frames)}")
         cels: dict[int, Cel] = {}
+        after_pivots = False
         for _ in range(new_count or old_count):
             size, kind = frame.fields("IH")
             chunk = Cursor(frame.take(size - 6))
-            match kind:
-                case 0x0004 | 0x0011 if not self._has_new_palette:
-                    self._read_old_palette(chunk, six_bits=kind == 0x0011)
-                case 0x2004:
-                    self._read_layer(chunk)
-                case 0x2005:
-                    layer, x, y, opacity, cel_kind, z_index = chunk.fields("HhhBHh5x")
-                    cels[layer] = Cel(x, y, opacity, cel_kind, z_index, chunk.rest())
-                case 0x2018:
-                    self._read_tags(chunk)
-                case 0x2019:
-                    self._read_palette(chunk)
-                case 0x2022:
-                    self._read_slice(chunk)
-                case 0x2023:
-                    self._read_tileset(chunk)
+            if kind in (OLD_PALETTE, OLD_SIX_BIT_PALETTE) and not self._has_new_palette:
+                self._read_old_palette(chunk, six_bits=kind == OLD_SIX_BIT_PALETTE)
+            elif kind == LAYER:
+                self._read_layer(chunk)
+            elif kind == CEL:
+                layer, x, y, opacity, cel_kind, z_index = chunk.fields("HhhBHh5x")
+                cels[layer] = Cel(x, y, opacity, cel_kind, z_index, chunk.rest())
+            elif kind == TAGS:
+                self._read_tags(chunk)
+            elif kind == PALETTE:
+                self._read_palette(chunk)
+            elif kind == TILESET:
+                self._read_tileset(chunk)
+            elif kind == USER_DATA and after_pivots and AT_CORNER.encode() in bytes(chunk.data):
+                self.pivots = {key: (x - 0.5, y - 0.5) for key, (x, y) in self.pivots.items()}
+            after_pivots = kind == SLICE and self._read_pivots(chunk)
         self.frames.append(
             AsepriteFrame(duration or speed or DEFAULT_DURATION, self._palette, cels)
         )
@@ -198,13 +208,19 @@ class AsepriteFile:
             if (name := chunk.text()) not in self.tags and frames:
                 self.tags[name] = frames
 
-    def _read_slice(self, chunk: Cursor) -> None:
+    def _read_pivots(self, chunk: Cursor) -> bool:
+        """Read a slice, and tell whether it is the first that has a pivot."""
         keys, flags = chunk.fields("II4x")
         chunk.text()
-        if keys and flags & HAS_PIVOT and self.pivot is None:
-            x, y = chunk.fields("4xii8x" + "16x" * (flags & NINE_PATCH))
+        if self.pivots or not flags & HAS_PIVOT:
+            return False
+        for _ in range(keys):
+            frame, x, y, width = chunk.fields("IiiI4x" + "16x" * (flags & NINE_PATCH))
             across, down = chunk.fields("ii")
-            self.pivot = x + across, y + down
+            # A key with no width only hides the slice.
+            if width:
+                self.pivots[frame] = x + across + 0.5, y + down + 0.5
+        return bool(self.pivots)
 
     def _read_tileset(self, chunk: Cursor) -> None:
         number, flags, count, width, height = chunk.fields("IIIHH16x")

@@ -1,6 +1,8 @@
 """The JSON that Aseprite writes beside a sprite sheet, in its hash layout or its array layout."""
 
 import os
+import re
+from bisect import bisect_left
 from pathlib import Path
 
 import msgspec
@@ -8,11 +10,16 @@ import numpy as np
 
 from workbench.errors import FormatError, about
 from workbench.files import read_bytes
+from workbench.formats.aseprite_chunks import AT_CORNER
 from workbench.formats.json_files import fit, parse_json
 from workbench.pixels.animation import DEFAULT_DURATION, Animation, check_length, played
 
 LARGEST_JSON = 64 << 20
 OUR_APP = "pixel-workbench"
+
+
+# The number that ends a frame's name, as in "hero 12.aseprite".
+FRAME_NUMBER = re.compile(r"(?<!\d)(\d{1,6})(\.[a-z]+)?$", re.ASCII | re.IGNORECASE)
 
 
 class JsonSize(msgspec.Struct):
@@ -41,6 +48,9 @@ class JsonFrame(msgspec.Struct, rename="camel", kw_only=True):
     sprite_source_size: JsonRectangle | None = None
     source_size: JsonSize | None = None
     duration: int = DEFAULT_DURATION
+    # The point to turn about, as shares of the whole frame's sides. PixiJS reads only `anchor`.
+    anchor: JsonPoint | None = None
+    pivot: JsonPoint | None = None
 
 
 class Tag(msgspec.Struct, rename={"first": "from", "last": "to"}):
@@ -59,6 +69,7 @@ class SliceKey(msgspec.Struct):
 class Slice(msgspec.Struct, kw_only=True):
     name: str = ""
     color: str = "#0000ffff"
+    data: str = ""
     keys: list[SliceKey]
 
 
@@ -139,12 +150,51 @@ def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
         pad = max(min(box.w - inset.w, box.h - inset.h), 0) // 2 if inset.w else 0
         part = part[pad : box.h - pad, pad : box.w - pad][: place.shape[0], : place.shape[1]]
         place[: part.shape[0], : part.shape[1]] = part
-    tags = {
-        tag.name: order
-        for tag in layout.meta.frame_tags
-        if (order := played(max(tag.first, 0), min(tag.last, len(listed) - 1), tag.direction))
-    }
-    keys = (key for each in layout.meta.slices for key in each.keys[:1])
-    pivots = ((k.bounds.x + k.pivot.x, k.bounds.y + k.pivot.y) for k in keys if k.pivot)
+    numbers, tags = _original_numbers(listed, layout.meta.frame_tags), dict[str, tuple[int, ...]]()
+    for tag in layout.meta.frame_tags:
+        first, last = bisect_left(numbers, tag.first), bisect_left(numbers, tag.last + 1) - 1
+        if order := played(first, last, tag.direction):
+            tags.setdefault(tag.name, order)
+    pivots = _frame_pivots(listed, sizes) or _slice_pivots(layout.meta, numbers)
     durations = tuple(each.duration if each.duration > 0 else DEFAULT_DURATION for each in listed)
-    return Animation(frames, palette, durations, tags, next(pivots, None))
+    return Animation(frames, palette, durations, tags, pivots)
+
+
+def _original_numbers(listed: list[JsonFrame], tags: list[Tag]) -> list[int]:
+    """Return the number by which tags and slices know each frame.
+
+    A sheet may leave frames out, and then only the names of the others tell their numbers. Names
+    that the user has chosen are believed only if the tags make no sense without them.
+    """
+    places = list(range(len(listed)))
+    matches = [FRAME_NUMBER.search(each.filename) for each in listed]
+    numbers = [int(each[1]) for each in matches if each]
+    if len(numbers) < len(listed) or numbers != sorted(set(numbers)):
+        return places
+    as_aseprite_names = listed[0].filename.lower().endswith((".ase", ".aseprite"))
+    counts_from_one = numbers == [each + 1 for each in places]
+    tags_overrun = any(tag.last >= len(listed) for tag in tags)
+    return numbers if tags_overrun or (as_aseprite_names and not counts_from_one) else places
+
+
+def _frame_pivots(listed: list[JsonFrame], sizes: list[JsonSize]) -> dict[int, tuple[float, float]]:
+    """Return the frames' own pivots, each at the nearest corner or middle of a pixel."""
+    pivots: dict[int, tuple[float, float]] = {}
+    for number, (entry, size) in enumerate(zip(listed, sizes, strict=True)):
+        if (share := entry.anchor or entry.pivot) and abs(share.x) + abs(share.y) < 1000:
+            x, y = round(2 * share.x * size.w) / 2, round(2 * share.y * size.h) / 2
+            pivots[number] = (x, y) if x % 1 == y % 1 else (x // 1, y // 1)
+    return pivots
+
+
+def _slice_pivots(meta: Meta, numbers: list[int]) -> dict[int, tuple[float, float]]:
+    for each in meta.slices:
+        # Version 0.1.0 of the workbench wrote the exact point here.
+        inset = 0 if meta.app == OUR_APP or AT_CORNER in each.data else 0.5
+        if pivots := {
+            bisect_left(numbers, key.frame): (box.x + at.x + inset, box.y + at.y + inset)
+            for key in each.keys
+            if (at := key.pivot) and (box := key.bounds).w
+        }:
+            return pivots
+    return {}

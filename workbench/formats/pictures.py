@@ -10,11 +10,11 @@ from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, GifImagePlugin, Image, ImageFile, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, GifImagePlugin, Image, ImageFile, UnidentifiedImageError
 
 from workbench.errors import FormatError
 from workbench.formats.rif import MOST_PIXELS, check_size
-from workbench.pixels.animation import DEFAULT_DURATION, AlphaPalette, Animation, check_length
+from workbench.pixels.animation import AlphaPalette, Animation
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, Rgba, count_slots
 from workbench.progress import Report, unreported
@@ -25,6 +25,8 @@ SHORTEST_DELAY = 2
 LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 KEEP_FRAME, CLEAR_FRAME = 1, 2
 PNG_DEPTH_OFFSET = 24
+# Text and colour profiles. They change no pixel here, and Pillow refuses a file with large ones.
+PNG_NOTES = b"tEXt", b"zTXt", b"iTXt", b"iCCP"
 # By a picture's Exif orientation, what sets it upright.
 UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -68,22 +70,6 @@ def decode_still(data: bytes) -> Animation:
     return Animation(pixels[np.newaxis], palette)
 
 
-def decode_gif(data: bytes) -> Animation:
-    """Return every frame. They keep their slots if the first frame's palette serves them all."""
-    first = decode_still(data)
-    with _opened(data) as picture:
-        count = getattr(picture, "n_frames", 1)
-        if count == 1:
-            return first
-        check_length(count, *picture.size)
-        frames, durations = np.empty((count, *picture.size[::-1], 4), np.uint8), []
-        for frame, each in zip(frames, ImageSequence.Iterator(picture), strict=True):
-            frame[:] = each.convert("RGBA")
-            durations.append(int(each.info.get("duration", 0)) or DEFAULT_DURATION)
-    animation = Animation(frames, None, tuple(durations))
-    return animation if first.palette is None else animation.indexed(first.palette, first.frames)
-
-
 @contextmanager
 def _opened(data: bytes) -> Iterator[ImageFile.ImageFile]:
     """Open a picture within the size limit, and put whatever goes wrong with it into words."""
@@ -114,7 +100,18 @@ def is_animated(data: bytes) -> bool:
 def _open(data: bytes) -> ImageFile.ImageFile:
     # Our own limit is lower than the one that Pillow warns about.
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-        return Image.open(io.BytesIO(data), formats=("PNG", "GIF", "BMP"))
+        return Image.open(io.BytesIO(_without_notes(data)), formats=("PNG", "GIF", "BMP"))
+
+
+def _without_notes(data: bytes) -> bytes:
+    kept, start, position = [], 0, 8
+    for name, body in png_chunks(data) if data.startswith(SIGNATURES[0]) else ():
+        end = position + len(body) + 12
+        if name in PNG_NOTES:
+            kept.append(data[start:position])
+            start = end
+        position = end
+    return b"".join([*kept, data[start:]])
 
 
 def _indexed(picture: Image.Image) -> tuple[NDArray[np.uint8], AlphaPalette]:

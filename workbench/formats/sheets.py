@@ -14,8 +14,9 @@ from workbench.formats import rif
 from workbench.formats.apng import decode_apng, is_apng
 from workbench.formats.aseprite import decode_aseprite
 from workbench.formats.cart import CART_SUFFIXES, read_cart_file, sheet_of
+from workbench.formats.gif import decode_gif, is_gif
 from workbench.formats.palette_files import palette_beside
-from workbench.formats.pictures import decode_gif, decode_picture, decode_still, is_animated
+from workbench.formats.pictures import decode_picture, decode_still, is_animated
 from workbench.formats.rif_diagnosis import diagnose
 from workbench.pixels.animation import DEFAULT_DURATION, Animation, still
 from workbench.pixels.grids import Grid
@@ -65,7 +66,8 @@ def read_picture(
         data = read_rif_file(path) if suffix == ".rif" else read_bytes(path, LARGEST_PICTURE_FILE)
         if not rif.is_rif(data):
             layered = decode_aseprite(data) if suffix in ASEPRITE_SUFFIXES else None
-            picture = layered.picture(0) if layered else decode_picture(data)
+            first = decode_gif(data, most=1) if is_gif(data) else layered
+            picture = first.picture(0) if first else decode_picture(data)
             if len(layered.frames) > 1 if layered else is_animated(data):
                 note("it is an animation, of which this is the first frame")
             return picture
@@ -92,7 +94,7 @@ def read_animation(path: Path) -> Animation:
             return decode_aseprite(data)
         if is_apng(data):
             return decode_apng(data)
-        return decode_gif(data) if data.startswith(b"GIF8") else decode_still(data)
+        return decode_gif(data) if is_gif(data) else decode_still(data)
 
 
 class FrameSheet(NamedTuple):

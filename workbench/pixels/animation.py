@@ -1,5 +1,6 @@
 """Pictures in full colour, with one frame or more."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,6 +17,8 @@ AlphaPalette = NDArray[np.uint8]
 # Milliseconds, for a frame whose file gives none.
 DEFAULT_DURATION = 100
 MOST_FRAMES = 4096
+# The ways to play a range of frames, by Aseprite's names and in the order of its numbers.
+DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
 # Of all the frames together.
 MOST_ANIMATION_PIXELS = 2**27
 
@@ -30,11 +33,17 @@ class Animation:
     durations: tuple[int, ...] = ()
     # The frames that each name plays, in order.
     tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    pivot: tuple[float, float] | None = None
+    # The point to turn about, by the frame from which it holds.
+    pivots: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def size(self) -> tuple[int, int]:
         return int(self.frames.shape[2]), int(self.frames.shape[1])
+
+    def pivot_at(self, frame: int) -> tuple[float, float] | None:
+        """Return the pivot that holds at a frame. Before any does, that is the first."""
+        since = (each for each in self.pivots if each <= frame)
+        return self.pivots.get(max(since, default=min(self.pivots, default=0)))
 
     def rgba(self, frame: int) -> Rgba:
         pixels: NDArray[np.uint8] = self.frames[frame]
@@ -98,6 +107,19 @@ def played(first: int, last: int, direction: str) -> tuple[int, ...]:
     """Return one loop of a range of frames, given Aseprite's name for its direction."""
     frames = tuple(range(first, last + 1))[:: -1 if direction.endswith("reverse") else 1]
     return frames + frames[-2:0:-1] if direction.startswith("pingpong") else frames
+
+
+def as_range(frames: Sequence[int]) -> tuple[int, int, str]:
+    """Return the first frame, the last and the direction for which `played` gives these frames."""
+    first, last = min(frames), max(frames)
+    return (
+        first,
+        last,
+        next(
+            (each for each in DIRECTIONS if played(first, last, each) == tuple(frames)),
+            DIRECTIONS[0],
+        ),
+    )
 
 
 def check_length(frames: int, width: int, height: int) -> None:

@@ -1,6 +1,6 @@
 """Which pixels of a sheet are the sprite, and the frames that are cut from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,8 @@ class Selection:
     described: bool = False
     # Milliseconds for each frame, where the file gives none.
     duration: int = DEFAULT_DURATION
+    # Whether `transparent` holds only where a path of that colour leads to the page's edge.
+    edge_only: bool = False
 
     def __post_init__(self) -> None:
         if min(self.size) < 1:
@@ -80,6 +82,8 @@ class Clip:
     # Whether the palette is the file's own, which exports keep. If so, its transparent slot.
     indexed: bool = False
     clear_slot: int | None = None
+    # The frames that each of the file's tags plays, if all its frames are taken.
+    tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
     @property
     def palette(self) -> AlphaPalette:
@@ -105,6 +109,11 @@ class Clip:
     def reach(self, pose: Pose) -> float:
         """Return how far from the pivot, on the screen, anything can be drawn."""
         return float(np.hypot(*(self._row_ends - pose.pivot).T).max() + 1.5) * pose.scale + 1
+
+    def least_box(self, pose: Pose) -> NDArray[np.float64]:
+        """Return left, top, right and bottom of a box that the turned frames are sure to span."""
+        points = (self._row_ends - pose.pivot) @ pose.matrix.T
+        return np.concatenate([points.min(axis=0) + 1, points.max(axis=0) - 1])
 
     def check_scale(self, scale: float) -> None:
         width, height = (round(side * scale) for side in self.size)

@@ -15,18 +15,18 @@ from workbench.formats.json_files import fit, parse_json
 from workbench.pixels.grids import Grid
 from workbench.rotate.methods import method_named
 from workbench.rotate.selection import Selection, span_size
-from workbench.rotate.setups import Retouch, Setup
+from workbench.rotate.setups import FACINGS, Retouch, Setup
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import TILE
 
 FORMAT = "pixel-workbench rotation"
-VERSION = 2
+VERSION = 3
 SUFFIX = ".rotation"
 SIZE_LIMIT = 64 << 20
 
 BoundedFloat = Annotated[float, Meta(gt=-32768, lt=32768)]
 BoundedInt = Annotated[int, Meta(gt=-(2**27), lt=2**27)]
-Angle = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,2}/[1-9][0-9]{0,2})$")]
+Angle = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,6}/[1-9][0-9]{0,6})$")]
 ColourName = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$")]
 
 
@@ -51,7 +51,7 @@ class _Version1(_Shared):
     ]
 
 
-class _Version2(_Shared):
+class _Version3(_Shared):
     corners: tuple[tuple[BoundedInt, BoundedInt], ...]
     size: tuple[BoundedInt, BoundedInt]
     transparent: int | ColourName
@@ -60,7 +60,8 @@ class _Version2(_Shared):
     described: bool
     duration: int
     scale: BoundedFloat
-    faces: str
+    edge_only: bool
+    faces: BoundedFloat
     bake_method: str
     grid: tuple[BoundedInt, BoundedInt, BoundedInt, BoundedInt] | None
     playground: bool
@@ -97,9 +98,11 @@ def read_setup(path: Path) -> tuple[Sheet, Setup]:
         if not isinstance(values, dict) or values.get("format") != FORMAT:
             raise FormatError(f'expected a setup with "format": "{FORMAT}"')
         version = values.get("version")
-        if version not in (1, VERSION):
-            raise FormatError(f"expected version 1 or {VERSION}, found {version!r}")
-        stored = fit(values, _Version1) if version == 1 else fit(values, _Version2)
+        if version not in range(1, VERSION + 1):
+            raise FormatError(f"expected version 1 to {VERSION}, found {version!r}")
+        if version == 2:
+            values |= _new_in_version_3(values)
+        stored = fit(values, _Version1) if version == 1 else fit(values, _Version3)
         sheet = load_sheet(None if stored.source is None else path.parent / stored.source)
         return sheet, _migrated(stored, sheet) if isinstance(stored, _Version1) else _setup(stored)
 
@@ -110,7 +113,7 @@ def _shared_part(stored: _Shared, selection: Selection) -> Setup:
     return setup.using(method_named(stored.method))
 
 
-def _setup(stored: _Version2) -> Setup:
+def _setup(stored: _Version3) -> Setup:
     selection = Selection(**{key: getattr(stored, key) for key in Selection.__annotations__})
     return replace(
         _shared_part(stored, selection),
@@ -124,6 +127,11 @@ def _setup(stored: _Version2) -> Setup:
             for left, top, page, angle, x, y, colour in stored.retouches
         ),
     )
+
+
+def _new_in_version_3(old: dict[str, object]) -> dict[str, object]:
+    """Version 2 names the way that the art faces, and always hides all of a colour."""
+    return {"faces": FACINGS.get(str(old.get("faces"))), "edge_only": False}
 
 
 def _migrated(stored: _Version1, sheet: Sheet) -> Setup:

@@ -15,9 +15,15 @@ from workbench.rotate.sprite import Pose
 FEWEST_DIRECTIONS, MOST_DIRECTIONS = 4, 64
 # What may stand in for a stored frame: flips and quarter turns, flips alone, or nothing.
 REUSES = ("turns", "flips", "none")
-# Anticlockwise, a quarter turn apart.
-FACINGS = ("right", "up", "left", "down")
-HEADINGS = {facing: Fraction(quarters, 4) for quarters, facing in enumerate(FACINGS)}
+# The ways to face that have names, in turns.
+FACINGS = {
+    name: eighths / 8
+    for eighths, name in enumerate(
+        ("right", "up-right", "up", "up-left", "left", "down-left", "down", "down-right")
+    )
+}
+# The way that art faces is kept to a hundredth of a degree.
+HEADING_STEPS = 36_000
 # Of an angle or a position. PICO-8's numbers hold twice this.
 LARGEST_NUMBER = 16384
 # In pixels on the screen, from the pivot to the sprite's far corner.
@@ -48,8 +54,8 @@ class Setup:
     flip_x: bool = False
     flip_y: bool = False
     scale: float = 1.0
-    # The direction that the art points in before it is turned.
-    faces: str = FACINGS[0]
+    # The direction that the art points in before it is turned, likewise.
+    faces: float = 0.0
     method: Method = SPR_R
     bake_method: Method = REDRAW
     directions: int = 16
@@ -73,9 +79,8 @@ class Setup:
                 f"expected {FEWEST_DIRECTIONS} to {MOST_DIRECTIONS} directions, "
                 f"found {self.directions}"
             )
-        for name, value, known in ("reuse", self.reuse, REUSES), ("faces", self.faces, FACINGS):
-            if value not in known:
-                raise WorkbenchError(f"expected {name} of {', '.join(known)}, found {value!r}")
+        if self.reuse not in REUSES:
+            raise WorkbenchError(f"expected reuse of {', '.join(REUSES)}, found {self.reuse!r}")
 
     @property
     def size(self) -> tuple[int, int]:
@@ -84,8 +89,8 @@ class Setup:
 
     @property
     def heading(self) -> Fraction:
-        """`faces`, in turns."""
-        return HEADINGS[self.faces]
+        """`faces` as an exact fraction, by which equal directions are known."""
+        return Fraction(round(self.faces * HEADING_STEPS) % HEADING_STEPS, HEADING_STEPS)
 
     @cached_property
     def pose(self) -> Pose:

@@ -1,7 +1,7 @@
 """The sheet that sprites are cut from: any picture or animation, or a cart's."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from workbench.pixels.grids import Point
 from workbench.pixels.palettes import PICO8
 from workbench.pixels.quantize import index_colours, quantize
 from workbench.resources import asset
-from workbench.rotate.finding import Packed
+from workbench.rotate.finding import Packed, reached_from_edge
 from workbench.rotate.selection import (
     LARGEST_CUT,
     LARGEST_SIDE,
@@ -70,12 +70,26 @@ class Sheet:
 
     def colours(self, selection: Selection, page: int = 0) -> Packed:
         """Return a whole page, with 0 where the selection has it transparent."""
-        pages, key = self.pages(selection.described), selection.transparent
-        if pages.palette is not None:
-            shown: Packed = packed(pages.palette) * ~_hidden_slots(pages.palette, key)
-            return np.asarray(shown[pages.frames[page]])
-        colours = packed(pages.frames[page])
-        return colours * (colours != packed_colour(key)) if isinstance(key, str) else colours
+        pages = self.pages(selection.described)
+        colours = _keyed(pages, page, selection.transparent)
+        if selection.edge_only:
+            return np.asarray(_keyed(pages, page, CLEAR) * ~reached_from_edge(colours == 0))
+        return colours
+
+    def pivot_of(self, selection: Selection) -> tuple[float, float] | None:
+        """Return the file's own pivot for the first frame, if it has one in the selection."""
+        own = self.pages(selection.described).pivot_at(self.page_numbers(selection)[0])
+        (x, y), (width, height) = selection.corners[0], selection.size
+        is_whole = selection.size == self.pages(selection.described).size
+        if own and (is_whole or (0 <= own[0] - x <= width and 0 <= own[1] - y <= height)):
+            return own[0] - x, own[1] - y
+        return None
+
+    def colour_text(self, key: int | str) -> str:
+        """Put a `Selection.transparent` into words."""
+        if isinstance(key, str):
+            return key
+        return f"colour {key}" if self.rom else colour_name(self.swatches[key])
 
     def numbered_colour(self, number: int) -> int | str:
         """Return `Selection.transparent` for a colour's number.
@@ -100,6 +114,7 @@ class Sheet:
         _check_cut(pages, selection, len(keys))
         parts = [pages.frames[page, y : y + height, x : x + width] for x, y, page in keys]
         palette, clear_slot = pages.palette, None
+        key = CLEAR if selection.edge_only else key
         if palette is None:
             palette, grids = _indexed(parts, key)
         else:
@@ -107,13 +122,19 @@ class Sheet:
             table = np.where(hidden, CLEAR, np.arange(len(palette))).astype(np.int32)
             grids = [table[part] for part in parts]
             clear_slot = int(hidden.argmax()) if hidden.any() else None
+        if selection.edge_only:
+            shown = lru_cache(maxsize=1)(partial(self.colours, selection))
+            for grid, (x, y, page) in zip(grids, keys, strict=True):
+                grid[shown(page)[y : y + height, x : x + width] == 0] = CLEAR
         if all((grid == CLEAR).all() for grid in grids):
             x, y = selection.corners[0]
             raise WorkbenchError(f"the sprite at pixel {x},{y} is empty: all of it is transparent")
         frames = tuple(Sprite(_padded(grid, selection.size), palette) for grid in grids)
         durations = pages.durations or (selection.duration,) * len(pages.frames)
         timing = tuple(durations[page] for _, _, page in keys)
-        return Clip(frames, timing, keys, pages.palette is not None, clear_slot)
+        is_all = len(selection.corners) == 1 and not (selection.tag or selection.pages)
+        tags = pages.tags if is_all else {}
+        return Clip(frames, timing, keys, pages.palette is not None, clear_slot, tags)
 
     @cached_property
     def swatches(self) -> dict[int | str, NDArray[np.uint8]]:
@@ -141,6 +162,14 @@ def _check_cut(pages: Animation, selection: Selection, count: int) -> None:
         )
     if count * width * height > MOST_PIXELS:
         raise too_many_pixels(count, selection.size)
+
+
+def _keyed(pages: Animation, page: int, key: int | str) -> Packed:
+    if pages.palette is not None:
+        shown: Packed = packed(pages.palette) * ~_hidden_slots(pages.palette, key)
+        return np.asarray(shown[pages.frames[page]])
+    colours = packed(pages.frames[page])
+    return colours * (colours != packed_colour(key)) if isinstance(key, str) else colours
 
 
 def _hidden_slots(palette: AlphaPalette, key: int | str) -> NDArray[np.bool_]:

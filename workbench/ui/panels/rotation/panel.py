@@ -16,6 +16,7 @@ from workbench.rotate.opening import first_setup, whole_setup
 from workbench.rotate.setup_files import SUFFIX, encode_setup, read_setup
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.rotate.sprite import CLEAR
 from workbench.ui import theme
 from workbench.ui.destinations import Cells, Claim
 from workbench.ui.panel import ALT, CTRL, SHIFT, Command, Panel
@@ -118,7 +119,9 @@ class RotationPanel(Panel):
     def _toggle_playground(self) -> None:
         """Treat a picture as a PICO-8 sheet, or a cart's sheet as a picture."""
         lab, old = self.lab, self.lab.setup
-        new = first_setup(lab.sheet, not old.playground, old.selection.transparent)
+        is_keyed = old.selection.transparent != CLEAR and not old.selection.edge_only
+        key = old.selection.transparent if is_keyed else None
+        new = first_setup(lab.sheet, not old.playground, key)
         lab.setup = replace(new, angle=old.angle, retouches=old.retouches)
         self._reset_views()
 

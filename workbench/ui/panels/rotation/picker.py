@@ -1,6 +1,7 @@
 """The sheet, on which a click or a drag selects the sprite and its frames."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,9 +9,11 @@ from imgui_bundle import imgui
 
 from workbench.pixels.animation import MOST_FRAMES
 from workbench.pixels.grids import Grid, Point
-from workbench.rotate.finding import Drawings, Packed
+from workbench.rotate.drawings import Drawings
+from workbench.rotate.finding import Packed
+from workbench.rotate.opening import flat_ground
 from workbench.rotate.pico8.tiles import drawing_at
-from workbench.rotate.sprite import TILE
+from workbench.rotate.sprite import CLEAR, TILE
 from workbench.ui import theme
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
@@ -70,7 +73,8 @@ class Picker:
     def _look(self) -> object:
         """What `_packed` depends on."""
         selection = self.lab.setup.selection
-        return self.lab.sheet, selection.described, selection.transparent, self._page
+        key = selection.transparent, selection.edge_only
+        return self.lab.sheet, selection.described, key, self._page
 
     @property
     def _packed(self) -> Packed:
@@ -148,7 +152,7 @@ class Picker:
         elif lab.setup.playground:
             i, j, w, h = drawing_at(colours, (pixel[0] // TILE, pixel[1] // TILE))
             corner, size = (i * TILE, j * TILE), (w * TILE, h * TILE)
-        elif box := self._drawings.get(self._look, lambda: Drawings(colours != 0)).at(*pixel):
+        elif box := self._drawings.get(self._look, self._find_drawings).at(*pixel):
             corner, size = box[:2], (box[2] - box[0], box[3] - box[1])
         else:
             return
@@ -156,6 +160,13 @@ class Picker:
             self._toggle_frame(pixel, corner, size)
         else:
             lab.take((corner,), size)
+
+    def _find_drawings(self) -> Drawings:
+        """A flat ground parts the sprites, even while it is kept."""
+        sheet, selection = self.lab.sheet, self.lab.setup.selection
+        if selection.transparent == CLEAR:
+            selection = replace(selection, transparent=flat_ground(sheet), edge_only=True)
+        return Drawings(sheet.colours(selection, self._page))
 
     def _toggle_frame(self, pixel: Point, corner: Point, size: Point) -> None:
         """Add a frame, or take it away.

@@ -2,18 +2,18 @@
 
 import math
 
-from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.rotate.pico8.tiles import SHEET_TILES
 from workbench.rotate.resizing import LARGEST_SCALE, SMALLEST_SCALE
 from workbench.rotate.selection import span_size
-from workbench.rotate.setups import FACINGS, middle_of
+from workbench.rotate.setups import middle_of
 from workbench.rotate.sprite import TILE, nearest, rgba_of
 from workbench.ui import theme
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation import sprite_controls
 from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.panels.rotation.offers import Offers
 from workbench.ui.panels.rotation.picker import Pair, Picker
 from workbench.ui.panels.rotation.pictures import (
     ARTEFACT_COLOURS,
@@ -27,12 +27,6 @@ from workbench.ui.widgets.canvas import PixelCanvas
 
 # Angle, Pivot, Flip and Method, then Position and Span, or else Scale and Sprite.
 ROWS = 6
-ARROWS = (
-    icons.ICON_FA_ARROW_RIGHT,
-    icons.ICON_FA_ARROW_UP,
-    icons.ICON_FA_ARROW_LEFT,
-    icons.ICON_FA_ARROW_DOWN,
-)
 
 
 def pair_sliders(
@@ -62,7 +56,7 @@ def pair_sliders(
 class Sidebar:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self.picker = Picker(lab)
+        self.picker, self.offers = Picker(lab), Offers(lab)
         self.sprite_canvas = PixelCanvas()
         self._sprite: Memo[None] = Memo()
 
@@ -75,17 +69,12 @@ class Sidebar:
         lab = self.lab
         room, row = imgui.get_content_region_avail(), imgui.get_frame_height_with_spacing()
         animated = sprite_controls.has_frames(lab)
-        enlargement = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
-        offer_true_size = enlargement > 1 and lab.setup.scale == 1 and not lab.setup.playground
-        spare = room.y - (ROWS + animated + offer_true_size) * row
+        spare = room.y - (ROWS + animated + self.offers.count()) * row
         wanted = self.picker.wanted_size((room.x, min(room.y * 0.56, spare)))[1]
         show_sprite = spare - wanted > em(9)
         size = room.x, max(wanted if show_sprite else spare, em(3)) // 1
         self.picker.draw(size)
-        if offer_true_size:
-            if controls.primary(f"Use its true size: it is saved at {enlargement}x###True size"):
-                lab.change(scale=1 / enlargement)
-            controls.tooltip("Turn the pixels that were drawn, rather than their enlargement")
+        self.offers.draw()
         if animated:
             sprite_controls.draw_frames(lab)
         self._draw_rows(baking)
@@ -103,7 +92,7 @@ class Sidebar:
         else:
             self._draw_scale()
             self._draw_flips()
-            self._draw_facing()
+            sprite_controls.draw_facing(lab)
             sprite_controls.draw_selection(lab)
         sprite_controls.draw_transparency(lab)
         self._draw_methods(baking)
@@ -168,25 +157,6 @@ class Sidebar:
         imgui.same_line()
         flip_y = imgui.checkbox("y##flip", self.lab.setup.flip_y)[1]
         self.lab.change(flip_x=flip_x, flip_y=flip_y)
-
-    def _draw_facing(self) -> None:
-        """Draw the Faces list, at the right end of the current row."""
-        lab = self.lab
-        imgui.same_line()
-        imgui.set_cursor_pos_x(
-            imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - em(7)
-        )
-        controls.caption("Faces")
-        imgui.same_line()
-        imgui.set_next_item_width(-1)
-        if imgui.begin_combo("##Faces", lab.setup.faces, imgui.ComboFlags_.no_arrow_button):
-            for facing, arrow in zip(FACINGS, ARROWS, strict=True):
-                if imgui.selectable(f"{arrow}  {facing}###{facing}", facing == lab.setup.faces)[0]:
-                    lab.change(faces=facing)
-            imgui.end_combo()
-        controls.tooltip(
-            "The way that this art points. At an angle of 0 it is turned to the right."
-        )
 
     def _draw_methods(self, baking: bool) -> None:
         lab, setup = self.lab, self.lab.setup

@@ -1,6 +1,8 @@
-"""The sidebar's rows that say what the sprite is: its grid, its frames, its transparent colour."""
+"""The sidebar's rows that say what the sprite is: its grid, frames, facing and transparency."""
 
+import math
 from dataclasses import replace
+from functools import partial
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -9,9 +11,12 @@ from workbench.pixels.animation import unpacked
 from workbench.pixels.grids import Grid, guess_grid
 from workbench.rotate.opening import first_setup
 from workbench.rotate.selection import LARGEST_CUT
+from workbench.rotate.setups import FACINGS
 from workbench.rotate.sprite import CLEAR, packed_colour
 from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.panels.rotation.offers import take_whole
 from workbench.ui.panels.rotation.pictures import swatch
+from workbench.ui.panels.rotation.results import attempt
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -52,7 +57,7 @@ def draw_frames(lab: Lab) -> None:
         for number, tag in enumerate(("", *pages.tags)):
             label = f"{controls.plain(tag) or ALL_FRAMES}###tag {number}"
             if imgui.selectable(label, tag == selection.tag and not selection.pages)[0]:
-                lab.select(tag=tag, pages=())
+                _take_frames(lab, tag, ())
         imgui.separator()
         _draw_range(lab, len(pages.tags.get(selection.tag) or pages.frames))
         imgui.end_combo()
@@ -66,7 +71,40 @@ def _draw_range(lab: Lab, count: int) -> None:
         "##range", min(taken), max(taken), 0.1, 0, count - 1, "From %d", "to %d", clamp
     )
     if changed:
-        lab.select(pages=tuple(range(first, max(first, last) + 1)))
+        _take_frames(lab, lab.setup.selection.tag, tuple(range(first, max(first, last) + 1)))
+
+
+def _take_frames(lab: Lab, tag: str, pages: tuple[int, ...]) -> None:
+    """The pivot follows the file's own, unless the user has moved it."""
+    follows = attempt(partial(lab.sheet.pivot_of, lab.setup.selection)) == lab.setup.pivot
+    lab.select(tag=tag, pages=pages)
+    if follows and isinstance(
+        own := attempt(partial(lab.sheet.pivot_of, lab.setup.selection)), tuple
+    ):
+        lab.change(pivot=own)
+
+
+def draw_facing(lab: Lab) -> None:
+    """Draw the Faces list, at the right end of the current row."""
+    imgui.same_line()
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x - em(8.5))
+    controls.caption("Faces")
+    imgui.same_line()
+    imgui.set_next_item_width(-1)
+    faces = lab.setup.faces
+    shown = next((name for name, turns in FACINGS.items() if turns == faces), f"{faces * 360:g}°")
+    flags = imgui.ComboFlags_.no_arrow_button | imgui.ComboFlags_.height_largest
+    if imgui.begin_combo("##Faces", shown, flags):
+        for name, turns in FACINGS.items():
+            if imgui.selectable(f"{name}, {turns * 360:g}°###{name}", name == shown)[0]:
+                lab.change(faces=turns)
+        imgui.set_next_item_width(em(12))
+        changed, degrees = controls.float_slider("##degrees", faces * 360, 0, 360, "%.5g°")
+        controls.tooltip("Any angle, anticlockwise from the right. Ctrl+click to type.")
+        if changed and math.isfinite(degrees):
+            lab.change(faces=round(degrees, 0 if imgui.is_mouse_down(0) else 2) % 360 / 360)
+        imgui.end_combo()
+    controls.tooltip("The way that this art points. At an angle of 0 it is turned to the right.")
 
 
 def draw_selection(lab: Lab) -> None:
@@ -95,7 +133,8 @@ def _draw_numbers(lab: Lab) -> None:
     if sheet.described and imgui.checkbox("Frames from the JSON file", selection.described)[0]:
         plain = replace(sheet, described=None) if selection.described else sheet
         fresh = first_setup(plain, False, selection.transparent)
-        lab.change(selection=fresh.selection, pivot=fresh.pivot, grid=fresh.grid)
+        lab.change(selection=replace(fresh.selection, edge_only=selection.edge_only))
+        lab.change(pivot=fresh.pivot, grid=fresh.grid)
         return
     grid = setup.grid
     if imgui.checkbox("Grid", grid is not None)[0]:
@@ -103,8 +142,7 @@ def _draw_numbers(lab: Lab) -> None:
     controls.tooltip("Pick cells of one size as the frames of an animation")
     imgui.same_line()
     if imgui.button("Whole picture"):
-        lab.change(grid=None)
-        lab.take(((0, 0),), size)
+        take_whole(lab)
     elif grid:
         width, height = _numbers("Cell", grid.cell, 1)
         grid = Grid((width, height), *_numbers("Gaps", (grid.margin, grid.spacing), 0))
@@ -143,4 +181,7 @@ def draw_transparency(lab: Lab) -> None:
                 imgui.close_current_popup()
         imgui.same_line()
         controls.caption("None")
+        if imgui.checkbox("Only from the edge", lab.setup.selection.edge_only)[0]:
+            lab.select(edge_only=not lab.setup.selection.edge_only)
+        controls.tooltip("Keep this colour where the drawing encloses it, as in white eyes")
         imgui.end_popup()

@@ -1,0 +1,77 @@
+"""What the picture looks like, each with one button that acts on it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from imgui_bundle import imgui
+
+from workbench.rotate.opening import first_setup, flat_ground, without_ground
+from workbench.rotate.selection import Selection
+from workbench.rotate.sprite import CLEAR
+from workbench.ui.memo import Memo
+from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.widgets import controls
+
+
+class Offer(NamedTuple):
+    label: str
+    tip: str
+    accept: Callable[[], object]
+
+
+class Offers:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self._shown: list[Offer] = []
+        self._guesses: Memo[tuple[Selection, int | str]] = Memo()
+
+    def count(self) -> int:
+        """Return how many rows they take. That holds still during a drag."""
+        if not imgui.is_any_mouse_down():
+            self._shown = [] if self.lab.setup.playground else list(self._find())
+        return len(self._shown)
+
+    def draw(self) -> None:
+        for label, tip, accept in self._shown:
+            if controls.primary(label):
+                accept()
+            controls.tooltip(tip)
+
+    def _find(self) -> Iterator[Offer]:
+        lab, sheet, selection = self.lab, self.lab.sheet, self.lab.setup.selection
+        first, ground = self._guesses.get(
+            sheet, lambda: (first_setup(sheet, playground=False).selection, flat_ground(sheet))
+        )
+        is_first = (selection.corners, selection.size) == (first.corners, first.size)
+        if is_first and first.size != sheet.pages(first.described).size:
+            yield Offer(
+                "This is the first sprite. Take the whole picture###Whole",
+                "It looks like a sheet. Click another sprite on it, or drag over several.",
+                partial(take_whole, lab),
+            )
+        if selection.transparent == CLEAR != ground:
+            yield Offer(
+                "Remove the background###Background",
+                f"Clear {sheet.colour_text(ground)} where it can be reached from the edge",
+                lambda: lab.change(selection=without_ground(sheet, selection)),
+            )
+        elif selection.transparent == first.transparent != CLEAR and sheet.rom is None:
+            yield Offer(
+                "Magenta is transparent. Keep it###Magenta",
+                "Magenta round a drawing usually stands for transparency",
+                lambda: lab.change(selection=replace(selection, transparent=CLEAR)),
+            )
+        times = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
+        if times > 1 and lab.setup.scale == 1:
+            yield Offer(
+                f"Use its true size: it is saved at {times}x###True size",
+                "Turn the pixels that were drawn, rather than their enlargement",
+                partial(lab.change, scale=1 / times),
+            )
+
+
+def take_whole(lab: Lab) -> None:
+    lab.change(grid=None)
+    lab.take(((0, 0),), lab.sheet.pages(lab.setup.selection.described).size)
