@@ -189,7 +189,7 @@ def test_an_animation_is_listed_by_direction_and_then_by_frame(rotate):
     layout, frames = read_export("out.png")
     assert [each["duration"] for each in layout["frames"]] == [70, 130, 250] * 4
     tags = [(each["name"], each["from"], each["to"]) for each in layout["meta"]["frameTags"]]
-    assert tags == [("0", 0, 2), ("90", 3, 5), ("180", 6, 8), ("270", 9, 11)]
+    assert tags == [("out_0", 0, 2), ("out_1", 3, 5), ("out_2", 6, 8), ("out_3", 9, 11)]
     assert [each["frame"] for each in layout["meta"]["directions"]] == [0, 3, 6, 9]
     assert np.array_equal(frames[5], np.rot90(pages[2]))
 
@@ -199,7 +199,7 @@ def test_an_animation_is_listed_by_direction_and_then_by_frame(rotate):
     assert [duration for duration, _ in shown] == [250, 70]
     assert np.array_equal(shown[1][1], np.rot90(pages[0]).repeat(3, 0).repeat(3, 1))
 
-    rotate("out.png --transparent -1 --tag 90 --angle -90deg --separate -o again.png")
+    rotate("out.png --transparent -1 --tag out_1 --angle -90deg --separate -o again.png")
     assert np.array_equal(Image.open("again_02.png").convert("RGBA"), pages[2])
 
 

@@ -12,9 +12,10 @@ from workbench.errors import WorkbenchError
 from workbench.formats.rif import decode_rif
 from workbench.pixels.animation import Animation
 from workbench.pixels.grids import Grid
-from workbench.rotate.exports import ExportOptions, Reel, export
+from workbench.rotate.exports import ExportOptions, export
 from workbench.rotate.methods import METHODS
 from workbench.rotate.opening import whole_setup
+from workbench.rotate.reel import Reel
 from workbench.rotate.setup_files import encode_setup, read_setup
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, rgba_of
@@ -24,7 +25,7 @@ SQUARE = -30, -30, 30, 30
 
 def exported(bake, name, notes=None, **options):
     note = pytest.fail if notes is None else notes.append
-    files = export(Reel.of(bake), Path(name), ExportOptions(**options), note)
+    files = export(Reel.of(bake), Path(name), ExportOptions(**options), note).files
     return {path.name: io.BytesIO(data) for path, data in files.items()}
 
 

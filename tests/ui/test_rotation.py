@@ -199,7 +199,7 @@ def test_retouching_saving_and_reloading(window, tmp_path):
 
         ctx.key_press(CTRL + imgui.Key.e)
         driver.answer("GIF")
-        driver.answer("Export…")
+        driver.answer("Save elsewhere…")
         driver.choose_file(tmp_path / "turn.gif")
         driver.until(lambda: not workspace.jobs)
         with Image.open(tmp_path / "turn.gif") as gif:
@@ -327,9 +327,8 @@ def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
 
         (tmp_path / "out.json").write_text("mine")
         click(driver, "###Export…")
-        for label in "Every direction", "Export…":
-            driver.answer(label)
-        driver.choose_file(tmp_path / "out.png")
+        ctx.item_input_value("//###dialog/##Name", "out")
+        driver.answer("Save")
         driver.until(lambda: driver.workspace.dialogs)
         assert not (tmp_path / "out.png").exists()
         driver.answer("Replace")

@@ -9,17 +9,19 @@ import typer
 
 from workbench.cli import common
 from workbench.cli.common import AllowFolders, Force, flag, option, parse_numbers, progress_bar, say
-from workbench.cli.rotate_selection import Picks, open_selection
-from workbench.errors import WorkbenchError, about
+from workbench.cli.rotate_batch import is_folder, rotate_all
+from workbench.cli.rotate_request import Opened, TurnRequest
+from workbench.cli.rotate_selection import Picks
+from workbench.errors import WorkbenchError
 from workbench.formats.cart import CART_SUFFIXES
+from workbench.formats.outputs import listed
 from workbench.formats.sheets import suffix_of
 from workbench.p8lua.limits import LIMITS, UNITS
 from workbench.rotate import exports
-from workbench.rotate.bake import bake, turn_clip
-from workbench.rotate.earlier import earlier_frames
-from workbench.rotate.exports import Reel
+from workbench.rotate.bake import bake
+from workbench.rotate.earlier import earlier_files
 from workbench.rotate.flaws import Flaws, count_flaws
-from workbench.rotate.methods import METHODS, SPR_R, method_named
+from workbench.rotate.methods import METHODS, SPR_R
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
 from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
 from workbench.rotate.pico8.live_lua import live_routine
@@ -41,8 +43,11 @@ app = common.new_app()
 
 @app.command()
 def rotate(
-    source: Annotated[
-        Path, typer.Argument(metavar="SHEET", help="A picture, a cart, or a .rotation setup.")
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SPRITE...", help="Pictures, carts, .rotation setups, or folders of them."
+        ),
     ],
     angle: Annotated[
         str | None, option("Turn once, anticlockwise: 30deg, or in turns, 0.25.", "A")
@@ -54,7 +59,8 @@ def rotate(
     output: Annotated[
         Path | None,
         option(
-            "A .png, .gif, .apng, .rif or .lua; a cart to write into; or a new .p8 for a demo.",
+            "A .png, .tres, .aseprite, .gif, .apng, .rif or .lua; a cart to write into; a new .p8 "
+            "for a demo; or a folder. Several sprites in one .png, .tres or .rif are an atlas.",
             "OUT",
             "-o",
             "--output",
@@ -93,7 +99,26 @@ def rotate(
     separate: Annotated[bool, flag("--separate", "Write a numbered file for each frame.")] = False,
     animate: Annotated[bool, flag("--animate", "Write a .png as an animation.")] = False,
     zoom: Annotated[int, option("Enlarge the finished pixels 1 to 16 times.", "N")] = 1,
-    name: Annotated[str, option("The draw function's name in a cart.", "NAME", "--name")] = "",
+    trim: Annotated[
+        bool | None,
+        option(
+            "Cut off empty edges, and store equal frames once. Default: for an atlas or a .tres.",
+            None,
+            "--trim/--no-trim",
+        ),
+    ] = None,
+    padding: Annotated[
+        int | None, option("Pixels between frames. Default: 1, or 0 in a grid.", "N")
+    ] = None,
+    max_size: Annotated[
+        int | None, option("The largest side of a sheet. Default: 4096 for an atlas.", "N")
+    ] = None,
+    kind: Annotated[
+        str | None, option("What each output in a folder is. Default: png.", "SUFFIX", "--as")
+    ] = None,
+    name: Annotated[
+        str, option("What to call the animations, or a cart's draw function.", "NAME", "--name")
+    ] = "",
     on_sheet: Annotated[
         bool, flag("--on-sheet", "In a cart, put the frames in free tiles, not in the code.")
     ] = False,
@@ -124,27 +149,31 @@ def rotate(
         "flip_y": flip_y or None,
         "reuse": reuse,
     }
-    options = exports.ExportOptions(zoom, pack or reuse is not None, separate, animate)
-    picks = Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent)
-    sheet, setup = open_selection(source, picks, say)
-    setup = replace(setup, **{key: value for key, value in chosen.items() if value is not None})
-    if method is not None:
-        setup = setup.using(method_named(method))
-    with about(source):
-        clip = sheet.cut(setup.selection)
-        setup.check(clip)
-    if scale is None and setup.scale == 1 and (times := clip.enlargement) > 1 and not sheet.rom:
-        say(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
-    reads = [source, *sheet.protected]
+    is_packed = pack or reuse is not None
+    request = TurnRequest(
+        Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent),
+        {key: value for key, value in chosen.items() if value is not None},
+        method,
+        exports.ExportOptions(zoom, is_packed, separate, animate, trim, padding, max_size, name),
+    )
+    if kind is not None and not (output and is_folder(output)):
+        raise WorkbenchError("--as is for a folder of outputs: a file's name gives its kind")
+    if len(sources) > 1 or sources[0].is_dir() or (output and is_folder(output)):
+        if compare or not output:
+            raise WorkbenchError("--compare takes one sprite, and writes no folder")
+        suffix = f".{(kind or 'png').lower().lstrip('.')}"
+        return rotate_all(sources, output, suffix, request, force)
+    sprite = request.open(sources[0], say)
+    _, sheet, setup, clip = sprite
     if output and into_cart:
         way = Way.LIVE if method and setup.method.function and not directions else Way.PACKED
         way = Way.ON_SHEET if on_sheet or any_blank or at else way
         _write_into_cart(clip, sheet, setup, output, name, Choices(way, any_blank, _parse_tile(at)))
     elif output and suffix_of(output) in (".lua", ".p8"):
         live = setup if method or setup.method.function else replace(setup, method=SPR_R)
-        _save_lua(sheet, live, directions is not None, output, reads, force)
+        _save_lua(sheet, live, request.bakes, output, sprite.reads, force)
     elif output:
-        _save_pictures(clip, setup, directions is not None, output, options, reads, force)
+        _save_pictures(request, sprite, output, force)
     if compare and setup.playground:
         _print_costs(sheet, setup)
     elif compare:
@@ -185,34 +214,17 @@ def _parse_tile(text: str | None) -> tuple[int, int] | None:
     return int(i), int(j)
 
 
-def _save_pictures(
-    clip: Clip,
-    setup: Setup,
-    baking: bool,
-    output: Path,
-    options: exports.ExportOptions,
-    reads: list[Path],
-    force: bool,
-) -> None:
-    count = len(clip.frames)
-    paths = exports.output_paths(output, options, setup.directions if baking else 1, count)
-    outputs = common.plan_outputs(paths, reads, force)
+def _save_pictures(request: TurnRequest, sprite: Opened, output: Path, force: bool) -> None:
+    options, directions = request.options, sprite.setup.directions if request.bakes else 1
+    paths = exports.output_paths(output, options, directions, len(sprite.clip.frames))
+    outputs = common.plan_outputs(paths, sprite.reads, force)
     with progress_bar("Turning") as report:
-        if baking:
-            reel = Reel.of(bake(clip, setup, report))
-        else:
-            reel = Reel(clip, clip.palette, [turn_clip(clip, setup, report)], [setup.angle])
+        reel = request.reel(sprite, report)
     with progress_bar("Writing") as report:
-        files = exports.export(reel, output, options, say, report)
-    if options.separate and len(paths) > 1:
-        outputs.superseding(earlier_frames(output, files, say))
+        files, summary = exports.export(reel, output, options, say, report)
+    outputs.superseding(earlier_files(output, options, files, say))
     common.write_outputs(outputs, files)
-    (left, top, right, bottom), inset, zoom = reel.bounds, reel.pictures[0][0].inset, options.zoom
-    summary = f"{(right - left) * zoom}x{(bottom - top) * zoom}"
-    summary += f", pivot at {(inset - left) * zoom:g},{(inset - top) * zoom:g}"
-    summary = f"{count} frames, " * (count > 1) + summary
-    names = ", ".join(map(str, files)) if len(files) < 3 else f"{len(files)} files from {paths[0]}"
-    typer.echo(f"{names}: {f'{setup.directions} directions, ' * baking}{summary}")
+    typer.echo(f"{listed(list(files))}: {summary}")
 
 
 def _save_lua(

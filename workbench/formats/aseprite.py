@@ -38,7 +38,7 @@ def decode_aseprite(data: bytes) -> Animation:
         colours = packed(palette)
         if all(np.array_equal(colours[a], packed(b)) for a, b in zip(slots, frames, strict=True)):
             return Animation(slots, palette, *details)
-    return Animation(frames, None, *details)
+    return Animation(frames, None, *details, document.frames[0].palette)
 
 
 def _shown(layer: Layer) -> bool:

@@ -43,7 +43,6 @@ class JsonFrame(msgspec.Struct, rename="camel", kw_only=True):
     filename: str = ""
     frame: JsonRectangle
     rotated: bool = False
-    trimmed: bool = False
     # Where a trimmed frame lies in the whole one, and the size of that.
     sprite_source_size: JsonRectangle | None = None
     source_size: JsonSize | None = None
@@ -67,21 +66,18 @@ class SliceKey(msgspec.Struct):
 
 
 class Slice(msgspec.Struct, kw_only=True):
-    name: str = ""
-    color: str = "#0000ffff"
     data: str = ""
     keys: list[SliceKey]
 
 
 class Meta(msgspec.Struct, rename="camel"):
     app: str = ""
-    version: str = ""
     image: str = ""
-    format: str = ""
     size: JsonSize | None = None
-    scale: str | float = "1"
     frame_tags: list[Tag] = []
     slices: list[Slice] = []
+    # In our own files, the name of the atlas that this is a sheet of.
+    atlas: object = None
 
 
 class JsonSheet(msgspec.Struct):

@@ -24,6 +24,7 @@ SIGNATURES = {
     ".wav": b"RIFF",
     ".svg": b"<",
     ".json": b"{",
+    ".tres": b"[gd_resource",
     ".replay": b"\x1f\x8b",
     ".lua": b"--",
 }

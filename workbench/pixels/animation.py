@@ -35,6 +35,8 @@ class Animation:
     tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
     # The point to turn about, by the frame from which it holds.
     pivots: dict[int, tuple[float, float]] = field(default_factory=dict)
+    # The palette that an artist paints RGBA frames with, if the file has one.
+    paints: AlphaPalette | None = None
 
     @property
     def size(self) -> tuple[int, int]:

@@ -1,34 +1,44 @@
-"""Turned frames as files: a sheet with JSON in Aseprite's layout, numbered files, or a loop."""
+"""Turned frames as files: a sheet or an atlas for an engine, an Aseprite file, or a loop."""
 
-import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.formats import aseprite_json as aseprite
 from workbench.formats.apng import encode_apng
+from workbench.formats.aseprite_writing import Drawn, encode_aseprite
+from workbench.formats.atlases import Atlas, AtlasFrame, encode_atlas
 from workbench.formats.conversion import fitted
-from workbench.formats.pictures import encode_frame, encode_gif
+from workbench.formats.godot import encode_sprite_frames
+from workbench.formats.pictures import encode_frame, encode_gif, gif_delays
 from workbench.formats.rif import encode_rif
-from workbench.formats.sheets import suffix_of
-from workbench.pixels.animation import AlphaPalette, Animation
+from workbench.formats.sheets import ASEPRITE_SUFFIXES, suffix_of
+from workbench.pixels.animation import AlphaPalette, Animation, packed, unpacked
+from workbench.pixels.grids import Point
 from workbench.pixels.palettes import RIKO4
 from workbench.progress import Report, unreported
-from workbench.rotate.bake import MOST_BAKED_PIXELS, Bake, Packing, pack_directions
+from workbench.rotate.bake import MOST_BAKED_PIXELS
+from workbench.rotate.reel import MILLISECONDS_PER_TURN, FrameStrip, Reel
 from workbench.rotate.selection import Clip
-from workbench.rotate.sprite import CLEAR, Bounds, Patch, enclosing, nearest, rgba_of
+from workbench.rotate.setups import Setup
+from workbench.rotate.sheet_making import PlannedSheet, Spacing, pages, sprite_keys
+from workbench.rotate.sprite import CLEAR, Patch, nearest
 
-SUFFIXES = (".png", ".gif", ".apng", ".rif")
-LOOP_SUFFIXES = (".gif", ".apng")
-JSON_VERSION = "1"
-MILLISECONDS_PER_TURN = 2000
-FRAMES_PER_ROW = 8
-LARGEST_ZOOM = 16
+GODOT = ".tres"
+SHEET_SUFFIXES, LOOP_SUFFIXES = (".png", GODOT, ".rif"), (".gif", ".apng")
+SUFFIXES = (*SHEET_SUFFIXES, *LOOP_SUFFIXES, *ASEPRITE_SUFFIXES)
+LARGEST_ZOOM, MOST_PADDING = 16, 64
+# The side of the largest texture that nearly every phone takes.
+ATLAS_SIDE = 4096
+# With every flip and quarter turn reused, one direction in this many is still stored.
+MOST_STAND_INS = 8
+
+Note = Callable[[str], object]
 
 
 @dataclass(frozen=True)
@@ -41,34 +51,42 @@ class ExportOptions:
     separate: bool = False
     # Whether a .png is a loop, as a .gif and an .apng always are.
     animated: bool = False
+    # As in a Spacing. None takes what suits the export.
+    trimmed: bool | None = None
+    padding: int | None = None
+    largest: int | None = None
+    # What the names of the animations start with, if not the file's name.
+    name: str = ""
 
     def __post_init__(self) -> None:
         if not 1 <= self.zoom <= LARGEST_ZOOM:
             raise WorkbenchError(f"expected a zoom of 1 to {LARGEST_ZOOM}, found {self.zoom}")
+        if not 0 <= (self.padding or 0) <= MOST_PADDING:
+            raise WorkbenchError(f"expected a padding of 0 to {MOST_PADDING}, found {self.padding}")
+        if self.largest is not None and self.largest < 1:
+            raise WorkbenchError(f"expected a largest size of 1 or more, found {self.largest}")
 
     def loops(self, path: Path) -> bool:
         return not self.separate and (self.animated or suffix_of(path) in LOOP_SUFFIXES)
 
+    def spacing(self, path: Path, is_atlas: bool = False) -> Spacing:
+        """One sprite's sheet is a plain grid, which any engine can cut up without the JSON."""
+        trimmed = is_atlas or suffix_of(path) == GODOT if self.trimmed is None else self.trimmed
+        padding = int(trimmed or is_atlas) if self.padding is None else self.padding
+        return Spacing(trimmed, padding, self.largest or (ATLAS_SIDE if is_atlas else None))
 
-@dataclass(frozen=True, eq=False)
-class Reel:
-    """What is exported: the frames of one direction, or of all."""
+    def strip(self, reel: Reel, path: Path) -> FrameStrip:
+        strip = FrameStrip(
+            reel, self.name or path.stem, self.zoom, self.packed and not self.loops(path)
+        )
+        _check_pixels(len(strip.frames), strip.size)
+        return strip
 
-    clip: Clip
-    palette: AlphaPalette
-    pictures: list[list[Patch]]
-    # Each direction's angle, in turns.
-    angles: list[float]
-    reuse: str = "none"
 
-    @classmethod
-    def of(cls, bake: Bake) -> "Reel":
-        angles = [number / len(bake.pictures) for number in range(len(bake.pictures))]
-        return cls(bake.clip, bake.palette, bake.pictures, angles, bake.setup.reuse)
-
-    @property
-    def bounds(self) -> Bounds:
-        return enclosing(frame.bounds for frames in self.pictures for frame in frames)
+class Exported(NamedTuple):
+    files: dict[Path, bytes]
+    # What they hold, in a few words.
+    summary: str
 
 
 def output_paths(path: Path, options: ExportOptions, directions: int, frames: int) -> list[Path]:
@@ -76,13 +94,17 @@ def output_paths(path: Path, options: ExportOptions, directions: int, frames: in
     suffix = suffix_of(path)
     if suffix in (".p8.png", ".p8.rom"):
         raise WorkbenchError(f"{path}: a {suffix} is a cart, and there is none to write into")
-    if suffix not in SUFFIXES or (options.animated and suffix == ".rif"):
-        known = SUFFIXES[: -1 if options.animated else None]
+    known: Sequence[str] = SUFFIXES
+    if options.animated or options.separate:
+        known = (".png", *LOOP_SUFFIXES, *[".rif"] * (not options.animated))
+    if suffix not in known:
         raise WorkbenchError(f"{path}: expected a name that ends in {', '.join(known)}")
-    if options.loops(path) or directions * frames == 1:
+    if suffix == GODOT:
+        return sheet_paths(path)
+    if options.loops(path) or suffix in ASEPRITE_SUFFIXES or directions * frames == 1:
         return [path]
     if not options.separate:
-        return [path, path.with_suffix(".json")]
+        return sheet_paths(path)
     digits = max(len(str(frames - 1)), 2)
     stems = (
         [f"{path.stem}_{each:02}" for each in range(directions)] if directions > 1 else [path.stem]
@@ -92,41 +114,173 @@ def output_paths(path: Path, options: ExportOptions, directions: int, frames: in
     return [*map(path.with_stem, stems), path.with_suffix(".json")]
 
 
+def sheet_paths(path: Path) -> list[Path]:
+    """Return a sheet's picture and its JSON, and then Godot's file if that is what `path` names."""
+    if suffix_of(path) == GODOT:
+        return [path.with_suffix(".png"), path.with_suffix(".json"), path]
+    return [path, path.with_suffix(".json")]
+
+
+def page_path(path: Path, page: int) -> Path:
+    """Return the name of an atlas's sheet, counted from 0."""
+    return path.with_stem(f"{path.stem}_{page + 1}") if page else path
+
+
+def check_before_turning(
+    clip: Clip, setup: Setup, every_direction: bool, options: ExportOptions
+) -> None:
+    """Refuse an export that is sure to be too large, which would otherwise show only at the end."""
+    count = setup.directions if every_direction else 1
+    angles = [Fraction(each, count) for each in range(count)] if every_direction else [setup.angle]
+    boxes = np.array([clip.least_box(replace(setup, angle=float(each)).pose) for each in angles])
+    if options.packed:
+        boxes, count = boxes[:1], math.ceil(count / MOST_STAND_INS)
+    sides = (boxes[:, 2:].max(axis=0) - boxes[:, :2].min(axis=0)).clip(0).astype(int) * options.zoom
+    _check_pixels(count * len(clip.frames), (int(sides[0]), int(sides[1])))
+
+
+def _check_pixels(count: int, size: Point) -> None:
+    if count * size[0] * size[1] > MOST_BAKED_PIXELS:
+        raise WorkbenchError(
+            f"{count} frames of about {size[0]}x{size[1]} are over the limit of "
+            f"{MOST_BAKED_PIXELS:,} pixels: lower the zoom, or export fewer"
+        )
+
+
 def export(
-    reel: Reel,
-    path: Path,
-    options: ExportOptions,
-    note: Callable[[str], object],
-    report: Report = unreported,
-) -> dict[Path, bytes]:
-    """Return what to write. `note` hears of colours that the format could not hold."""
-    count = len(reel.clip.frames)
+    reel: Reel, path: Path, options: ExportOptions, note: Note, report: Report = unreported
+) -> Exported:
+    """Return what to write. `note` hears of anything that the format could not hold."""
+    count, strip = len(reel.durations), options.strip(reel, path)
     paths = output_paths(path, options, len(reel.pictures), count)
-    printer = _Printer(reel, options.zoom, note)
     if options.loops(path):
-        frames, durations = zip(*_loop(reel), strict=True)
-        return {path: printer.loop(frames, durations, reel.bounds, path, report)}
-    packing = pack_directions(reel.pictures, reel.reuse if options.packed else "none")
-    stored = [frame for direction in packing.stored for frame in reel.pictures[direction]]
-    cell = enclosing(frame.bounds for frame in stored)
-    if options.separate and len(paths) > 1:
-        names = [paths[each * count + n] for each in packing.stored for n in range(count)]
-        files, columns = {}, 0
-        for done, (name, frame) in enumerate(zip(names, stored, strict=True)):
-            report(done, len(names))
-            files[name] = printer.encoded(printer.sheet([frame], cell, 1), name)
+        data, count = _loop(strip, path, note, report)
+        files = {path: data}
+    elif suffix_of(path) in ASEPRITE_SUFFIXES:
+        files = {path: _aseprite(strip)}
+    elif options.separate and len(paths) > 1:
+        files = dict(_numbered(strip, paths, note, report))
     else:
-        columns = count if count > 1 else min(len(stored), FRAMES_PER_ROW)
-        files = {path: printer.encoded(printer.sheet(stored, cell, columns), path)}
-    if len(paths) > 1:
-        indexed = printer.slots is not None
-        files[paths[-1]] = _describe(reel, packing, cell, columns, list(files), options, indexed)
+        sheet = fitted_sheet(strip, options.spacing(path))
+        files = _sheet_files(sheet, paths, next(sprite_keys([strip])), note)
+    summary = f"{len(reel.pictures)} directions, " * (len(reel.pictures) > 1)
+    summary += f"{count} frames, " * (count > 1)
+    return Exported(files, summary + "{}x{}, pivot at {:g},{:g}".format(*strip.size, *strip.pivot))
+
+
+def export_atlas(
+    strips: Sequence[FrameStrip], path: Path, spacing: Spacing, note: Note
+) -> Exported:
+    """Put several sprites on one sheet. Those that overflow it go on NAME_2, and so on."""
+    files, sizes = dict[Path, bytes](), []
+    for number, sheet in enumerate(pages(strips, spacing)):
+        names = (each.name for each in sheet.strips)
+        sprites = dict(zip(names, sprite_keys(sheet.strips), strict=True))
+        keys = {"atlas": path.stem, "sprites": sprites}
+        files |= _sheet_files(sheet, sheet_paths(page_path(path, number)), keys, note)
+        assert sheet.layout
+        sizes.append("{}x{}".format(*sheet.layout.size))
+    return Exported(files, f"{len(strips)} sprite{'s' * (len(strips) > 1)} on {', '.join(sizes)}")
+
+
+def fitted_sheet(strip: FrameStrip, spacing: Spacing) -> PlannedSheet:
+    """Plan one sprite's sheet, or say that it is too large."""
+    sheet = PlannedSheet([strip], spacing)
+    if not sheet.layout:
+        advice = "export fewer" if spacing.trimmed else "trim them"
+        raise WorkbenchError(
+            f"{len(strip.frames)} frames of {strip.size[0]}x{strip.size[1]} do not fit on a sheet "
+            f"of {spacing.largest}x{spacing.largest}: raise the largest size, or {advice}"
+        )
+    _check_pixels(1, sheet.layout.size)
+    return sheet
+
+
+def _sheet_files(
+    sheet: PlannedSheet, paths: Sequence[Path], own_keys: Mapping[str, object], note: Note
+) -> dict[Path, bytes]:
+    files, atlas = {paths[0]: _encoded(sheet.picture(), paths[0], note)}, sheet.atlas(paths[0].name)
+    for path in paths[1:]:
+        is_godots = suffix_of(path) == GODOT
+        files[path] = encode_sprite_frames(atlas) if is_godots else encode_atlas(atlas, own_keys)
     return files
 
 
-def _loop(reel: Reel) -> list[tuple[Patch, int]]:
+def _numbered(
+    strip: FrameStrip, paths: Sequence[Path], note: Note, report: Report
+) -> Iterator[tuple[Path, bytes]]:
+    count, palette, listed = len(strip.reel.durations), strip.reel.file_palette, list[AtlasFrame]()
+    names = [paths[each * count + n] for each in strip.packing.stored for n in range(count)]
+    for name, frame, duration in zip(names, strip.frames, strip.durations, strict=True):
+        report(len(listed), len(names))
+        yield name, _encoded(Animation(strip.pixels(frame, False)[np.newaxis], palette), name, note)
+        whole = (0, 0, *strip.size), (0, 0), strip.size
+        listed.append(AtlasFrame(*whole, strip.pivot, duration, name.name))
+    atlas = Atlas(names[0].name, strip.size, palette is not None, listed, strip.animations)
+    yield paths[-1], encode_atlas(atlas, next(sprite_keys([strip])))
+
+
+def _aseprite(strip: FrameStrip) -> bytes:
+    reel, tags = strip.reel, strip.animations
+    drawn = [
+        Drawn(strip.offset(each), strip.pixels(each, True)) if (each.cells != CLEAR).any() else None
+        for each in strip.frames
+    ]
+    if len(reel.durations) == 1:
+        # A tag for each direction would only crowd the timeline.
+        tags = {name: frames for name, frames in tags.items() if len(frames) > 1}
+    colours = _paints(reel), reel.transparent_slot
+    points = {"pivot": {0: strip.pivot}}
+    return encode_aseprite(strip.size, {strip.name: drawn}, strip.durations, *colours, tags, points)
+
+
+def _paints(reel: Reel) -> AlphaPalette:
+    """Return the palette to retouch with: the source's own, and then any colours that it lacks."""
+    if reel.file_palette is not None:
+        return reel.file_palette
+    own = reel.palette[:0] if reel.paints is None else reel.paints
+    return np.concatenate([own, unpacked(np.setdiff1d(packed(reel.palette), packed(own)))])[:256]
+
+
+def _encoded(still: Animation, path: Path, note: Note, seconds: Sequence[float] = (0.1,)) -> bytes:
+    """Return a picture as a file. A GIF may be several frames, each below the last."""
+    suffix = suffix_of(path)
+    if suffix not in (".gif", ".rif"):
+        return encode_frame(still)
+    image, notes = fitted(still.picture(0), RIKO4 if suffix == ".rif" else None)
+    for each in notes:
+        note(f"{path.name}: {each}; a PNG would keep them")
+    if suffix == ".rif":
+        return encode_rif(image)
+    height = image.height // len(seconds)
+    frames = [image.crop(0, top, image.width, height) for top in range(0, image.height, height)]
+    return encode_gif(frames, seconds)
+
+
+def _loop(strip: FrameStrip, path: Path, note: Note, report: Report) -> tuple[bytes, int]:
+    """Return a GIF or an APNG, and how many frames it has."""
+    steps, palette = _loop_steps(strip.reel), strip.reel.file_palette
+    _check_pixels(len(steps), strip.size)
+    timed = [
+        Animation(strip.pixels(frame, False)[np.newaxis], palette, (duration,))
+        for frame, duration in steps
+    ]
+    if suffix_of(path) != ".gif":
+        return encode_apng(timed, report), len(steps)
+    seconds = [duration / 1000 for _, duration in steps]
+    if (count := int(np.count_nonzero(gif_delays(seconds)))) < len(steps):
+        note(
+            f"{path.name}: a GIF plays at most 50 frames a second, so it has {count} of the "
+            f"{len(steps)} frames; an APNG would keep them"
+        )
+    column = Animation(np.concatenate([each.frames for each in timed], axis=1), palette)
+    del timed
+    return _encoded(column, path, note, seconds), count
+
+
+def _loop_steps(reel: Reel) -> list[tuple[Patch, int]]:
     """One turn, with the animation playing a whole number of times. Durations are milliseconds."""
-    durations, directions = reel.clip.durations, len(reel.pictures)
+    durations, directions = reel.durations, len(reel.pictures)
     if directions == 1:
         return list(zip(reel.pictures[0], durations, strict=True))
     if len(durations) == 1:
@@ -142,135 +296,3 @@ def _loop(reel: Reel) -> list[tuple[Patch, int]]:
     turns, frames = np.searchsorted(turn_ends, ends), np.searchsorted(frame_ends, ends)
     steps = zip(turns, frames % len(durations), np.diff(ends, prepend=0).tolist(), strict=True)
     return [(reel.pictures[turn][frame], length) for turn, frame, length in steps]
-
-
-class _Printer:
-    """Makes pictures of a reel's frames, in the source's own palette if it has one."""
-
-    def __init__(self, reel: Reel, zoom: int, note: Callable[[str], object]) -> None:
-        self.zoom, self.note = zoom, note
-        self.palette, self.slots = reel.palette, _clear_slot(reel)
-        # What each colour is written as. The last entry is for CLEAR.
-        self.inks = rgba_of(np.append(np.arange(len(self.palette)), CLEAR), self.palette)
-        if self.slots is not None:
-            self.inks = np.append(np.arange(len(self.palette)), self.slots).astype(np.uint8)
-            self.palette = np.pad(self.palette, ((0, int(self.slots == len(self.palette))), (0, 0)))
-            self.palette[self.slots, 3] = 0
-
-    def _check_size(self, count: int, cell: Bounds) -> tuple[int, int]:
-        width, height = cell[2] - cell[0], cell[3] - cell[1]
-        if count * width * height * self.zoom**2 > MOST_BAKED_PIXELS:
-            raise WorkbenchError(
-                f"{count} frames of {width * self.zoom}x{height * self.zoom} are over the limit of "
-                f"{MOST_BAKED_PIXELS:,} pixels: lower the zoom, or export fewer"
-            )
-        return width * self.zoom, height * self.zoom
-
-    def sheet(self, frames: Sequence[Patch], cell: Bounds, columns: int) -> Animation:
-        width, height = self._check_size(len(frames), cell)
-        shape = math.ceil(len(frames) / columns) * height, columns * width, *self.inks.shape[1:]
-        sheet = np.full(shape, self.inks[CLEAR], np.uint8)
-        for number, frame in enumerate(frames):
-            x, y = number % columns * width, number // columns * height
-            pixels = self.inks[frame.within(cell)]
-            sheet[y : y + height, x : x + width] = pixels.repeat(self.zoom, 0).repeat(self.zoom, 1)
-        return Animation(sheet[np.newaxis], None if self.slots is None else self.palette)
-
-    def encoded(self, still: Animation, path: Path, seconds: Sequence[float] = (0.1,)) -> bytes:
-        """Return a picture as a file. A GIF may be several frames, each below the last."""
-        suffix = suffix_of(path)
-        if suffix not in (".gif", ".rif"):
-            return encode_frame(still)
-        image, notes = fitted(still.picture(0), RIKO4 if suffix == ".rif" else None)
-        for each in notes:
-            self.note(f"{path.name}: {each}; a PNG would keep them")
-        if suffix == ".rif":
-            return encode_rif(image)
-        height = image.height // len(seconds)
-        frames = [image.crop(0, top, image.width, height) for top in range(0, image.height, height)]
-        return encode_gif(frames, seconds)
-
-    def loop(
-        self,
-        frames: Sequence[Patch],
-        durations: Sequence[int],
-        cell: Bounds,
-        path: Path,
-        report: Report,
-    ) -> bytes:
-        column = self.sheet(frames, cell, 1)
-        if suffix_of(path) == ".gif":
-            return self.encoded(column, path, [each / 1000 for each in durations])
-        pages = np.split(column.frames, len(frames), axis=1)
-        timed = zip(pages, durations, strict=True)
-        return encode_apng([replace(column, frames=a, durations=(b,)) for a, b in timed], report)
-
-
-def _clear_slot(reel: Reel) -> int | None:
-    """Return the slot that stands for transparency in an indexed export, or None to use RGBA."""
-    if not reel.clip.indexed:
-        return None
-    used = np.zeros(257, np.bool_)
-    for frames in reel.pictures:
-        for frame in frames:
-            used[frame.cells] = True
-    spare = [reel.clip.clear_slot, len(reel.palette), *range(256)]
-    return next((slot for slot in spare if slot not in (None, 256) and not used[slot]), None)
-
-
-def _describe(
-    reel: Reel,
-    packing: Packing,
-    cell: Bounds,
-    columns: int,
-    files: list[Path],
-    options: ExportOptions,
-    indexed: bool,
-) -> bytes:
-    """Return the sheet's JSON. With no `columns`, each frame is one of `files`."""
-    (left, top, right, bottom), zoom, count = cell, options.zoom, len(reel.clip.frames)
-    width, height = (right - left) * zoom, (bottom - top) * zoom
-    whole, stem = aseprite.JsonRectangle(0, 0, width, height), files[0].stem
-    step = nearest(MILLISECONDS_PER_TURN / len(reel.pictures))
-    frames = []
-    for number in range(len(packing.stored) * count):
-        direction, frame = packing.stored[number // count], number % count
-        row, column = divmod(number, columns) if columns else (0, 0)
-        name = f"{stem} {direction}{f' {frame}' * (count > 1)}" if columns else files[number].name
-        entry = aseprite.JsonFrame(
-            filename=name,
-            frame=aseprite.JsonRectangle(column * width, row * height, width, height),
-            sprite_source_size=whole,
-            source_size=aseprite.JsonSize(width, height),
-            duration=reel.clip.durations[frame] if count > 1 else step,
-        )
-        frames.append(entry)
-    tags = [
-        aseprite.Tag(f"{reel.angles[direction] * 360:g}", place * count, (place + 1) * count - 1)
-        for place, direction in enumerate(packing.stored)
-    ]
-    x, y = ((reel.pictures[0][0].inset - edge) * zoom for edge in (left, top))
-    pivot = aseprite.JsonPoint(x, y) if x % 1 else aseprite.JsonPoint(int(x), int(y))
-    rows = math.ceil(len(frames) / columns) if columns else 1
-    meta = aseprite.Meta(
-        app=aseprite.OUR_APP,
-        version=JSON_VERSION,
-        image=files[0].name,
-        format="I8" if indexed else "RGBA8888",
-        size=aseprite.JsonSize(max(columns, 1) * width, rows * height),
-        scale=str(zoom),
-        frame_tags=tags if count > 1 else [aseprite.Tag("turn", 0, len(frames) - 1)],
-        slices=[aseprite.Slice(name="pivot", keys=[aseprite.SliceKey(0, whole, pivot)])],
-    )
-    layout = msgspec.to_builtins(aseprite.JsonSheet(frames, meta))
-    layout["meta"]["directions"] = [
-        {
-            "angle": angle,
-            "frame": place * count,
-            "transpose": symmetry.swap,
-            "flipX": symmetry.flip_x,
-            "flipY": symmetry.flip_y,
-        }
-        for angle, (place, symmetry) in zip(reel.angles, packing.recipes, strict=True)
-    ]
-    return json.dumps(layout, indent=1).encode() + b"\n"

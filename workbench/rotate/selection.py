@@ -84,6 +84,8 @@ class Clip:
     clear_slot: int | None = None
     # The frames that each of the file's tags plays, if all its frames are taken.
     tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    # As in an Animation.
+    paints: AlphaPalette | None = None
 
     @property
     def palette(self) -> AlphaPalette:

@@ -134,7 +134,8 @@ class Sheet:
         timing = tuple(durations[page] for _, _, page in keys)
         is_all = len(selection.corners) == 1 and not (selection.tag or selection.pages)
         tags = pages.tags if is_all else {}
-        return Clip(frames, timing, keys, pages.palette is not None, clear_slot, tags)
+        is_indexed = pages.palette is not None
+        return Clip(frames, timing, keys, is_indexed, clear_slot, tags, pages.paints)
 
     @cached_property
     def swatches(self) -> dict[int | str, NDArray[np.uint8]]:

@@ -86,15 +86,11 @@ class Baking:
 
     def _draw_settings(self) -> None:
         lab, setup = self.lab, self.lab.setup
-        if not setup.playground:
-            if controls.primary(f"{icons.ICON_FA_FILE_EXPORT} Export…###Export frames"):
-                self.exports.frames()
-            controls.tooltip("Save every direction as a sheet, as numbered files, or as a loop")
-        else:
+        if setup.playground:
             if controls.primary(f"{icons.ICON_FA_GAMEPAD} Write into cart…###Write into cart"):
                 self.exports.write_into_cart()
             controls.tooltip("Try the frames in your game, and add a function that draws them")
-        controls.flow(em(12))
+            controls.flow(em(12))
         imgui.set_next_item_width(em(12))
         limits, clamp = (FEWEST_DIRECTIONS, MOST_DIRECTIONS), imgui.SliderFlags_.always_clamp
         _, count = controls.int_slider(

@@ -1,102 +1,285 @@
-"""Asks what kind of picture to export, and then writes it in the background."""
+"""The panel's one Export: what to write, a preview of it, and where it goes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from imgui_bundle import imgui
 
+from workbench.formats.outputs import Outputs
+from workbench.pixels.quantize import Rgba
 from workbench.progress import Report
 from workbench.rotate import exports
-from workbench.rotate.bake import bake, turn_clip
-from workbench.rotate.earlier import earlier_frames
-from workbench.rotate.exports import ExportOptions, Reel
-from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS
+from workbench.rotate.bake import Bake
+from workbench.rotate.earlier import earlier_files
+from workbench.rotate.exports import ExportOptions
+from workbench.rotate.pico8.lua import Routine, check_demo_may_replace
+from workbench.rotate.reel import Reel, turn_reel
+from workbench.rotate.selection import Clip
+from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS, Setup
+from workbench.ui import theme
 from workbench.ui.dialogs import Outcome, cancel
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
-from workbench.ui.state import chosen_outputs
+from workbench.ui.panels.rotation.pictures import corner_note, sentence
+from workbench.ui.panels.rotation.results import Slow
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
+from workbench.ui.widgets.canvas import PixelCanvas
 
 THIS_ANGLE, EVERY_DIRECTION = "This angle", "Every direction"
 SHEET, FILES = "Sheet", "Numbered files"
-# Each kind's suffix, and what it is.
+LARGEST_SIZES = {"Any size": None, **{f"Up to {2**n}": 2**n for n in range(8, 14)}}
+# In em.
+WIDTH, PREVIEW_HEIGHT = 42, 17
+# A sprite whose frames have more pixels than this is exported without a preview.
+MOST_PREVIEWED = 2**23
+
+
+class ExportKind(NamedTuple):
+    suffix: str
+    about: str
+
+
 KINDS = {
-    SHEET: (".png", "One PNG. Several frames get a JSON file beside it, in Aseprite's layout."),
-    FILES: (".png", "A PNG for each frame, all of one size."),
-    "GIF": (".gif", "A loop that plays anywhere. It holds 255 colours, and no partial alpha."),
-    "APNG": (".apng", "A loop that keeps every colour and alpha."),
-    "RIF": (".rif", "A sheet for Riko4, in the nearest of its colours."),
+    SHEET: ExportKind(".png", "A PNG, with JSON beside it that Phaser and PixiJS load."),
+    "Godot": ExportKind(".tres", "SpriteFrames for Godot 4, with the sheet beside it."),
+    "Aseprite": ExportKind(".aseprite", "Frames to retouch, with tags, palette and pivot."),
+    FILES: ExportKind(".png", "A PNG for each frame, all of one size."),
+    "GIF": ExportKind(".gif", "A loop that plays anywhere, in 255 colours and no partial alpha."),
+    "APNG": ExportKind(".apng", "A loop that keeps every colour and alpha."),
+    "RIF": ExportKind(".rif", "A sheet for Riko4, in the nearest of its colours."),
+    "Lua": ExportKind(".lua", "A PICO-8 function that draws the sprite, and its call."),
+    "Demo cart": ExportKind(".p8", "A new PICO-8 cart in which the sprite turns."),
 }
+CODE_SUFFIXES = ".lua", ".p8"
 
 
 class ExportDialog:
+    """It is kept while a sprite is open, so that exporting again takes one click."""
+
     title = "Export"
 
-    def __init__(self, lab: Lab, every_direction: bool) -> None:
-        self.lab, self.every_direction = lab, every_direction
-        kind = lab.workspace.settings.get("rotation.export", SHEET)
-        self.kind = kind if kind in KINDS else SHEET
-        self.options = ExportOptions()
+    def __init__(
+        self,
+        lab: Lab,
+        with_routine: Callable[[Callable[[Routine], object]], None],
+        write_into_cart: Callable[[], object],
+    ) -> None:
+        self.lab, self.source = lab, (lab.sheet.path, lab.sheet.name)
+        self._with_routine, self._write_into_cart = with_routine, write_into_cart
+        self.every_direction, self.options = True, ExportOptions()
+        settings = lab.workspace.settings
+        self.kind = kind if (kind := settings.get("rotation.export", SHEET)) in KINDS else SHEET
+        source = lab.sheet.path
+        self.folder = (source.parent if source else Path(settings.get("folder", "."))).absolute()
+        # The file's name without its suffix, once the user has given one.
+        self.stem = ""
+        self.canvas = PixelCanvas()
+        self.preview: Slow[Rgba | None] = Slow(lab.workspace)
+        self._shown: Memo[None] = Memo()
+
+    @property
+    def _suffix(self) -> str:
+        return KINDS[self.kind].suffix
+
+    @property
+    def _usual_stem(self) -> str:
+        what = "frames" if self.every_direction else "turned"
+        return f"{self.lab.stem}_{({'.lua': 'turn', '.p8': 'demo'}).get(self._suffix, what)}"
+
+    @property
+    def _is_sheet(self) -> bool:
+        return self._suffix in exports.SHEET_SUFFIXES and self.kind != FILES
+
+    @property
+    def path(self) -> Path:
+        stem = self.stem.strip().removesuffix(self._suffix) or self._usual_stem
+        return self.folder / f"{stem}{self._suffix}"
+
+    @property
+    def _chosen_options(self) -> ExportOptions:
+        """The options that are on show for this kind."""
+        if self._is_sheet:
+            return self.options
+        is_packed = self.options.packed and self.kind == FILES
+        return ExportOptions(self.options.zoom, is_packed, separate=self.kind == FILES)
 
     def draw(self) -> Outcome:
-        lab, clamp = self.lab, imgui.SliderFlags_.always_clamp
-        controls.field("Turn to")
-        chosen = EVERY_DIRECTION if self.every_direction else THIS_ANGLE
-        self.every_direction = (
-            controls.segmented((THIS_ANGLE, EVERY_DIRECTION), chosen) != THIS_ANGLE
-        )
-        if self.every_direction:
-            imgui.same_line()
-            imgui.set_next_item_width(em(9))
-            limits = FEWEST_DIRECTIONS, MOST_DIRECTIONS
-            _, count = controls.int_slider("##count", lab.setup.directions, *limits, "%d", clamp)
-            lab.change(directions=count)
+        room = imgui.get_main_viewport().size
+        width = min(em(WIDTH), room.x - em(4))
         controls.field("As")
         self.kind = controls.segmented(list(KINDS), self.kind)
-        name = controls.field("Zoom")
-        imgui.set_next_item_width(em(12))
-        _, zoom = controls.int_slider(
-            name, self.options.zoom, 1, exports.LARGEST_ZOOM, "%dx", clamp
-        )
-        controls.tooltip("Enlarge the finished pixels, for showing rather than for a game")
-        packed = self.options.packed
-        if self.every_direction and KINDS[self.kind][0] not in exports.LOOP_SUFFIXES:
-            imgui.same_line()
-            _, packed = imgui.checkbox("Pack", packed)
-            controls.tooltip(
-                "Leave out directions that flips and quarter turns give, as the JSON says"
-            )
-        self.options = replace(self.options, zoom=zoom, packed=packed, separate=self.kind == FILES)
-        controls.caption(KINDS[self.kind][1])
-        if controls.primary("Export…"):
-            return self._ask_where
+        controls.field("")
+        controls.caption(KINDS[self.kind].about)
+        if self._suffix not in CODE_SUFFIXES:
+            self._draw_angles()
+            self._draw_options()
+            self._draw_preview((width, max(min(em(PREVIEW_HEIGHT), room.y - em(23)), em(4))))
+        name = controls.field("Name")
+        imgui.set_next_item_width(em(13))
+        hint = controls.printable(self._usual_stem)
+        _, self.stem = imgui.input_text_with_hint(name, hint, controls.printable(self.stem))
         imgui.same_line()
-        return cancel if imgui.button("Cancel") else None
+        controls.caption(controls.shortened(f"{self._suffix} in {self.folder}", width - em(19)))
+        return self._draw_buttons()
+
+    def _draw_buttons(self) -> Outcome:
+        outcome: Outcome = None
+        if controls.primary("Save"):
+            outcome = partial(self._save, self.path, agreed=False)
+        for label, action in (
+            ("Save elsewhere…", self._ask_where),
+            ("Write into cart…", self._write_into_cart),
+            ("Cancel", cancel),
+        ):
+            imgui.same_line()
+            if imgui.button(label):
+                outcome = action
+        return outcome
+
+    def _draw_angles(self) -> None:
+        controls.field("Turn to")
+        chosen = EVERY_DIRECTION if self.every_direction else THIS_ANGLE
+        chosen = controls.segmented((EVERY_DIRECTION, THIS_ANGLE), chosen)
+        self.every_direction = chosen == EVERY_DIRECTION
+        if self.every_direction:
+            imgui.same_line()
+            limits = FEWEST_DIRECTIONS, MOST_DIRECTIONS
+            count = _slider("##count", self.lab.setup.directions, *limits, "%d directions", "")
+            self.lab.change(directions=count)
+        imgui.same_line()
+        tip = "Enlarge the finished pixels, for showing rather than for a game"
+        zoom = _slider("##Zoom", self.options.zoom, 1, exports.LARGEST_ZOOM, "Zoom %dx", tip)
+        self.options = replace(self.options, zoom=zoom)
+
+    def _draw_options(self) -> None:
+        options, spacing = self.options, self.options.spacing(self.path)
+        controls.field("Layout")
+        imgui.begin_disabled(not self._is_sheet)
+        if imgui.checkbox("Trim", spacing.trimmed and self._is_sheet)[0]:
+            options = replace(options, trimmed=not spacing.trimmed)
+        controls.tooltip("Cut off empty edges, and store equal frames once. The JSON says how")
+        imgui.same_line()
+        tip = "Empty pixels between frames, which keep a scaled sprite's edges clean"
+        padding = _slider("##Padding", spacing.padding, 0, 16, "Padding %d", tip)
+        if padding != spacing.padding:
+            options = replace(options, padding=padding)
+        imgui.same_line()
+        imgui.set_next_item_width(em(8))
+        sizes = list(LARGEST_SIZES.values())
+        _, size = imgui.combo("##Largest", sizes.index(options.largest), list(LARGEST_SIZES))
+        controls.tooltip("The most pixels that a side of the sheet may have")
+        imgui.end_disabled()
+        imgui.same_line()
+        imgui.begin_disabled(not (self.every_direction and (self._is_sheet or self.kind == FILES)))
+        _, packed = imgui.checkbox("Leave out copies", options.packed)
+        controls.tooltip(
+            "Leave out the directions that your game can make by flips and quarter turns"
+        )
+        imgui.end_disabled()
+        self.options = replace(options, largest=sizes[size], packed=packed)
+
+    def _reel(self) -> Callable[[Report], Reel]:
+        lab = self.lab
+        asked = lab.clip, lab.setup, self.every_direction, self._chosen_options
+        return partial(_checked_reel, *asked, lab.ready_bake)
+
+    def _draw_preview(self, size: tuple[float, float]) -> None:
+        lab, options, path = self.lab, self._chosen_options, self.path
+        if not lab.problem and (not self.every_direction or lab.bake):
+            reel = self._reel()
+
+            def work(report: Report) -> Rgba | None:
+                strip = options.strip(reel(report), path)
+                if len(strip.frames) * strip.size[0] * strip.size[1] > MOST_PREVIEWED:
+                    return None
+                return exports.fitted_sheet(strip, options.spacing(path)).picture().rgba(0)
+
+            turned = lab.ready_bake if self.every_direction else (lab.clip, lab.setup)
+            self.preview.get((turned, options, self.kind), work)
+        problem = lab.problem or self.preview.problem
+        problem = problem or (lab.turned.problem if self.every_direction else "")
+        picture = None if problem else self.preview.value
+        imgui.begin_child("preview", size)
+        if picture is not None:
+            self._shown.get(self.preview.answered, partial(self._show, picture))
+            with self.canvas.view("sheet") as view:
+                if self._is_sheet:
+                    height, width, _ = picture.shape
+                    view.outline(0, 0, width, height, theme.MUTED)
+                    corner_note(view, f"{width}×{height}")
+        elif problem:
+            controls.message(sentence(problem), theme.WARNING)
+        else:
+            is_done = self.preview.answered is not None and not self.preview.stale
+            controls.message("It is too large to preview." if is_done else "Turning…")
+        imgui.end_child()
+
+    def _show(self, picture: Rgba) -> None:
+        self.canvas.ground = self.lab.ground
+        self.canvas.show(picture)
+        self.canvas.fit()
 
     def _ask_where(self) -> None:
-        workspace, suffix = self.lab.workspace, KINDS[self.kind][0]
-        workspace.settings.set("rotation.export", self.kind)
-        name = f"{self.lab.stem}_{'frames' if self.every_direction else 'turned'}{suffix}"
-        workspace.ask_save("Export", self._start, name, [suffix])
+        save = partial(self._save, agreed=True)
+        self.lab.workspace.ask_save("Export", save, self.path.name, [self._suffix])
 
-    def _start(self, path: Path) -> None:
-        lab, options, notes = self.lab, self.options, list[str]()
-        clip, setup, every = lab.clip, lab.setup, self.every_direction
-        directions = setup.directions if every else 1
-        paths = exports.output_paths(path, options, directions, len(clip.frames))
-        outputs = chosen_outputs(path, lab.sheet.protected, paths)
-        baked = lab.ready_bake
+    def _save(self, path: Path, agreed: bool) -> None:
+        """`agreed` says that the user has been asked about replacing `path` itself."""
+        workspace, is_cart = self.lab.workspace, self._suffix == ".p8"
+        workspace.settings.set("rotation.export", self.kind)
+        if path != self.path:
+            self.folder, self.stem = path.parent, path.stem
+        paths = [path]
+        if is_cart:
+            check_demo_may_replace(path, "use Write into cart")
+        elif self._suffix not in CODE_SUFFIXES:
+            directions = self.lab.setup.directions if self.every_direction else 1
+            count = len(self.lab.clip.frames)
+            paths = exports.output_paths(path, self._chosen_options, directions, count)
+        outputs = Outputs(paths, self.lab.sheet.protected, carts=[path] * is_cart)
+        outputs.agree([path] * agreed)
+        if self._suffix in CODE_SUFFIXES:
+            self._with_routine(partial(self._save_code, outputs, path, is_cart))
+        else:
+            self._save_pictures(outputs, path)
+
+    def _save_code(self, outputs: Outputs, path: Path, is_cart: bool, routine: Routine) -> None:
+        angle = self.lab.setup.angle
+        data = routine.demo(angle) if is_cart else routine.snippet(angle).encode()
+        self.lab.workspace.save(outputs, {path: data})
+
+    def _save_pictures(self, outputs: Outputs, path: Path) -> None:
+        workspace, reel, options = self.lab.workspace, self._reel(), self._chosen_options
+        notes: list[str] = []
 
         def work(report: Report) -> dict[Path, bytes]:
-            if every:
-                reel = Reel.of(baked or bake(clip, setup, report))
-            else:
-                reel = Reel(clip, clip.palette, [turn_clip(clip, setup, report)], [setup.angle])
-            files = exports.export(reel, path, options, notes.append, report)
-            if options.separate and len(paths) > 1:
-                outputs.superseding(earlier_frames(path, files, notes.append))
+            files = exports.export(reel(report), path, options, notes.append, report).files
+            outputs.superseding(earlier_files(path, options, files, notes.append))
             return files
 
-        save = partial(lab.workspace.save, outputs, notes=notes)
-        lab.workspace.start(f"Exporting {path.name}", work, save)
+        workspace.start(
+            f"Exporting {path.name}", work, partial(workspace.save, outputs, notes=notes)
+        )
+
+
+def _checked_reel(
+    clip: Clip,
+    setup: Setup,
+    every: bool,
+    options: ExportOptions,
+    baked: Bake | None,
+    report: Report,
+) -> Reel:
+    exports.check_before_turning(clip, setup, every, options)
+    return Reel.of(baked) if every and baked else turn_reel(clip, setup, every, report)
+
+
+def _slider(name: str, value: int, low: int, high: int, form: str, tip: str) -> int:
+    imgui.set_next_item_width(em(8))
+    _, value = controls.int_slider(name, value, low, high, form, imgui.SliderFlags_.always_clamp)
+    controls.tooltip(tip)
+    return value

@@ -17,7 +17,7 @@ from workbench.resources import user_folders
 from workbench.rotate.bake import Bake, bake, turn_clip
 from workbench.rotate.pico8.cart_write import Way
 from workbench.rotate.pico8.live_lua import live_routine
-from workbench.rotate.pico8.lua import Routine, check_demo_may_replace
+from workbench.rotate.pico8.lua import Routine
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
@@ -28,7 +28,6 @@ from workbench.ui.panels.rotation.export_dialog import ExportDialog
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Listing, sentence
 from workbench.ui.panels.rotation.results import attempt
-from workbench.ui.state import chosen_outputs
 from workbench.ui.widgets import controls
 
 LIVE, FROM_FRAMES = "Turn in the cart", "Draw baked frames"
@@ -40,6 +39,7 @@ class Exports:
         self.workspace = lab.workspace
         self.prefers_baked = False
         self.plans: CartPlans | None = None
+        self.dialog: ExportDialog | None = None
         self._listing = Listing()
         self._routine: Memo[Routine | str] = Memo()
 
@@ -71,28 +71,13 @@ class Exports:
             return index_colours(rgba_of(cells, palette)), name
         return IndexedImage(cells.clip(0).astype("u1"), palette[:, :3].copy(), cells == CLEAR), name
 
-    def picture(self) -> None:
-        self.workspace.show(ExportDialog(self.lab, every_direction=False))
+    def export(self) -> None:
+        sheet = self.lab.sheet
+        if not (self.dialog and self.dialog.source == (sheet.path, sheet.name)):
+            self.dialog = ExportDialog(self.lab, self.with_routine, self.write_into_cart)
+        self.workspace.show(self.dialog)
 
-    def frames(self) -> None:
-        self.workspace.show(ExportDialog(self.lab, every_direction=True))
-
-    def _save(self, title: str, name: str, data: bytes) -> None:
-        def save(path: Path) -> None:
-            if is_cart := name.endswith(".p8"):
-                check_demo_may_replace(path, "use Write into cart")
-            outputs = chosen_outputs(path, self.lab.sheet.protected, is_cart=is_cart)
-            self.workspace.save(outputs, {path: data})
-
-        self.workspace.ask_save(title, save, name, [Path(name).suffix])
-
-    def lua(self) -> None:
-        name, angle = f"{self.lab.stem}_turn.lua", self.lab.setup.angle
-        self.with_routine(lambda it: self._save("Save the Lua", name, it.snippet(angle).encode()))
-
-    def demo(self) -> None:
-        name, angle = f"{self.lab.stem}_demo.p8", self.lab.setup.angle
-        self.with_routine(lambda it: self._save("Save a demo cart", name, it.demo(angle)))
+    picture = frames = lua = demo = export
 
     def copy(self, text: str) -> None:
         imgui.set_clipboard_text(text)
@@ -191,13 +176,6 @@ class Exports:
                 self._write_as_shown,
             ),
             (icons.ICON_FA_COPY, "Copy Lua", "Copy the function and its call", self.copy_lua),
-            (icons.ICON_FA_FILE_CODE, "Save Lua…", "Save the function and its call", self.lua),
-            (
-                icons.ICON_FA_FLOPPY_DISK,
-                "Save demo cart…",
-                "A .p8 with this code and art",
-                self.demo,
-            ),
         ):
             controls.flow(f"{icon} {name}")
             if controls.tool(icon, name, tip, on=action == self.run_demo):

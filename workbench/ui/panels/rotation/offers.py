@@ -15,7 +15,7 @@ from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.widgets import controls
 
 
-class Offer(NamedTuple):
+class Suggestion(NamedTuple):
     label: str
     tip: str
     accept: Callable[[], object]
@@ -24,7 +24,7 @@ class Offer(NamedTuple):
 class Offers:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self._shown: list[Offer] = []
+        self._shown: list[Suggestion] = []
         self._guesses: Memo[tuple[Selection, int | str]] = Memo()
 
     def count(self) -> int:
@@ -39,33 +39,33 @@ class Offers:
                 accept()
             controls.tooltip(tip)
 
-    def _find(self) -> Iterator[Offer]:
+    def _find(self) -> Iterator[Suggestion]:
         lab, sheet, selection = self.lab, self.lab.sheet, self.lab.setup.selection
         first, ground = self._guesses.get(
             sheet, lambda: (first_setup(sheet, playground=False).selection, flat_ground(sheet))
         )
         is_first = (selection.corners, selection.size) == (first.corners, first.size)
         if is_first and first.size != sheet.pages(first.described).size:
-            yield Offer(
+            yield Suggestion(
                 "This is the first sprite. Take the whole picture###Whole",
                 "It looks like a sheet. Click another sprite on it, or drag over several.",
                 partial(take_whole, lab),
             )
         if selection.transparent == CLEAR != ground:
-            yield Offer(
+            yield Suggestion(
                 "Remove the background###Background",
                 f"Clear {sheet.colour_text(ground)} where it can be reached from the edge",
                 lambda: lab.change(selection=without_ground(sheet, selection)),
             )
         elif selection.transparent == first.transparent != CLEAR and sheet.rom is None:
-            yield Offer(
+            yield Suggestion(
                 "Magenta is transparent. Keep it###Magenta",
                 "Magenta round a drawing usually stands for transparency",
                 lambda: lab.change(selection=replace(selection, transparent=CLEAR)),
             )
         times = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
         if times > 1 and lab.setup.scale == 1:
-            yield Offer(
+            yield Suggestion(
                 f"Use its true size: it is saved at {times}x###True size",
                 "Turn the pixels that were drawn, rather than their enlargement",
                 partial(lab.change, scale=1 / times),

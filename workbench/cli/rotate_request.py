@@ -1,0 +1,62 @@
+"""What `workbench rotate` was asked to do to a sprite, which is the same for each of its files."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.cli.rotate_selection import Picks, open_selection
+from workbench.errors import about
+from workbench.progress import Report, unreported
+from workbench.rotate.exports import ExportOptions, Note, check_before_turning
+from workbench.rotate.methods import method_named
+from workbench.rotate.reel import Reel, turn_reel
+from workbench.rotate.selection import Clip, Selection
+from workbench.rotate.setups import Setup
+from workbench.rotate.sheet import Sheet
+
+
+class Opened(NamedTuple):
+    source: Path
+    sheet: Sheet
+    setup: Setup
+    clip: Clip
+
+    @property
+    def reads(self) -> list[Path]:
+        return [self.source, *self.sheet.protected]
+
+
+@dataclass(frozen=True)
+class TurnRequest:
+    picks: Picks
+    # The fields of a Setup that options gave.
+    chosen: dict[str, Any]
+    method: str | None
+    options: ExportOptions
+
+    def __post_init__(self) -> None:
+        """Refuse a bad option once, and not for every file."""
+        self._applied(Setup(Selection(((0, 0),), (1, 1)), (0, 0)))
+
+    @property
+    def bakes(self) -> bool:
+        return "directions" in self.chosen
+
+    def _applied(self, setup: Setup) -> Setup:
+        setup = replace(setup, **self.chosen)
+        return setup if self.method is None else setup.using(method_named(self.method))
+
+    def open(self, source: Path, note: Note) -> Opened:
+        sheet, setup = open_selection(source, self.picks, note)
+        setup = self._applied(setup)
+        with about(source):
+            clip = sheet.cut(setup.selection)
+            setup.check(clip)
+        is_unscaled = "scale" not in self.chosen and setup.scale == 1 and not sheet.rom
+        if is_unscaled and (times := clip.enlargement) > 1:
+            note(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
+        return Opened(source, sheet, setup, clip)
+
+    def reel(self, sprite: Opened, report: Report = unreported) -> Reel:
+        check_before_turning(sprite.clip, sprite.setup, self.bakes, self.options)
+        return turn_reel(sprite.clip, sprite.setup, self.bakes, report)

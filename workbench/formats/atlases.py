@@ -1,0 +1,108 @@
+"""Says where a sheet's frames are, in JSON that Phaser, PixiJS and readers of Aseprite's take."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from workbench.formats.aseprite_json import OUR_APP
+from workbench.pixels.animation import as_range
+from workbench.pixels.grids import Point
+
+VERSION = "2"
+
+# X, y, width and height.
+Area = tuple[int, int, int, int]
+
+
+class AtlasFrame(NamedTuple):
+    # Its pixels on the sheet. If it is trimmed, they lie at `offset` in a frame of `size`.
+    area: Area
+    offset: Point
+    size: Point
+    # From the top left corner of the whole frame.
+    pivot: tuple[float, float]
+    duration: int
+    # The file that holds it, if it has one of its own.
+    file: str = ""
+
+
+class Atlas(NamedTuple):
+    image: str
+    size: Point
+    indexed: bool
+    frames: Sequence[AtlasFrame]
+    # The frames that each name plays, in order.
+    animations: Mapping[str, Sequence[int]]
+
+
+def encode_atlas(atlas: Atlas, own_keys: Mapping[str, object]) -> bytes:
+    """Return Aseprite's array layout, with `own_keys` added to its `meta`.
+
+    Phaser looks a tag's frames up by their numbers, so those are their names. PixiJS knows no tags,
+    and gets `animations`. It takes `scale` for the resolution, so that is always 1.
+    """
+    tags = [
+        dict(zip(("name", "from", "to", "direction"), (name, *as_range(frames)), strict=True))
+        for name, frames in atlas.animations.items()
+    ]
+    meta = {
+        "app": OUR_APP,
+        "version": VERSION,
+        "image": atlas.image,
+        "format": "I8" if atlas.indexed else "RGBA8888",
+        "size": _keyed("wh", atlas.size),
+        "scale": "1",
+        "frameTags": tags,
+        "slices": [{"name": "pivot", "color": "#0000ffff", "keys": _pivot_keys(atlas.frames)}],
+    }
+    layout = {
+        "frames": [_entry(number, frame) for number, frame in enumerate(atlas.frames)],
+        "animations": {name: list(map(str, each)) for name, each in atlas.animations.items()},
+        "meta": meta | dict(own_keys),
+    }
+    return _spelled(layout).encode() + b"\n"
+
+
+def _keyed(letters: str, values: Sequence[float]) -> dict[str, float]:
+    return dict(zip(letters, values, strict=True))
+
+
+def _entry(number: int, frame: AtlasFrame) -> dict[str, object]:
+    return {
+        "filename": frame.file or str(number),
+        "frame": _keyed("xywh", frame.area),
+        "rotated": False,
+        "trimmed": frame.area[2:] != frame.size,
+        "spriteSourceSize": _keyed("xywh", (*frame.offset, *frame.area[2:])),
+        "sourceSize": _keyed("wh", frame.size),
+        "duration": frame.duration,
+        "anchor": {"x": frame.pivot[0] / frame.size[0], "y": frame.pivot[1] / frame.size[1]},
+    }
+
+
+def _pivot_keys(frames: Sequence[AtlasFrame]) -> list[dict[str, object]]:
+    """Return a key wherever the pivot changes. As in Aseprite, it names a whole pixel."""
+    states = [(frame.size, frame.pivot) for frame in frames]
+    return [
+        {
+            "frame": number,
+            "bounds": _keyed("xywh", (0, 0, *size)),
+            "pivot": _keyed("xy", list(map(math.floor, pivot))),
+        }
+        for number, (size, pivot) in enumerate(states)
+        if not number or states[number - 1] != states[number]
+    ]
+
+
+def _spelled(value: object, indent: str = "") -> str:
+    """Give each frame and each tag one line, so that people and `diff` can read the file."""
+    inner = f"{indent} "
+    if isinstance(value, dict) and any(isinstance(each, dict | list) for each in value.values()):
+        lines = (
+            f"{inner}{json.dumps(key)}: {_spelled(each, inner)}" for key, each in value.items()
+        )
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(inner + json.dumps(each) for each in value) + f"\n{indent}]"
+    return json.dumps(value)
