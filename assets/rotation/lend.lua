@@ -1,7 +1,7 @@
 -- borrows the top of the sprite sheet for the sprite
-local kept={peek4(0,$words)}
+local kept={peek(0,$size)}
 for row=0,$last_row do
- poke(row*64,ord($data,$row*$bytes+1,$bytes))
+ poke(row*64$start,ord($data,$row*$bytes+1,$bytes))
 end
 $draw
-poke4(0,unpack(kept))
+poke(0,unpack(kept))

@@ -1,11 +1,10 @@
 -- draws a frame that is packed in a string. it borrows
 -- the start of the sprite sheet, and puts it back.
-function $routine(data,count,frames,words,x,y,angle,flip_x,frame)
- local kept,u,v,side={peek4(0,words)},0,0,flip_x and -1 or 1
+function $routine(data,count,frames,size,x,y,angle,flip_x,frame)
+ local kept,u,v,side={peek(0,size)},0,0,flip_x and -1 or 1
  poke(0,ord(data,(flr(frame)%frames*count+(angle*side%1*count+.5)\1%count)*14+1,14))
- local first,last,bytes,left,top,fx,fy=peek2(0,7)
- poke(0,ord(data,last+2,bytes))
- fx*=side
+ local first,last,left,top,fx,fy=%0,%2,%6,%8,%10*side,%12
+ poke(0,ord(data,last+2,%4))
  for i=first,last,2 do
   local from,w=ord(data,i,2)
   from+=left/2
@@ -13,5 +12,5 @@ function $routine(data,count,frames,words,x,y,angle,flip_x,frame)
   sspr(u,v,w,1,x+.5+(fx<0 and -from-w or from),y+top/2,w,1,fx<0)
   u+=w top+=fy
  end
- poke4(0,unpack(kept))
+ poke(0,unpack(kept))
 end

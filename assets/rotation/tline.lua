@@ -20,7 +20,10 @@ function $routine(i,j,x,y,w,h,flip_x,flip_y,pivot_x,pivot_y,angle)
   local u,v=pivot_x/8+(.5*c+dy*s)/fx,pivot_y/8+(dy*c-.5*s)/fy
   local u0,u1,v0,v1=-(u/du),(w-u-0x.0001)/du,-(v/dv),(h-v-0x.0001)/dv
   local from,to=max(min(u0,u1),min(v0,v1)),min(max(u0,u1),max(v0,v1))\1
-  if from<=to then
+  -- fake-08 would draw a row that is out of sight on the edge
+  local left,top=x+.5-%0x5f28,y+dy-%0x5f2a
+  if from<=to and top>=@0x5f21 and top<@0x5f23
+  and left+to>=@0x5f20 and left+ceil(from)<@0x5f22 then
    from=ceil(from)
    tline(x+from+.5,y+dy,x+to+.5,y+dy,u+from*du,v+from*dv,du,dv)
   end

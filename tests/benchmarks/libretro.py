@@ -87,6 +87,13 @@ def holding(buttons: int) -> Any:
 
 def time_core(core: Path, cart: Path, data: bytes, plan: Plan, clock: Clock) -> list[float]:
     """Return the seconds that each frame of the plan takes. `data` is the cart as .p8 text."""
+    return play_on_core(core, cart, data, plan, clock)[0]
+
+
+def play_on_core(
+    core: Path, cart: Path, data: bytes, plan: Plan, clock: Clock
+) -> tuple[list[float], bytes]:
+    """Like `time_core`, but also return what was printed."""
     # Compiled here once, rather than in every child.
     callbacks()
     for buttons, _ in plan.frames:
@@ -105,11 +112,12 @@ def time_core(core: Path, cart: Path, data: bytes, plan: Plan, clock: Clock) -> 
         child.join()
         if not seconds:
             raise CoreError("hangs" if child.exitcode == -signal.SIGALRM else "crashes")
-        if LUA_ERROR.search(Path(folder, "output").read_bytes()):
+        printed = Path(folder, "output").read_bytes()
+        if LUA_ERROR.search(printed):
             raise CoreError("stops with a Lua error")
         if plan.animated and not moving:
             raise CoreError("stops drawing")
-        return seconds
+        return seconds, printed
 
 
 def _play(

@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -184,6 +185,18 @@ def test_a_picture_with_all_16_colours_keeps_its_black(cart, way, method):
     setup = in_tiles((0, 0), (1, 1), (4, 4), transparent=-1, directions=4)
     plan(cart, "ship", way, sheet=sheet, setup=setup, method=METHODS[method]).commit()
     assert np.array_equal(after_first_draw(cart)[1][60:68, 60:68], pixels)
+
+
+@pytest.mark.parametrize(("way", "method"), [*LIKE_SPR, (Way.LIVE, "spr_r")])
+def test_the_code_asks_for_nothing_that_fake_08_lacks(cart, way, method):
+    """There, `peek2` and `peek4` give one value, and `tline` never draws tile 0."""
+    setup = in_tiles((0, 0), (2, 2), (8, 8), directions=4).using(METHODS[method])
+    cart.write_bytes(write_p8(b"", b"function _draw() cls(3) ship(64,64,0) printh'' end"))
+    plan(cart, "ship", way, sheet=NOISE, setup=setup).commit()
+    expected, data = after_first_draw(cart)[1], cart.read_bytes()
+    assert not re.search(rb"peek[24]\([^)]*,", data)
+    cart.write_bytes(data.replace(b"mode|8", b"mode"))
+    assert np.array_equal(after_first_draw(cart)[1], expected)
 
 
 def test_no_name_of_the_console_can_be_taken(cart):

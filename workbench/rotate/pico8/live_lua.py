@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import SHEET_SIDE, sheet_of
 from workbench.formats.p8 import sheet_bytes
+from workbench.pixels.grids import Point
+from workbench.rotate.methods import Method
 from workbench.rotate.pico8.lua import (
     ANGLE,
     ROUTINE,
@@ -54,8 +56,9 @@ def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     (own, *_), clear = _cart_pixels(sheet.cut(setup.selection))
     w, h = map(math.ceil, setup.selection.span)
     (i, spare_x), (j, spare_y) = (divmod(each, TILE) for each in setup.selection.corners[0])
-    if spare_x or spare_y or i + w > SHEET_TILES or j + h > SHEET_TILES:
-        i, j = 0, 0
+    is_on_sheet = not (spare_x or spare_y) and max(i + w, j + h) <= SHEET_TILES
+    if not is_on_sheet or not (i or j or setup.playground):
+        i, j = _first_tile(method, setup.size)
     pixels = empty_sheet()
     pixels[j * TILE :, i * TILE :][: own.shape[0], : own.shape[1]] = own
     place = i, j, *setup.position, *setup.selection.span
@@ -77,14 +80,26 @@ def _sprite_numbers(clip: Clip, frames: NDArray[np.uint8], rom: bytes) -> list[i
     return numbers
 
 
-def _lent(frames: NDArray[np.uint8], draw: list[str]) -> str:
-    """Return Lua that puts a frame at the sheet's corner for as long as `draw` takes."""
+def _first_tile(method: Method, size: Point) -> Point:
+    """Return where a sprite goes on the sheet. FAKE-08's `tline` never draws tile 0."""
+    if method.key != "tline":
+        return 0, 0
+    if min(size) > SHEET_SIDE - TILE:
+        raise WorkbenchError(
+            f"the sprite is {size[0]}x{size[1]}, and tline needs the sheet's first tile left free"
+        )
+    return (1, 0) if size[0] <= SHEET_SIDE - TILE else (0, 1)
+
+
+def _lent(frames: NDArray[np.uint8], tile: Point, draw: list[str]) -> str:
+    """Return Lua that puts a frame at a tile of the sheet for as long as `draw` takes."""
     count, height, width = frames.shape
     data = sheet_bytes(np.pad(frames, ((0, 0), (0, 0), (0, width % 2))))
     check_string(data)
     return fill(
         "lend",
-        words=height * SHEET_SIDE // 8,
+        size=(tile[1] * TILE + height) * SHEET_SIDE // 2,
+        start=f"+{start}" if (start := (tile[1] * SHEET_SIDE + tile[0]) * TILE // 2) else "",
         last_row=height - 1,
         data=string_literal(data),
         row=f"(flr(frame)%{count}*{height}+row)" if count > 1 else "row",
@@ -107,18 +122,23 @@ def live_addition(sheet: Sheet, setup: Setup, rom: bytes) -> Addition:
     check_fits((width, height), pose)
     numbers = _sprite_numbers(clip, frames, rom)
 
-    body, tile = [], [*divmod(numbers[0] if numbers else 0, SHEET_TILES)][::-1]
+    if numbers and 0 in numbers and method.key == "tline":
+        numbers = None
+    body, tile = (
+        [],
+        divmod(numbers[0], SHEET_TILES)[::-1] if numbers else _first_tile(method, (width, height)),
+    )
     if numbers and count > 1:
         body.append(f"local n=ord({string_literal(bytes(numbers))},flr(frame)%{count}+1)")
     if heading := literal(float(setup.heading)) if setup.heading else "":
         body.append(f"angle+=flip_x and {heading} or -{heading}")
-    place = ["n%16", "n\\16"] if numbers and count > 1 else tile
+    place = ["n%16", "n\\16"] if numbers and count > 1 else list(tile)
     flips = "not flip_x" if setup.flip_x else "flip_x", setup.flip_y
     arguments = *place, "x", "y", width / TILE, height / TILE, *flips, *pose.pivot, ANGLE
     draw = [call(ROUTINE, *arguments, *[clear] * method.has_disc)]
     if not method.has_disc:
         draw = with_transparency(draw, clear, shows_black=sheet.rom is None)
-    body += draw if numbers else [_lent(frames, draw)]
+    body += draw if numbers else [_lent(frames, tile, draw)]
     parameters = f"x,y,angle,flip_x{',frame' * (count > 1)}"
     pixels = sheet_of(rom).pixels
     return Addition(method.key, method.function, parameters, body, count, clear, pixels)

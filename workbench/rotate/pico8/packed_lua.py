@@ -3,6 +3,8 @@
 The string starts with an ENTRY for each direction of each frame. Each stored picture follows: two
 bytes for each row, its first column and its width, and then the pixels of those spans. They are
 laid end to end in lines of 128, as they will be on the sheet, and no span is split between lines.
+
+The routine reads memory with `peek` and `%`, since FAKE-08's `peek2` and `peek4` give one value.
 """
 
 import struct
@@ -115,9 +117,9 @@ def packed_addition(bake: Bake, from_cart: bool) -> Addition:
                 ENTRY.pack(*places[place, frame], left, rows_from[0], across, rows_from[1])
             )
 
-    words = -(-max(ENTRY.size, *(size for _, _, size in places.values())) // 4)
+    borrowed = max(ENTRY.size, *(size for _, _, size in places.values()))
     data = string_literal(b"".join(entries) + pictures)
-    draw = [f"{ROUTINE}({data},{count},{frames},{words},...)"]
+    draw = [f"{ROUTINE}({data},{count},{frames},{borrowed},...)"]
     body = with_transparency(draw, clear, shows_black=not from_cart)
     return Addition("packed", "turn_packed", "...", body, frames, clear)
 
