@@ -14,7 +14,7 @@ from PIL import Image
 from workbench.pixels import palettes
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = {"workbench": "workbench", "shaders": "workbench/shaders", "assets": "workbench/assets"}
+FOLDERS = {"workbench": "workbench"} | {n: f"workbench/{n}" for n in ("shaders", "assets", "docs")}
 
 
 @pytest.fixture(scope="module")

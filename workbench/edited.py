@@ -21,12 +21,16 @@ class EditedFile(Generic[Content]):
     `read` gives the part of the file that the editor shows. Other changes are no conflict.
     """
 
-    def __init__(self, watch: Watch, read: Callable[[Path], Content]) -> None:
+    def __init__(
+        self, watch: Watch, read: Callable[[Path], Content], known: Content | None = None
+    ) -> None:
+        """`known` is what the file held when edits began that a draft has brought back."""
         self.path, self._watch, self._read = watch.path, watch, read
         # Whether the file has changed on disk under unsaved edits.
         self.conflict = False
         # As it was last read or written.
-        self.content = self.reload()
+        self.content = self.reload() if known is None else known
+        self.conflict = known is not None and self._differs()
 
     def reload(self) -> Content:
         with about(self.path):

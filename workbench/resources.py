@@ -18,5 +18,15 @@ def asset(name: str) -> Path:
     return Path(str(files("workbench.assets"))) / name
 
 
+def manual_folder() -> Path:
+    return Path(str(files("workbench.docs")))
+
+
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("pixel-workbench")
+
+
 def shader(name: str) -> str:
     return files("workbench.shaders").joinpath(name).read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.recorded import recorded
 from workbench.errors import WorkbenchError
+from workbench.glass.glass_files import read_glass
 from workbench.glass.model import project
 from workbench.glass.profile import PRESETS, format_profile, parse_profile
 from workbench.glass.scene import Look, compose, original_calls
@@ -125,3 +126,17 @@ def test_a_fitted_loop_ends_where_it_began(rate, seconds):
     assert np.sort(first.corners, axis=None) == pytest.approx(
         np.sort(last.corners, axis=None), abs=1e-6
     )
+
+
+def test_a_glass_file_of_version_1_opens_as_editors_save_it(tmp_path):
+    path, start = tmp_path / "a.glass", '\ufeff{"format": "pixel-workbench glass",\r\n"version": '
+    path.write_text(start + '1, "segments": 5, "colour": [1, 0, 0.5]}', "utf-8")
+    assert read_glass(path) == Glass(segments=5, colour=(1, 0, 0.5))
+    for rest, cause in (
+        ("2}", "version 1"),
+        ('1, "segment": 5}', "segment"),
+        ('1, "alpha": 2}', "0 to 1"),
+    ):
+        path.write_text(start + rest, "utf-8")
+        with pytest.raises(WorkbenchError, match=cause):
+            read_glass(path)

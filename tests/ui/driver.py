@@ -40,7 +40,8 @@ class Driver:
 
     def panel(self, key, view=None):
         """Make item paths relative to this panel's window, and return the panel."""
-        self.ctx.set_ref(f"//###{self.workspace.layout}.{view or key}")
+        self.frames(1)
+        self.ctx.set_ref(f"//###{self.app.desk.arrangement}.{view or key}")
         return self.workspace.panels[key]
 
     def frames(self, count=2):

@@ -48,7 +48,7 @@ def show(driver, view):
 
 def append_code(driver, text):
     show(driver, "code")
-    driver.ctx.mouse_move_to_pos(imgui.ImVec2(SIZE[0] / 2, SIZE[1] / 2))
+    driver.ctx.mouse_move_to_pos(driver.ctx.get_window_by_ref("").rect().get_center())
     driver.ctx.mouse_click(0)
     driver.ctx.key_press(Key.mod_ctrl + Key.end)
     driver.ctx.key_chars(text)

@@ -6,6 +6,7 @@ import pytest
 from imgui_bundle import imgui
 
 from tests.ui.test_from_outside import xdotool
+from workbench.ui.commands import Standard
 from workbench.ui.finder import chord_name
 from workbench.ui.panels.console.keys import key_names
 from workbench.ui.theme import FONT_SIZE
@@ -41,7 +42,7 @@ def test_on_a_french_keyboard_buttons_and_digits_go_by_their_place(window, frenc
 def test_on_a_mac_shortcuts_say_cmd_and_riko4_gets_the_real_ctrl(window):
     def script(ui):
         imgui.get_io().config_mac_osx_behaviors = True
-        assert chord_name(ui.app.chrome.open) == "Cmd+O"
+        assert chord_name(Standard.NEW(print)) == "Cmd+N"
         assert as_labelled(RESET_HINT).endswith("Cmd+click to type.")
         # ImGui's rule for a Mac turns the Ctrl key into Super.
         assert key_names()[imgui.Key.left_super] == "leftCtrl"

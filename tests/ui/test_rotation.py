@@ -259,6 +259,7 @@ def test_a_newcomer_goes_from_their_cart_to_a_turning_ship(window, tmp_path):
         click(driver, "view/###Write into cart")
         driver.until(lambda: (shown := driver.workspace.dialogs) and shown[0][1].change)
         driver.answer("Try it in my game")
+        assert driver.workspace.layout == "trial" and lab.setup.method is lab.setup.bake_method
         lab.spinning, sprite = True, sprite_of(SAMPLE, SHIP)
         for pivot in SHIP.pivot, (5, 7):
             lab.change(pivot=pivot)
@@ -275,6 +276,7 @@ def test_a_newcomer_goes_from_their_cart_to_a_turning_ship(window, tmp_path):
 
         driver.workspace.reveal("rotation", maximise=True)
         driver.frames()
+        lab.change(method=SHIP.method)
         click(driver, "Lua")
         click(driver, "view/###Run in console")
         poses = (replace(SHIP.pose, angle=step / 256) for step in range(256))
@@ -328,7 +330,6 @@ def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
         (tmp_path / "out.json").write_text("mine")
         click(driver, "###Export…")
         ctx.item_input_value("//###dialog/##Name", "out")
-        driver.answer("Save")
         driver.until(lambda: driver.workspace.dialogs)
         assert not (tmp_path / "out.png").exists()
         driver.answer("Replace")

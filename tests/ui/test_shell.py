@@ -14,8 +14,9 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.ui import app as window
 from workbench.ui import theme
+from workbench.ui.commands import Command
 from workbench.ui.destinations import Claim
-from workbench.ui.panel import Command, Panel
+from workbench.ui.panel import Panel
 from workbench.ui.settings import Settings
 from workbench.ui.state import Unsaved
 from workbench.ui.widgets import controls
@@ -110,7 +111,8 @@ def test_files_reach_the_right_panel(shell, tmp_path):
 
     def script(ui):
         left, right = ui.workspace.panels.values()
-        assert (left.opened, right.opened) == ([first], [])
+        assert (left.opened, right.opened, ui.workspace.layout) == ([first], [], "glass")
+        ui.ctx.key_press(CTRL + imgui.Key._0)
         ui.ctx.key_press(CTRL + imgui.Key.o)
         ui.choose_file(odd)
         assert right.opened == [odd]

@@ -55,7 +55,9 @@ def glass(
     spin: Annotated[str | None, option("Radians a second about each axis.", "Y,Z,X")] = None,
     turn: Annotated[float, option("Degrees about the picture's vertical.")] = ORIGINAL.turn,
     tilt: Annotated[float, option("Degrees about the picture's horizontal.")] = ORIGINAL.tilt,
-    distance: Annotated[float, option("From the camera, in letters.")] = ORIGINAL.distance,
+    distance: Annotated[
+        float, option("From the camera; the glass is about 25 tall.")
+    ] = ORIGINAL.distance,
     colour: Annotated[str | None, option("RRGGBB, or R,G,B from 0 to 1.", "COLOUR")] = None,
     alpha: Annotated[float, option("The quads' opacity.")] = ORIGINAL.alpha,
     light_height: Annotated[float, option("Degrees above the horizon.")] = ORIGINAL.light_height,

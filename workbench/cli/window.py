@@ -7,8 +7,17 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import Force, new_app, option, parse_size, plan_outputs, write_outputs
+from workbench.cli.common import (
+    Force,
+    flag,
+    new_app,
+    option,
+    parse_size,
+    plan_outputs,
+    write_outputs,
+)
 from workbench.errors import WorkbenchError
+from workbench.resources import version
 
 app = new_app()
 
@@ -27,6 +36,7 @@ def window(
     screenshot: Annotated[Path | None, option("Save a PNG and exit.")] = None,
     size: Annotated[str | None, option("The window's size.", "WxH")] = None,
     force: Force = False,
+    shows_version: Annotated[bool, flag("--version", "Print the version and exit.")] = False,
 ) -> None:
     """Open the workbench. These subcommands need no window, and each has its own --help:
 
@@ -37,6 +47,9 @@ def window(
       convert  convert among RIF, PNG, GIF, BMP and PICO-8 sheets
       glass    export the spinning glass
     """
+    if shows_version:
+        typer.echo(f"Pixel Workbench {version()}")
+        return
     from workbench.ui.app import App, Screenshot, panel_classes
 
     files = files or []

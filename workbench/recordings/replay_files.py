@@ -62,14 +62,19 @@ def encode_recording(path: Path, tape: Tape) -> bytes:
 
     The program is named relative to `path`, where the recording is to go.
     """
-    launch, folder = tape.launch, path.absolute().parent
+    fields = msgspec.to_builtins(fields_of(tape, path.absolute().parent))
+    return gzip.compress(json.dumps(fields, separators=(",", ":")).encode(), mtime=0)
+
+
+def fields_of(tape: Tape, folder: Path) -> Fields:
+    launch = tape.launch
     assert launch.kind
     changes = [
         (frame, inputs.buttons, tuple(inputs.mouse), inputs.events)
         for frame, inputs in enumerate(tape.inputs)
         if inputs != (tape.inputs[frame - 1] if frame else Inputs())
     ]
-    fields = Fields(
+    return Fields(
         FORMAT,
         VERSION,
         relative(launch.path, folder),
@@ -86,8 +91,6 @@ def encode_recording(path: Path, tape: Tape) -> bytes:
         np.array(tape.parts, "<u8").tobytes(),
         machine_of(launch).revision,
     )
-    text = json.dumps(msgspec.to_builtins(fields), separators=(",", ":"))
-    return gzip.compress(text.encode(), mtime=0)
 
 
 def read_recording(path: Path) -> Tape:

@@ -94,17 +94,21 @@ def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
 
 def read_setup(path: Path) -> tuple[Sheet, Setup]:
     with about(path):
-        values = parse_json(read_bytes(path, SIZE_LIMIT))
-        if not isinstance(values, dict) or values.get("format") != FORMAT:
-            raise FormatError(f'expected a setup with "format": "{FORMAT}"')
-        version = values.get("version")
-        if version not in range(1, VERSION + 1):
-            raise FormatError(f"expected version 1 to {VERSION}, found {version!r}")
-        if version == 2:
-            values |= _new_in_version_3(values)
-        stored = fit(values, _Version1) if version == 1 else fit(values, _Version3)
-        sheet = load_sheet(None if stored.source is None else path.parent / stored.source)
-        return sheet, _migrated(stored, sheet) if isinstance(stored, _Version1) else _setup(stored)
+        return decode_setup(read_bytes(path, SIZE_LIMIT), path.parent)
+
+
+def decode_setup(data: bytes, folder: Path) -> tuple[Sheet, Setup]:
+    values = parse_json(data)
+    if not isinstance(values, dict) or values.get("format") != FORMAT:
+        raise FormatError(f'expected a setup with "format": "{FORMAT}"')
+    version = values.get("version")
+    if version not in range(1, VERSION + 1):
+        raise FormatError(f"expected version 1 to {VERSION}, found {version!r}")
+    if version == 2:
+        values |= _new_in_version_3(values)
+    stored = fit(values, _Version1) if version == 1 else fit(values, _Version3)
+    sheet = load_sheet(None if stored.source is None else (folder / stored.source).resolve())
+    return sheet, _migrated(stored, sheet) if isinstance(stored, _Version1) else _setup(stored)
 
 
 def _shared_part(stored: _Shared, selection: Selection) -> Setup:

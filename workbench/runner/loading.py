@@ -12,7 +12,7 @@ from workbench.progress import Report
 from workbench.recordings.history import History
 from workbench.recordings.tape import CORRECTED, Tape
 from workbench.runner.process import Runner
-from workbench.runner.run import Branch, Run
+from workbench.runner.run import Run
 from workbench.saves.backups import Offer, offers_for
 from workbench.saves.keeper import Keeper, accept
 from workbench.saves.overlays import with_saves, without_outdated
@@ -63,16 +63,14 @@ def _repeated(tape: Tape, saved_to: int, runner: Runner, cap: int, report: Repor
 def start(launch: Launch, offer: Offer | None, runner: Runner, cap: int, _report: Report) -> Loaded:
     """Start with the save data on disk, or with the offered one in its place."""
     folder = save_folder(launch)
-    backup = accept(folder, offer) if offer else None
+    backup = accept(folder, offer) if offer and offer.is_open else None
     launch, notices = with_saves(launch)
     notices += [f"The save that this one replaced is in {backup}"] * bool(backup)
     tape = Tape.blank(launch)
     try:
         run = Run(runner, History(tape, cap), Keeper(folder, launch.saves))
     except WorkbenchError as error:
-        if (problem := Fault.located(str(error), [launch.path])).where:
-            return Loaded(None, problem)
-        raise
+        return _with_mistake(error, launch)
     offers = offers_for(folder, launch.path, tape.digest)
     return Loaded(run, None, [*notices, *run.warnings], None, offers)
 
@@ -85,10 +83,21 @@ def check(tape: Tape, runner: Runner, cap: int, report: Report) -> Loaded:
     return Loaded(run, None, [*[f"{CORRECTED}."] * is_corrected, *run.warnings])
 
 
-def bring_back(branch: Branch, saved_to: int, runner: Runner, cap: int, report: Report) -> Loaded:
+def bring_back(tape: Tape, saved_to: int, runner: Runner, cap: int, report: Report) -> Loaded:
     """Replay a run that has ended, on the program as it is now."""
-    run = _repeated(Tape(branch.launch, "", branch.inputs), saved_to, runner, cap, report)
-    return Loaded(run, None, run.warnings)
+    launch, notices = without_outdated(tape.launch)
+    try:
+        run = _repeated(replace(tape, launch=launch), saved_to, runner, cap, report)
+    except WorkbenchError as error:
+        return _with_mistake(error, launch)
+    offers = offers_for(save_folder(launch), launch.path, run.history.tape.digest)
+    return Loaded(run, None, [*notices, *run.warnings], None, offers)
+
+
+def _with_mistake(error: WorkbenchError, launch: Launch) -> Loaded:
+    if (problem := Fault.located(str(error), [launch.path])).where:
+        return Loaded(None, problem)
+    raise error
 
 
 def replacing(old: Run | None, load: Load, runner: Runner, cap: int, report: Report) -> Loaded:

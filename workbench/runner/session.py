@@ -23,7 +23,7 @@ from workbench.runner.loading import Loaded
 from workbench.runner.operations import EVALUATE
 from workbench.runner.pacing import Pacer
 from workbench.runner.process import FRAME_DEADLINE, Runner
-from workbench.runner.run import Branch, Run
+from workbench.runner.run import Run
 from workbench.saves.backups import Offer
 
 # Seconds that a cancelled job may keep running before we kill the child process.
@@ -87,6 +87,10 @@ class Session:
         self._loads: list[Callable[[], None]] = []
         self._requests: list[Callable[[], None]] = []
         self._latest_open: object = None
+        # Tries again to open a program that had a mistake in it.
+        self._retry: Callable[[], None] | None = None
+        # How many branches Undo has gone back through.
+        self.undone = 0
         self._lacks_picture = False
         self._pause_at: int | None = None
         # Whether the cursor has jumped back since the last new frame, which steps do not count as.
@@ -211,6 +215,11 @@ class Session:
 
         self._open("Checking the recording", tape.launch, partial(loading.check, tape), watch)
 
+    def resume(self, tape: Tape, saved_to: int, cursor: int, visit: int | None) -> None:
+        """Bring back an earlier window's run, paused. `saved_to` is as `Run` had it."""
+        load = partial(loading.bring_back, tape, saved_to)
+        self._open("Coming back to your run", tape.launch, load, partial(self.seek, cursor, visit))
+
     def reload(self, changed: Launch | None = None) -> None:
         """Load the program again, or else a changed one, and replay all the inputs on it."""
         self.launch = changed or self.launch
@@ -222,7 +231,11 @@ class Session:
     def undo(self) -> None:
         """Bring back the frames that a restart or a rewind replaced. The new ones are kept."""
         self.pause()
-        self._loads.append(self._start_undo)
+        self._loads.append(partial(self._start_undo, 1))
+
+    def redo(self) -> None:
+        self.pause()
+        self._loads.append(partial(self._start_undo, -1))
 
     def keep_saves(self) -> Future[Path | None]:
         """Write the run's own copy of its save data, and get the backup of what was there."""
@@ -400,6 +413,7 @@ class Session:
         return self._pacer.due(time.perf_counter(), self.frame.rate if self.frame else 30)
 
     def _new_inputs(self, run: Run, controller: InputSource, count: int) -> list[Inputs]:
+        self.undone *= self.at_head
         run.cut(self.cursor + 1)
         if self.history.full:
             self._lose(f"the inputs of this run fill the history's {self.history.cap >> 20} MiB")
@@ -454,17 +468,21 @@ class Session:
         self, label: str, launch: Launch, load: loading.Load, go_on: Callable[[], object]
     ) -> None:
         """Replace the run. `go_on` finds the new one paused at its last frame."""
+        retry = partial(self._open, label, launch, load, go_on)
 
         def then(job: Job[Loaded]) -> None:
             self.loading = self._latest_open is not start
+            if not (self.run or self.loading):
+                self.launch, self._retry = launch, retry
             if job.cancelled() or (job.stopped and job.exception()):
+                self.failure = "" if self.run or self.loading else "loading was cancelled"
                 return
-            self.launch = self.launch or launch
             loaded = job.result()
             if loaded.run and loaded.run is self.run:
                 self.problem = loaded.problem
                 return
-            self.launch, self.offers, self._has_jumped = launch, loaded.offers, False
+            self.launch, self.offers, self._retry = launch, loaded.offers, retry
+            self._has_jumped, self.undone = False, 0
             self._adopt(loaded, None)
             self.pause()
             go_on()
@@ -479,7 +497,7 @@ class Session:
     def _start_reload(self) -> None:
         launch, old, cursor = self.launch, self.run, None if self.at_head else self.cursor
         if not (launch and old):
-            return self.open(launch) if launch else None
+            return self._retry() if self._retry else None
 
         def then(job: Job[Loaded]) -> None:
             if job.cancelled() or (job.stopped and job.exception()):
@@ -492,16 +510,17 @@ class Session:
 
         self._worker.add(Job("Reloading", partial(loading.reload, old, launch)), then)
 
-    def _start_undo(self) -> None:
+    def _start_undo(self, way: int) -> None:
+        """Swap the run for its latest branch, or with a `way` of -1, for the one that Undo left."""
         if not (self.run and self.run.branches and self.launch):
             return
-        run, (launch, inputs) = self.run, self.run.branches[-1]
+        run, undone, branches = self.run, self.undone + way, self.run.branches.copy()
+        launch, inputs = branches.pop() if way > 0 else branches.popleft()
+        (branches.appendleft if way > 0 else branches.append)(run.branch)
 
-        def swap_in() -> None:
-            """Drop the branch that is back, and put the one that it replaced last in line."""
-            assert self.run
-            self.run.branches.rotate(bool(run.inputs))
-            self.run.branches.pop()
+        def arrive() -> None:
+            if self.run:
+                self.run.branches, self.undone = branches, undone
 
         def replay(report: Report) -> History:
             history = run.extended(inputs, report)
@@ -509,17 +528,17 @@ class Session:
             return history
 
         def adopt(history: History) -> None:
-            run.branches.pop()
-            run.branches.appendleft(run.branch)
             run.adopt(history, inputs)
             self._show(len(history) - 1)
+            arrive()
 
         if launch == run.history.tape.launch:
             self._add("Replaying", replay, adopt)
         else:
-            launch = replace(launch, carts=self.launch.carts)
-            load = partial(loading.bring_back, Branch(launch, inputs), len(inputs))
-            self._open("Replaying", launch, load, swap_in)
+            tape = Tape(replace(launch, carts=self.launch.carts), "", inputs)
+            self._open(
+                "Replaying", tape.launch, partial(loading.bring_back, tape, len(inputs)), arrive
+            )
 
     def _adopt(self, loaded: Loaded, cursor: int | None) -> None:
         """Show the loaded run at this frame, or else at its last."""

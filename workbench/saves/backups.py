@@ -39,6 +39,10 @@ class Offer(NamedTuple):
         day, clock = self.backup.name[:10], self.backup.name[11:15]
         return f"{day} {clock[:2]}:{clock[2:]}"
 
+    @property
+    def is_open(self) -> bool:
+        return self.backup.with_suffix(".json").exists()
+
     def withdraw(self) -> None:
         """Stop offering it. Its files stay among the backups."""
         with about(self.backup):

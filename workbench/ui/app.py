@@ -24,9 +24,11 @@ import glfw
 from workbench.errors import WorkbenchError
 from workbench.ui import screen, theme
 from workbench.ui.chrome import Chrome
+from workbench.ui.comeback import Comeback
 from workbench.ui.desk import Desk
 from workbench.ui.panel import Panel
 from workbench.ui.state import Workspace
+from workbench.ui.tabbing import follow_tab
 
 # Each is a package in `panels/` that exports its panel's class as PANEL.
 PANEL_KEYS = ("glass", "rotation", "rif", "console")
@@ -79,6 +81,7 @@ class App:
         self.desk = Desk(self.workspace, self.panels)
         self._classes, self._files, self._first_panel = panels, files, panel
         self._remember = remember
+        self.comeback = Comeback(self.workspace, self.panels) if remember else None
         self._context: moderngl.Context | None = None
         self._dropped: list[Path] = []
         self._captures: list[Callable[[Screenshot], object]] = []
@@ -136,9 +139,10 @@ class App:
         self.params.app_shall_exit = True
 
     def leave(self) -> None:
-        """Exit, but ask first if that would lose work."""
+        """Exit. Unsaved work waits in drafts, and is asked about only if it cannot."""
         unsaved = [each for panel in self.panels.values() for each in panel.unsaved()]
-        self.workspace.after_saving(unsaved, self.exit, "Discard and quit")
+        is_kept = self.comeback and self.comeback.keep_now()
+        self.workspace.after_saving([] if is_kept else unsaved, self.exit, "Discard and quit")
 
     def _stored_size(self) -> tuple[int, int]:
         width = self.workspace.settings.get("window.width", DEFAULT_SIZE[0])
@@ -187,11 +191,18 @@ class App:
         for panel_class in self._classes:
             with workspace.acting_for(""):
                 self.panels[panel_class.key] = panel_class(workspace)
-        self.chrome = Chrome(workspace, self.desk, self.leave)
+        self.chrome = Chrome(workspace, self.desk, self.leave, self.comeback)
         layout = self._first_panel or workspace.settings.get("window.layout", "all")
         self.chrome.layouts.get(layout, self.chrome.layouts["all"]).run()
-        for path in self._files:
-            workspace.open(path, self._first_panel)
+        if self.comeback:
+            self.comeback.start(restores=not self._files)
+        takers = {workspace.open(path, self._first_panel) for path in self._files} - {""}
+        if takers and not self._first_panel:
+            workspace.layout = takers.pop() if len(takers) == 1 else "all"
+
+    def _follow_tab(self) -> None:
+        panel = self.panels.get(self.workspace.in_use)
+        follow_tab(is_allowed=not (panel and panel.takes_tab()))
 
     def _frame(self) -> None:
         workspace = self.workspace
@@ -205,8 +216,10 @@ class App:
             if key not in workspace.faults:
                 with workspace.acting_for(key):
                     panel.update()
+        self._follow_tab()
         self.chrome.run_shortcuts()
         self._follow_full_screen()
+        workspace.settings.set("window.layout", workspace.layout)
         if not workspace.full_screen:
             self.chrome.draw_bars()
         if not self.is_minimised:
@@ -215,10 +228,12 @@ class App:
         while self._dropped:
             workspace.open(self._dropped.pop(0), self.desk.hovered)
             workspace.animate()
-        if imgui.get_io().want_save_ini_settings:
+        if imgui.get_io().want_save_ini_settings or (self._remember and workspace.settings.is_due):
             self._store_settings()
         self._end_frame()
         self._frames_due = SETTLING_FRAMES if workspace.animating else self._frames_due - 1
+        if self.comeback:
+            self.comeback.update(before_sleep=self._frames_due == 0)
         driven = self.params.use_imgui_test_engine
         self.params.fps_idling.enable_idling = self._frames_due <= 0 and not driven
 
@@ -297,7 +312,6 @@ class App:
         if self._remember:
             settings, scale = self.workspace.settings, hello_imgui.dpi_window_size_factor()
             settings.set("window.docking", imgui.save_ini_settings_to_memory())
-            settings.set("window.layout", self.workspace.layout)
             if not self._windowed:
                 settings.set("window.width", round(io.display_size.x / scale))
                 settings.set("window.height", round(io.display_size.y / scale))
@@ -310,7 +324,11 @@ class App:
 
     def _stop(self) -> None:
         self._context = None
+        if self.comeback:
+            self.comeback.close()
+        self.chrome.manual.close()
         self.workspace.close()
+        self.workspace.settings.insist("window.layout", self.workspace.layout)
         self._store_settings()
 
     def _wake(self) -> None:

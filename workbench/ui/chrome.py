@@ -8,12 +8,18 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.ui import dialogs, theme
+from workbench.ui.comeback import Comeback
+from workbench.ui.commands import CTRL, Command, under
 from workbench.ui.desk import Desk, draw_guarded
 from workbench.ui.finder import CommandPalette, ShortcutSheet, chord_name
 from workbench.ui.keyboard import as_labelled, in_place_of, split_chord
-from workbench.ui.panel import CTRL, Command, Panel
+from workbench.ui.manual import LESSONS, About, Manual, title_of
+from workbench.ui.menus import MenuBar, draw_layout_switch
+from workbench.ui.panel import Panel
 from workbench.ui.state import Workspace
+from workbench.ui.tabbing import NAVIGATION_KEYS, is_tabbing
 from workbench.ui.theme import em
+from workbench.ui.top_row import TopRow
 from workbench.ui.widgets import canvas, controls
 
 HINT = "Drop a file on any panel  ·  Ctrl+K commands  ·  F1 shortcuts"
@@ -21,37 +27,63 @@ BAR = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.menu_bar
 
 
 class Chrome:
-    def __init__(self, workspace: Workspace, desk: Desk, leave: Callable[[], None]) -> None:
+    def __init__(
+        self, workspace: Workspace, desk: Desk, leave: Callable[[], None], comeback: Comeback | None
+    ) -> None:
         self.workspace, self.panels = workspace, desk.panels
         self._last_modifiers, self._escape_is_spent = 0, False
-        self.open = Command("Open…", self._ask_open, CTRL + imgui.Key.o)
-        self.quit = Command("Quit", leave, CTRL + imgui.Key.q)
-        self.reset = Command("Reset the layout", desk.reset)
-        self.full_screen = Command("Full screen", self._toggle_full_screen, imgui.Key.f11)
-        self.help = [
-            Command("Commands…", self._show_palette, CTRL + imgui.Key.k),
-            Command("Shortcuts…", self._show_shortcuts, imgui.Key.f1),
-        ]
+        self.manual = Manual()
+        self._top_row = TopRow(workspace, list(self.panels.values()), self.manual, comeback)
+        self._menus = MenuBar(workspace, self._own_commands, self._commands_in_use)
         titles = {key: panel.title for key, panel in self.panels.items()}
         self.layouts = {
             key: Command(title, partial(self._switch, key), CTRL + imgui.Key[f"_{digit}"])
             for digit, (key, title) in enumerate({"all": "All", **titles, "debug": "Debug"}.items())
         }
-        shown = [replace(each, label=f"View: {each.label}") for each in self.layouts.values()]
-        self.commands = [self.open, *shown, self.full_screen, self.reset, *self.help, self.quit]
-        self._unlettered = [*shown, self.full_screen, self.help[-1]]
+        self._leave, self._reset = leave, desk.reset
+
+    def _own_commands(self) -> list[Command]:
+        shown, manual = self.workspace.layout, self.manual
+        lessons = (f"lessons/{name}.md" for name in LESSONS)
+        return [
+            Command("Open…", self._ask_open, CTRL + imgui.Key.o),
+            *under("File", Command("Quit", self._leave, CTRL + imgui.Key.q)),
+            *under("View", *(replace(c, ticked=key == shown) for key, c in self.layouts.items())),
+            *under(
+                "View",
+                Command("Full screen", self._toggle_full_screen, imgui.Key.f11),
+                Command("Reset the layout", self._reset),
+            ),
+            *under(
+                "Help", *(Command(title_of(each), partial(manual.show, each)) for each in lessons)
+            ),
+            *under(
+                "Help",
+                Command("Manual", manual.show),
+                Command("Commands…", self._show_palette, CTRL + imgui.Key.k),
+                Command("Shortcuts…", self._show_shortcuts, imgui.Key.f1),
+            ),
+            *under("Help", Command("About", lambda: self.workspace.show(About(manual)))),
+        ]
+
+    def _commands_in_use(self) -> list[Command]:
+        panel = self.panels.get(self.workspace.in_use)
+        return self._commands_of(panel) if panel else []
 
     def draw_bars(self) -> None:
         if imgui.begin_main_menu_bar():
-            self._draw_menus()
-            self._draw_layout_switch()
+            panel = self.panels.get(self.workspace.in_use)
+            self._menus.draw(panel.tasks if panel else ())
+            draw_layout_switch(self.layouts, self.workspace.layout)
             imgui.end_main_menu_bar()
+        self._top_row.draw()
         viewport, height = imgui.get_main_viewport(), imgui.get_frame_height()
         side_bar = imgui.internal.begin_viewport_side_bar
         if side_bar("status", viewport, imgui.Dir.down, height, BAR) and imgui.begin_menu_bar():
             self._draw_status()
             imgui.end_menu_bar()
         imgui.end()
+        self.manual.draw()
 
     def run_shortcuts(self) -> None:
         self._escape_is_spent = False
@@ -68,14 +100,18 @@ class Chrome:
             imgui.internal.close_popup_to_level(depth - 1, True)
         if self.workspace.dialogs or self._escape_is_spent:
             return
-        panel = self.panels.get(self.workspace.focused)
-        if escapes and not (panel and panel.takes_every_key()):
+        panel = self.panels.get(self.workspace.in_use)
+        takes_letters = panel is not None and panel.takes_every_key()
+        if escapes and not takes_letters:
             self.workspace.full_screen = ""
-        own = self._unlettered if panel and panel.takes_every_key() else self.commands
-        for command in (*own, *(self._commands_of(panel) if panel else ())):
+        for command in (*self._own_commands(), *self._commands_in_use()):
             chord = command.shortcut
             needed, key = split_chord(chord)
             if not chord or needed != modifiers or not command.enabled:
+                continue
+            if takes_letters and imgui.Key.a <= key <= imgui.Key.z:
+                continue
+            if is_tabbing() and key.name in NAVIGATION_KEYS:
                 continue
             # Some keyboards type digits only with Shift, so those go by their place.
             key = in_place_of(key) if imgui.Key._0 <= key <= imgui.Key._9 else key
@@ -116,53 +152,10 @@ class Chrome:
         with self.workspace.acting_for(panel.key):
             if panel.key not in self.workspace.faults:
                 return [
-                    Command(
-                        c.label, partial(self._run_for, panel.key, c.run), c.shortcut, c.enabled
-                    )
-                    for c in panel.commands()
+                    replace(each, run=partial(self._run_for, panel.key, each.run))
+                    for each in panel.commands()
                 ]
         return []
-
-    def _draw_menus(self) -> None:
-        if imgui.begin_menu("File"):
-            menu_items([self.open])
-            if imgui.begin_menu("Recent", bool(self.workspace.recent)):
-                for row, path in enumerate(self.workspace.recent):
-                    folder = controls.shortened(str(path.parent), em(20))
-                    if imgui.menu_item_simple(f"{controls.plain(path.name)}###{row}", folder):
-                        self.workspace.open(path)
-                imgui.end_menu()
-            imgui.separator()
-            menu_items([self.quit])
-            imgui.end_menu()
-        if imgui.begin_menu("Panel"):
-            for panel in self.panels.values():
-                if imgui.begin_menu(panel.title):
-                    menu_items(self._commands_of(panel))
-                    imgui.end_menu()
-            imgui.end_menu()
-        for title, commands in (
-            ("View", [*self.layouts.values(), self.full_screen, self.reset]),
-            ("Help", self.help),
-        ):
-            if imgui.begin_menu(title):
-                menu_items(commands)
-                imgui.end_menu()
-
-    def _draw_layout_switch(self) -> None:
-        labels = "".join(command.label for command in self.layouts.values())
-        width = imgui.calc_text_size(labels).x + em(1.4) * len(self.layouts)
-        imgui.set_cursor_pos_x(
-            max(imgui.get_cursor_pos_x(), (imgui.get_window_width() - width) / 2)
-        )
-        for key, command in self.layouts.items():
-            lit = key == self.workspace.layout
-            imgui.push_style_color(imgui.Col_.button, theme.RAISED if lit else 0)
-            imgui.push_style_color(imgui.Col_.text, theme.TEXT if lit else theme.MUTED)
-            if imgui.button(f"{command.label}###layout {key}"):
-                command.run()
-            imgui.pop_style_color(2)
-            controls.tooltip(chord_name(command))
 
     def _draw_status(self) -> None:
         workspace = self.workspace
@@ -187,8 +180,7 @@ class Chrome:
 
     def _toggle_full_screen(self) -> None:
         workspace = self.workspace
-        candidates = workspace.layout, workspace.focused, *self.panels
-        key = next(each for each in candidates if each in self.panels)
+        key = workspace.in_use
         workspace.full_screen, workspace.next_focus = "" if workspace.full_screen else key, key
 
     def _switch(self, layout: str) -> None:
@@ -203,13 +195,22 @@ class Chrome:
     def _show_palette(self) -> None:
         commands = [
             replace(command, label=f"{panel.title}: {command.label}")
-            for panel in self.panels.values()
+            for panel in sorted(
+                self.panels.values(), key=lambda it: it.key != self.workspace.in_use
+            )
             for command in self._commands_of(panel)
         ]
-        self.workspace.show(CommandPalette([*self.commands, *commands]))
+        own = (
+            replace(each, label=f"View: {each.label}") if each.menu == "View" else each
+            for each in self._own_commands()
+        )
+        self.workspace.show(CommandPalette([*own, *commands]))
 
     def _show_shortcuts(self) -> None:
-        sections = [("Everywhere", keys_of(self.commands)), ("Pictures", list(canvas.GESTURES))]
+        sections = [
+            ("Everywhere", keys_of(self._own_commands())),
+            ("Pictures", list(canvas.GESTURES)),
+        ]
         for panel in self.panels.values():
             sections.append((panel.title, [*keys_of(self._commands_of(panel)), *panel.gestures]))
         self.workspace.show(ShortcutSheet(sections))
@@ -230,9 +231,3 @@ def types(chord: int) -> bool:
 
 def keys_of(commands: Sequence[Command]) -> list[tuple[str, str]]:
     return [(chord_name(command), command.label) for command in commands if command.shortcut]
-
-
-def menu_items(commands: Sequence[Command]) -> None:
-    for command in commands:
-        if imgui.menu_item_simple(command.label, chord_name(command), False, command.enabled):
-            command.run()

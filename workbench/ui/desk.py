@@ -46,7 +46,7 @@ def _floats() -> bool:
 class Desk:
     def __init__(self, workspace: Workspace, panels: Mapping[str, Panel]) -> None:
         self.workspace, self.panels = workspace, panels
-        self.hovered = ""
+        self.hovered = self.arrangement = ""
         self._to_rebuild: set[str] = set()
         self._floating: dict[str, bool] = {}
 
@@ -57,6 +57,7 @@ class Desk:
         workspace = self.workspace
         layout = "" if workspace.full_screen else workspace.layout
         views = self._views(layout)
+        layout = self.arrangement = layouts.arrangement(layout, [view for _, view in views])
         for each in layouts.SPLITS:
             root = layouts.dock_id(each)
             if each != layout:
@@ -95,8 +96,8 @@ class Desk:
     def _views(self, layout: str) -> list[tuple[Panel, View]]:
         views = []
         for key, panel in self.panels.items():
-            extra = panel.debug_views() if layout == "debug" else ()
-            if extra or layout in (key, "all"):
+            if layout and self.workspace.shows(key):
+                extra = panel.debug_views() if layout == "debug" else ()
                 own = View(key, f"{panel.icon}  {panel.title}", panel.draw, key)
                 views += [(panel, view) for view in (own, *extra)]
         return views

@@ -8,6 +8,8 @@ from imgui_bundle import imgui
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
+ENTER_KEYS = imgui.Key.enter, imgui.Key.keypad_enter
+
 Outcome = Callable[[], object] | None
 
 
@@ -22,6 +24,16 @@ def cancel() -> None:
     """The outcome of a dialog that was dismissed."""
 
 
+def confirm(label: str) -> bool:
+    """A dialog's main button. Enter presses it, unless Tab has put the focus on another."""
+    pressed, io = controls.primary(label), imgui.get_io()
+    is_enabled = not imgui.get_item_flags() & imgui.ItemFlags_.disabled
+    is_on_top = len(imgui.get_current_context().open_popup_stack) == 1
+    is_free = not (imgui.is_window_appearing() or (io.nav_visible and not io.want_text_input))
+    enters = any(imgui.is_key_pressed(key, repeat=False) for key in ENTER_KEYS)
+    return pressed or (enters and is_enabled and is_on_top and is_free)
+
+
 class Question:
     def __init__(self, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
         self.title, self.text = title, text
@@ -34,7 +46,7 @@ class Question:
         imgui.spacing()
         outcome = None
         for number, (label, action) in enumerate(self.answers.items()):
-            if (imgui.button if number else controls.primary)(label):
+            if (imgui.button if number else confirm)(label):
                 outcome = action
             imgui.same_line()
         return outcome

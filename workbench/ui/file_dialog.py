@@ -9,7 +9,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.ui import theme
-from workbench.ui.dialogs import Outcome, cancel
+from workbench.ui.dialogs import Outcome, cancel, confirm
 from workbench.ui.settings import Settings
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -78,7 +78,7 @@ class FileDialog:
         if imgui.is_item_edited():
             self.problem, self.replacing = "", None
         verb = "Replace" if self.replacing else "Save" if self.save_as else "Open"
-        accepted |= controls.primary(verb) or entered
+        accepted |= confirm(verb) or entered
         imgui.same_line()
         if imgui.button("Cancel"):
             return cancel
@@ -88,6 +88,8 @@ class FileDialog:
                 return self.choose(self.folder)
         imgui.same_line()
         controls.caption(controls.shortened(self.problem, width - em(18)), theme.WARNING)
+        # Last, or the Enter that closes it would confirm the dialog too.
+        self._draw_new_folder()
         return self.accept() if accepted and self.name else None
 
     def _draw_places(self, width: float) -> None:
@@ -102,6 +104,8 @@ class FileDialog:
             imgui.open_popup("new folder")
         imgui.same_line(0, em(0.6))
         self._draw_path(width - imgui.get_cursor_pos_x())
+
+    def _draw_new_folder(self) -> None:
         if imgui.begin_popup("new folder"):
             if imgui.is_window_appearing():
                 imgui.set_keyboard_focus_here()

@@ -6,8 +6,8 @@ from functools import cache
 from imgui_bundle import imgui
 
 from workbench.ui import dialogs, theme
+from workbench.ui.commands import ALT, CTRL, SHIFT, Command
 from workbench.ui.keyboard import as_labelled, split_chord
-from workbench.ui.panel import ALT, CTRL, SHIFT, Command
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -44,10 +44,14 @@ class CommandPalette:
         found = [each for each in self.commands if all(w in each.label.casefold() for w in words)]
         step = imgui.is_key_pressed(imgui.Key.down_arrow) - imgui.is_key_pressed(imgui.Key.up_arrow)
         self.row = 0 if edited or not found else (self.row + step) % len(found)
-        outcome = found[self.row].run if found and imgui.is_key_pressed(imgui.Key.enter) else None
+        outcome = (
+            found[self.row].run
+            if found and any(map(imgui.is_key_pressed, dialogs.ENTER_KEYS))
+            else None
+        )
         imgui.begin_child("commands", (em(32), em(20)))
         for row, command in enumerate(found):
-            if imgui.selectable(f"{command.label}##{row}", row == self.row)[0]:
+            if imgui.selectable(f"{controls.plain(command.label)}##{row}", row == self.row)[0]:
                 outcome = command.run
             if row == self.row and (step or edited):
                 imgui.set_scroll_here_y()
@@ -72,4 +76,4 @@ class ShortcutSheet:
                 imgui.same_line(em(15))
                 controls.message(as_labelled(meaning), theme.TEXT)
         imgui.end_child()
-        return dialogs.cancel if imgui.button("Close") else None
+        return dialogs.cancel if dialogs.confirm("Close") else None

@@ -1,4 +1,4 @@
-"""Where the dockable windows start out, in each of the two layouts."""
+"""Where the dockable windows start out, in each arrangement."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -21,13 +21,25 @@ SPLITS = {
         ("console", imgui.Dir.down, 0.30, "log"),
         ("state", imgui.Dir.up, 0.45, "pixels"),
     ),
+    # Debug, for a machine with no views of its state.
+    "code": (
+        ("console", imgui.Dir.right, 0.40, "code"),
+        ("console", imgui.Dir.down, 0.18, "timeline"),
+        ("code", imgui.Dir.down, 0.30, "log"),
+    ),
+    "trial": (("rotation", imgui.Dir.right, 0.42, "console"),),
 }
+
+
+def arrangement(layout: str, views: Sequence[View]) -> str:
+    is_plain = layout == "debug" and all(view.place != "state" for view in views)
+    return "code" if is_plain else layout
 
 
 def window_name(view: View, layout: str) -> str:
     """Return ImGui's name for a view.
 
-    Each layout has windows of its own, so that ImGui remembers both arrangements.
+    Each layout has windows of its own, so that ImGui remembers each arrangement.
     """
     return f"{view.title}###{layout}.{view.key}"
 

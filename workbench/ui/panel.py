@@ -2,29 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from imgui_bundle import imgui
-
 from workbench.pixels.image import IndexedImage
+from workbench.ui.commands import Command
 from workbench.ui.destinations import Cells, Claim
+from workbench.ui.drafts import Snapshot
 from workbench.ui.state import Unsaved, Workspace
-
-# Join these to a key with `+`. On Python 3.11.2, which Debian 12 has, `|` between keys raises.
-CTRL, SHIFT, ALT = imgui.Key.mod_ctrl, imgui.Key.mod_shift, imgui.Key.mod_alt
-
-
-@dataclass(frozen=True)
-class Command:
-    """An entry in the menus and the palette. A panel's shortcuts work while it has the focus."""
-
-    label: str
-    run: Callable[[], object]
-    # A key chord, such as `CTRL + imgui.Key.s`.
-    shortcut: int = 0
-    enabled: bool = True
 
 
 class View(NamedTuple):
@@ -48,6 +33,10 @@ class Panel(ABC):
     icon: ClassVar[str]
     # Gestures and keys that are not commands, with what they do, for the sheet of shortcuts.
     gestures: ClassVar[Sequence[tuple[str, str]]] = ()
+    # The menus that its commands name, besides File, Edit and View.
+    tasks: Sequence[str] = ()
+    # The label of the first start's button that calls `begin`, if it has one.
+    invitation: ClassVar[str] = ""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -61,6 +50,9 @@ class Panel(ABC):
 
     @abstractmethod
     def open(self, path: Path) -> None: ...
+
+    def begin(self) -> None:  # noqa: B027
+        """Lead a new user to the first thing to do here."""
 
     def draw_picture(self) -> None:
         """Fill the current window with the panel's picture alone, for the full screen."""
@@ -88,7 +80,11 @@ class Panel(ABC):
         return ()
 
     def takes_every_key(self) -> bool:
-        """Return True while the window's own Ctrl+letter shortcuts should stand down."""
+        """Return True while Ctrl+letter shortcuts should stand down."""
+        return False
+
+    def takes_tab(self) -> bool:
+        """Return True while Tab should not move the focus."""
         return False
 
     def debug_views(self) -> Sequence[View]:
@@ -96,8 +92,16 @@ class Panel(ABC):
         return ()
 
     def unsaved(self) -> Sequence[Unsaved]:
-        """Return the work that closing the window would lose."""
+        """Return the work that is in no file of the user's yet."""
         return ()
+
+    def snapshot(self) -> Snapshot | None:
+        """Return what `restore` needs, or None if the panel is as it starts. Keep it quick."""
+        return None
+
+    def restore(self, state: object, files_changed: bool) -> None:
+        """Come back to a snapshot, which has been through JSON."""
+        raise NotImplementedError(f"{self.title} takes no snapshots")
 
     def ready(self) -> bool:
         """Return False while the first picture is still on its way. Screenshots wait for it."""

@@ -1,6 +1,7 @@
 """What the window remembers between runs, as one versioned JSON file."""
 
 import json
+import time
 from typing import Any, TypeVar
 
 from workbench.errors import FormatError, about
@@ -9,6 +10,8 @@ from workbench.resources import user_folders
 
 VERSION = 1
 SIZE_LIMIT = 4 << 20
+# A change waits this long, so that a dragged slider is not written on every frame.
+WAIT_SECONDS = 0.5
 
 Value = TypeVar("Value")
 
@@ -23,6 +26,11 @@ class Settings:
         self.path = user_folders.user_config_path / "settings.json"
         self._values: dict[str, Any] = {}
         self._changed: dict[str, Any] = {}
+        self._changed_at = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self._changed) and time.perf_counter() > self._changed_at + WAIT_SECONDS
 
     def get(self, key: str, default: Value) -> Value:
         """Return the stored value if it has the default's type."""
@@ -31,7 +39,12 @@ class Settings:
 
     def set(self, key: str, value: object) -> None:
         if self._values.get(key) != value:
-            self._values[key] = self._changed[key] = value
+            self.insist(key, value)
+
+    def insist(self, key: str, value: object) -> None:
+        """Set a value, even over one that another window has saved since."""
+        self._values[key] = self._changed[key] = value
+        self._changed_at = time.perf_counter()
 
     def load(self) -> None:
         self._values = self._read()

@@ -14,7 +14,7 @@ from workbench.formats.outputs import Outputs, WouldReplace
 from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
-from workbench.ui.destinations import Cells, Claim, Destination
+from workbench.ui.destinations import Cells, Destination
 from workbench.ui.dialogs import Dialog, Question
 from workbench.ui.file_dialog import FileDialog
 from workbench.ui.settings import Settings
@@ -24,6 +24,8 @@ from workbench.watching import Watch, Watcher
 
 RECENT_FILES = 12
 NOTICE_SECONDS = 8
+# The layouts that show some of the panels. "trial" is for trying a sprite in a game.
+PANELS_OF = {"debug": ("console",), "trial": ("rotation", "console")}
 
 Result = TypeVar("Result")
 
@@ -48,7 +50,7 @@ class Workspace:
         self.wake = wake
         self.settings = Settings()
         self.panels = panels
-        # "all", "debug", or the key of the panel that fills the window.
+        # "all", one of PANELS_OF, or the key of the panel that fills the window.
         self.layout = "all"
         # The key of the panel whose picture fills the screen, if one does.
         self.full_screen = ""
@@ -99,37 +101,58 @@ class Workspace:
         text, until = self._notice
         return text if time.perf_counter() < until else ""
 
+    def shows(self, key: str) -> bool:
+        """Tell whether the current layout has this panel."""
+        return self.layout in ("all", key) or key in PANELS_OF.get(self.layout, ())
+
+    @property
+    def in_use(self) -> str:
+        """The key of the panel that the menus act on: of those in sight, the last to be used."""
+        keys = self.next_focus, self.focused, *self.panels
+        return next((key for key in keys if key in self.panels and self.shows(key)), "")
+
     def reveal(self, key: str, maximise: bool = False) -> None:
         """Bring a panel into view and give it the keyboard."""
         if self.full_screen != key:
             self.full_screen = ""
-        if maximise or (self.layout != "all" and (self.layout, key) != ("debug", "console")):
+        if maximise or not self.shows(key):
             self.layout = key
         self.next_focus = key
 
-    def open(self, path: Path, panel: str = "") -> None:
-        """Open a file in the named panel if that can take it, or else in the one that suits it."""
+    def taker_of(self, path: Path, panel: str = "") -> str:
+        """Return the named panel if it can open a file, or else the one that suits it, or none."""
+        claims = {key: each.claim(path) for key, each in self.panels.items()}
+        key = panel if claims.get(panel) else max(claims, key=claims.__getitem__)
+        return key if claims[key] else ""
+
+    def open(self, path: Path, panel: str = "") -> str:
+        """Open a file in its `taker_of`, which is returned."""
+        key = ""
         with self.acting_for(panel), about(path):
             path.stat()
-            claims = {key: each.claim(path) for key, each in self.panels.items()}
-            key = panel if claims.get(panel) else max(claims, key=claims.__getitem__)
-            if claims[key] == Claim.NO:
+            if not (key := self.taker_of(path, panel)):
                 raise WorkbenchError("expected an image, a cart, a Lua program or a folder")
             self.errors.pop(key, None)
             self.reveal(key)
             with self.acting_for(key), about(path):
                 self.panels[key].open(path)
                 self.remember(path)
+        return key
 
     def remember(self, path: Path) -> None:
-        """Put a file at the top of the recent ones."""
-        recent = dict.fromkeys([path.absolute(), *self.recent])
-        self.settings.set("recent", [str(each) for each in recent][:RECENT_FILES])
+        """Put a file at the top of the recent ones, if any panel can open it."""
+        if key := self.taker_of(path, self._acting):
+            others = (each for each in self.recent.items() if each[0] != path.absolute())
+            recent = [(path.absolute(), key), *others][:RECENT_FILES]
+            self.settings.set("recent", [str(each) for each, _ in recent])
+            self.settings.set("recent.panels", {str(each): panel for each, panel in recent})
 
     @property
-    def recent(self) -> list[Path]:
-        stored: list[object] = self.settings.get("recent", [])
-        return [Path(each) for each in stored if isinstance(each, str)]
+    def recent(self) -> dict[Path, str]:
+        """The latest files, each with the panel that had it, if that is known."""
+        names: list[object] = self.settings.get("recent", [])
+        panels: dict[str, object] = self.settings.get("recent.panels", {})
+        return {Path(each): str(panels.get(each, "")) for each in names if isinstance(each, str)}
 
     def send(self, image: IndexedImage, name: str, panel: str, cells: Cells | None = None) -> None:
         self.reveal(panel)
@@ -187,6 +210,8 @@ class Workspace:
         names = (
             " and ".join(path.name for path in files) if len(files) < 3 else f"{len(files)} files"
         )
+        for path in list(files)[:1]:
+            self.remember(path)
         self.notify("; ".join([f"Saved {names}", *backups, *notes]))
         if then:
             then()
@@ -197,6 +222,7 @@ class Workspace:
         def save(overwrite: bool) -> None:
             backup = file.save(data, overwrite)
             kept = f"; the other version is kept as {backup.name}" if backup else ""
+            self.remember(file.path)
             self.notify(f"Saved {file.path.name}{kept}")
             then()
 
@@ -234,8 +260,13 @@ class Workspace:
         suffixes: Sequence[str] = (),
         folders: bool = False,
     ) -> None:
+        def choose(path: Path) -> None:
+            then(path)
+            if path.is_file() and path.absolute() not in list(self.recent)[:1]:
+                self.remember(path)
+
         self.show(
-            FileDialog(title, then, self.settings, self._thumbnails(), suffixes, folders=folders)
+            FileDialog(title, choose, self.settings, self._thumbnails(), suffixes, folders=folders)
         )
 
     def ask_save(

@@ -32,6 +32,7 @@ SURFACE = rgb(0x1A1C23)
 RAISED = rgb(0x2A2D39)
 HOVERED = rgb(0x383C4D)
 SELECTED = rgb(0x2F5586)
+SELECTED_HOVERED = rgb(0x3B69A4)
 TEXT = rgb(0xE4E6EE)
 MUTED = rgb(0x9399AD)
 ACCENT = rgb(0x5AAEFF)
@@ -45,9 +46,10 @@ COLOUR_USES = {
     "tab_dimmed separator",
     SURFACE: "window_bg tab_selected tab_dimmed_selected",
     rgb(0x21242E): "popup_bg table_header_bg",
-    RAISED: "frame_bg button border table_border_light table_border_strong tab_hovered",
+    RAISED: "frame_bg button border table_border_light table_border_strong",
     rgb(0x313647): "header",
-    HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered scrollbar_grab",
+    HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered scrollbar_grab "
+    "tab_hovered",
     SELECTED: "button_active header_active text_selected_bg plot_histogram",
     TEXT: "text",
     MUTED: "text_disabled",

@@ -13,6 +13,7 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture
 from workbench.ui import theme
 from workbench.ui.screen import Screen, pixel_density
+from workbench.ui.widgets.wheel import Wheel
 
 ZOOMS = (*(2.0**-n for n in range(9, 0, -1)), 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 # The share of a canvas's side that its true-size inset may cover.
@@ -122,6 +123,7 @@ class PixelCanvas:
         self.shows_extent = True
         self.last_view: CanvasView | None = None
         self._screen, self._inset = Screen(), Screen()
+        self._wheel = Wheel()
         self._rendered: object = None
         self._inset_rendered: object = None
 
@@ -269,9 +271,10 @@ class PixelCanvas:
         if hovered and any(imgui.is_mouse_double_clicked(button) for button in buttons):
             self.fit()
             return
-        if hovered and io.mouse_wheel > 0:
+        notches = self._wheel.notches(io.mouse_wheel) if hovered else 0
+        if notches > 0:
             zoom = next((each for each in ZOOMS if each > zoom), zoom)
-        elif hovered and io.mouse_wheel < 0:
+        elif notches < 0:
             zoom = next((each for each in ZOOMS[::-1] if each < zoom), zoom)
         elif imgui.is_item_active() and any(imgui.is_mouse_dragging(b, 2) for b in buttons):
             x -= io.mouse_delta.x * pixel_density() / zoom

@@ -1,12 +1,14 @@
 """The one code editor: syntax colours, an error marker, and a gutter that its owner paints."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle.imgui_color_text_edit import TextEditor
 
 from workbench.ui import theme
+from workbench.ui.commands import Command, Standard
 from workbench.ui.widgets import controls
 
 # Paints a visible line's cell of the gutter. It gets the line, and the cell's corner and size.
@@ -59,6 +61,24 @@ class CodeEditor:
             self.native.set_cursor(cursor)
             self.native.scroll_to_line(self._index(first + 1), TextEditor.Scroll.align_top)
 
+    def load_edited(self, text: str, saved: str) -> None:
+        """Like `load`, for a text that has been edited since it was `saved`."""
+        self.load(saved)
+        if text != saved:
+            saved = self.text
+            self.load(text)
+            self._saved = saved
+
+    def history_commands(self) -> list[Command]:
+        def step(move: Callable[[], None]) -> None:
+            move()
+            self.text = self._read()
+
+        return [
+            Standard.UNDO(partial(step, self.native.undo), self.native.can_undo()),
+            Standard.REDO(partial(step, self.native.redo), self.native.can_redo()),
+        ]
+
     def mark_saved(self) -> None:
         self._saved = self.text
 
@@ -110,7 +130,9 @@ class CodeEditor:
         theme.push_monospace()
         imgui.begin_child(name, size)
         edited = self.native.render("text")
-        self.focused = imgui.is_window_focused(imgui.FocusedFlags_.child_windows)
+        # A menu takes the focus, but acts on what had it.
+        if not imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
+            self.focused = imgui.is_window_focused(imgui.FocusedFlags_.child_windows)
         mouse, self.hovered = imgui.get_mouse_pos(), None
         is_hovered = imgui.is_window_hovered(imgui.HoveredFlags_.child_windows)
         if is_hovered and self.native.is_mouse_pos_over_glyph(mouse):

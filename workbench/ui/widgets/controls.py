@@ -77,11 +77,12 @@ def flow(width: float | str) -> None:
         imgui.new_line()
 
 
-def primary(label: str) -> bool:
-    """The button that a view is there for."""
+def primary(label: str, width: float = 0) -> bool:
+    """A lit button: the one that a view is there for, or the chosen one of several."""
     imgui.push_style_color(imgui.Col_.button, theme.SELECTED)
-    pressed = imgui.button(label)
-    imgui.pop_style_color()
+    imgui.push_style_color(imgui.Col_.button_hovered, theme.SELECTED_HOVERED)
+    pressed = imgui.button(label, (width, 0))
+    imgui.pop_style_color(2)
     return pressed
 
 

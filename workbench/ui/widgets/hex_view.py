@@ -13,6 +13,7 @@ from workbench.ui import theme
 from workbench.ui.memo import Memo
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
+from workbench.ui.widgets.wheel import Wheel
 
 # A span and the colour to show it in.
 Region = tuple[Span, int]
@@ -117,7 +118,7 @@ class HexView:
         self._anchor = self._cursor = self._top = 0
         self._wanted: int | None = None
         self._first_digit = ""
-        self._wheel = 0.0
+        self._wheel = Wheel()
         self._texts: Memo[list[Text]] = Memo()
 
     def select(self, start: int, end: int) -> None:
@@ -196,8 +197,7 @@ class HexView:
         imgui.set_item_key_owner(imgui.Key.mouse_wheel_y)
         if not (imgui.is_item_hovered() or imgui.is_item_active()):
             return
-        notches, self._wheel = divmod(self._wheel - io.mouse_wheel * ROWS_PER_NOTCH, 1)
-        self._top += int(notches) * page.columns
+        self._top -= self._wheel.notches(io.mouse_wheel * ROWS_PER_NOTCH) * page.columns
         pointer = io.mouse_pos - page.box(page.start, page.start)[0]
         column, within = divmod(pointer.x / (3 * page.glyph), 1)
         offset = page.start + int(pointer.y // page.line) * page.columns + int(column)

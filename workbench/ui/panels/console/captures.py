@@ -16,7 +16,7 @@ from workbench.progress import Report
 from workbench.recordings.history import unpack
 from workbench.resources import user_folders
 from workbench.runner.session import Session
-from workbench.ui.state import Workspace
+from workbench.ui.state import Workspace, chosen_outputs
 
 GIF_SECONDS = 8
 # Captures are enlarged to at least this width, since sites blur a picture that they enlarge.
@@ -94,6 +94,12 @@ class Captures:
         return (first, last) if history is self.session.history and first < last else None
 
     @property
+    def span(self) -> str:
+        """Say which frames a GIF would hold."""
+        marked = self.marked
+        return f"frames {marked[0]:,} to {marked[1]:,}" if marked else f"the last {GIF_SECONDS} s"
+
+    @property
     def at_true_size(self) -> bool:
         return self.workspace.settings.get("console.captures_at_true_size", False)
 
@@ -115,14 +121,14 @@ class Captures:
 
         self.workspace.ask_open("Choose the folder for PNGs and GIFs", keep, folders=True)
 
-    def save_png(self) -> None:
+    def save_png(self, ask: bool = False) -> None:
         from workbench.formats.pictures import encode_png
 
         if frame := self.session.frame:
             image = frame.image().enlarged(self._scale)
-            self._save("", ".png", lambda _: encode_png(image))
+            self._save("", ".png", lambda _: encode_png(image), ask)
 
-    def save_gif(self) -> None:
+    def save_gif(self, ask: bool = False) -> None:
         """Save the marked range, or else the seconds before the cursor."""
         from workbench.formats.pictures import encode_gif
 
@@ -133,15 +139,27 @@ class Captures:
 
         def encode(stills: list[bytes]) -> None:
             work = partial(encode_gif, Unpacked(stills), seconds, scale=self._scale)
-            self._save("Saving the GIF", ".gif", work)
+            self._save("Saving the GIF", ".gif", work, ask)
 
         self.session.when_done(self.session.stills(first, last), encode)
 
-    def _save(self, label: str, suffix: str, encode: Callable[[Report], bytes]) -> None:
+    def _save(self, label: str, suffix: str, encode: Callable[[Report], bytes], ask: bool) -> None:
+        """Save under the next free name in the captures' folder, or ask where."""
         assert self.session.launch
-        folder, name = self.folder, self.session.launch.path.name.split(".")[0][:60] or "console"
-        self.workspace.start(
-            label,
-            lambda report: write_numbered(folder, name, suffix, encode(report)),
-            lambda path: self.workspace.notify(f"Saved {path}"),
-        )
+        workspace, folder = self.workspace, self.folder
+        name = self.session.launch.path.name.split(".")[0][:60] or "console"
+
+        def save_as(path: Path) -> None:
+            save = partial(workspace.save, chosen_outputs(path, self.session.sources))
+            workspace.start(label, lambda report: {path: encode(report)}, save)
+
+        def saved(path: Path) -> None:
+            workspace.remember(path)
+            workspace.notify(f"Saved {path}")
+
+        if ask:
+            workspace.ask_save("Export", save_as, name + suffix, [suffix])
+        else:
+            workspace.start(
+                label, lambda to: write_numbered(folder, name, suffix, encode(to)), saved
+            )

@@ -11,6 +11,7 @@ from workbench.pixels.image import IndexedImage
 from workbench.ui.panels.console.gamepads import Pad, pad_events, read_pads
 from workbench.ui.panels.console.keys import buttons_held, key_names
 from workbench.ui.widgets.canvas import CanvasView
+from workbench.ui.widgets.wheel import Wheel
 
 # ImGui's left, right and middle buttons, as Riko4 numbers them.
 RIKO4_MOUSE_BUTTONS = 1, 3, 2
@@ -45,9 +46,11 @@ class Latch:
 class Controller:
     def __init__(self) -> None:
         self.buttons = Latch()
+        # Whether anybody has played.
+        self.has_pressed = False
         self._mouse_buttons = Latch()
         self._position = 0, 0
-        self._wheel = 0.0, 0.0
+        self._wheel = Wheel(), Wheel()
         self._scrolled = 0
         self._keys: set[str] = set()
         self._pads: list[Pad] = []
@@ -103,6 +106,7 @@ class Controller:
         if keys_are_buttons and down and not io.key_ctrl:
             mask |= buttons_held()
         self.buttons.set(mask)
+        self.has_pressed |= bool(mask)
 
     def _follow_clipboard(self, pressed: set[str]) -> None:
         """Pass on the desktop's text when the user pastes.
@@ -138,14 +142,12 @@ class Controller:
         self._mouse_buttons.set(mask)
 
     def _scroll(self) -> None:
-        """Turn the wheel into events.
-
-        A touchpad scrolls in fractions, which add up to whole notches.
-        """
         io = imgui.get_io()
         # ImGui counts sideways scrolling to the left, and Riko4 to the right.
-        up, right = self._wheel[0] + io.mouse_wheel, self._wheel[1] - io.mouse_wheel_h
-        self._wheel = up - int(up), right - int(right)
-        if int(up) or int(right):
-            self._scrolled += int(up)
-            self._events.append(("mouseWheel", int(up), int(right), *self._position))
+        up, right = (
+            self._wheel[0].notches(io.mouse_wheel),
+            self._wheel[1].notches(-io.mouse_wheel_h),
+        )
+        if up or right:
+            self._scrolled += up
+            self._events.append(("mouseWheel", up, right, *self._position))

@@ -8,10 +8,11 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.runner.session import Mode, Session
 from workbench.ui import theme
-from workbench.ui.panels.console.captures import GIF_SECONDS, Captures
-from workbench.ui.panels.console.toolbar import clock
+from workbench.ui.panels.console.captures import Captures
+from workbench.ui.tabbing import is_tabbing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
+from workbench.ui.widgets.wheel import Wheel
 
 # A short run takes up only the start of the strip, so that its frames do not balloon.
 FEWEST_FRAMES = 120
@@ -25,20 +26,27 @@ GESTURES = (
 )
 
 
+def clock(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
 class Timeline:
     def __init__(self, session: Session, captures: Captures) -> None:
         self.session = session
         self.captures = captures
         self._low = self._high = ImVec2()
         self._anchor: int | None = None
+        self._wheel = Wheel()
         # The debugger's marks. It gets the strip's corners, and `x_of`.
         self.draw_over: Callable[[ImVec2, ImVec2, Callable[[float], float]], None] | None = None
 
-    def draw(self) -> None:
+    def draw(self, height: float = 0) -> None:
+        """Draw the buttons, and a strip of this height, or else one that fills the window."""
         self._draw_transport()
         room = imgui.get_content_region_avail()
         self._low = imgui.get_cursor_screen_pos()
-        size = ImVec2(max(room.x, em(4)), max(room.y, em(1.2)))
+        size = ImVec2(max(room.x, em(4)), height or max(room.y, em(1.2)))
         self._high = self._low + size
         imgui.invisible_button("strip", size)
         imgui.get_window_draw_list().add_rect_filled(self._low, self._high, theme.BACKDROP)
@@ -61,9 +69,9 @@ class Timeline:
         back, ahead = session.cursor > 0, not session.at_head
 
         def button(icon: str, name: str, tip: str, enabled: bool, labelled: bool = False) -> bool:
-            pressed = controls.tool(icon, name, tip, enabled=enabled, labelled=labelled)
-            imgui.same_line()
-            return pressed
+            if name != "Start":
+                controls.flow(f"{icon} {name}" if labelled else icon)
+            return controls.tool(icon, name, tip, enabled=enabled, labelled=labelled)
 
         if button(icons.ICON_FA_BACKWARD_FAST, "Start", "Go to the first frame", back):
             session.seek(0)
@@ -89,24 +97,20 @@ class Timeline:
         ):
             session.undo()
         marked = self.captures.marked
-        what = f"frames {marked[0]:,} to {marked[1]:,}" if marked else f"the last {GIF_SECONDS} s"
-        if button(icons.ICON_FA_CAMERA, "PNG", "Save this frame (F6)", bool(session.frame), True):
-            self.captures.save_png()
-        tip = f"Save {what} (F9). Shift+drag on the strip marks a range."
-        if button(icons.ICON_FA_FILM, "GIF", tip, len(history) > 0, labelled=True):
-            self.captures.save_gif()
         if marked and button(icons.ICON_FA_XMARK, "Unmark", "Clear the range", True, True):
             self.captures.mark(0, 0)
         place = f"Frame {session.cursor:,} of {len(history) - 1:,}" if len(history) else "No frames"
+        controls.flow(em(14))
         controls.caption(f"{place}  ·  {clock(history.time_of(session.cursor))}", theme.TEXT)
-        imgui.same_line()
-        controls.caption(f"·  History {history.size / 2**20:.1f} of {history.cap >> 20} MiB")
-        controls.tooltip("Past the cap the oldest pictures go, and a replay draws them when needed")
+        controls.tooltip(
+            f"The history takes {history.size / 2**20:.1f} of {history.cap >> 20} MiB. "
+            "Past that the oldest pictures go, and a replay draws them when needed."
+        )
         if session.divergence is not None:
-            imgui.same_line()
-            controls.caption(f"·  Diverged at frame {session.divergence:,}", theme.WARNING)
+            controls.flow(em(12))
+            controls.caption(f"Differs from frame {session.divergence:,}", theme.WARNING)
         if session.first_change is not None:
-            imgui.same_line()
+            controls.flow(em(15))
             if imgui.text_link(f"New code differs from frame {session.first_change:,}"):
                 session.seek(session.first_change)
 
@@ -123,9 +127,10 @@ class Timeline:
         elif imgui.is_item_hovered():
             cpu = f"  ·  CPU {history.cpu[pointed]:.0%} (estimate)" if history.cpu[pointed] else ""
             controls.tooltip(f"Frame {pointed:,}  ·  {clock(history.time_of(pointed))}{cpu}")
-            if io.mouse_wheel:
-                session.seek(session.cursor + (1 if io.mouse_wheel < 0 else -1))
-        if imgui.is_window_focused():
+            imgui.set_item_key_owner(imgui.Key.mouse_wheel_y)
+            if notches := self._wheel.notches(io.mouse_wheel):
+                session.seek(session.cursor - notches, is_step=True)
+        if imgui.is_window_focused() and not (session.running or is_tabbing()):
             for key, frames in (imgui.Key.left_arrow, -1), (imgui.Key.right_arrow, 1):
                 if imgui.is_key_pressed(key):
                     session.step(frames)

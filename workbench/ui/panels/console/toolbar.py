@@ -9,12 +9,9 @@ from imgui_bundle import imgui
 
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
-from workbench.ui.finder import chord_name
 from workbench.ui.keyboard import as_labelled
-from workbench.ui.panel import Command
 from workbench.ui.panels.console import keys
 from workbench.ui.panels.console.controller import Controller
-from workbench.ui.panels.console.log_view import draw_latest
 from workbench.ui.panels.console.programs import Programs
 from workbench.ui.speaker import Speaker
 from workbench.ui.theme import em
@@ -30,11 +27,6 @@ LEGEND = (
     ("Menu", keys.PAUSE, "Enter  P", ""),
 )
 RIKO4_KEYS = "Keys, mouse and gamepads go to the program, except F1, F4 to F9, F11 and Ctrl+digit."
-
-
-def clock(seconds: float) -> str:
-    minutes, hundredths = divmod(round(seconds * 100), 6000)
-    return f"{minutes}:{hundredths / 100:05.2f}"
 
 
 def draw_what_fits(parts: list[str]) -> None:
@@ -61,15 +53,26 @@ class Toolbar:
         options: Preferences,
         speaker: Speaker,
         controller: Controller,
-        menu: Callable[[], list[list[tuple[Command, bool]]]],
+        export: Callable[[], object],
     ) -> None:
         self.programs, self.session, self.workspace = programs, programs.session, programs.workspace
-        self.options, self.speaker, self.controller, self.menu = options, speaker, controller, menu
+        self.options, self.speaker, self.controller, self.export = (
+            options,
+            speaker,
+            controller,
+            export,
+        )
         # The program's live pictures, as they were when the menu that sends them opened.
         self.images: dict[str, IndexedImage] = {}
 
     def draw_column(self, focused: bool) -> None:
-        self._draw_buttons()
+        width = imgui.get_content_region_avail().x
+        controls.caption(controls.shortened(self._title(), width), theme.TEXT)
+        controls.tooltip(str(self.session.launch.path) if self.session.launch else "")
+        self._draw_transport(labelled=width > em(15))
+        if width > em(36):
+            imgui.same_line(0, em(1))
+        self._draw_extras(labelled=width > em(19))
         draw_what_fits(self._status())
         imgui.separator()
         self._draw_focus(focused)
@@ -77,18 +80,9 @@ class Toolbar:
             self._draw_legend()
         else:
             controls.message(as_labelled(RIKO4_KEYS))
-        if self.workspace.layout != "debug":
-            draw_latest(self.session)
-
-    def _draw_buttons(self) -> None:
-        width = imgui.get_content_region_avail().x
-        controls.caption(controls.shortened(self._title(), width), theme.TEXT)
-        controls.tooltip(str(self.session.launch.path) if self.session.launch else "")
-        self._draw_transport(labelled=width > em(15))
-        self._draw_extras(labelled=width > em(15))
 
     def draw_bar(self, focused: bool) -> None:
-        roomy = imgui.get_content_region_avail().x > em(34)
+        roomy = imgui.get_content_region_avail().x > em(38)
         self._draw_transport(labelled=roomy)
         imgui.same_line()
         self._draw_extras(labelled=roomy)
@@ -131,10 +125,8 @@ class Toolbar:
             icon, name = icons.ICON_FA_PLAY, "Resume"
             tip = "Play on from this frame, in place of the later ones, which Undo brings back (F5)"
         imgui.begin_disabled(not can_run)
-        imgui.push_style_color(imgui.Col_.button, theme.SELECTED)
-        if imgui.button(f"{icon} {name}###Run", (em(5.2), 0)):
+        if controls.primary(f"{icon} {name}###Run", em(5.2)):
             self.programs.toggle()
-        imgui.pop_style_color()
         imgui.end_disabled()
         controls.tooltip(tip)
         imgui.same_line()
@@ -164,10 +156,10 @@ class Toolbar:
             self.session.when_done(self.session.images(), self.images.update)
             imgui.open_popup("send to")
         imgui.same_line()
-        tip = "Debugging, captures, recordings and the machine"
-        if controls.tool(icons.ICON_FA_ELLIPSIS, "More", tip, labelled=False):
-            imgui.open_popup("more")
-        popups = {"sound": self._draw_sound, "send to": self._draw_send, "more": self._draw_more}
+        tip, started = "Save a picture, a GIF or a recording (Ctrl+E)", bool(self.session.frame)
+        if controls.tool(icons.ICON_FA_FILE_EXPORT, "Export…", tip, False, started, labelled):
+            self.export()
+        popups = {"sound": self._draw_sound, "send to": self._draw_send}
         for name, draw in popups.items():
             if imgui.begin_popup(name):
                 draw()
@@ -194,16 +186,6 @@ class Toolbar:
 
     def _named(self, image: IndexedImage, name: str) -> tuple[IndexedImage, str]:
         return image, f"{self._title().split('.')[0]} {name}"
-
-    def _draw_more(self) -> None:
-        for number, group in enumerate(self.menu()):
-            if number:
-                imgui.separator()
-            for command, ticked in group:
-                if imgui.menu_item_simple(
-                    command.label, chord_name(command), ticked, command.enabled
-                ):
-                    command.run()
 
     def _draw_focus(self, focused: bool) -> None:
         if focused:

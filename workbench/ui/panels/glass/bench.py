@@ -73,6 +73,14 @@ class Bench:
     def unsaved(self) -> list[Unsaved]:
         return [Unsaved(self.file.path.name, self.save)] if self.editor.modified else []
 
+    def restore(self, effect: Effect, text: str) -> None:
+        """Go on with edits to an effect, which is given as it was when they began."""
+        self.stop()
+        self.editor.set_language("cpp" if effect.is_cpp else "python")
+        self.editor.load_edited(text, effect.source)
+        self._adopt(effect, is_known=True)
+        self.update()
+
     def run(self) -> None:
         self.player.play(self.draft)
         self.running = True
@@ -113,10 +121,11 @@ class Bench:
         if run:
             self.run()
 
-    def _adopt(self, effect: Effect) -> None:
+    def _adopt(self, effect: Effect, is_known: bool = False) -> None:
         self.file, self.edited = effect, None
         if not is_bundled(effect.path):
-            self.edited = EditedFile(self.workspace.watch(effect.path), read_effect)
+            watch = self.workspace.watch(effect.path)
+            self.edited = EditedFile(watch, read_effect, effect if is_known else None)
 
     def _show(self, effect: Effect) -> None:
         self.file = effect

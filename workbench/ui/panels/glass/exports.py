@@ -18,7 +18,8 @@ from workbench.jobs import Latest
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.ui import theme
-from workbench.ui.panel import Command, Panel
+from workbench.ui.commands import Command
+from workbench.ui.panel import Panel
 from workbench.ui.panels.glass.form import Form
 from workbench.ui.state import chosen_outputs
 from workbench.ui.theme import em

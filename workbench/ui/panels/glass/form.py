@@ -34,8 +34,8 @@ class Form(Generic[Value]):
         self.problems.pop(name, None)
         return True
 
-    def reset(self) -> None:
-        self.value = self.default
+    def reset(self, value: Value | None = None) -> None:
+        self.value = value or self.default
         self.problems.clear()
 
     def settle(self) -> None:

@@ -45,6 +45,8 @@ class Gallery:
 
     def __init__(self, workspace: Workspace, show: Callable[[Effect, bool], None]) -> None:
         self._workspace, self._show = workspace, show
+        # None for our own effects.
+        self.folder: Path | None = None
         self.paths = effects_in(asset("effects"))
         self.chosen: Path | None = None
         self.is_slideshow = self.shows_source = False
@@ -56,11 +58,19 @@ class Gallery:
         return is_cpp_file(path) and not self._has_compiler
 
     def open(self, folder: Path) -> None:
-        if not (paths := effects_in(folder if folder.is_dir() else folder.parent)):
+        folder = folder if folder.is_dir() else folder.parent
+        self.enter(folder)
+        self._workspace.remember(folder)
+        self.step(1)
+
+    def enter(self, folder: Path) -> None:
+        if not (paths := effects_in(folder)):
             raise WorkbenchError("expected a folder with .inl, .cpp, .h or .py files")
         self.close()
-        self.paths, self.chosen = paths, None
-        self.step(1)
+        self.folder, self.paths, self.chosen = folder.absolute(), paths, None
+
+    def ask_folder(self) -> None:
+        self._workspace.ask_open("Choose a folder of effects", self.open, folders=True)
 
     def choose(self, path: Path) -> None:
         self.chosen, self._chosen_at = path, imgui.get_time()
@@ -98,7 +108,7 @@ class Gallery:
         self.shows_source ^= controls.tool(icons.ICON_FA_CODE, "Source", tip, self.shows_source)
         controls.flow("M Folder…")
         if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Folder…", "Show your own effects"):
-            self._workspace.ask_open("Choose a folder of effects", self.open, folders=True)
+            self.ask_folder()
 
     def draw_thumbnails(self) -> None:
         imgui.begin_child("thumbnails")

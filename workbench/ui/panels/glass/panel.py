@@ -1,6 +1,8 @@
 """The glass panel: the picture, its clock, and one column of tools at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import astuple
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -8,19 +10,27 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from workbench.glass.party.effect import SUFFIXES, Effect, read_effect
+from workbench.errors import WorkbenchError
+from workbench.formats.json_files import fit
+from workbench.glass.glass_files import SUFFIX
+from workbench.glass.party.compiler import find_compiler
+from workbench.glass.party.effect import SUFFIXES, Effect, effects_in, read_effect
 from workbench.glass.scene import Look, Scene, compose, paint
 from workbench.glass.settings import ORIGINAL, RANGES
+from workbench.ui.commands import Command, Standard, under
 from workbench.ui.destinations import Claim
-from workbench.ui.panel import CTRL, SHIFT, Command, Panel
-from workbench.ui.panels.glass.bench import Bench, example
+from workbench.ui.drafts import Snapshot, as_it_is
+from workbench.ui.panel import Panel
+from workbench.ui.panels.glass.bench import Bench, example, is_bundled
 from workbench.ui.panels.glass.clock import Clock
 from workbench.ui.panels.glass.exports import ExportColumn, Subject
 from workbench.ui.panels.glass.form import Form
 from workbench.ui.panels.glass.gallery import Gallery
 from workbench.ui.panels.glass.reshape import Reshape
+from workbench.ui.panels.glass.shape_file import ShapeFile
+from workbench.ui.panels.glass.state import GlassState, OpenEffect
 from workbench.ui.panels.glass.take_apart import TakeApart
-from workbench.ui.state import Unsaved, Workspace
+from workbench.ui.state import Unsaved, Workspace, nothing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -43,10 +53,18 @@ class Column(Enum):
         self.label, self.icon, self.tip = label, icon, tip
 
 
+def _has_effects(folder: Path) -> bool:
+    with suppress(WorkbenchError):
+        return bool(effects_in(folder))
+    return False
+
+
 class GlassPanel(Panel):
     key = "glass"
     title = "Glass"
     icon = icons.ICON_FA_WINE_GLASS
+    tasks = ("Play",)
+    invitation = "Watch the party"
     gestures = (
         ("Drag the picture", "Turn the glass by hand"),
         ("Wheel", "Move the camera in and out"),
@@ -58,6 +76,7 @@ class GlassPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.form = Form(ORIGINAL)
+        self.file = ShapeFile(workspace, self.form)
         self.clock = Clock()
         self.tool: Column | None = None
         self.reshape = Reshape(self.form)
@@ -75,24 +94,80 @@ class GlassPanel(Panel):
         self._frozen_for_tool = False
 
     def claim(self, path: Path) -> Claim:
-        return Claim.PREFERS if path.suffix.lower() in SUFFIXES and not path.is_dir() else Claim.NO
+        if path.is_dir():
+            return Claim.CAN if _has_effects(path) else Claim.NO
+        return Claim.PREFERS if path.suffix.lower() in (*SUFFIXES, SUFFIX) else Claim.NO
+
+    def begin(self) -> None:
+        self.use(Column.GALLERY)
 
     def open(self, path: Path) -> None:
-        """Open an effect.
+        """Open a glass, an effect, or a folder of them.
 
         C++ plays at once. However a Python file came here, only the user can start it.
         """
-        effect = read_effect(path)
-        self._open_effect(effect, run=effect.is_cpp)
+        if path.is_dir():
+            self.use(Column.GALLERY)
+            self.gallery.open(path)
+        elif path.suffix.lower() == SUFFIX:
+            self._open_glass(path.absolute())
+        else:
+            effect = read_effect(path)
+            self._open_effect(effect, run=effect.is_cpp)
+
+    def _open_glass(self, path: Path | None) -> None:
+        self.file.open(path)
+        self._just_the_glass()
 
     def update(self) -> None:
+        self.file.update()
         if self.bench:
             self.bench.update()
         if self.gallery.thumbnails and imgui.get_frame_count() > self._thumbnails_drawn_in + 2:
             self.gallery.close()
 
     def unsaved(self) -> Sequence[Unsaved]:
-        return self.bench.unsaved() if self.bench else []
+        return [*self.file.unsaved(), *(self.bench.unsaved() if self.bench else [])]
+
+    def snapshot(self) -> Snapshot | None:
+        bench, edited, clock, effect = self.bench, self.file.edited, self.clock, None
+        files = [*([edited.path] if edited else []), *filter(None, [self.gallery.folder])]
+        if bench and (self._shows_effect or bench.editor.modified):
+            path, source, newline = astuple(bench.file)
+            effect = OpenEffect(str(path), source, newline, bench.editor.text, bench.running)
+            files += [path] * (not is_bundled(path))
+        state = GlassState(
+            self.form.value,
+            str(edited.path) if edited else None,
+            edited.content if edited else ORIGINAL,
+            self.tool.name if self.tool else None,
+            None if clock.playing else clock.time,
+            clock.speed,
+            str(self.gallery.folder) if self.gallery.folder else None,
+            effect,
+            self._shows_effect,
+        )
+        return None if state == GlassState() else Snapshot(as_it_is, (state,), tuple(files))
+
+    def restore(self, state: object, files_changed: bool) -> None:
+        kept, clock = fit(state, GlassState), self.clock
+        self.file.load(kept.glass, Path(kept.path) if kept.path else None, kept.saved)
+        self.tool, self._shows_effect = Column.__members__.get(kept.tool or ""), kept.shows_effect
+        clock.playing, clock.time, clock.speed = kept.time is None, kept.time or 0, kept.speed
+        self._frozen_for_tool = self.tool == Column.TAKE_APART
+        # That its folder has gone is reported with the other files.
+        with suppress(WorkbenchError):
+            if kept.gallery:
+                self.gallery.enter(Path(kept.gallery))
+        if kept.effect:
+            effect = Effect(Path(kept.effect.path), kept.effect.source, kept.effect.newline)
+            self.bench = self.bench or Bench(self.workspace, example("glass.py"))
+            self.bench.restore(effect, kept.effect.text)
+            self.gallery.chosen = effect.path
+            if effect.is_cpp and kept.effect.is_running and find_compiler():
+                self.bench.run()
+            elif self._shows_effect:
+                self.tool = Column.BENCH
 
     def close(self) -> None:
         self.gallery.close()
@@ -100,43 +175,56 @@ class GlassPanel(Panel):
             self.bench.stop()
 
     def commands(self) -> Sequence[Command]:
-        form, studying = self.form, self.tool == Column.TAKE_APART
+        form, gallery, studying = self.form, self.gallery, self.tool == Column.TAKE_APART
         bench = self.bench if self.tool == Column.BENCH else None
-        commands = [
-            Command("Play or pause", self.clock.toggle, imgui.Key.space),
-            Command("Back to time 0", self.clock.rewind, imgui.Key.home),
-            *(
+        file = self.bench if self.bench and self._shows_effect else self.file
+        history = [
+            Standard.UNDO(form.undo, form.history.can_undo),
+            Standard.REDO(form.redo, form.history.can_redo),
+        ]
+        columns = (each for each in Column if each != Column.EXPORT)
+        is_plain = not (self.tool or self._shows_effect)
+        return [
+            Standard.NEW(partial(self._open_glass, None)),
+            Standard.SAVE(file.save),
+            Standard.SAVE_AS(file.save_as),
+            Standard.EXPORT(partial(self.use, Column.EXPORT)),
+            *(bench.editor.history_commands() if bench else history),
+            *under("Edit", Command("Return to the original", form.reset)),
+            *under(
+                "View",
+                Command("Just the glass", self._just_the_glass, ticked=is_plain),
+                *(Command(c.label, partial(self.use, c), ticked=c == self.tool) for c in columns),
+            ),
+            *under(
+                "Play",
+                Command("Play or pause", self.clock.toggle, imgui.Key.space),
+                Command("Back to time 0", self.clock.rewind, imgui.Key.home),
+            ),
+            *under(
+                "Play",
+                Command("Next effect", partial(gallery.step, 1), imgui.Key.page_down, not bench),
+                Command("Previous effect", partial(gallery.step, -1), imgui.Key.page_up, not bench),
+                Command("Open and run an effect…", self._ask_for_effect),
+            ),
+            *under(
+                "Play",
                 Command(
-                    tool.label,
-                    partial(self.use, tool),
-                    (CTRL + imgui.Key.e) * (tool == Column.EXPORT),
-                )
-                for tool in Column
+                    "Run the effect", bench.run if bench else nothing, imgui.Key.f5, bool(bench)
+                ),
+                Command(
+                    "Stop the effect",
+                    bench.stop if bench else nothing,
+                    0,
+                    bool(bench and bench.running),
+                ),
             ),
-            Command(
-                "Just the glass", self._just_the_glass, 0, bool(self.tool or self._shows_effect)
-            ),
-            Command("Next effect", partial(self.gallery.step, 1), imgui.Key.page_down, not bench),
-            Command(
-                "Previous effect", partial(self.gallery.step, -1), imgui.Key.page_up, not bench
-            ),
-            Command("Return to the original", form.reset),
-            Command("Undo", form.undo, CTRL + imgui.Key.z, form.history.can_undo and not bench),
-            Command("Redo", form.redo, CTRL + imgui.Key.y, form.history.can_redo and not bench),
             Command("Next quad", partial(self.take_apart.step, 1), imgui.Key.right_arrow, studying),
             Command(
                 "Previous quad", partial(self.take_apart.step, -1), imgui.Key.left_arrow, studying
             ),
-            Command("Open and run an effect…", self._ask_for_effect),
+            *self.exports.commands(self._shows_effect),
         ]
-        if bench:
-            commands += [
-                Command("Run the effect", bench.run, imgui.Key.f5),
-                Command("Stop the effect", bench.stop, enabled=bench.running),
-                Command("Save", bench.save, CTRL + imgui.Key.s),
-                Command("Save as…", bench.save_as, CTRL + SHIFT + imgui.Key.s),
-            ]
-        return commands + self.exports.commands(self._shows_effect)
 
     def use(self, tool: Column | None) -> None:
         """Open a tool's column, or with None return to the glass alone."""
@@ -169,6 +257,7 @@ class GlassPanel(Panel):
         room = imgui.get_content_region_avail()
         self._cramped = room.x < em(ROOMY[0]) or room.y < em(ROOMY[1])
         self._draw_tools()
+        self.file.draw_conflict()
         if self.tool:
             column = (
                 room.x * 0.48

@@ -13,7 +13,7 @@ from workbench.formats.repairs import repair_all
 from workbench.formats.sheets import PICTURE_SUFFIXES, suffix_of
 from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.panel import Command
+from workbench.ui.commands import Command
 from workbench.ui.panels.rif.palettes import NamedPalette
 from workbench.ui.panels.rif.tab import Tab, Tabs
 from workbench.ui.theme import em

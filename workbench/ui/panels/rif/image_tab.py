@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 from workbench.errors import WorkbenchError
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
-from workbench.ui.panel import CTRL, SHIFT, Command
+from workbench.ui.commands import CTRL, SHIFT, Command
 from workbench.ui.panels.rif import details, findings, swatches
 from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.panels.rif.compare_tab import ask_to_compare, draw_compare_choices

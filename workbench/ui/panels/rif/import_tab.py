@@ -17,7 +17,7 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, Quantized, index_colours
 from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.panel import Command
+from workbench.ui.commands import Command
 from workbench.ui.panels.rif import colour_table
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.palettes import NamedPalette

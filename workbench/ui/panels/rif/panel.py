@@ -22,8 +22,9 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
+from workbench.ui.commands import CTRL, Command
 from workbench.ui.destinations import Claim
-from workbench.ui.panel import CTRL, Command, Panel
+from workbench.ui.panel import Panel
 from workbench.ui.panels.rif.folder_tab import FolderTab
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.import_tab import ImportTab

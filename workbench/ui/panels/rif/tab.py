@@ -8,7 +8,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from workbench.formats.rif_document import open_rif
-from workbench.ui.panel import Command
+from workbench.ui.commands import Command
 from workbench.ui.panels.rif.palettes import NamedPalette, Palettes
 from workbench.ui.state import Workspace
 from workbench.ui.widgets import controls

@@ -15,7 +15,7 @@ from workbench.rotate.pico8.placing import DoubtfulRoom
 from workbench.rotate.sprite import TILE
 from workbench.runner.trials import printouts
 from workbench.ui import theme
-from workbench.ui.dialogs import Outcome, cancel
+from workbench.ui.dialogs import Outcome, cancel, confirm
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.cart_plans import CartPlans, Plan
 from workbench.ui.panels.rotation.pictures import Listing, sentence
@@ -153,7 +153,7 @@ class CartDialog:
     def _draw_buttons(self) -> Outcome:
         change = self.change
         imgui.begin_disabled(change is None)
-        tries = controls.primary("Try it in my game")
+        tries = confirm("Try it in my game")
         controls.tooltip("Run the cart with this change, without touching its file")
         imgui.same_line()
         writes = imgui.button("Write")
@@ -172,6 +172,7 @@ class CartDialog:
 
     def _finish(self, change: CartWrite, writes: bool, runs: bool) -> None:
         name, usage = self.plans.path.name, change.addition.usage(change.name)
+        self.workspace.remember(self.plans.path)
         if writes:
             self.workspace.notify(
                 f"Wrote {usage} into {name}; the old cart is {change.commit().name}"

@@ -64,7 +64,9 @@ class CartPlans:
     def try_out(self, change: CartWrite) -> None:
         workspace = self.lab.workspace
         self._trial = workspace.trial = Trial(change.cart, self._overlay(change))
-        workspace.layout, workspace.next_focus = "all", "console"
+        workspace.layout, workspace.next_focus = "trial", "console"
+        if self.choices.way is not Way.LIVE:
+            self.lab.change(method=self.lab.setup.bake_method)
 
     def follow(self) -> None:
         """Keep the trial in step with the setup. One that no longer fits stays as it was."""

@@ -20,7 +20,7 @@ from workbench.rotate.reel import Reel, turn_reel
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS, Setup
 from workbench.ui import theme
-from workbench.ui.dialogs import Outcome, cancel
+from workbench.ui.dialogs import Outcome, cancel, confirm
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import corner_note, sentence
@@ -128,7 +128,7 @@ class ExportDialog:
 
     def _draw_buttons(self) -> Outcome:
         outcome: Outcome = None
-        if controls.primary("Save"):
+        if confirm("Save"):
             outcome = partial(self._save, self.path, agreed=False)
         for label, action in (
             ("Save elsewhere…", self._ask_where),

@@ -27,6 +27,13 @@ class Offers:
         self._shown: list[Suggestion] = []
         self._guesses: Memo[tuple[Selection, int | str]] = Memo()
 
+    @property
+    def may_be_sheet(self) -> bool:
+        """Tell whether the picture may hold several sprites, perhaps on a ground of one colour."""
+        first, ground = self._guess()
+        is_part = first.size != self.lab.sheet.pages(first.described).size
+        return is_part or self.lab.setup.playground or ground != CLEAR
+
     def count(self) -> int:
         """Return how many rows they take. That holds still during a drag."""
         if not imgui.is_any_mouse_down():
@@ -39,11 +46,15 @@ class Offers:
                 accept()
             controls.tooltip(tip)
 
-    def _find(self) -> Iterator[Suggestion]:
-        lab, sheet, selection = self.lab, self.lab.sheet, self.lab.setup.selection
-        first, ground = self._guesses.get(
+    def _guess(self) -> tuple[Selection, int | str]:
+        sheet = self.lab.sheet
+        return self._guesses.get(
             sheet, lambda: (first_setup(sheet, playground=False).selection, flat_ground(sheet))
         )
+
+    def _find(self) -> Iterator[Suggestion]:
+        lab, sheet, selection = self.lab, self.lab.sheet, self.lab.setup.selection
+        first, ground = self._guess()
         is_first = (selection.corners, selection.size) == (first.corners, first.size)
         if is_first and first.size != sheet.pages(first.described).size:
             yield Suggestion(

@@ -1,6 +1,6 @@
 """The panel itself: its toolbar, its views, and the files that it opens and saves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,37 +8,35 @@ from pathlib import Path
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.formats.pictures import encode_frame
 from workbench.formats.sheets import ASEPRITE_SUFFIXES, PICTURE_SUFFIXES, suffix_of
 from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
 from workbench.rotate.opening import first_setup, whole_setup
-from workbench.rotate.setup_files import SUFFIX, encode_setup, read_setup
-from workbench.rotate.setups import Setup
+from workbench.rotate.setup_files import SUFFIX
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import CLEAR
 from workbench.ui import theme
+from workbench.ui.commands import ALT, SHIFT, Command, Standard, under
 from workbench.ui.destinations import Cells, Claim
-from workbench.ui.panel import ALT, CTRL, SHIFT, Command, Panel
+from workbench.ui.drafts import Snapshot
+from workbench.ui.panel import Panel
 from workbench.ui.panels.rotation.artefacts import ArtefactView
 from workbench.ui.panels.rotation.baking import Baking
 from workbench.ui.panels.rotation.compare import Compare
 from workbench.ui.panels.rotation.exports import Exports
+from workbench.ui.panels.rotation.files import SetupFiles
 from workbench.ui.panels.rotation.lab import GROUNDS, SNAP_STEPS, Lab
 from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
 from workbench.ui.panels.rotation.sidebar import Sidebar
 from workbench.ui.panels.rotation.stage import GAME, GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
-from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
+from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import send_to_button
-from workbench.watching import Watch
 
 TURN = "Turn"
 TURNS_PER_SECOND = 1 / 8
-# Upright, all the methods would look alike.
-FIRST_ANGLE = 0.125
 # Of a whole turn, as it spins. A slow method keeps each of its few pictures.
 SPIN_STEPS, SLOW_SPIN_STEPS = 1000, 96
 NUDGES = {
@@ -53,6 +51,8 @@ class RotationPanel(Panel):
     key = "rotation"
     title = "Rotation"
     icon = icons.ICON_FA_ROTATE
+    tasks = ("Sprite",)
+    invitation = "Turn my sprite"
     gestures = (
         ("Click or drag on the sheet", "Select a sprite, or cells of a grid"),
         ("Ctrl+click on the sheet", "Add a frame, or take one away"),
@@ -65,8 +65,9 @@ class RotationPanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._sample = load_sheet(None)
-        self.lab = lab = Lab(workspace, self._sample, first_setup(self._sample, playground=True))
+        sample = load_sheet(None)
+        self.lab = lab = Lab(workspace, sample, first_setup(sample, playground=True))
+        self.files = SetupFiles(lab, self._reset_views)
         self._chosen_view = TURN
         self.sidebar = Sidebar(lab)
         self.large_picker = Picker(lab)
@@ -82,11 +83,8 @@ class RotationPanel(Panel):
             "Bake": self.baking.draw,
             "Lua": self.exports.draw,
         }
-        self._watches: list[Watch] = []
-        self._setup_path: Path | None = None
-        self._saved = lab.setup
         self._spun = 0.0
-        self._open_sheet(self._sample)
+        self._reset_views()
 
     def claim(self, path: Path) -> Claim:
         suffix = suffix_of(path)
@@ -95,14 +93,13 @@ class RotationPanel(Panel):
         return Claim.CAN if suffix in PICTURE_SUFFIXES else Claim.NO
 
     def open(self, path: Path) -> None:
-        if suffix_of(path) == SUFFIX:
-            sheet, setup = read_setup(path)
-            self._replace_work(sheet if sheet.path else self._sample, setup, path)
-        else:
-            self._open_sheet(load_sheet(path))
+        self.files.open(path)
+
+    def begin(self) -> None:
+        self.files.ask_open()
 
     def receive(self, image: IndexedImage, name: str) -> None:
-        self._open_sheet(Sheet(still(image), name))
+        self.files.open_sheet(Sheet(still(image), name))
 
     def receive_cells(self, sheet: IndexedImage, name: str, cells: Cells) -> None:
         received, grid = Sheet(still(sheet), name), cells.grid
@@ -110,11 +107,7 @@ class RotationPanel(Panel):
         setup = whole_setup(received).selecting(
             corners=corners, size=grid.cell, duration=cells.duration
         )
-        self._replace_work(received, replace(setup, grid=grid, angle=FIRST_ANGLE))
-
-    def _open_sheet(self, sheet: Sheet) -> None:
-        setup = first_setup(sheet, playground=sheet.rom is not None or sheet is self._sample)
-        self._replace_work(sheet, replace(setup, angle=FIRST_ANGLE))
+        self.files.open_sheet(received, replace(setup, grid=grid))
 
     def _toggle_playground(self) -> None:
         """Treat a picture as a PICO-8 sheet, or a cart's sheet as a picture."""
@@ -126,17 +119,13 @@ class RotationPanel(Panel):
         self._reset_views()
 
     def unsaved(self) -> Sequence[Unsaved]:
-        changed = self.lab.setup.retouches != self._saved.retouches
-        return [Unsaved(f"the retouches of {self.lab.sheet.name}", self._save)] if changed else []
+        return self.files.unsaved()
 
-    def _replace_work(self, sheet: Sheet, setup: Setup, path: Path | None = None) -> None:
-        self.workspace.after_saving(self.unsaved(), partial(self._load, sheet, setup, path))
+    def snapshot(self) -> Snapshot | None:
+        return self.files.snapshot(self._chosen_view)
 
-    def _load(self, sheet: Sheet, setup: Setup, path: Path | None = None) -> None:
-        self.lab.load(sheet, setup)
-        self._watches = list(map(self.workspace.watch, sheet.files))
-        self._setup_path, self._saved = path, setup
-        self._reset_views()
+    def restore(self, state: object, files_changed: bool) -> None:
+        self._chosen_view = self.files.restore(state)
 
     def _reset_views(self) -> None:
         guides = set(GUIDES) - {TRUE_SIZE} if self.lab.setup.playground else {PIVOT, TRUE_SIZE}
@@ -146,55 +135,10 @@ class RotationPanel(Panel):
         for each in self.stage, self.sidebar.picker, self.large_picker:
             each.canvas.fit()
 
-    def _ask_open(self) -> None:
-        suffixes = (*PICTURE_SUFFIXES, SUFFIX)
-        then = partial(self.workspace.open, panel=self.key)
-        self.workspace.ask_open("Open a cart, a sheet or a setup", then, suffixes)
-
-    def _save(self, then: Then = nothing) -> None:
-        if self._setup_path:
-            self._write_setup(then, self._setup_path)
-        else:
-            self._save_as(then)
-
-    def _save_as(self, then: Then = nothing) -> None:
-        sheet, stem = self.lab.sheet, self.lab.stem
-        if sheet.path or sheet is self._sample:
-            name = stem + SUFFIX
-            self.workspace.ask_save(
-                "Save the setup", partial(self._write_setup, then), name, (SUFFIX,)
-            )
-        else:
-            title = "A setup needs its sheet: save that first"
-            self.workspace.ask_save(
-                title, partial(self._write_sheet, then), f"{stem}.png", (".png",)
-            )
-
-    def _write_sheet(self, then: Then, path: Path) -> None:
-        def adopt() -> None:
-            self.lab.reload(load_sheet(path))
-            self._watches = [self.workspace.watch(path)]
-            self._save_as(then)
-
-        picture = encode_frame(self.lab.sheet.animation)
-        self.workspace.save(chosen_outputs(path), {path: picture}, then=adopt)
-
-    def _write_setup(self, then: Then, path: Path) -> None:
-        sheet, setup = self.lab.sheet, self.lab.setup
-
-        def mark_saved() -> None:
-            self._setup_path, self._saved = path, setup
-            then()
-
-        data = encode_setup(setup, sheet.path, path.parent)
-        self.workspace.save(chosen_outputs(path, sheet.protected), {path: data}, then=mark_saved)
-
     def update(self) -> None:
         # Until a view asks for a picture again, none is on its way.
         self.lab.preview.exact = True
-        if sum(watch.changed() for watch in self._watches):
-            self.lab.reload(load_sheet(self.lab.sheet.path))
-            self.workspace.errors.pop(self.key, None)
+        self.files.update()
         if not imgui.is_any_mouse_down():
             self.lab.settle()
         if self.exports.plans:
@@ -242,31 +186,50 @@ class RotationPanel(Panel):
         self.workspace.reveal(self.key, maximise=view != TURN)
 
     def commands(self) -> Sequence[Command]:
-        lab, exports = self.lab, self.exports
-        baking = self.view == "Bake"
-        treatment = "picture" if lab.setup.playground else "PICO-8 sheet"
-        need_sprite: list[tuple[str, Callable[[], object], int]] = [
-            ("Export picture…", exports.picture, 0 if baking else CTRL + imgui.Key.e),
-            ("Export baked frames…", exports.frames, CTRL + imgui.Key.e if baking else 0),
-            ("Write into cart…", exports.write_into_cart, 0),
-            ("Copy call", exports.copy_call, 0),
-            ("Copy Lua", exports.copy_lua, 0),
-            ("Save Lua…", exports.lua, 0),
-            ("Save demo cart…", exports.demo, 0),
-            ("Run in console", exports.run_demo, 0),
-        ]
+        lab, exports, files, usable = self.lab, self.exports, self.files, not self.lab.problem
+        has_retouches = bool(lab.setup.retouches)
         return [
-            Command("Open sheet…", self._ask_open),
-            Command("Open sample sheet", partial(self._open_sheet, self._sample)),
-            Command("Save setup", self._save, CTRL + imgui.Key.s),
-            Command("Save setup as…", self._save_as, CTRL + SHIFT + imgui.Key.s),
-            Command("Undo", lab.undo, CTRL + imgui.Key.z, lab.history.can_undo),
-            Command("Redo", lab.redo, CTRL + imgui.Key.y, lab.history.can_redo),
-            Command("Spin or pause", self._toggle_spin, imgui.Key.space),
-            Command("Snap to 1/8 turns", self._toggle_snap),
+            Standard.NEW(partial(files.open_sheet, files.sample)),
+            Standard.SAVE(files.save),
+            Standard.SAVE_AS(files.save_as),
+            Standard.EXPORT(self._export, usable),
+            *under("File", Command("Write into cart…", exports.write_into_cart, enabled=usable)),
+            Standard.UNDO(lab.undo, lab.history.can_undo),
+            Standard.REDO(lab.redo, lab.history.can_redo),
+            *under(
+                "Edit",
+                Command("Copy call", exports.copy_call, enabled=usable),
+                Command("Copy Lua", exports.copy_lua, enabled=usable),
+                Command(
+                    "Remove all retouches", partial(lab.change, retouches=()), 0, has_retouches
+                ),
+            ),
+            *under(
+                "View",
+                *(
+                    Command(f"Show {v}", partial(self.show, v), ticked=v == self.view)
+                    for v in self.views
+                ),
+            ),
+            *under(
+                "Sprite",
+                Command("Spin", self._toggle_spin, imgui.Key.space, ticked=lab.spinning),
+                Command("Snap to 1/8 turns", self._toggle_snap, ticked=lab.snapping),
+                Command(
+                    "Play the animation", self._toggle_playing, imgui.Key.p, ticked=lab.playing
+                ),
+            ),
+            *under(
+                "Sprite",
+                Command(
+                    "Treat as a PICO-8 sheet", self._toggle_playground, ticked=lab.setup.playground
+                ),
+                Command("Run in console", exports.run_demo, enabled=usable),
+            ),
+            Command("Save Lua…", exports.lua, enabled=usable),
+            Command("Save demo cart…", exports.demo, enabled=usable),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
             Command("Step clockwise", partial(self._step, -1), imgui.Key.right_arrow),
-            Command("Play or pause the animation", self._toggle_playing, imgui.Key.p),
             *(
                 Command(
                     f"Nudge the pivot {name}{half}", partial(self._nudge, x * by, y * by), chord
@@ -277,10 +240,6 @@ class RotationPanel(Panel):
                     (" by half a pixel", 0.5, ALT + key),
                 )
             ),
-            Command(f"Treat as a {treatment}", self._toggle_playground),
-            Command("Remove all retouches", partial(lab.change, retouches=())),
-            *(Command(f"Show {view}", partial(self.show, view)) for view in self.views),
-            *(Command(*entry, enabled=not lab.problem) for entry in need_sprite),
         ]
 
     def _export(self) -> None:
@@ -308,6 +267,7 @@ class RotationPanel(Panel):
         lab = self.lab
         self._tick()
         self._draw_toolbar()
+        self.files.draw_conflict()
         lab.marked = None
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
         sidebar = self.sidebar.width(room)
@@ -357,7 +317,7 @@ class RotationPanel(Panel):
             imgui.end_popup()
         controls.flow(em(5))
         if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Open…", "Use your own sprite, sheet or cart"):
-            self._ask_open()
+            self.files.ask_open()
         controls.flow(em(5 if wide else 2))
         self._draw_whole_sheet(wide)
         controls.flow(em(6 if wide else 2))
@@ -393,7 +353,7 @@ class RotationPanel(Panel):
     def _draw_file_tools(self, labelled: bool) -> None:
         lab = self.lab
         for icon, name, tip, enabled, action in (
-            (icons.ICON_FA_FLOPPY_DISK, "Save", "Save this setup (Ctrl+S)", True, self._save),
+            (icons.ICON_FA_FLOPPY_DISK, "Save", "Save this setup (Ctrl+S)", True, self.files.save),
             (icons.ICON_FA_ROTATE_LEFT, "Undo", "Ctrl+Z", lab.history.can_undo, lab.undo),
             (icons.ICON_FA_ROTATE_RIGHT, "Redo", "Ctrl+Y", lab.history.can_redo, lab.redo),
         ):

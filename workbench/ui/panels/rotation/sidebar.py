@@ -1,4 +1,4 @@
-"""The column beside every view: the sheet, the sliders, and the sprite as it was drawn."""
+"""The column beside every view: the sliders, the sheet, and the sprite as it was drawn."""
 
 import math
 
@@ -25,8 +25,8 @@ from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
-# Angle, Pivot, Flip and Method, then Position and Span, or else Scale and Sprite.
-ROWS = 6
+# The most of the room under the controls that the sheet takes, while the sprite shows too.
+SHEET_SHARE = 0.8
 
 
 def pair_sliders(
@@ -61,24 +61,25 @@ class Sidebar:
         self._sprite: Memo[None] = Memo()
 
     def width(self, room: imgui.ImVec2) -> float:
-        """Be as wide as the sheet, at a zoom that leaves the most room to the view."""
-        wanted = self.picker.wanted_size((room.x * 0.29, room.y * 0.56))[0]
-        return max(min(wanted, room.x * 0.4), em(20)) // 1
+        """Go by the room alone, so that no control moves when another sprite is opened."""
+        return max(min(room.x * 0.27, em(36)), em(20)) // 1
 
     def draw(self, overlays: set[str], baking: bool) -> None:
         lab = self.lab
-        room, row = imgui.get_content_region_avail(), imgui.get_frame_height_with_spacing()
-        animated = sprite_controls.has_frames(lab)
-        spare = room.y - (ROWS + animated + self.offers.count()) * row
-        wanted = self.picker.wanted_size((room.x, min(room.y * 0.56, spare)))[1]
-        show_sprite = spare - wanted > em(9)
-        size = room.x, max(wanted if show_sprite else spare, em(3)) // 1
-        self.picker.draw(size)
+        self._draw_rows(baking)
+        room, animated = imgui.get_content_region_avail(), sprite_controls.has_frames(lab)
+        is_whole = lab.setup.size == lab.sheet.pages(lab.setup.selection.described).size
+        # What comes and goes lies below the sheet, which must hold still during a drag.
+        spare = room.y - (animated + self.offers.count()) * imgui.get_frame_height_with_spacing()
+        has_sheet = not is_whole or self.offers.may_be_sheet or bool(lab.problem)
+        wanted = self.picker.wanted_size((room.x, room.y * SHEET_SHARE))[1]
+        has_sprite = not has_sheet or (spare - wanted > em(9) and not (is_whole or lab.problem))
+        if has_sheet:
+            self.picker.draw((room.x, max(wanted if has_sprite else spare, em(3)) // 1))
         self.offers.draw()
         if animated:
             sprite_controls.draw_frames(lab)
-        self._draw_rows(baking)
-        if show_sprite and not lab.problem:
+        if has_sprite:
             imgui.separator_text("As drawn")
             self._draw_sprite(overlays)
 

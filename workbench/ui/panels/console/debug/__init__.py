@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console import debugging
 from workbench.console.debugging import Area, Memory, Trace, Variable
+from workbench.console.kinds import machine_of
 from workbench.pixels.image import IndexedImage
 from workbench.runner.debug.controls import Controls
 from workbench.runner.session import Session
-from workbench.ui.panel import CTRL, SHIFT, Command, View
+from workbench.ui.commands import CTRL, SHIFT, Command, under
+from workbench.ui.panel import View
 from workbench.ui.panels.console.debug.code_view import CodeView
 from workbench.ui.panels.console.debug.globals_view import GlobalsView
 from workbench.ui.panels.console.debug.memory_views import RamView, draw_palettes
@@ -22,10 +25,10 @@ from workbench.ui.panels.console.debug.profile_view import ProfileView
 from workbench.ui.panels.console.debug.prompt_view import PromptView
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.panels.console.debug.sound_view import draw_sound
+from workbench.ui.panels.console.state import Marks
 from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.widgets.canvas import CanvasView
 
-SAVE = CTRL + imgui.Key.s
 NEXT_CALL = imgui.Key.f10
 PREVIOUS_CALL = SHIFT + imgui.Key.f10
 
@@ -34,6 +37,8 @@ class Debugger:
     def __init__(self, workspace: Workspace, session: Session) -> None:
         self._workspace, self._session = workspace, session
         self._launch = session.launch
+        # The program that the breakpoints and pins are for.
+        self._program = session.launch.path if session.launch else None
         self.controls = debug = Controls(session)
         self.trace = Query[Trace](workspace, debug, debugging.TraceFrame(), False)
         self.memory = Query[Memory](workspace, debug, debugging.ReadMemory(), True)
@@ -49,8 +54,11 @@ class Debugger:
 
     def views(self) -> Sequence[View]:
         sound = partial(draw_sound, self.memory, self.trace, self._session.running)
+        code = View("code", f"{icons.ICON_FA_CODE}  Code", self.code.draw, "code")
+        if (launch := self._session.launch) and not machine_of(launch).debugger:
+            return [code]
         return [
-            View("code", f"{icons.ICON_FA_CODE}  Code", self.code.draw, "code"),
+            code,
             View("pixels", f"{icons.ICON_FA_CROSSHAIRS}  Pixels", self.pixels.draw, "pixels"),
             View("profile", f"{icons.ICON_FA_GAUGE_HIGH}  Profile", self.profile.draw, "pixels"),
             View("prompt", f"{icons.ICON_FA_TERMINAL}  Prompt", self.prompt.draw, "log"),
@@ -62,12 +70,26 @@ class Debugger:
             View("sound", "Sound", sound, "state"),
         ]
 
+    def marks(self) -> Marks:
+        self._follow_program()
+        return Marks(self.code.keep(), tuple(self.controls.pins))
+
+    def restore(self, program: Path, marks: Marks) -> None:
+        self._program, self.controls.pins = program, list(marks.pins)
+        self.controls.breakpoints.clear()
+        self.code.restore(marks.files)
+
+    def _follow_program(self) -> None:
+        launch = self._session.launch
+        if launch and launch.path != self._program and not self._session.loading:
+            self._program = launch.path
+            self.controls.breakpoints.clear()
+            self.controls.pins.clear()
+
     def update(self) -> None:
         session, debug = self._session, self.controls
+        self._follow_program()
         if self._launch != session.launch:
-            if (self._launch and self._launch.path) != (session.launch and session.launch.path):
-                debug.breakpoints.clear()
-                debug.pins.clear()
             self._launch, self.sheet.marked = session.launch, None
             self.pixels.choose_pixel(None)
         if has_cart(session):
@@ -93,16 +115,21 @@ class Debugger:
         pixels = self.pixels
         is_shown = self._workspace.layout == "debug"
         traced = is_shown and pixels.trace is not None
+        moves = [replace(c, enabled=c.enabled and is_shown) for _, c in self.code.stops.moves()]
+        middle = len(moves) // 2
         return [
-            Command("Save the code", self.code.save, SAVE, self.code.can_save),
-            Command("Find in the code", self.code.find.open, CTRL + imgui.Key.f, is_shown),
-            *(
-                replace(each, enabled=each.enabled and is_shown)
-                for _, each in self.code.stops.moves()
+            *under(
+                "Edit",
+                Command("Find in the code", self.code.find.open, CTRL + imgui.Key.f, is_shown),
             ),
-            Command("Next draw call", partial(pixels.step, 1), NEXT_CALL, traced),
-            Command("Previous draw call", partial(pixels.step, -1), PREVIOUS_CALL, traced),
-            Command("Overdraw map on or off", pixels.toggle_overdraw, 0, traced),
+            *under("Debug", *moves[middle:]),
+            *under("Debug", *moves[:middle][::-1]),
+            *under(
+                "Debug",
+                Command("Next draw call", partial(pixels.step, 1), NEXT_CALL, traced),
+                Command("Previous draw call", partial(pixels.step, -1), PREVIOUS_CALL, traced),
+                Command("Overdraw map on or off", pixels.toggle_overdraw, 0, traced),
+            ),
         ]
 
     def unsaved(self) -> Sequence[Unsaved]:

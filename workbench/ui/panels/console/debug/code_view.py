@@ -1,5 +1,6 @@
 """The cart's code, open in an editor: its files, saving them, and values under the mouse."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,8 +10,10 @@ from imgui_bundle import imgui
 
 from workbench.console import Fault, SourceLine
 from workbench.console.debugging import DescribeStop, ReadPath, Trace
+from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError, about
 from workbench.files import write_atomic
+from workbench.formats.cart import is_cart
 from workbench.jobs import Latest
 from workbench.p8lua.limits import LIMITS, UNITS, CodeSize, code_size
 from workbench.resources import asset
@@ -22,6 +25,7 @@ from workbench.ui.panels.console.debug.find_bar import FindBar
 from workbench.ui.panels.console.debug.gutter import Gutter
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.panels.console.debug.stop_view import StopView, path_at
+from workbench.ui.panels.console.state import OpenCode
 from workbench.ui.state import Then, Workspace, chosen_outputs, nothing
 from workbench.ui.widgets import controls
 
@@ -51,6 +55,20 @@ class CodeView:
     def unsaved(self) -> list[Path]:
         return [path for path, each in self._documents.items() if each.editor.modified]
 
+    def keep(self) -> tuple[OpenCode, ...]:
+        for path in {where.path for where in self._debug.breakpoints} - self._documents.keys():
+            shown = self.document
+            self._open(path)
+            self.document = shown
+        files = map(self.gutter.keep, self._documents.values())
+        return tuple(each for each in files if each.breakpoints or each.text != each.saved)
+
+    def restore(self, files: Iterable[OpenCode]) -> None:
+        for kept in files:
+            path = Path(kept.path)
+            self._documents[path] = Document(self._workspace.watch(path), kept)
+            self.gutter.restore(kept)
+
     def show(self, where: SourceLine) -> None:
         if document := self._open(where.path):
             document.editor.go_to(where.line - document.header_lines)
@@ -59,6 +77,12 @@ class CodeView:
     def save(self) -> None:
         if self.document:
             self.save_file(self.document.path, nothing)
+
+    def save_as(self, then: Then = nothing) -> None:
+        """Save a copy of a program that is one file, and go on with that."""
+        if document := self._open(self._session.sources[0]):
+            copy = partial(self._save_copy, document, then)
+            self._workspace.ask_save("Save your own copy", copy, document.path.name)
 
     def save_file(self, path: Path, then: Then) -> None:
         document = self._documents[path]
@@ -69,8 +93,7 @@ class CodeView:
 
         samples = asset("").resolve()
         if document.path.resolve().parent == samples:
-            copy = partial(self._save_copy, document, then)
-            self._workspace.ask_save("Save your own copy of the sample", copy, document.path.name)
+            self.save_as(then)
         elif document.path.resolve().is_relative_to(samples):
             main = self._session.sources[0]
             copy = partial(self._save_folder_copy, main, then)
@@ -84,7 +107,8 @@ class CodeView:
         if self._history is not session.history:
             self._history, self.pointed = session.history, None
             self._unreadable.clear()
-            kept = {*session.sources, *self.unsaved()}
+            marked = (where.path for where in self._debug.breakpoints)
+            kept = {*session.sources, *self.unsaved(), *marked}
             self._documents = {p: each for p, each in self._documents.items() if p in kept}
             if main != self._main or not (self.document and self.document.path in kept):
                 self._main, self.document = main, None
@@ -103,7 +127,8 @@ class CodeView:
             controls.message(next(iter(self._unreadable.values()), "There is no code to show."))
             return
         self._draw_toolbar(document)
-        self.stops.draw_buttons()
+        if (launch := self._session.launch) and machine_of(launch).debugger:
+            self.stops.draw_buttons()
         if document.file.conflict and controls.conflict_notice():
             document.revert()
         if self.find.is_open:
@@ -187,8 +212,9 @@ class CodeView:
             self._go_on_with(path)
             then()
 
-        outputs = chosen_outputs(path, self._session.sources, is_cart=True)
-        self._workspace.save(outputs, {path: document.contents()}, then=go_on)
+        data = document.contents()
+        outputs = chosen_outputs(path, self._session.sources, is_cart=is_cart(data))
+        self._workspace.save(outputs, {path: data}, then=go_on)
 
     def _save_folder_copy(self, main: Path, then: Then, folder: Path) -> None:
         with about(folder):

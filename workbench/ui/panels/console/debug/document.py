@@ -8,6 +8,7 @@ from workbench.files import read_bytes
 from workbench.formats.cart import MAX_FILE_BYTES, read_cart_file
 from workbench.formats.p8 import read_code, read_p8, replace_code
 from workbench.formats.p8scii import to_unicode
+from workbench.ui.panels.console.state import OpenCode
 from workbench.ui.widgets.code_editor import CodeEditor
 from workbench.watching import Watch
 
@@ -17,7 +18,8 @@ PACKED_SUFFIXES = (".png", ".rom")
 class Document:
     """One file's editor. Lines are the file's, in which a cart's code starts below a header."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: Watch, kept: OpenCode | None = None) -> None:
+        """`kept` is the file as a draft has it."""
         self.path = watch.path
         self.read_only = self.path.suffix.lower() in PACKED_SUFFIXES
         self.editor = CodeEditor("lua", self.read_only)
@@ -28,8 +30,8 @@ class Document:
         self.header_lines = 0
         # The whole file, as it was last seen.
         self._data = b""
-        self.file = EditedFile(watch, self._read_code)
-        self.editor.load(self.file.content)
+        self.file = EditedFile(watch, self._read_code, kept.saved if kept else None)
+        self.editor.load_edited(kept.text if kept else self.file.content, self.file.content)
 
     @property
     def cursor_line(self) -> int:

@@ -11,6 +11,7 @@ from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.document import Document
+from workbench.ui.panels.console.state import OpenCode
 
 
 class Gutter:
@@ -31,6 +32,17 @@ class Gutter:
     def show_costs(self, profile: Profile | None) -> None:
         if profile is not self._heat[0]:
             self._heat = profile, max(profile.lines.values(), default=0) if profile else 0
+
+    def keep(self, document: Document) -> OpenCode:
+        own = (each for each in self._debug.breakpoints.items() if each[0].path == document.path)
+        breakpoints = tuple((where.line, condition) for where, condition in own)
+        texts = document.file.content, document.header_lines, document.editor.text
+        return OpenCode(str(document.path), *texts, breakpoints)
+
+    def restore(self, kept: OpenCode) -> None:
+        path = Path(kept.path)
+        self._texts[path] = kept.saved, kept.header_lines
+        self._debug.breakpoints |= {SourceLine(path, line): test for line, test in kept.breakpoints}
 
     def follow_edits(self, document: Document) -> None:
         """Keep breakpoints on their lines when a changed file is loaded."""

@@ -13,8 +13,8 @@ from workbench.p8lua.lexer import KEYWORDS
 from workbench.runner.debug.controls import Controls
 from workbench.runner.debug.stepping import Stride
 from workbench.ui import theme
+from workbench.ui.commands import CTRL, SHIFT, Command
 from workbench.ui.finder import chord_name
-from workbench.ui.panel import CTRL, SHIFT, Command
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.widgets import controls
