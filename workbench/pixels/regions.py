@@ -23,13 +23,13 @@ def label_regions(
         above, below = np.s_[:-1, upper], np.s_[1:, lower]
         joined = (starts[above] | starts[below]) & (grid[above] == grid[below])
         pairs.append((runs[above][joined], runs[below][joined]))
-    first = _first_of_each_group(int(runs[-1, -1]) + 1, *np.concatenate(pairs, axis=1))
+    first = first_of_each_group(int(runs[-1, -1]) + 1, *np.concatenate(pairs, axis=1))
     drawn = grid[starts] != background
     numbers = np.cumsum(drawn & (first == np.arange(len(first))), dtype=np.int32)
     return (numbers[first] * drawn)[runs], int(numbers[-1])
 
 
-def _first_of_each_group(
+def first_of_each_group(
     count: int, left: NDArray[np.int32], right: NDArray[np.int32]
 ) -> NDArray[np.int32]:
     """Given pairs of joined items, return the lowest item that each item is connected to."""

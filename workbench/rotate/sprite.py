@@ -144,6 +144,12 @@ class Patch:
         return self.left, self.top, self.left + width, self.top + height
 
     @property
+    def box(self) -> tuple[slice, slice]:
+        """Its rows and columns, in a grid that starts at (0, 0) and holds all of it."""
+        left, top, right, bottom = self.bounds
+        return slice(top, bottom), slice(left, right)
+
+    @property
     def inset(self) -> float:
         """How far the pivot is from the corner of screen pixel (0, 0), along each axis."""
         return 0.5 if self.on_pixel else 0

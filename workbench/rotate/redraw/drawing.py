@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions
-from workbench.rotate.redraw.kernels.records import FINE, PIXEL, SHAPE, Records
+from workbench.rotate.redraw.kernels.records import FINE, NOTHING, PIXEL, SHAPE, Records
 from workbench.rotate.redraw.kernels.slopes import cut_corners
 from workbench.rotate.smoothing import LUMA
 from workbench.rotate.sprite import CLEAR, Colours, Sprite, rgba_of
@@ -19,14 +19,18 @@ SIDES = (1, 0), (0, 1), (-1, 0), (0, -1)
 CORNERS = (1, 1), (-1, 1), (-1, -1), (1, -1)
 # How much a pixel at a corner or junction of a one-pixel line counts as line.
 CORNER_OF_LINE = 0.35
+BLACK = np.array([[0, 0, 0, 255]], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
     sprite: Sprite
-    # The sprite's size, plus BORDER on every side.
+    # These two have the sprite's size, plus BORDER on every side.
+    colours: Colours
     pixels: Records
     shapes: Records
+    # Two rows of shapes. Each side that unlike pixels share has a column, once from either pixel.
+    borders: NDArray[np.int32]
     # See `cut_corners`.
     owners: NDArray[np.uint8]
 
@@ -40,7 +44,9 @@ def study(sprite: Sprite) -> Drawing:
     colours = np.pad(sprite.colours, BORDER, constant_values=CLEAR)
     labels, count = label_regions(colours, CLEAR)
     alike = {step: _shifted(colours)(*step) == colours for step in SIDES + CORNERS}
-    shapes = _shapes(sprite, colours, labels, count, alike)
+    pairs = [(labels[~alike[side]], _shifted(labels)(*side)[~alike[side]]) for side in SIDES]
+    borders = np.concatenate(pairs, axis=1)
+    shapes = _shapes(sprite, colours, labels, count, alike, borders)
 
     pixels = np.zeros(colours.shape, PIXEL)
     pixels["shape"] = labels
@@ -48,7 +54,8 @@ def study(sprite: Sprite) -> Drawing:
         pixels["touches"] |= _shifted(shapes["bit"][labels])(*side)
     in_squares = [alike[x, 0].astype(np.int8) + alike[0, y] + alike[x, y] for x, y in CORNERS]
     fullest = np.max(in_squares, axis=0)
-    pixels["line"] = np.select([fullest < 2, fullest == 2], [1, CORNER_OF_LINE]) * (labels > 0)
+    pixels["line"] = np.select([fullest < 2, fullest == 2], [1, CORNER_OF_LINE])
+    shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
     pixels["tip"] = sum(alike[side].astype(np.int8) for side in SIDES) <= 1
     solid = colours != CLEAR
     same = {side: _shifted(solid)(*side) == solid for side in SIDES}
@@ -56,10 +63,12 @@ def study(sprite: Sprite) -> Drawing:
     pixels["bump"] = ~((same[1, 0] | same[-1, 0]) & (same[0, 1] | same[0, -1]))
     pixels["dither"] = _dithering(colours, alike)
 
+    shapes["weight"] = _weights(shapes, borders, int(pixels["bump"].sum()))
+
     lightness = np.append(sprite.palette[:, :3] @ LUMA, np.inf)
     owners = np.zeros((colours.size, FINE, FINE), np.uint8)
     cut_corners(colours.ravel(), lightness, colours.shape[1], owners)
-    return Drawing(sprite, pixels, shapes, owners)
+    return Drawing(sprite, colours, pixels, shapes, borders, owners)
 
 
 def _shapes(
@@ -68,6 +77,7 @@ def _shapes(
     labels: NDArray[np.int32],
     count: int,
     alike: dict[tuple[int, int], NDArray[np.bool_]],
+    borders: NDArray[np.int32],
 ) -> Records:
     def total(weights: NDArray[Any] | None = None) -> NDArray[Any]:
         return np.bincount(labels.ravel(), None if weights is None else weights.ravel(), count + 1)
@@ -88,16 +98,34 @@ def _shapes(
     joins = alike[0, -1] + ~alike[0, -1] * (before.astype(np.int8) + alike[1, -1])
     shapes["wanted_euler"] = total(1 - joins)
 
-    looks = look[labels]
-    differences = [np.linalg.norm(_shifted(looks)(*side) - looks, axis=2) for side in SIDES]
-    edges = sum((~alike[side]).astype(np.int8) for side in SIDES)
-    contrast = total(np.sum(differences, axis=0)) / total(np.asarray(edges)).clip(1)
+    own, other = borders
+    differences = np.linalg.norm(look[other] - look[own], axis=1)
+    contrast = np.bincount(own, differences, count + 1) / np.bincount(own, None, count + 1).clip(1)
     # A pixel of a gradient is no feature, whatever lies on its other side.
     likest = np.ones(count + 1, np.float32)
-    for side, difference in zip(SIDES, differences, strict=True):
-        np.minimum.at(likest, labels[~alike[side]], 5 * difference[~alike[side]])
+    np.minimum.at(likest, own, 5 * differences)
     shapes["contrast"] = np.minimum(contrast, likest)
     return shapes
+
+
+def silhouette_of(drawing: Drawing) -> Drawing:
+    silhouette = study(Sprite(np.minimum(drawing.sprite.colours, 0), BLACK))
+    silhouette.shapes["weight"][NOTHING] = drawing.shapes["weight"][NOTHING]
+    return silhouette
+
+
+def _weights(shapes: Records, borders: NDArray[np.int32], bumps: int) -> NDArray[np.float64]:
+    """Return how much each shape's faults count."""
+    areas = shapes["wanted_area"]
+    weights = np.interp(shapes["contrast"], (0, 0.25), (0.2, 1))
+    # Where there is a shape for every two or three pixels, the specks are texture.
+    weights[areas <= 2] *= np.interp(len(areas) / areas[1:].sum(), (0.25, 0.5), (1, 0.1))
+    # Without an outline, bumps are feet and horns, and tidying them up would leave a blob.
+    edge_colours = shapes["colour"][borders[1, borders[0] == NOTHING]]
+    commonest = np.bincount(edge_colours).max() / len(edge_colours)
+    outlined = np.interp(commonest, (0.6, 0.9), (0, 1))
+    weights[NOTHING] = max(outlined, np.interp(bumps / len(edge_colours), (0.02, 0.08), (1, 0.15)))
+    return np.asarray(weights)
 
 
 def _dithering(

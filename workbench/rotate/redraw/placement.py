@@ -33,6 +33,13 @@ class Placement:
     def __call__(self, points: Matrix) -> Matrix:
         return points @ self.matrix.T + self.shift
 
+    def undone(self, points: Matrix) -> Matrix:
+        return (points - self.shift) @ np.linalg.inv(self.matrix).T
+
+    @property
+    def scale(self) -> float:
+        return math.hypot(*self.matrix[0])
+
     @property
     def area_scale(self) -> float:
         return round(abs(float(np.linalg.det(self.matrix))), 6)
@@ -59,6 +66,9 @@ class Placement:
     def symmetries(self, cells: Colours) -> list[tuple[Symmetry, "Placement"]]:
         """Return each symmetry that takes screen pixels to screen pixels, and how it does so."""
         return [pair for pair in self._turned_symmetries(cells) if _whole(pair[1].shift)]
+
+    def mirrors(self, cells: Colours) -> list["Placement"]:
+        return [move for each, move in self.symmetries(cells) if each.mirrors]
 
     def aligned(self, cells: Colours, like: Colours) -> "Placement":
         """Move by up to half a pixel, so that the axes of symmetry of `cells` are the screen's own.

@@ -7,17 +7,20 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from workbench.progress import Report, part_of
-from workbench.rotate.redraw.drawing import study
+from workbench.rotate.redraw.drawing import SIDES, silhouette_of, study
 from workbench.rotate.redraw.kernels.records import INSIDE, NO_WISH, OUTSIDE
 from workbench.rotate.redraw.placement import Placement
+from workbench.rotate.redraw.recognition import recognise
+from workbench.rotate.redraw.ruling import rule
+from workbench.rotate.redraw.sketch import Sketch
 from workbench.rotate.redraw.solving import Guide, solve
+from workbench.rotate.redraw.stamping import pin_disc, pin_features
 from workbench.rotate.sprite import CLEAR, Patch, Pose, Sources, Sprite
 
 # Screen pixels round the turned drawing: colours reach 1.5 out, and the search reads 3 further.
 MARGIN = 2.5
 # A pixel keeps an earlier frame's colour if nothing within this many pixels has changed.
 STEADY_RADIUS = 2
-BLACK = np.array([[0, 0, 0, 255]], np.uint8)
 
 
 def turn_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Patch]:
@@ -47,10 +50,23 @@ def _same(first: Sprite, second: Sprite) -> bool:
 def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) -> Sources:
     if (sprite.colours == CLEAR).all():
         return np.full_like(guide, CLEAR)
-    silhouette = study(Sprite(np.minimum(sprite.colours, 0), BLACK))
-    outside = solve(silhouette, placement, np.minimum(guide, 0), part_of(report, 0, 2)) == CLEAR
+    drawing = study(sprite)
+    silhouette = silhouette_of(drawing)
+    figures, sketch = recognise(drawing), Sketch(placement, guide.shape, drawing.pixels.shape)
+    # A disc or a feature of another size would have to be drawn afresh.
+    discs, features = (figures.discs, figures.features) if placement.area_scale == 1 else ([], [])
+    if len(figures.straights.edges):
+        rule(sketch, figures.straights, bool(sketch.placement.mirrors(silhouette.colours)))
+    for disc in discs:
+        pin_disc(sketch, disc)
+    outside = solve(silhouette, sketch, np.minimum(guide, 0), part_of(report, 0, 2)) == CLEAR
+
+    rim = outside | np.any([np.roll(outside, side, (0, 1)) for side in SIDES], axis=0)
+    mirrors = sketch.placement.mirrors(drawing.colours)
+    for twins in features:
+        pin_features(sketch, drawing, twins, rim, mirrors)
     guide = np.where(guide == NO_WISH, np.where(outside, OUTSIDE, INSIDE), guide).astype(np.int32)
-    return solve(study(sprite), placement, guide, part_of(report, 1, 2))
+    return solve(drawing, sketch, guide, part_of(report, 1, 2))
 
 
 def _unchanged(

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from workbench.kernels import compiled, helper
 from workbench.rotate.redraw.kernels.records import (
     FINE,
@@ -16,18 +14,17 @@ from workbench.rotate.redraw.kernels.records import (
 
 # No colour moves further than this from where it was drawn, in pixels.
 REACH = 1.48
-MOST_CHOICES = 9
 # Samples along each side of a screen pixel.
 SAMPLES = 5
 # The mismatch between the most alike of colours, where black and white have 1.
 LEAST_DIFFERENCE = 0.45
 # A line covers less of the pixels that it runs through than a filled area does.
-LINE_BOOST = 1.0
+LINE_BOOST = 1.5
 # For the square of the distance that a colour moves.
 DISTANCE = 0.25
 # For leaving the silhouette that was found first, and the colour of an earlier frame.
 OFF_SILHOUETTE = 2.0
-UNSTEADY = 6.0
+UNSTEADY = 12.0
 
 
 @helper
@@ -41,7 +38,15 @@ def _difference(shapes: Records, first: int, second: int) -> float:
 
 
 @helper
-def _gather(pixels: Records, stride: int, u: float, v: float, found: Records, work: Records) -> int:
+def _gather(
+    pixels: Records,
+    stride: int,
+    u: float,
+    v: float,
+    sketched: Records,
+    found: Records,
+    work: Records,
+) -> int:
     """Fill `found` with the shapes near a point of the sprite, and return how many there are."""
     count, bump = 0, 0.0
     for y in range(int(v - 1), int(v + 2)):
@@ -56,11 +61,17 @@ def _gather(pixels: Records, stride: int, u: float, v: float, found: Records, wo
             if number == count:
                 count += 1
                 choice.shape, choice.touches, choice.line, choice.no_tip = pixel.shape, 0, 0, 1
-                work[0, number], work[1, number], work[2, number] = REACH + 1, 0, 0
-            if distance < work[0, number]:
-                work[0, number], choice.source = distance, y * stride + x
+                choice.sketched, choice.mismatch, work[0, number], work[1, number] = (
+                    0,
+                    math.inf,
+                    0,
+                    0,
+                )
+            cost, moving = sketched[(y - int(v - 1)) * 3 + x - int(u - 1)], DISTANCE * distance**2
+            if cost + moving < choice.sketched + choice.mismatch:
+                choice.sketched, choice.mismatch, choice.source = cost, moving, y * stride + x
             weight = REACH + 0.05 - distance
-            work[1, number] += weight
+            work[0, number] += weight
             choice.line += weight * pixel.line
             choice.touches |= pixel.touches
             if pixel.tip or pixel.line > 0:
@@ -68,7 +79,7 @@ def _gather(pixels: Records, stride: int, u: float, v: float, found: Records, wo
             if pixel.bump:
                 bump = 1.0
     for number in range(count):
-        found[number].line /= work[1, number]
+        found[number].line /= work[0, number]
         found[number].no_bump = 1 - bump
     return count
 
@@ -80,6 +91,8 @@ def list_choices(
     shapes: Records,
     stride: int,
     to_sprite: Records,
+    points: Records,
+    sketched: Records,
     guide: Records,
     starts: Records,
     choices: Records,
@@ -87,19 +100,17 @@ def list_choices(
 ) -> None:
     """Fill `choices`. Those of screen pixel n run from `starts[n]` to `starts[n + 1]`.
 
-    `to_sprite` is a 2x3 matrix. `work` has three rows: for each choice of one screen pixel, the
-    distance to it, the weight of its pixels, and how much of the screen pixel it covers.
+    `points` and `sketched` are the sketch's, and `to_sprite` is a 2x2 matrix. `work` has two rows: for
+    each choice of one screen pixel, the weight of its pixels, and how much of the pixel it covers.
     """
     height, width = guide.shape
-    rows, total = len(pixels) // stride, 0
+    total = 0
     offsets = (0, 1, -1, stride, -stride)
     for place in range(height * width):
         y, x = place // width, place % width
-        u = to_sprite[0, 0] * (x + 0.5) + to_sprite[0, 1] * (y + 0.5) + to_sprite[0, 2]
-        v = to_sprite[1, 0] * (x + 0.5) + to_sprite[1, 1] * (y + 0.5) + to_sprite[1, 2]
+        u, v = points[place, 0], points[place, 1]
         found = choices[total:]
-        u, v = min(max(u, 2.0), stride - 2.2), min(max(v, 2.0), rows - 2.2)
-        count = _gather(pixels, stride, u, v, found, work)
+        count = _gather(pixels, stride, u, v, sketched[place], found, work)
         total += count
         starts[place + 1] = total
         for sample in range(SAMPLES * SAMPLES * (count > 1)):
@@ -116,14 +127,19 @@ def list_choices(
                 at = other
             for number in range(count):
                 if found[number].shape == pixels[at].shape:
-                    work[2, number] += (1 + LINE_BOOST * pixels[at].line) / SAMPLES**2
+                    work[1, number] += (1 + LINE_BOOST * pixels[at].line) / SAMPLES**2
         for number in range(count):
             choice, wish = found[number], guide[y, x]
-            mismatch = DISTANCE * work[0, number] ** 2
+            choice.no_bump *= shapes[NOTHING].weight
+            mismatch = float(choice.mismatch)
             for other in range(count):
-                mismatch += work[2, other] * _difference(shapes, choice.shape, found[other].shape)
+                mismatch += work[1, other] * _difference(shapes, choice.shape, found[other].shape)
             if wish in (INSIDE, OUTSIDE):
-                mismatch += OFF_SILHOUETTE * ((choice.shape == NOTHING) == (wish == INSIDE))
+                mismatch += (
+                    OFF_SILHOUETTE
+                    * shapes[NOTHING].weight
+                    * ((choice.shape == NOTHING) == (wish == INSIDE))
+                )
             elif wish != NO_WISH:
                 mismatch += UNSTEADY * (shapes[choice.shape].colour != wish)
-            choice.mismatch = np.float32(mismatch)
+            choice.mismatch, choice.place, choice.number = mismatch, place, total - count + number

@@ -6,21 +6,19 @@ from workbench.kernels import helper
 from workbench.rotate.redraw.kernels.records import NOTHING, Record, Records
 
 # Colours side by side that the sprite keeps apart: a gap in the outline, or in an inner line.
-OPEN_OUTLINE, OPEN_LINE = 8.0, 0.35
+OPEN_OUTLINE, OPEN_LINE = 14.0, 0.35
 # Two shapes of one colour that have run together, such as an eye and the outline.
 MERGED = 0.5
 # Each pair of neighbours on either side of an edge. It keeps edges straight and curves even.
 INNER_EDGE, OUTER_SIDE, OUTER_CORNER = 0.09, 0.16, 0.11
-# Three pixels of a one-pixel line in a square of four. Three in a row count in its favour.
-DOUBLED_CORNER, STRAIGHT = 0.7, -0.14
+# Three pixels of a one-pixel line in a square of four.
+DOUBLED_CORNER = 0.7
 # A pixel that sticks out of a smooth edge: of a shape, and of the silhouette.
 TIP, BUMP = 0.3, 0.7
 # Each bump beyond the number that the sprite has.
-EXTRA_BUMP = 0.8
+EXTRA_BUMP = 3.0
 # A shape that falls apart, that opens or closes a loop, that vanishes, or that changes its size.
-EXTRA_PIECE, LOOP, LOST, RESIZED = 2.0, 1.5, 3.0, 6.0
-# The share of LOST for a shape that looks just like its neighbours.
-FAINTEST = 0.2
+EXTRA_PIECE, LOOP, LOST, RESIZED = 4.0, 1.5, 6.0, 6.0
 # A silhouette that changes its size, or whose middle strays. Either makes a spin wobble.
 BULK, DRIFT = 0.25, 0.15
 
@@ -32,6 +30,17 @@ def bump_at(screen: Records, place: int, stride: int) -> bool:
     for step in (1, -1, stride, -stride):
         alike += (screen[place + step].shape == NOTHING) == clear
     return alike <= 1
+
+
+@helper
+def bumps_gained(screen: Records, place: int, stride: int, shape: int) -> int:
+    """Return how many more bumps there would be if a pixel showed another shape."""
+    gained = 0
+    for shown, sign in ((shape, 1), (screen[place].shape, -1)):
+        screen[place].shape = shown
+        for step in (0, 1, -1, stride, -stride):
+            gained += sign * bump_at(screen, place + step, stride)
+    return gained
 
 
 @helper
@@ -51,13 +60,14 @@ def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) ->
         return 0.0
     first, second = shapes[own.shape], shapes[other.shape]
     outer = NOTHING in (own.shape, other.shape)
-    edge = (OUTER_SIDE if side_by_side else OUTER_CORNER) if outer else INNER_EDGE
+    neatness = shapes[NOTHING].weight
+    edge = neatness * (OUTER_SIDE if side_by_side else OUTER_CORNER) if outer else INNER_EDGE
     # A line is all edge, and would be worn away from its ends.
     cost = edge * (1 - max(own.line, other.line))
     if first.colour == second.colour:
         cost += MERGED * (first.contrast + second.contrast)
     elif side_by_side and not (own.touches & second.bit or other.touches & first.bit):
-        cost += OPEN_OUTLINE if outer else OPEN_LINE
+        cost += OPEN_OUTLINE * neatness if outer else OPEN_LINE
     return float(cost)
 
 
@@ -75,17 +85,6 @@ def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third:
 
 
 @helper
-def _straightness(screen: Records, place: int, stride: int) -> float:
-    shape, total = screen[place].shape, 0.0
-    for step in (1, stride, stride + 1, stride - 1):
-        for middle in (place - step, place, place + step):
-            before, here, after = screen[middle - step], screen[middle], screen[middle + step]
-            if before.shape == here.shape == after.shape == shape:
-                total += min(before.line, here.line, after.line)
-    return STRAIGHT * total
-
-
-@helper
 def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     """Return the cost of every nearby fault that this pixel can have a part in."""
     own = screen[place]
@@ -93,9 +92,10 @@ def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     for step, turn in ((1, stride), (stride, -1), (-1, -stride), (-stride, 1)):
         side, corner = screen[place + step], screen[place + step + turn]
         cost += _sticking_out(screen, place + step, stride)
-        cost += _meeting(shapes, own, side, True) + _meeting(shapes, own, corner, False)
+        for offset in (step, step + turn):
+            cost += _meeting(shapes, own, screen[place + offset], offset == step)
         cost += _doubling(shapes, own, side, corner, screen[place + turn])
-    return float(cost + (_straightness(screen, place, stride) if own.line else 0.0))
+    return float(cost)
 
 
 @helper
@@ -105,18 +105,23 @@ def _shape_faults(shape: Record, growth: int, euler_gain: int) -> float:
     Size matters most to the smallest shapes, and loops to a shape that has few.
     """
     area, wanted = shape.area + growth, shape.wanted_area
-    cost = RESIZED * shape.contrast * (area - wanted) ** 2 / (1 + wanted**2 / 2 + wanted**3 / 8)
+    cost = (
+        RESIZED
+        * shape.contrast
+        * max(abs(area - wanted) - shape.slack, 0.0) ** 2
+        / (1 + wanted**2 / 2 + wanted**3 / 8)
+    )
     if wanted >= 1:
         loops = abs(shape.euler + growth * euler_gain - shape.wanted_euler)
         cost += LOOP * loops / (1 + abs(shape.wanted_euler) / 6)
-        cost += LOST * min(FAINTEST + 3 * shape.contrast, 1) * (area == 0)
-    return float(cost)
+        cost += LOST * (area == 0)
+    return float(cost * shape.weight)
 
 
 @helper
 def shape_change(shape: Record, growth: int, euler_gain: int) -> float:
     """Return the cost of a shape's gaining a pixel, or with a `growth` of -1, losing one."""
-    return _shape_faults(shape, growth, euler_gain) - _shape_faults(shape, 0, euler_gain)
+    return _shape_faults(shape, growth, euler_gain) - _shape_faults(shape, growth * 0, euler_gain)
 
 
 @helper
@@ -128,7 +133,9 @@ def _body_faults(body: Record, area: int, lean_x: float, lean_y: float, bumps: i
     slack = 0.03 * body.wanted_area
     bulk = math.sqrt((area - body.wanted_area) ** 2 + slack)
     drift = math.sqrt((lean_x**2 + lean_y**2) / body.wanted_area + slack)
-    return float(body.filled * (BULK * bulk + DRIFT * drift) + EXTRA_BUMP * max(bumps, 0))
+    return float(
+        body.filled * (BULK * bulk + DRIFT * drift + EXTRA_BUMP * body.neatness * max(bumps, 0))
+    )
 
 
 @helper

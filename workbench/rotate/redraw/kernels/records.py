@@ -10,6 +10,8 @@ Record = Any
 
 # Subpixels along each side of a pixel in the smoothed drawing.
 FINE = 8
+# A screen pixel may show one of the nine pixels nearest to it.
+MOST_CHOICES = 9
 # The shape number of transparency.
 NOTHING = 0
 # What a guide can ask of a screen pixel, besides a colour or CLEAR: its side of the silhouette.
@@ -41,6 +43,10 @@ SHAPE = np.dtype(
         ("look", np.float32, 4),
         # How much it stands out from its neighbours, from 0 to 1.
         ("contrast", np.float32),
+        # How much its faults count, from 0 to 1. For NOTHING, those of the silhouette.
+        ("weight", np.float32),
+        # How many pixels it may gain or lose. A line has fewer the more diagonal it is.
+        ("slack", np.float32),
         # Its pixels and its Euler number (pieces less holes): as drawn, and now on the screen.
         ("wanted_area", np.float32),
         ("wanted_euler", np.int32),
@@ -54,11 +60,16 @@ SHAPE = np.dtype(
 CHOICE = np.dtype(
     [
         ("touches", np.uint64),
+        # Its own number among the choices, and its screen pixel's.
+        ("number", np.int32),
+        ("place", np.int32),
         ("shape", np.int32),
         # The nearest pixel of that shape.
         ("source", np.int32),
         # How unlike the shape is to what lies under the screen pixel.
         ("mismatch", np.float32),
+        # What the sketch asks for showing it there. The search finds this added to `mismatch`.
+        ("sketched", np.float32),
         # How far that part of the shape is a line, and how out of place a tip or a bump would be.
         ("line", np.float32),
         ("no_tip", np.float32),
@@ -73,6 +84,8 @@ BODY = np.dtype(
         ("wanted_area", np.float64),
         # The share of it that is not bare lines, whose pixel count rightly changes as they turn.
         ("filled", np.float64),
+        # The weight of NOTHING.
+        ("neatness", np.float64),
         # Where its middle belongs on the screen.
         ("x", np.float64),
         ("y", np.float64),
