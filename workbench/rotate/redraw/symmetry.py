@@ -48,7 +48,7 @@ def _image(
 
 
 def _upsets_sketch(choices: Records, image: Numbers) -> bool:
-    """Tell whether there is a pixel where every choice, or else its image, is against the sketch."""
+    """Tell whether there is a pixel where each choice, or its image, is against the sketch."""
     against = np.where(
         image < 0, np.inf, np.maximum(choices["sketched"], choices["sketched"][image])
     )

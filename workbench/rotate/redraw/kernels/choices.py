@@ -100,8 +100,8 @@ def list_choices(
 ) -> None:
     """Fill `choices`. Those of screen pixel n run from `starts[n]` to `starts[n + 1]`.
 
-    `points` and `sketched` are the sketch's, and `to_sprite` is a 2x2 matrix. `work` has two rows: for
-    each choice of one screen pixel, the weight of its pixels, and how much of the pixel it covers.
+    `points` and `sketched` are the sketch's, and `to_sprite` is a 2x2 matrix. `work` has two rows:
+    for each choice of one screen pixel, the weight of its pixels, and how much of it they cover.
     """
     height, width = guide.shape
     total = 0
