@@ -89,6 +89,10 @@ class Latest(Generic[Value]):
         if self.pending is None and request != self.asked:
             self.asked, self.error, self.pending = request, None, ask()
 
+    def ask_again(self) -> None:
+        """Let the next `want` start even on the request that was started last."""
+        self.asked = None
+
     def stop(self) -> None:
         if isinstance(self.pending, Job):
             self.pending.stop()
@@ -97,7 +101,7 @@ class Latest(Generic[Value]):
         """Stop a job that is working on any other request."""
         if self.pending and request != self.asked:
             self.stop()
-            self.asked = None
+            self.ask_again()
 
 
 def pass_on(done: Future[Value], to: Future[Value]) -> None:

@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess
 from workbench.glass.party.mesh import Mesh
 from workbench.glass.party.protocol import Request
-from workbench.jobs import Latest
+from workbench.jobs import Job, Latest
 
 VERSIONS_KEPT = 16
 
@@ -20,7 +19,6 @@ class _Run:
         self.effect = effect
         self._frames: Latest[Mesh] = Latest()
         self._process = EffectProcess(effect)
-        self._thread = ThreadPoolExecutor(1)
         self._wake = wake
 
     def poll(self, request: Request) -> Mesh | None:
@@ -29,19 +27,19 @@ class _Run:
         if self._frames.error:
             raise self._frames.error
         if arrived and self._frames.value and self._frames.value.is_behind:
-            self._frames.asked = None
+            self._frames.ask_again()
         self._frames.want(request, partial(self._ask, request))
         return self._frames.value if arrived else None
 
-    def _ask(self, request: Request) -> Future[Mesh]:
-        frame = self._thread.submit(self._process.draw, request)
-        frame.add_done_callback(lambda _: self._wake())
-        return frame
+    def _ask(self, request: Request) -> Job[Mesh]:
+        return Job("", lambda _: self._process.draw(request)).start(self._wake)
 
     def close(self) -> None:
         self._process.kill()
-        self._thread.submit(self._process.close)
-        self._thread.shutdown(wait=False)
+        if frame := self._frames.pending:
+            frame.add_done_callback(lambda _: self._process.close())
+        else:
+            self._process.close()
 
 
 class Player:

@@ -76,7 +76,7 @@ class Baking:
         if turned.problem:
             controls.message(pictures.sentence(turned.problem), theme.WARNING)
             if imgui.button("Try again"):
-                turned.asked = None
+                turned.ask_again()
             return
         self.lab.workspace.animate()
         imgui.progress_bar(turned.fraction, (em(16), 0))

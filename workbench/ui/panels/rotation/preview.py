@@ -95,7 +95,8 @@ class Preview:
         if not patient:
             self._latest.abandon(request)
         if self._latest.pending is None:
-            self._quarters, self._latest.asked = quarters, None
+            self._quarters = quarters
+            self._latest.ask_again()
         self._latest.want(request, lambda: self._workspace.start("", work))
 
     def _collect(self) -> None:

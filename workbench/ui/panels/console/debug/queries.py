@@ -82,7 +82,7 @@ class Query(Latest[Answer]):
         elif self.error and self.asked == self._key():
             controls.message(str(self.error), theme.WARNING)
             if imgui.button("Try again"):
-                self.asked = None
+                self.ask_again()
         else:
             controls.message("Looking at the frame…")
 
