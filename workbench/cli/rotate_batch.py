@@ -53,9 +53,10 @@ def rotate_all(
     is_atlas, options = not is_folder(output), request.options
     _check_output(output, kind, request)
     earlier = earlier_pages(output) if is_atlas else []
+    skipped = {*map(identity, earlier if is_atlas else [output])} - {None}
     tasks = [
         Task(source, "_".join(parts), output if is_atlas else Path(output, "/".join(parts) + kind))
-        for source, parts in _named(sources, {*map(identity, [output, *earlier])}).items()
+        for source, parts in _named(sources, skipped).items()
     ]
     with common.progress_bar("Turning") as report:
         results = in_parallel(partial(_turn, request, is_atlas), tasks, report)
@@ -101,7 +102,7 @@ def _inside(folder: Path, skipped: Collection[object]) -> Iterator[Path]:
     with about(folder):
         paths = sorted(folder.iterdir())
     for path in paths:
-        if path.name.startswith(".") or (identity(path) or ()) in skipped:
+        if path.name.startswith(".") or identity(path) in skipped:
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _inside(path, skipped)

@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 from workbench.formats.outputs import Outputs
 from workbench.pixels.quantize import Rgba
 from workbench.progress import Report
+from workbench.resources import asset
 from workbench.rotate import exports
 from workbench.rotate.bake import Bake
 from workbench.rotate.earlier import earlier_files
@@ -74,7 +75,9 @@ class ExportDialog:
         settings = lab.workspace.settings
         self.kind = kind if (kind := settings.get("rotation.export", SHEET)) in KINDS else SHEET
         source = lab.sheet.path
-        self.folder = (source.parent if source else Path(settings.get("folder", "."))).absolute()
+        # None until the user is asked, for a sprite that has no file of theirs to go beside.
+        is_own = source and not source.is_relative_to(asset(""))
+        self.folder = source.absolute().parent if source and is_own else None
         # The file's name without its suffix, once the user has given one.
         self.stem = ""
         self.canvas = PixelCanvas()
@@ -97,7 +100,7 @@ class ExportDialog:
     @property
     def path(self) -> Path:
         stem = self.stem.strip().removesuffix(self._suffix) or self._usual_stem
-        return self.folder / f"{stem}{self._suffix}"
+        return (self.folder or Path()) / f"{stem}{self._suffix}"
 
     @property
     def _chosen_options(self) -> ExportOptions:
@@ -123,15 +126,16 @@ class ExportDialog:
         hint = controls.printable(self._usual_stem)
         _, self.stem = imgui.input_text_with_hint(name, hint, controls.printable(self.stem))
         imgui.same_line()
-        controls.caption(controls.shortened(f"{self._suffix} in {self.folder}", width - em(19)))
+        place = f"{self._suffix} in {self.folder}" if self.folder else self._suffix
+        controls.caption(controls.shortened(place, width - em(19)))
         return self._draw_buttons()
 
     def _draw_buttons(self) -> Outcome:
         outcome: Outcome = None
-        if confirm("Save"):
-            outcome = partial(self._save, self.path, agreed=False)
+        if confirm("Save" if self.folder else "Save…"):
+            outcome = partial(self._save, self.path, False) if self.folder else self._ask_where
         for label, action in (
-            ("Save elsewhere…", self._ask_where),
+            *[("Save elsewhere…", self._ask_where)] * bool(self.folder),
             ("Write into cart…", self._write_into_cart),
             ("Cancel", cancel),
         ):
