@@ -22,6 +22,10 @@ class Watch:
         changed, self._reported = self._reported != self._settled, self._settled
         return changed and self._settled is not None
 
+    @property
+    def is_missing(self) -> bool:
+        return self._settled is None
+
     def poll(self) -> bool:
         """Look at the file, and tell whether it has just changed.
 

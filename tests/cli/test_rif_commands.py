@@ -1,11 +1,14 @@
+import contextlib
 import json
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+from tests.formats.test_repair import UNCLEAR, with_byte
 from tests.formats.test_rif import EXAMPLE, SAMPLE, as_text, noise
 from tests.links import link
 from workbench.cli import convert as convert_command
@@ -13,7 +16,8 @@ from workbench.cli import rif as rif_command
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import load_cart
 from workbench.formats.rif import encode_rif
-from workbench.pixels.palettes import PICO8
+from workbench.formats.sheets import load_picture
+from workbench.pixels.palettes import PICO8, from_hex
 
 NOISE = encode_rif(noise(10, 9))
 
@@ -130,3 +134,61 @@ def test_a_folder_goes_on_past_failures_and_spares_its_inputs(tmp_path):
     (tmp_path / "out/example.png").rename(tmp_path / "in/example.png")
     assert "would replace the input" in convert("in in --force").stderr
     assert (tmp_path / "in/example.rif").read_bytes() == EXAMPLE + b"\r\n"
+
+
+def test_repair_mends_what_is_clear_and_exits_1_for_the_rest(tmp_path):
+    damaged = {"wide.rif": with_byte(SAMPLE, 5, 96), "unclear.rif": UNCLEAR}
+    for name, data in damaged.items():
+        (tmp_path / "in" / name).write_bytes(data)
+    assert "The cause: Wrong width (96 should be 93) at offset 4" in rif("check in").stdout
+    (report,) = json.loads(rif("info in/wide.rif --json").stdout)
+    assert (report["doubt"], report["causes"][0]["kind"]) == (None, "wrong_width")
+
+    done = rif("repair in")
+    assert (done.exit_code, done.stdout.splitlines()[-1]) == (1, "4 checked, 2 repaired, 1 left")
+    assert "unclear.rif: left as it is" in done.stderr
+    assert {path.name: path.read_bytes() for path in (tmp_path / "in").iterdir()} == {
+        "example.rif": EXAMPLE + b"\r\n",
+        "TEXT.RIF": NOISE,
+        "TEXT.RIF.bak": as_text(NOISE),
+        "wide.rif": SAMPLE,
+        "wide.rif.bak": damaged["wide.rif"],
+        "unclear.rif": UNCLEAR,
+    }
+    with pytest.raises(WorkbenchError, match="expected one file"):
+        rif("repair in --choose 1")
+    assert rif("repair in/unclear.rif --choose 2").exit_code == 0
+    assert rif("repair in").exit_code == 0
+
+
+@pytest.mark.parametrize("job", ["art/a.png out/a.rif", "art out"])
+def test_an_old_palette_never_colours_a_new_rif(tmp_path, job):
+    for name in "art", "out":
+        (tmp_path / name).mkdir()
+    Image.new("RGB", (2, 2), "#FF004C").save("art/a.png")
+    (old := tmp_path / "out/a.rif.hex").write_text("808080\n" * 16)
+    (tmp_path / "out/a.rif.lua").write_text("-- grey")
+    with contextlib.suppress(WorkbenchError):
+        assert convert(job).exit_code == 1
+    assert not (tmp_path / "out/a.rif").exists()
+    assert old.read_text() == "808080\n" * 16
+
+    assert convert(f"{job} --force").exit_code == 0
+    assert rif("diff art/a.png out/a.rif").exit_code == 0
+    assert "{255, 0, 76}" in (tmp_path / "out/a.rif.lua").read_text()
+
+
+def test_a_palette_that_is_already_right_is_left_as_it_was_written(tmp_path):
+    Image.new("RGB", (2, 2), "#808080").save("a.png")
+    (tmp_path / "a.rif.hex").write_bytes(b"#808080\r\n")
+    assert convert("a.png a.rif --palette a.rif.hex").exit_code == 0
+    assert (tmp_path / "a.rif.hex").read_bytes() == b"#808080\r\n"
+
+
+def test_convert_keeps_two_greens_apart_and_names_those_that_merge():
+    greens = from_hex("2E8B3E 3A9E4A 38954A")[np.newaxis]
+    Image.fromarray(greens[:, :2]).save("two.png")
+    assert "merged" not in convert("two.png two.rif").stderr
+    assert load_picture(Path("two.rif")).pixels.tolist() == [[3, 10]]
+    Image.fromarray(greens).save("three.png")
+    assert "2E8B3E and 38954A were merged into slot 3" in convert("three.png three.rif").stderr

@@ -134,12 +134,10 @@ def test_an_old_file_with_its_newline_is_repaired_too():
 @pytest.mark.parametrize(
     ("data", "kind", "offset", "expected", "found"),
     [
-        (EXAMPLE[:20], "short_pixels", 19, "2 bytes", "1 byte"),
-        (EXAMPLE[:21], "short_mask", 21, "1 byte", "0 bytes"),
-        (EXAMPLE + b"abc", "surplus_bytes", 22, "the end of the file", "3 bytes more"),
         (b"RIV\7" + EXAMPLE[4:], "unknown_version", 3, "2", "7"),
         (EXAMPLE[:11] + b"\xab" + EXAMPLE[12:], "reserved_in_use", 11, "zeros", "AB"),
-        (EXAMPLE[:8] + b"\3" + EXAMPLE[9:], "unknown_mask_flag", 8, "0 or 1", "3"),
+        (b"\xef\xbb\xbf" + EXAMPLE, "signature", 0, "RIF or RIV", "'\\xef\\xbb\\xbfR'"),
+        (EXAMPLE[:8] + b"\3" + EXAMPLE[9:21], "unknown_mask_flag", 8, "0 or 1", "3"),
         (b"XIV" + EXAMPLE[3:], "signature", 0, "RIF or RIV", "'XIV\\x02'"),
     ],
 )
@@ -155,12 +153,26 @@ def test_a_finding_says_where_and_what_and_its_repair_mends_it(data, kind, offse
     assert (document.data, document.modified) == (data, False)
 
 
-@pytest.mark.parametrize(("flag", "end", "mended"), [(0, 22, 1), (7, 22, 1), (7, 21, 0)])
-def test_a_wrong_mask_flag_is_mended_to_fit_the_length(flag, end, mended):
-    data = EXAMPLE[:8] + bytes([flag]) + EXAMPLE[9:end]
-    for finding in diagnose(data):
-        assert finding.repair.apply(data) == data[:8] + bytes([mended]) + data[9:]
-    assert diagnose(data)
+@pytest.mark.parametrize(
+    ("data", "kind", "offset", "expected", "found"),
+    [
+        (EXAMPLE[:20], "short_pixels", 19, "2 bytes", "1 byte"),
+        (EXAMPLE[:21], "short_mask", 21, "1 byte", "0 bytes"),
+        (EXAMPLE + b"abc", "surplus_bytes", 22, "the end of the file", "3 bytes more"),
+        (b"RIF\0\2\0\2\x11\r\n", "short_pixels", 7, "2 bytes", "1 byte"),
+    ],
+)
+def test_a_wrong_length_is_reported_but_never_just_padded_or_cut(
+    data, kind, offset, expected, found
+):
+    first = diagnose(data)[0]
+    assert (first.kind, first.offset, first.expected, first.found) == (
+        kind,
+        offset,
+        expected,
+        found,
+    )
+    assert not any(each.repair for each in diagnose(data))
 
 
 @pytest.mark.parametrize("side", [8192, 65535])

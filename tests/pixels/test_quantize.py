@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from workbench.pixels.compare import differences
 from workbench.pixels.fitting import Fitting, own_palette
@@ -78,3 +79,25 @@ def test_differences_go_by_looks_and_count_unshared_pixels():
     second = IndexedImage(np.array([[14, 2, 9]] * 2, np.uint8), RIKO4[::-1], mask.repeat(2, 0))
     different, count = differences(first, second)
     assert (different.tolist(), count) == ([[False, True, False]], 4)
+
+
+@pytest.mark.parametrize(
+    ("colours", "slots"),
+    [
+        # Riko4's greens are slots 3 and 10, and its greys 0, 5, 6 and 15.
+        ("2E8B3E 3A9E4A", [3, 10]),
+        ("30E060 20C850", [10, 3]),
+        ("008651 0A9660", [3, 10]),
+        ("8C8C8C A8A8A8", [5, 6]),
+        # They do not touch; the other green is taken; nobody can see the difference.
+        ("2E8B3E FF004C 3A9E4A", [3, 7, 3]),
+        ("2E8B3E 3A9E4A 00E755", [3, 3, 10]),
+        ("2E8B3E 2E8B3F", [3, 3]),
+        # The only free green would make the darker shade the lighter.
+        ("008651 007040", [3, 3]),
+    ],
+)
+def test_shades_that_touch_stay_apart_if_a_slot_of_their_hue_is_free(colours, slots):
+    result = Fitting().apply(opaque(from_hex(colours)[None]), RIKO4)
+    assert result.image.pixels.tolist() == [slots]
+    assert list(result.merged) == [3] * (slots.count(3) == 2)

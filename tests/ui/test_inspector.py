@@ -112,7 +112,7 @@ def test_damage_overrides_and_reloading(window, tmp_path):
     def script(driver):
         panel, ctx = driver.panel("rif"), driver.ctx
         assert np.array_equal(shown(driver, panel), RIKO4[ART.pixels])
-        click_inside(driver, "findings", "crlf/Garbled")
+        click_inside(driver, "findings", "crlf/As Riko4 sees it")
         assert panel.current.document.geometry.width == 13
         click_inside(driver, "findings", "crlf/select")
         assert panel.current.bytes.hex.selection == range(5, 7)
@@ -122,6 +122,9 @@ def test_damage_overrides_and_reloading(window, tmp_path):
 
         driver.workspace.open(short)
         tab = panel.current
+        driver.until(lambda: tab.repair.offers)
+        driver.frames()
+        click_inside(driver, "causes", "###Before and after")
         assert np.array_equal(shown(driver, panel), RIKO4[ART.pixels[:3]])
         gap = tab.picture.canvas.last_view.to_screen(1, 5)
         row = driver.screenshot()[int(gap.y), int(gap.x) : int(gap.x) + 40].astype(int)
@@ -142,7 +145,7 @@ def test_damage_overrides_and_reloading(window, tmp_path):
 
         for path in claim, written(tmp_path / "stub.rif", b"RIV"), wide:
             driver.workspace.open(path)
-            for mode in "Mask", "Slot", "Colour":
+            for mode in "Mask", "One slot", "Colours":
                 panel.current.picture.mode = mode
                 driver.frames()
         canvas = panel.current.picture.canvas
@@ -174,6 +177,7 @@ def test_browsing_importing_and_comparing(window, tmp_path):
         ctx.item_click("###Import")
         assert np.array_equal(shown(driver, panel)[0, 0], RIKO4[7])
         ctx.key_press(CTRL + imgui.Key.e)
+        driver.answer("Export…")
         driver.choose_file(tmp_path / "out.png")
         driver.until(panel.ready)
         assert Image.open(tmp_path / "out.png").getpixel((0, 0)) == 7
@@ -192,7 +196,7 @@ def test_views_palettes_and_sending(window, tmp_path):
 
     def script(driver):
         panel, ctx, workspace = driver.panel("rif"), driver.ctx, driver.workspace
-        driver.command("View: Slot")
+        driver.command("View: One slot")
         lit = (shown(driver, panel) == RIKO4[15]).all(axis=2)
         assert np.array_equal(lit, ART.pixels == 15)
         driver.command("View: Colour")
@@ -200,7 +204,7 @@ def test_views_palettes_and_sending(window, tmp_path):
         assert np.array_equal(shown(driver, panel)[..., 0], ART.pixels)
         ctx.item_click("###Select")
         driver.drag(panel.current.picture.canvas, (6.5, 4.5), (2.5, 1.5))
-        ctx.item_click("###Console")
+        driver.command("Send to Console")
         assert np.array_equal(workspace.panels["console"].received.pixels, ART.pixels[1:5, 2:7])
 
         for image in IndexedImage(ART.pixels + 9, PICO8_ALL), IndexedImage(ART.pixels, PICO8):

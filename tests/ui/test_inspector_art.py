@@ -139,7 +139,7 @@ def test_a_folder_is_repaired_and_converted(window, tmp_path):
         driver.ctx.item_click("###Repair all…")
         driver.answer("Repair")
         driver.until(lambda: tab.report)
-        assert tab.report[0][0] == "Repaired 1 of 3 files; 1 failed"
+        assert tab.report[0][0].startswith("Repaired 1 of 3 files; 1 left")
         assert (folder / "text.rif").read_bytes() == good
         assert [each.read_bytes() for each in folder.glob("*.bak")] == [damaged]
         driver.command("Convert all to PNG")

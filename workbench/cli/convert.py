@@ -78,10 +78,10 @@ def convert(
         common.with_consent(outputs, outputs.check_agreed)
         notes: list[str] = []
         try:
-            data = conversion.convert(source, target, options, notes.append)
+            files = conversion.convert(source, target, options, notes.append)
         except conversion.CoversMap as error:
             raise WorkbenchError(explained(error)) from error
-        common.write_outputs(outputs, {target: data})
+        common.write_outputs(outputs, files)
         for note in notes:
             say(f"{source}: {note}")
 
@@ -100,9 +100,12 @@ def convert_folder(
         outcomes = dict(
             zip(pairs, conversion.convert_all(pairs, options, force, report), strict=True)
         )
-    doubtful = [pair for pair, outcome in outcomes.items() if isinstance(outcome, WouldReplace)]
-    if doubtful and common.agrees(WouldReplace([target for _, target in doubtful])):
-        outcomes.update(zip(doubtful, conversion.convert_all(doubtful, options, True), strict=True))
+    doubts = {pair: each.paths for pair, each in outcomes.items() if isinstance(each, WouldReplace)}
+    if doubts and common.agrees(
+        WouldReplace([path for paths in doubts.values() for path in paths])
+    ):
+        again = conversion.convert_all(list(doubts), options, True)
+        outcomes.update(zip(doubts, again, strict=True))
     failures = 0
     for (path, _), outcome in outcomes.items():
         if isinstance(outcome, WorkbenchError):

@@ -1,4 +1,4 @@
-"""`workbench rif`: describe, check and compare RIF images."""
+"""`workbench rif`: describe, check, repair and compare RIF images."""
 
 import hashlib
 import json
@@ -13,13 +13,15 @@ from workbench.cli.convert import PaletteOption, RepairOption, named_palette
 from workbench.errors import WorkbenchError, about
 from workbench.formats import rif
 from workbench.formats.conversion import files_under
-from workbench.formats.rif_diagnosis import diagnose, guess_widths
+from workbench.formats.damage.verdict import Verdict, weigh
+from workbench.formats.repairs import Unclear, repair_all
+from workbench.formats.rif_diagnosis import diagnose, guess_widths, has_wrong_length
 from workbench.formats.rif_document import RifDocument, open_rif
 from workbench.formats.sheets import read_picture, read_rif_file
 from workbench.pixels.compare import differences, size_of
 from workbench.pixels.quantize import Picture
 
-app = new_app("Describe, check and compare Riko4's RIF images.")
+app = new_app("Describe, check, repair and compare Riko4's RIF images.")
 
 JsonOption = Annotated[bool, flag("--json", "Print JSON.")]
 FINDING_FIELDS = ("kind", "title", "offset", "length", "expected", "found", "harmless")
@@ -38,9 +40,11 @@ def info(
         try:
             with about(path):
                 document = open_rif(read_rif_file(path), repair=repair)
-                report |= describe(document)
+                is_unexplained = has_wrong_length(document.findings)
+                verdict = weigh(bytes(document.data)) if is_unexplained else None
+                report |= describe(document, verdict)
             if document.header and not as_json:
-                typer.echo(harmless(summary(path, document, document.header)))
+                typer.echo(harmless(summary(path, document, document.header, verdict)))
             with about(path):
                 rif.check_complete(rif.read_header(document.shown).geometry, len(document.shown))
                 report["sha256"] = checksum(document)
@@ -54,7 +58,7 @@ def info(
         raise typer.Exit(1)
 
 
-def describe(document: RifDocument) -> dict[str, Any]:
+def describe(document: RifDocument, verdict: Verdict | None) -> dict[str, Any]:
     report: dict[str, Any] = {"bytes": len(document.data)}
     if header := document.header:
         report |= {
@@ -72,6 +76,18 @@ def describe(document: RifDocument) -> dict[str, Any]:
         | {"repair": finding.repair and finding.repair.label}
         for finding in document.findings
     ]
+    if verdict:
+        report["doubt"] = verdict.doubt or None
+        report["causes"] = [
+            {
+                "kind": each.cause.kind,
+                "title": each.cause.title,
+                "offset": each.cause.offset,
+                "offsets": [each.offsets[0], each.offsets[-1]],
+                "lost_pixels": len(each.cause.lost_pixels),
+            }
+            for each in verdict.candidates
+        ]
     if report["damaged"]:
         report["likely_widths"] = [
             each for each, _ in guess_widths(document.shown, document.stated)
@@ -86,12 +102,13 @@ def checksum(document: RifDocument) -> str:
     return hashlib.sha256(slots.tobytes()).hexdigest()
 
 
-def summary(path: Path, document: RifDocument, header: rif.Header) -> str:
+def summary(path: Path, document: RifDocument, header: rif.Header, verdict: Verdict | None) -> str:
     geometry, counts = header.geometry, document.counts
     mask = f"{counts[rif.SLOTS]:,} transparent" if geometry.masked else "no mask"
     size = f"{geometry.width}x{geometry.height}"
     lines = [f"{path}: {header.layout.label}, {size}, {mask}, {len(document.data):,} bytes"]
     lines += [f"  {finding}" for finding in document.findings]
+    lines += [f"  {line}" for line in (explained(verdict) if verdict else ())]
     if document.showing_repaired:
         lines.append("  These figures are the repaired picture's; --no-repair gives Riko4's.")
     lines.append("  slot  Lua  colour   pixels")
@@ -103,9 +120,20 @@ def summary(path: Path, document: RifDocument, header: rif.Header) -> str:
     return "\n".join(lines)
 
 
-@app.command()
-def check(paths: Annotated[list[Path], typer.Argument(metavar="PATH...")]) -> None:
-    """List the findings in files and folders. Exits 1 if any file is damaged."""
+def explained(verdict: Verdict) -> list[str]:
+    if not verdict.doubt:
+        return [f"The cause: {verdict.candidates[0]}"]
+    return [f"The cause is unclear: {verdict.doubt}", *candidate_lines(verdict)]
+
+
+def candidate_lines(verdict: Verdict) -> list[str]:
+    return [
+        f"  {number}. {candidate}. {candidate.cause.loss}"
+        for number, candidate in enumerate(verdict.candidates, 1)
+    ]
+
+
+def rif_files(paths: list[Path]) -> list[Path]:
     files = []
     for path in paths:
         with about(path):
@@ -113,19 +141,58 @@ def check(paths: Annotated[list[Path], typer.Argument(metavar="PATH...")]) -> No
             if not found:
                 raise WorkbenchError("found no .rif files")
         files += found
-    lines, damaged = [], 0
+    return files
+
+
+@app.command()
+def check(paths: Annotated[list[Path], typer.Argument(metavar="PATH...")]) -> None:
+    """List the findings in files and folders. Exits 1 if any file is damaged."""
+    files, lines, damaged = rif_files(paths), [], 0
     with progress_bar("Checking") as report:
         for done, path in enumerate(files):
             report(done, len(files))
             try:
-                findings = diagnose(read_rif_file(path))
-                lines += [f"{path}: {finding}" for finding in findings]
+                findings = diagnose(data := read_rif_file(path))
+                causes = explained(weigh(data)) if has_wrong_length(findings) else []
+                lines += [f"{path}: {each}" for each in (*findings, *causes)]
                 damaged += any(not finding.harmless for finding in findings)
             except WorkbenchError as error:
                 lines.append(str(error))
                 damaged += 1
     typer.echo(harmless("\n".join([*lines, f"{len(files)} checked, {damaged} damaged"])))
     if damaged:
+        raise typer.Exit(1)
+
+
+@app.command("repair")
+def repair_files(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
+    choose: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="For one unclear file, apply candidate N."),
+    ] = None,
+) -> None:
+    """Repair files and folders, with backups. Exits 1 if any file is left damaged."""
+    files = rif_files(paths)
+    if choose and len(files) > 1:
+        raise WorkbenchError(f"--choose: expected one file, found {len(files):,}")
+    mended = left = 0
+    with progress_bar("Repairing") as report:
+        for path, outcome in zip(files, repair_all(files, report, choose), strict=True):
+            if isinstance(outcome, WorkbenchError):
+                left += 1
+                say(outcome)
+                if isinstance(outcome, Unclear) and (lines := candidate_lines(outcome.verdict)):
+                    say(
+                        "\n".join(
+                            [*lines, "  See them in the window, or apply one with --choose N."]
+                        )
+                    )
+            elif outcome:
+                mended += 1
+                typer.echo(harmless(f"{path}: {'. '.join(outcome)}"))
+    typer.echo(f"{len(files)} checked, {mended} repaired, {left} left")
+    if left:
         raise typer.Exit(1)
 
 

@@ -13,9 +13,11 @@ from workbench.files import read_bytes, same_file
 from workbench.formats import p8, pictures, rif
 from workbench.formats.cart import MAX_FILE_BYTES, SHEET_SIDE, sheet_of
 from workbench.formats.outputs import Outputs
+from workbench.formats.palette_files import renewed_palette_files
 from workbench.formats.rif import Layout
 from workbench.formats.sheets import PICTURE_SUFFIXES, read_picture, suffix_of
 from workbench.pixels.compare import differences, size_of
+from workbench.pixels.fitting import Fitting
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4, Palette
 from workbench.pixels.quantize import Picture, Quantized, count_slots, index_colours, quantize
@@ -25,6 +27,7 @@ TARGET_SUFFIXES = (".png", ".rif", ".gif", ".bmp", ".p8")
 # From this row of pixels down, the sheet is also the map: two of them to each of its rows from 32.
 FIRST_SHARED_ROW = 64
 USES_MAP = re.compile(rb"\b(?:map|mapdraw|mget|mset|tline)\b|#include")
+MERGES_SHOWN = 6
 FULL_COLOUR = {".png": pictures.encode_png, ".bmp": pictures.encode_bmp}
 
 
@@ -51,20 +54,28 @@ def changes(result: Quantized) -> list[str]:
             f"{result.changed_pixels:,} of {result.image.pixels.size:,} pixels changed: "
             f"the palette lacks {result.changed_colours:,} of the picture's colours"
         )
+    for slot, colours in list(result.merged.items())[:MERGES_SHOWN]:
+        names = [colour.hex().upper() for colour in colours[:MERGES_SHOWN]]
+        last = f"{more} more" if (more := len(colours) - len(names)) else names.pop()
+        notes.append(f"{', '.join(names)} and {last} were merged into slot {slot}")
+    if (more := len(result.merged) - MERGES_SHOWN) > 0:
+        notes.append(f"colours were merged in {more} more of the slots")
     if result.hardened_pixels:
         notes.append(f"{result.hardened_pixels:,} partly transparent pixels became clear or solid")
     return notes
 
 
-def encode_for(
+def files_for(
     picture: Picture, target: Path, options: Options, note: Callable[[str], object]
-) -> bytes:
-    """Return the format that the suffix names. `note` hears of what was lost or touched."""
+) -> dict[Path, bytes]:
+    """Return what to write, in the suffix's format. `note` hears of what was lost or touched."""
     with about(target):
         data, notes = _encoded(picture, target, options)
+    beside = renewed_palette_files(target, RIKO4 if options.palette is None else options.palette)
+    notes += [f"{path.name} held other colours, and now holds these" for path in beside]
     for each in notes:
         note(each)
-    return data
+    return {target: data, **beside}
 
 
 def _encoded(picture: Picture, target: Path, options: Options) -> tuple[bytes, list[str]]:
@@ -97,7 +108,7 @@ def fitted(
 ) -> tuple[IndexedImage, list[str]]:
     """Index a picture in this palette, or with None, in its own colours. Also say what changed."""
     if palette is not None:
-        result = quantize(picture, palette, dither)
+        result = Fitting(dither).apply(picture, palette)
         return result.image, changes(result)
     image = index_colours(picture)
     if len(image.palette) == 256 and image.mask is not None and count_slots(image).all():
@@ -145,9 +156,11 @@ def outputs_for(target: Path, reads: Sequence[Path], force: bool) -> Outputs:
     return Outputs([target], reads, force, [target] * is_cart)
 
 
-def convert(source: Path, target: Path, options: Options, note: Callable[[str], object]) -> bytes:
+def convert(
+    source: Path, target: Path, options: Options, note: Callable[[str], object]
+) -> dict[Path, bytes]:
     """Return what to write for one file. `note` hears of what was repaired or lost."""
-    return encode_for(
+    return files_for(
         read_picture(source, options.palette, options.repair, note), target, options, note
     )
 
@@ -181,7 +194,7 @@ def convert_all(
             with about(output.parent):
                 output.parent.mkdir(parents=True, exist_ok=True)
             outputs, notes = outputs_for(output, [path], force), list[str]()
-            backups = outputs.write({output: convert(path, output, options, notes.append)})
+            backups = outputs.write(convert(path, output, options, notes.append))
             yield notes + backups
         except WorkbenchError as error:
             yield error

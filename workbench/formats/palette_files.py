@@ -2,11 +2,12 @@
 
 import re
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from workbench.errors import FormatError, about
+from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.formats.pictures import SIGNATURES, decode_still
 from workbench.formats.rif import SLOTS
@@ -139,3 +140,16 @@ def palette_files(rif: Path, palette: Palette) -> dict[Path, bytes]:
     rows = "".join(f"  {{{red}, {green}, {blue}}},\n" for red, green, blue in palette.tolist())
     lua = f"-- Run this with dofile before you draw the picture.\ngpu.blitPalette({{\n{rows}}})\n"
     return {palette_path(rif): digits.encode(), rif.with_name(f"{rif.name}.lua"): lua.encode()}
+
+
+def renewed_palette_files(target: Path, palette: Palette) -> dict[Path, bytes]:
+    """Return what to write with a RIF so that an older picture's palette does not colour it.
+
+    That is nothing, unless such a palette lies beside it.
+    """
+    if target.suffix.lower() != ".rif":
+        return {}
+    with suppress(WorkbenchError):
+        if np.array_equal(palette_beside(target, palette), palette):
+            return {}
+    return {path: data for path, data in palette_files(target, palette).items() if path.exists()}

@@ -1,7 +1,10 @@
-"""What is wrong with a RIF, how to mend it, and how wide its picture probably is."""
+"""What is plainly wrong with a RIF, and how wide its picture probably is.
+
+A wrong length has many causes, so its findings have no repair. `damage.verdict` weighs them.
+"""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +17,8 @@ from workbench.pixels.palettes import RIKO4
 
 LINE_ENDINGS = (b"\n", b"\r\n")
 WIDTH_SAMPLE = 2**16
+LONGEST_PREFIX = 1024
+LENGTH_KINDS = "short_pixels", "short_mask", "surplus_bytes"
 
 
 @dataclass(frozen=True)
@@ -38,9 +43,12 @@ class Finding:
     repair: Repair | None = None
     harmless: bool = False
 
+    @property
+    def place(self) -> str:
+        return f"{self.title} at offset {self.offset} (0x{self.offset:X})"
+
     def __str__(self) -> str:
-        place = f"offset {self.offset} (0x{self.offset:X})"
-        return f"{self.title} at {place}: expected {self.expected}, found {self.found}"
+        return f"{self.place}: expected {self.expected}, found {self.found}"
 
 
 def regions(header: Header | None, geometry: Geometry, length: int) -> list[Span]:
@@ -64,17 +72,27 @@ def diagnose(data: FileBytes) -> list[Finding]:
     except FormatError:
         return [_unreadable_header(data)]
     if restored := rif.undo_text_mode(data):
-        faults = _header_faults(rif.read_header(restored), len(restored))
-        return [_text_mode(data, restored), *faults]
-    return [*_header_faults(header, len(data)), *_length_faults(data, header)]
+        return [_text_mode(data, restored), *_header_faults(rif.read_header(restored))]
+    # The old layout's files end in CR LF, which can hide that a byte is missing.
+    if header.layout is Layout.RIF1 and data[header.geometry.end - 1 :] == b"\r\n":
+        data = data[:-2]
+    faults, lengths = list(_header_faults(header)), list(_length_faults(data, header.geometry))
+    if has_wrong_length(lengths) or (any(header.reserved) and header.mask_flag != 1):
+        # What looks like a spoilt header may be pixels that have slid into it.
+        faults = [replace(fault, repair=None) for fault in faults]
+    return faults + lengths
 
 
 def _writing(label: str, offset: int, new: bytes) -> Repair:
     return Repair(label, lambda data: data[:offset] + new + data[offset + len(new) :])
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _bytes(count: int) -> str:
-    return "1 byte" if count == 1 else f"{count:,} bytes"
+    return counted(count, "byte")
 
 
 def _unreadable_header(data: FileBytes) -> Finding:
@@ -87,6 +105,12 @@ def _unreadable_header(data: FileBytes) -> Finding:
         head = signature + data[3:19].ljust(16, b"\0")
         if rif.is_rif(head) and rif.read_header(head).geometry.end == len(data):
             repair = _writing(f"Write {signature.decode()}", 0, signature)
+    # As when an editor puts a byte-order mark in front.
+    start = data.find(b"RIV\2", 1, LONGEST_PREFIX)
+    if 0 < start <= len(data) - 19 and start + rif.read_header(data[start:]).geometry.end == len(
+        data
+    ):
+        repair = Repair(f"Remove the first {_bytes(start)}", lambda long: long[start:])
     found = repr(bytes(data[:4]))[1:] if data else "an empty file"
     return Finding("signature", "Not a RIF", 0, min(len(data), 3), "RIF or RIV", found, repair)
 
@@ -103,7 +127,7 @@ def _text_mode(data: FileBytes, restored: bytes) -> Finding:
     )
 
 
-def _header_faults(header: Header, length: int) -> Iterator[Finding]:
+def _header_faults(header: Header) -> Iterator[Finding]:
     if header.version != rif.VERSION:
         repair = _writing("Write version 2", 3, bytes([rif.VERSION]))
         yield Finding("unknown_version", "Unknown version", 3, 1, "2", str(header.version), repair)
@@ -115,8 +139,7 @@ def _header_faults(header: Header, length: int) -> Iterator[Finding]:
         limit = f"at most {rif.MOST_PIXELS:,} pixels"
         yield Finding("too_large", "Too large", sides, 4, limit, size)
     if header.mask_flag > 1:
-        flag = int(length > header.geometry.end)
-        repair = _writing(f"Write flag {flag}", 8, bytes([flag]))
+        repair = _writing("Write flag 0", 8, b"\0")
         found = str(header.mask_flag)
         yield Finding("unknown_mask_flag", "Unknown mask flag", 8, 1, "0 or 1", found, repair)
     if used := header.reserved.strip(b"\0"):
@@ -126,44 +149,26 @@ def _header_faults(header: Header, length: int) -> Iterator[Finding]:
         yield Finding("reserved_in_use", title, start, len(used), "zeros", found, repair)
 
 
-def _length_faults(data: FileBytes, header: Header) -> Iterator[Finding]:
-    geometry, repair = header.geometry, None
-    if geometry.count <= rif.MOST_PIXELS:
-        repair = Repair("Fill in the rest", lambda short: _filled(short, geometry))
+def _length_faults(data: FileBytes, geometry: Geometry) -> Iterator[Finding]:
     for kind, title, start, end in (
         ("short_pixels", "Short pixel data", geometry.offset, geometry.mask_offset),
         ("short_mask", "Short mask", geometry.mask_offset, geometry.end),
     ):
         if start < end > len(data):
             held = max(len(data) - start, 0)
-            yield Finding(kind, title, start, held, _bytes(end - start), _bytes(held), repair)
-            repair = None
+            yield Finding(kind, title, start, held, _bytes(end - start), _bytes(held))
     if (surplus := len(data) - geometry.end) > 0:
         harmless = surplus <= 2 and data[geometry.end :] in LINE_ENDINGS
         found = "a harmless line ending" if harmless else f"{_bytes(surplus)} more"
-        repair = Repair("Cut them off", lambda long: long[: geometry.end])
-        fits_a_mask = replace(geometry, masked=True).end == len(data)
-        if header.layout is Layout.RIV2 and fits_a_mask and not harmless:
-            found, repair = (
-                f"{found}, the size of a mask",
-                _writing("Use them as the mask", 8, b"\1"),
-            )
+        repair = Repair("Cut it off", lambda long: long[: geometry.end]) if harmless else None
         title, expected = "Surplus bytes", "the end of the file"
         yield Finding(
             "surplus_bytes", title, geometry.end, surplus, expected, found, repair, harmless
         )
 
 
-def _filled(data: bytes, geometry: Geometry) -> bytes:
-    """Return a short file at its full length.
-
-    Missing pixels become transparent, and pixels that only lack a mask bit become opaque.
-    """
-    if len(data) >= geometry.mask_offset or not geometry.masked:
-        return data.ljust(geometry.end, b"\0")
-    mask = np.zeros(geometry.count, np.bool_)
-    mask[geometry.pixels_held(len(data)) :] = True
-    return data.ljust(geometry.mask_offset, b"\0") + np.packbits(mask, bitorder="little").tobytes()
+def has_wrong_length(findings: Iterable[Finding]) -> bool:
+    return any(each.kind in LENGTH_KINDS and not each.harmless for each in findings)
 
 
 def with_header_sides(data: FileBytes, layout: Layout, width: int, height: int) -> bytes:

@@ -9,6 +9,9 @@ from PIL import Image
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import Palette
 from workbench.pixels.quantize import Picture, Quantized, count_slots, index_colours, quantize
+from workbench.pixels.shades import kept_apart
+
+MOST_SHADES = 256
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,38 @@ class Fitting:
 
     def apply(self, picture: Picture, palette: Palette) -> Quantized:
         result = quantize(picture, palette, self.dither)
-        if not self.choices:
+        # Dithering tells shades apart in its own way, and a photograph has too many to list.
+        has_shades = 0 < result.changed_colours <= MOST_SHADES and not self.dither
+        if not (has_shades or self.choices):
             return result
-        source = index_colours(picture)
-        chosen = np.array([self.choices.get(each.tobytes(), -1) for each in source.palette])
-        slots = chosen.astype(np.int8)[source.pixels]
+        source, choices = index_colours(picture), self.choices
+        if has_shades:
+            nearest = slots_given(source, result.image)
+            choices = {**kept_apart(source, nearest, palette), **choices}
+            result = replace(result, merged=_merged({**nearest, **choices}))
+        chosen = np.array([choices.get(each.tobytes(), -1) for each in source.palette], np.int16)
+        slots = chosen[source.pixels]
+        if source.mask is not None:
+            slots[source.mask] = -1
         pixels = np.where(slots < 0, result.image.pixels, slots).astype(np.uint8)
         return replace(result, image=replace(result.image, pixels=pixels))
+
+
+def slots_given(before: IndexedImage, after: IndexedImage) -> dict[bytes, int]:
+    """Return the slot that most pixels of each colour got, the commonest colour first."""
+    shown = np.ones(before.pixels.shape, np.bool_) if before.mask is None else ~before.mask
+    pairs = before.pixels[shown].astype(np.uint16) * 256 + after.pixels[shown]
+    counts = np.bincount(pairs, minlength=256 * 256).reshape(256, 256)
+    used = np.flatnonzero(counts.any(axis=1))
+    slots = {before.palette[each].tobytes(): int(counts[each].argmax()) for each in used}
+    return {colour: slots[colour] for colour in colours_by_use(before)}
+
+
+def _merged(slots: Mapping[bytes, int]) -> dict[int, list[bytes]]:
+    groups: dict[int, list[bytes]] = {}
+    for colour, slot in slots.items():
+        groups.setdefault(slot, []).append(colour)
+    return {slot: colours for slot, colours in groups.items() if len(colours) > 1}
 
 
 def colours_by_use(image: IndexedImage) -> dict[bytes, int]:

@@ -1,6 +1,7 @@
 """Fits pictures to a palette."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,8 @@ class Quantized:
     changed_colours: int = 0
     # Partly transparent pixels, which are now one thing or the other.
     hardened_pixels: int = 0
+    # For each slot that several colours share, their three bytes each. Only `Fitting` says.
+    merged: Mapping[int, list[bytes]] = field(default_factory=dict)
 
 
 def quantize(picture: Picture, palette: Palette, dither: bool = False) -> Quantized:

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.pixels.fitting import Fitting, colours_by_use
+from workbench.pixels.fitting import Fitting, colours_by_use, slots_given
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import Palette
+from workbench.pixels.quantize import Quantized
 from workbench.ui import theme
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -21,15 +21,16 @@ class Row(NamedTuple):
     pixels: int
     # The slot that most of those pixels get.
     slot: int
+    merged_with: list[bytes]
 
 
-def rows_of(before: IndexedImage, after: IndexedImage) -> list[Row]:
-    shown = np.ones(before.pixels.shape, np.bool_) if before.mask is None else ~before.mask
-    pairs = before.pixels[shown].astype(np.uint16) * 16 + after.pixels[shown]
-    counts = np.bincount(pairs, minlength=256 * 16).reshape(256, 16)
-    used = np.flatnonzero(counts.any(axis=1))
-    slots = {before.palette[each].tobytes(): int(counts[each].argmax()) for each in used}
-    return [Row(colour, count, slots[colour]) for colour, count in colours_by_use(before).items()]
+def rows_of(before: IndexedImage, after: Quantized) -> list[Row]:
+    return [
+        Row(colour, count, slot, [each for each in after.merged.get(slot, ()) if each != colour])
+        for (colour, count), slot in zip(
+            colours_by_use(before).items(), slots_given(before, after.image).values(), strict=True
+        )
+    ]
 
 
 def swatch(name: str, colour: bytes) -> bool:
@@ -40,7 +41,7 @@ def draw(rows: list[Row], palette: Palette, fitting: Fitting) -> Fitting:
     """Return the fitting, with any change that the user has just made."""
     choices = dict(fitting.choices)
     for index, _ in controls.grid(len(rows), imgui.FLT_MAX):
-        colour, pixels, slot = rows[index]
+        colour, pixels, slot, merged_with = rows[index]
         imgui.push_id(index)
         swatch("source", colour)
         imgui.same_line()
@@ -55,6 +56,10 @@ def draw(rows: list[Row], palette: Palette, fitting: Fitting) -> Fitting:
         if button(f"slot {slot}###slot") or clicked:
             imgui.open_popup("slots")
         controls.tooltip("Choose another slot for this colour")
+        if merged_with:
+            imgui.same_line()
+            controls.caption(icons.ICON_FA_LINK, theme.WARNING)
+            controls.tooltip(f"Merged with {', '.join(each.hex().upper() for each in merged_with)}")
         if imgui.begin_popup("slots"):
             _draw_slots(colour, palette, choices)
             imgui.end_popup()
@@ -70,5 +75,5 @@ def _draw_slots(colour: bytes, palette: Palette, choices: dict[bytes, int]) -> N
             choices[colour] = slot
             imgui.close_current_popup()
         controls.tooltip(f"Slot {slot}, Lua colour {slot + 1}")
-    if imgui.menu_item_simple("The nearest", "", colour not in choices):
+    if imgui.menu_item_simple("Automatic", "", colour not in choices):
         choices.pop(colour, None)

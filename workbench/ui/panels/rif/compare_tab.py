@@ -13,7 +13,8 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, index_colours
 from workbench.ui import theme
 from workbench.ui.panels.rif.palettes import NamedPalette
-from workbench.ui.panels.rif.tab import DocumentTab, Tab, side_by_side
+from workbench.ui.panels.rif.panes import Pane, draw_panes
+from workbench.ui.panels.rif.tab import DocumentTab, Tab
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
@@ -74,7 +75,7 @@ class CompareTab(Tab):
             f"{name}, {image.width} × {image.height}"
             for name, image in zip(names, self.images, strict=True)
         ]
-        point = side_by_side(list(zip([*titles, "Differences"], self.canvases, strict=True)))
+        point = draw_panes(list(map(Pane, [*titles, "Differences"], self.canvases)))
         if point:
             imgui.set_cursor_pos(after_count)
             first, second = (describe(image, *point) for image in self.images)

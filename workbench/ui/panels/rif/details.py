@@ -86,16 +86,16 @@ class ReadAs:
             document.override = None
             document.refresh()
         imgui.same_line()
-        if imgui.button("Keep this reading"):
+        if imgui.button("Rewrite the file as shown"):
             document.keep_override()
-        controls.tooltip("Rewrite the file to hold the picture as shown. Undo takes it back.")
+        controls.tooltip("Undo takes it back. The file changes when you save.")
         imgui.end_disabled()
 
     def _draw_guesses(self, document: RifDocument) -> int | None:
         state = document, len(document.shown), document.stated
         if state != self._guessed_for:
             self._guessed_for, self.guesses = state, guess_widths(document.shown, document.stated)
-        controls.field("Likely")
+        controls.field("Best fits")
         chosen = None
         for width, score in self.guesses:
             if (controls.primary if width == document.geometry.width else imgui.button)(str(width)):

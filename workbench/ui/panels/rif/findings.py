@@ -9,7 +9,7 @@ from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
-READINGS = "Repaired", "Garbled"
+READINGS = "Repaired", "As Riko4 sees it"
 
 
 def draw(document: RifDocument, bytes_view: BytesView, most_height: float) -> None:
@@ -40,13 +40,19 @@ def _draw_finding(document: RifDocument, bytes_view: BytesView, finding: Finding
             document.apply(finding.repair)
         controls.tooltip("Undo takes it back. The file changes when you save.")
         imgui.same_line()
+    if draw_place(text, colour):
+        bytes_view.select(document, finding.offset, length)
+
+
+def draw_place(text: str, colour: int) -> bool:
+    """Draw a sentence about some bytes. True asks to select them."""
     # The text lies over a button of its own size, since a button's label cannot wrap.
     corner, width = imgui.get_cursor_screen_pos(), max(imgui.get_content_region_avail().x, em(4))
     size = imgui.calc_text_size(text, wrap_width=width)
     height = max(size.y, imgui.get_frame_height())
-    if imgui.invisible_button("select", (width, height)):
-        bytes_view.select(document, finding.offset, length)
+    clicked = imgui.invisible_button("select", (width, height))
     controls.tooltip("Select these bytes")
     colour = theme.TEXT if imgui.is_item_hovered() else colour
     position = corner.x, corner.y + (height - size.y) // 2
     imgui.get_window_draw_list().add_text(imgui.get_font(), em(), position, colour, text, width)
+    return clicked

@@ -1,8 +1,10 @@
 """A folder as thumbnails, and the jobs that work on all of it."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -27,6 +29,13 @@ FORMATS = {"RIF": ".rif", "PNG": ".png", "GIF": ".gif", "BMP": ".bmp"}
 Outcomes = Iterable[list[str] | WorkbenchError]
 
 
+class ReportLine(NamedTuple):
+    text: str
+    colour: int
+    # The file that it is about.
+    path: Path | None = None
+
+
 class FolderTab(Tab):
     icon = icons.ICON_FA_FOLDER
 
@@ -34,8 +43,8 @@ class FolderTab(Tab):
         super().__init__(tabs, "")
         self.thumbnails = Thumbnails(self.workspace.watch, self.workspace.wake)
         self.thumbnails.palette = self.palette.colours
-        # What the last job had to say, with the colour of each line.
-        self.report: list[tuple[str, int]] = []
+        # What the last job had to say.
+        self.report: list[ReportLine] = []
         self.enter(folder.resolve())
 
     @property
@@ -105,8 +114,8 @@ class FolderTab(Tab):
             return paths, repair_all(paths, report)
 
         question = (
-            f"Every damaged RIF in {self.name} and the folders below it will be repaired. "
-            "Each keeps its old bytes beside it, as a .bak file."
+            f"Every damaged RIF in {self.name} and the folders below it will be repaired, if "
+            "the cause is clear. Each keeps its old bytes beside it, as a .bak file."
         )
         start = partial(self._start, "Repairing", "Repaired", work, counts_silent=False)
         self.workspace.ask("Repair the folder", question, {"Repair": start})
@@ -122,19 +131,26 @@ class FolderTab(Tab):
 
         `counts_silent` says whether a file with no notes counts as done.
         """
+        folder = self.folder
 
-        def run(report: Report) -> list[tuple[str, int]]:
+        def run(report: Report) -> list[ReportLine]:
             failures, notes, done = [], [], 0
             paths, outcomes = work(report)
             for path, outcome in zip(paths, outcomes, strict=True):
                 if isinstance(outcome, WorkbenchError):
-                    failures.append((str(outcome), theme.ERROR))
+                    text = str(outcome).removeprefix(f"{folder}{os.sep}")
+                    failures.append(ReportLine(text, theme.ERROR, path))
                 else:
                     done += bool(outcome) or counts_silent
-                    notes += [(f"{path.name}: {'; '.join(outcome)}", theme.MUTED)] * bool(outcome)
-            failed = f"; {len(failures):,} failed" * bool(failures)
+                    text = f"{path.relative_to(folder)}: {'. '.join(outcome)}"
+                    notes += [ReportLine(text, theme.MUTED, path)] * bool(outcome)
+            failed = f"; {len(failures):,} left. Click a line to open its file" * bool(failures)
             summary = f"{verb} {done:,} of {len(paths):,} files{failed}"
-            return [(summary, theme.WARNING if failures else theme.GOOD), *failures, *notes]
+            return [
+                ReportLine(summary, theme.WARNING if failures else theme.GOOD),
+                *failures,
+                *notes,
+            ]
 
         self.workspace.start(f"{label} {self.name}", run, partial(setattr, self, "report"))
 
@@ -176,14 +192,17 @@ class FolderTab(Tab):
         if controls.tool(icons.ICON_FA_XMARK, "Dismiss", "Hide this report", labelled=False):
             self.report = []
         imgui.same_line()
-        controls.caption(*summary)
+        controls.caption(summary.text, summary.colour)
         if lines:
             imgui.begin_child(
-                "report", (0, min(len(lines), 4) * imgui.get_frame_height_with_spacing())
+                "report", (0, min(len(lines), 6) * imgui.get_frame_height_with_spacing())
             )
             for index, width in controls.grid(len(lines), imgui.FLT_MAX):
-                controls.caption(controls.shortened(lines[index][0], width), lines[index][1])
-                controls.tooltip(lines[index][0])
+                text, colour, path = lines[index]
+                controls.caption(controls.shortened(text, width), colour)
+                controls.tooltip(text)
+                if path and imgui.is_item_clicked():
+                    self.workspace.open(path, self.tabs.key)
             imgui.end_child()
 
     def _draw_cell(self, path: Path, name: str, side: float) -> None:

@@ -8,9 +8,14 @@ import numpy as np
 
 from workbench.edited import EditedFile
 from workbench.errors import WorkbenchError, about
-from workbench.files import read_bytes
+from workbench.files import read_bytes, same_file
 from workbench.formats import conversion, rif
-from workbench.formats.palette_files import palette_beside, palette_files, palette_path
+from workbench.formats.palette_files import (
+    palette_beside,
+    palette_files,
+    palette_path,
+    renewed_palette_files,
+)
 from workbench.formats.rif import Layout
 from workbench.formats.rif_document import open_rif
 from workbench.formats.sheets import LARGEST_PICTURE_FILE, read_as_sheet, suffix_of
@@ -18,18 +23,12 @@ from workbench.pixels.fitting import Fitting
 from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import quantize
 from workbench.progress import Report
+from workbench.ui.panels.rif.export_dialog import ExportChoice, ExportFormat
+from workbench.ui.panels.rif.palettes import NamedPalette
 from workbench.ui.panels.rif.tab import DocumentTab
 from workbench.ui.state import Then, chosen_outputs, nothing
 from workbench.ui.widgets import controls
-
-EXPORTS = {
-    "PNG": (".png", Layout.RIV2),
-    "GIF": (".gif", Layout.RIV2),
-    "BMP": (".bmp", Layout.RIV2),
-    "PICO-8 sheet": (".p8", Layout.RIV2),
-    "RIF, RIV 2": (".rif", Layout.RIV2),
-    "RIF, old layout": (".rif", Layout.RIF1),
-}
+from workbench.watching import Watch
 
 
 class ImageFiles:
@@ -38,14 +37,25 @@ class ImageFiles:
         self.workspace = tab.workspace
         # For a source in another format, which saving must leave alone: how it is fitted.
         self.fitting: Fitting | None = None
-        self.edited = self._follow(tab.source) if tab.source else None
+        self.edited: EditedFile[bytes] | None = None
+        self._palette_watch: Watch | None = None
+        if tab.source:
+            self._follow(tab.source)
 
     @property
     def path(self) -> Path | None:
         return self.tab.source if self.fitting is None else None
 
-    def _follow(self, source: Path) -> EditedFile[bytes]:
-        return EditedFile(self.workspace.watch(source), self._read)
+    def _follow(self, source: Path) -> None:
+        self.edited = EditedFile(self.workspace.watch(source), self._read)
+        self._palette_watch = self.workspace.watch(palette_path(source))
+
+    def use_palette_beside(self) -> None:
+        """Show the RIF in the colours that were saved with it, if any were."""
+        if self.path and (beside := palette_path(self.path)).is_file():
+            colours = palette_beside(self.path, RIKO4)
+            if not np.array_equal(colours, self.tab.palette.colours):
+                self.tab.set_palette(NamedPalette(beside.name, colours))
 
     def _read(self, source: Path) -> bytes:
         return read_bytes(source, LARGEST_PICTURE_FILE)
@@ -53,6 +63,8 @@ class ImageFiles:
     def update(self) -> None:
         if self.edited and self.edited.poll(self.tab.modified):
             self.reload()
+        if self._palette_watch and self._palette_watch.changed():
+            self.use_palette_beside()
 
     def reload(self) -> None:
         tab, edited = self.tab, self.edited
@@ -113,39 +125,37 @@ class ImageFiles:
         if suffix_of(path) != ".rif":
             raise WorkbenchError(f"{path.name}: Save writes a .rif; Export writes other formats")
         saved = partial(self._saved, path, then)
-        # A palette that an earlier picture left there would give this one the wrong colours.
-        with_palette |= palette_path(path).exists()
-        beside = palette_files(path, self.tab.palette.colours) if with_palette else {}
+        side_files = palette_files if with_palette else renewed_palette_files
+        beside = side_files(path, self.tab.palette.colours)
         outputs = chosen_outputs(path, side_files=beside)
-        self.workspace.save(outputs, {path: self._data(), **beside}, then=saved)
+        if self.edited and self.path and same_file(path, self.path):
+            # Agreeing to replace one's own file says nothing of another program's changes to it.
+            rest = partial(self.workspace.save, outputs, beside, then=saved) if beside else saved
+            self.workspace.save_edited(self.edited, self._data(), rest)
+        else:
+            self.workspace.save(outputs, {path: self._data(), **beside}, then=saved)
 
     def _saved(self, path: Path, then: Then) -> None:
         tab = self.tab
         tab.document.mark_saved()
-        tab.name, tab.source, tab.palette = path.name, path, replace(tab.palette, is_own=False)
-        self.fitting, self.edited = None, self._follow(path)
+        tab.name, tab.palette, self.fitting = path.name, replace(tab.palette, is_own=False), None
+        tab.follow(path)
+        self._follow(path)
         if tab.document.restored:
-            self.workspace.notify(f"Saved {path.name} as it was; Repair the file mends it")
+            self.workspace.notify(
+                f"Saved {path.name} with its damage. To mend it, press Repair the file"
+            )
         then()
 
-    def ask_export(self, kind: str) -> None:
-        suffix, layout = EXPORTS[kind]
-        ask = partial(
-            self.workspace.ask_save,
-            "Export",
-            partial(self._export, layout=layout),
-            self._suggested_name(suffix),
-            conversion.TARGET_SUFFIXES,
-        )
-        transparent = self.tab.document.counts[rif.SLOTS]
-        if layout is Layout.RIF1 and transparent:
-            self.workspace.ask(
-                "Transparency will be lost",
-                f"The old layout has no mask: {transparent:,} transparent pixels will be slot 0.",
-                {"Lose the transparency": ask},
+    def ask_export(self) -> None:
+        def ask_where(chosen: ExportFormat) -> None:
+            export, name = (
+                partial(self._export, layout=chosen.layout),
+                self._suggested_name(chosen.suffix),
             )
-        else:
-            ask()
+            self.workspace.ask_save("Export", export, name, conversion.TARGET_SUFFIXES)
+
+        self.workspace.show(ExportChoice(self.tab.document.counts[rif.SLOTS], ask_where))
 
     def _export(self, path: Path, layout: Layout, over_map: bool = False) -> None:
         picture, height = self.tab.document.picture(), self.tab.document.geometry.height
@@ -155,15 +165,15 @@ class ImageFiles:
         if picture.height < height:
             notes.append(f"it has the {picture.height:,} of {height:,} rows that the file reaches")
 
-        def work(_: Report) -> bytes | conversion.CoversMap:
+        def work(_: Report) -> dict[Path, bytes] | conversion.CoversMap:
             try:
-                return conversion.encode_for(picture, path, options, notes.append)
+                return conversion.files_for(picture, path, options, notes.append)
             except conversion.CoversMap as doubt:
                 return doubt
 
-        def finish(result: bytes | conversion.CoversMap) -> None:
-            if isinstance(result, bytes):
-                self.workspace.save(outputs, {path: result}, notes)
+        def finish(result: dict[Path, bytes] | conversion.CoversMap) -> None:
+            if isinstance(result, dict):
+                self.workspace.save(outputs, result, notes)
             else:
                 again = partial(self._export, path, layout, over_map=True)
                 self.workspace.ask(

@@ -1,6 +1,6 @@
 """One RIF: its picture beside its bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,25 +8,26 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.errors import WorkbenchError
+from workbench.formats.rif_diagnosis import has_wrong_length
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
 from workbench.ui.commands import CTRL, SHIFT, Command
-from workbench.ui.panels.rif import details, findings, swatches
+from workbench.ui.panels.rif import details, findings, swatches, toolbar
 from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.panels.rif.compare_tab import ask_to_compare, draw_compare_choices
-from workbench.ui.panels.rif.image_files import EXPORTS, ImageFiles
-from workbench.ui.panels.rif.picture_view import MODES, TOOLS, PictureView
+from workbench.ui.panels.rif.image_files import ImageFiles
+from workbench.ui.panels.rif.picture_view import MODES, MOVE, TOOLS, PictureView
+from workbench.ui.panels.rif.repair_view import RepairView
 from workbench.ui.panels.rif.sheet_view import SheetView, plain_grid
 from workbench.ui.panels.rif.tab import DocumentTab, Tabs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls, hex_view
 from workbench.ui.widgets.canvas import Box
-from workbench.ui.widgets.send_to import send_to_button
+from workbench.ui.widgets.send_to import destinations
 
 # In em: the least room in which the details get a column, and that column's width.
 ROOMY = 70, 26
 DETAILS_WIDTH = 17
-LABELLED_FROM = 92
 # The most of the width that the bytes may take, and the least height that holds both tables.
 BYTES_SHARE, TABLES_HEIGHT = 0.34, 38
 
@@ -40,6 +41,17 @@ class ImageTab(DocumentTab):
         self.bytes = BytesView()
         self.strip = swatches.Strip()
         self.reading = details.ReadAs()
+        self.repair = RepairView(self)
+        self._in_use: object = MOVE, MODES[0], None
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Whether closing the tab would lose its edits, or the last copy of a deleted RIF."""
+        return self.modified or (self.is_gone and self.files.path is not None)
+
+    @property
+    def is_ready(self) -> bool:
+        return self.repair.is_ready
 
     @property
     def selection(self) -> Box | None:
@@ -59,9 +71,17 @@ class ImageTab(DocumentTab):
 
     def update(self) -> None:
         self.files.update()
+        self.repair.update()
+
+    def draw_gone_notice(self) -> None:
+        super().draw_gone_notice()
+        if self.is_gone and self.files.path:
+            controls.flow("Save it again")
+            if imgui.button("Save it again"):
+                self.files.save()
 
     def draw_picture(self) -> None:
-        if self.picture.canvas.image is None:
+        if self.picture.canvas.image is None or self.repair.is_comparing:
             self.draw()
         else:
             self.picture.canvas.draw("picture")
@@ -82,8 +102,7 @@ class ImageTab(DocumentTab):
         return (
             Command("Save", files.save, CTRL + imgui.Key.s),
             Command("Save as…", files.save_as, CTRL + SHIFT + imgui.Key.s),
-            Command("Export…", partial(files.ask_export, "PNG"), CTRL + imgui.Key.e),
-            Command("Export in the old layout…", partial(files.ask_export, "RIF, old layout")),
+            Command("Export…", files.ask_export, CTRL + imgui.Key.e),
             Command("Compare with a file…", partial(ask_to_compare, self)),
             *(
                 Command(f"Send to {self.workspace.panels[key].title}", partial(self._send, key))
@@ -98,6 +117,7 @@ class ImageTab(DocumentTab):
             Command("Sprite sheet on or off", self.sheet.toggle),
             Command("Send the cells to Rotation", self.send_cells, enabled=self.sheet.is_on),
             Command("Fit the picture", picture.canvas.fit),
+            Command("Repair", self.repair.apply, enabled=bool(self.repair.offers)),
             *(
                 Command(finding.repair.label, partial(document.apply, finding.repair))
                 for finding in document.findings
@@ -111,14 +131,19 @@ class ImageTab(DocumentTab):
     def draw(self) -> None:
         room = imgui.get_content_region_avail()
         roomy = room.x >= em(ROOMY[0]) and room.y >= em(ROOMY[1])
-        self._draw_toolbar(roomy, labelled=room.x >= em(LABELLED_FROM))
+        self._draw_toolbar(roomy)
         if self.sheet.is_on:
             self._draw_sheet_bar()
         self.files.draw_conflict()
-        findings.draw(self.document, self.bytes, most_height=room.y / 3)
+        self._draw_causes(most_height=room.y / 3)
+        if not self.repair.is_comparing:
+            findings.draw(self.document, self.bytes, most_height=room.y / 3)
         gap, line = imgui.get_style().item_spacing.x, imgui.get_frame_height_with_spacing()
         widths = [hex_view.width_for(len(self.document.shown), each, False) for each in (16, 8)]
         bytes_width = min(widths[widths[0] > room.x * BYTES_SHARE], room.x / 2)
+        if self.repair.is_comparing:
+            self._draw_repairs(bytes_width if roomy else 0)
+            return
         has_table = roomy and imgui.get_content_region_avail().y >= em(TABLES_HEIGHT)
         beside = bytes_width + gap + (em(DETAILS_WIDTH) + gap if roomy else 0)
         height = max(imgui.get_content_region_avail().y - line * (1 if has_table else 2), em(4))
@@ -139,6 +164,32 @@ class ImageTab(DocumentTab):
         if not has_table:
             self.strip.draw(self.document, self.picture)
         self._draw_status()
+
+    def _draw_causes(self, most_height: float) -> None:
+        if not has_wrong_length(self.document.findings):
+            return
+        # Tools, views and Read as all work on the one picture.
+        in_use = self.picture.tool, self.picture.mode, self.document.override
+        self.repair.compares &= in_use == self._in_use
+        self._in_use = in_use
+        imgui.set_next_window_size_constraints((0, 0), (imgui.FLT_MAX, most_height))
+        if imgui.begin_child("causes", (0, 0), imgui.ChildFlags_.auto_resize_y):
+            self.repair.draw_causes(self.bytes)
+        imgui.end_child()
+
+    def _draw_repairs(self, bytes_width: float) -> None:
+        """Give before and after all the room, but for the bytes if they have a width."""
+        room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing.x
+        if bytes_width:
+            height = room.y - imgui.get_frame_height_with_spacing()
+            self.repair.draw_pictures((room.x - bytes_width - gap, height))
+            imgui.same_line()
+            imgui.begin_group()
+            self.bytes.draw(self.document, None, (bytes_width, height), roomy=False)
+            imgui.end_group()
+            controls.caption(self.repair.hint)
+        else:
+            self.repair.draw_pictures((0, 0))
 
     def _draw_picture_and_player(self, width: float, height: float) -> None:
         sheet, image = self.sheet, self.document.image
@@ -167,69 +218,127 @@ class ImageTab(DocumentTab):
         if has_table:
             swatches.draw_table(self.document, self.picture)
 
-    def _draw_toolbar(self, roomy: bool, labelled: bool) -> None:
-        document, picture = self.document, self.picture
+    def _toolbar(self, roomy: bool) -> list[list[toolbar.Button]]:
+        document, picture, Button = self.document, self.picture, toolbar.Button
 
-        def button(
-            icon: str, name: str, tip: str, on: bool = False, enabled: bool = True, gap: float = 2
-        ) -> bool:
-            controls.flow(f"{icon} {name}" if labelled else icon)
-            if imgui.get_cursor_pos_x() > imgui.get_cursor_start_pos().x:
-                imgui.same_line(0, gap)
-            return controls.tool(icon, name, tip, on, enabled, labelled)
+        def menu(name: str) -> Callable[[], object]:
+            return partial(imgui.open_popup, name)
 
-        for index, tool in enumerate(TOOLS):
-            if index:
-                imgui.same_line(0, 2)
-            tip = f"{tool.tip} ({imgui.get_key_name(tool.key)})"
-            if controls.tool(tool.icon, tool.name, tip, tool is picture.tool, labelled=labelled):
-                picture.use(tool)
-        if self.selection and button(icons.ICON_FA_CROP_SIMPLE, "Crop", "Keep only the selection"):
-            self.crop()
-        if button(icons.ICON_FA_ROTATE_LEFT, "Undo", "Ctrl+Z", False, document.can_undo, em(0.5)):
-            document.undo()
-        if button(icons.ICON_FA_ROTATE_RIGHT, "Redo", "Ctrl+Y", enabled=document.can_redo):
-            document.redo()
-        controls.flow(em(5.5))
-        imgui.set_next_item_width(em(5.5))
-        chosen = imgui.combo("##view", MODES.index(picture.mode), list(MODES))[1]
-        controls.tooltip("Show the colours, the mask, or the chosen slot alone")
-        picture.show_mode(MODES[chosen])
-        tip = "Show the picture as a sprite sheet"
-        if button(icons.ICON_FA_TABLE_CELLS, "Sheet", tip, self.sheet.is_on, gap=em(0.5)):
-            self.sheet.toggle()
-        tip = "Write its slot on each pixel, when zoomed in"
-        if button(icons.ICON_FA_LIST_OL, "Numbers", tip, picture.shows_numbers):
-            picture.toggle_numbers()
-        tip = "Read the bytes with another width, offset or nibble order"
-        if button(icons.ICON_FA_SLIDERS, "Read as", tip, bool(document.override)):
-            imgui.open_popup("read as")
-        if not roomy and button(icons.ICON_FA_PALETTE, "Palette", self.palette.name):
-            imgui.open_popup("palette")
-        if button(icons.ICON_FA_CODE_COMPARE, "Compare", "Show where another picture differs"):
-            imgui.open_popup("compare")
-        if button(icons.ICON_FA_FLOPPY_DISK, "Save", "Ctrl+S", document.modified, gap=em(0.5)):
-            self.files.save()
-        if button(icons.ICON_FA_FILE_EXPORT, "Export…", "Write another format (Ctrl+E)"):
-            imgui.open_popup("export")
-        controls.flow("___ Send to" if labelled else icons.ICON_FA_SHARE)
-        send_to_button(self.workspace, self.tabs.key, self.to_send, labelled)
-        if button(icons.ICON_FA_GAMEPAD, "Console", "Show this picture on the Riko4"):
-            self._send("console")
+        tools = [
+            Button(
+                tool.icon,
+                tool.name,
+                f"{tool.tip} ({imgui.get_key_name(tool.key)})",
+                partial(picture.use, tool),
+                on=tool is picture.tool,
+                rank=2,
+            )
+            for tool in TOOLS
+        ]
+        crop = Button(
+            icons.ICON_FA_CROP_SIMPLE, "Crop", "Keep only the selection", self.crop, rank=2
+        )
+        palette = Button(
+            icons.ICON_FA_PALETTE, "Palette", self.palette.name, menu("palette"), rank=1
+        )
+        return [
+            tools + [crop] * bool(self.selection),
+            [
+                Button(
+                    icons.ICON_FA_ROTATE_LEFT,
+                    "Undo",
+                    "Ctrl+Z",
+                    document.undo,
+                    enabled=document.can_undo,
+                    rank=3,
+                ),
+                Button(
+                    icons.ICON_FA_ROTATE_RIGHT,
+                    "Redo",
+                    "Ctrl+Y",
+                    document.redo,
+                    enabled=document.can_redo,
+                    rank=3,
+                ),
+            ],
+            [
+                Button(
+                    icons.ICON_FA_EYE,
+                    "View",
+                    "Show the colours, the mask, or one slot alone",
+                    menu("view"),
+                    picture.mode != MODES[0],
+                    rank=1,
+                ),
+                Button(
+                    icons.ICON_FA_TABLE_CELLS,
+                    "Sheet",
+                    "Show the picture as a sprite sheet",
+                    self.sheet.toggle,
+                    self.sheet.is_on,
+                    rank=1,
+                ),
+                Button(
+                    icons.ICON_FA_LIST_OL,
+                    "Numbers",
+                    "Write its slot on each pixel, when zoomed in",
+                    picture.toggle_numbers,
+                    picture.shows_numbers,
+                    rank=1,
+                ),
+                Button(
+                    icons.ICON_FA_SLIDERS,
+                    "Read as",
+                    "Read the bytes with another width, offset or nibble order",
+                    menu("read as"),
+                    bool(document.override),
+                    rank=1,
+                ),
+                *[palette] * (not roomy),
+                Button(
+                    icons.ICON_FA_CODE_COMPARE,
+                    "Compare",
+                    "Show where another picture differs",
+                    menu("compare"),
+                    rank=1,
+                ),
+            ],
+            [
+                Button(
+                    icons.ICON_FA_FLOPPY_DISK, "Save", "Ctrl+S", self.files.save, self.is_unsaved
+                ),
+                Button(
+                    icons.ICON_FA_FILE_EXPORT,
+                    "Export…",
+                    "Write another format (Ctrl+E)",
+                    self.files.ask_export,
+                ),
+                Button(
+                    icons.ICON_FA_SHARE,
+                    "Send to",
+                    "Open this picture in another panel",
+                    menu("send to"),
+                ),
+            ],
+        ]
+
+    def _draw_toolbar(self, roomy: bool) -> None:
+        toolbar.draw(self._toolbar(roomy))
         for name, draw in (
-            ("read as", partial(self.reading.draw, document)),
+            ("view", self._draw_modes),
+            ("read as", partial(self.reading.draw, self.document)),
             ("palette", partial(self.tabs.palettes.draw_choices, self.palette, self.set_palette)),
             ("compare", partial(draw_compare_choices, self)),
-            ("export", self._draw_export_choices),
+            ("send to", partial(destinations, self.workspace, self.tabs.key, self.to_send)),
         ):
             if imgui.begin_popup(name):
                 draw()
                 imgui.end_popup()
 
-    def _draw_export_choices(self) -> None:
-        for label in EXPORTS:
-            if imgui.menu_item_simple(f"{label}…"):
-                self.files.ask_export(label)
+    def _draw_modes(self) -> None:
+        for mode in MODES:
+            if imgui.menu_item_simple(mode, "", mode == self.picture.mode):
+                self.picture.show_mode(mode)
 
     def _draw_status(self) -> None:
         index = self.bytes.pixel
@@ -242,7 +351,7 @@ class ImageTab(DocumentTab):
         elif selection := self.selection:
             x, y, width, height = selection
             controls.caption(
-                f"Selected {width} × {height} at {x}, {y}. Crop, Play and Send to take it."
+                f"Selected {width} × {height} at {x}, {y}: the part for Crop, Play and Send to"
             )
         elif self.document.override:
             controls.caption("Read differently from what the header says", theme.WARNING)

@@ -21,14 +21,15 @@ from workbench.ui.commands import Command
 from workbench.ui.panels.rif import colour_table
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.palettes import NamedPalette
+from workbench.ui.panels.rif.panes import Pane, draw_panes
 from workbench.ui.panels.rif.sheet_view import SheetView
-from workbench.ui.panels.rif.tab import Tab, Tabs, side_by_side
+from workbench.ui.panels.rif.tab import Tab, Tabs
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 
 OWN_COLOURS = "Use this picture's own colours"
-TABLE_EM = 15
+TABLE_EM = 17
 
 
 class Fitted(NamedTuple):
@@ -65,7 +66,7 @@ class ImportTab(Tab):
             else:
                 sheet = FrameSheet(origin)
             before, result = index_colours(sheet.picture), fitting.apply(sheet.picture, palette)
-            rows = colour_table.rows_of(before, result.image)
+            rows = colour_table.rows_of(before, result)
             return Fitted(sheet, before, result, rows, changes(result) + notes)
 
         if self._job:
@@ -123,7 +124,7 @@ class ImportTab(Tab):
         text = "; ".join(notes) or "nothing changes"
         controls.message(text[0].upper() + text[1:], theme.WARNING if notes else theme.GOOD)
         imgui.begin_child("pictures", (-em(TABLE_EM), 0))
-        side_by_side([("Before", self.before), ("After", self.after)])
+        draw_panes([Pane("Before", self.before), Pane("After", self.after)])
         imgui.end_child()
         imgui.same_line()
         imgui.begin_group()

@@ -11,15 +11,9 @@ from imgui_bundle import imgui
 from workbench.errors import about
 from workbench.files import same_file
 from workbench.formats import pictures, rif
-from workbench.formats.palette_files import (
-    PALETTE_SUFFIXES,
-    is_palette_file,
-    palette_beside,
-    palette_path,
-)
+from workbench.formats.palette_files import PALETTE_SUFFIXES, is_palette_file
 from workbench.formats.sheets import PICTURE_SUFFIXES, read_rif_file, suffix_of
 from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import RIKO4
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
 from workbench.ui.commands import CTRL, Command
@@ -105,8 +99,7 @@ class InspectorPanel(Panel):
         ):
             with about(path):
                 tab = ImageTab(self.tabs, path.name, data, path)
-            if palette_path(path).is_file():
-                tab.set_palette(NamedPalette(palette_path(path).name, palette_beside(path, RIKO4)))
+            tab.files.use_palette_beside()
             self.tabs.add(tab)
         else:
             ImportTab(self.tabs, path.name, path).reload()
@@ -161,6 +154,7 @@ class InspectorPanel(Panel):
         self._draw_tab_bar()
         if self.tabs.is_selecting:
             self.workspace.animate()
+        self.current.draw_gone_notice()
         self.current.draw()
 
     def draw_picture(self) -> None:
@@ -179,7 +173,12 @@ class InspectorPanel(Panel):
             if self.tabs.is_selecting and tab is self.current:
                 flags |= imgui.TabItemFlags_.set_selected
             name = controls.plain(controls.shortened(tab.name, em(14)))
-            label = f"{tab.icon} {name}###{tab.number}".strip()
+            icon, remark = (
+                (icons.ICON_FA_TRIANGLE_EXCLAMATION, " (deleted)")
+                if tab.is_gone
+                else (tab.icon, "")
+            )
+            label = f"{icon} {name}{remark}###{tab.number}".strip()
             chosen, stays = imgui.begin_tab_item(label, True, flags)
             controls.tooltip(str(tab.source or tab.name))
             if chosen:
@@ -200,5 +199,5 @@ class InspectorPanel(Panel):
 
 
 def unsaved_in(tabs: Sequence[Tab]) -> list[Unsaved]:
-    edited = (tab for tab in tabs if isinstance(tab, ImageTab) and tab.modified)
+    edited = (tab for tab in tabs if isinstance(tab, ImageTab) and tab.is_unsaved)
     return [Unsaved(tab.name, tab.files.save) for tab in edited]

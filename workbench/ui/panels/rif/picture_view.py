@@ -18,7 +18,7 @@ from workbench.ui.panels.rif.sheet_view import SheetView
 from workbench.ui.theme import em
 from workbench.ui.widgets.canvas import Box, CanvasView, PixelCanvas
 
-MODES = "Colour", "Mask", "Slot"
+MODES = "Colours", "Mask", "One slot"
 # Opaque, then transparent.
 MASK_COLOURS = from_hex("E4E6EE 242733")
 NUMBERS_FROM_EM = 1.1
@@ -144,7 +144,7 @@ class PictureView:
         if self.mode == "Mask":
             bits = np.broadcast_to(False, image.pixels.shape) if image.mask is None else image.mask
             return IndexedImage(bits.view(np.uint8), MASK_COLOURS)
-        if self.mode == "Slot":
+        if self.mode == "One slot":
             colour = image.palette[self.slot]
             # A dark slot would not show among dimmed ones, so for it the others turn pale.
             floor = 200 if colour.max() < 100 else 20

@@ -83,7 +83,7 @@ class SheetView:
     def draw_controls(self, name: str) -> None:
         grid = self.grid
         size = controls.number_box(
-            "Size", grid.cell[0], 1, LARGEST_CELL, "A cell's side, in pixels"
+            "Cell size", grid.cell[0], 1, LARGEST_CELL, "A cell's side, in pixels"
         )
         controls.flow(em(7))
         margin = controls.number_box("Margin", grid.margin, 0, 255, "Pixels round the whole sheet")
@@ -94,9 +94,9 @@ class SheetView:
         icon = icons.ICON_FA_PAUSE if self.playing else icons.ICON_FA_PLAY
         tip = "Play the cells that are drawn on, or those that Select has marked"
         self.playing ^= controls.tool(icon, "Play", tip, self.playing)
-        controls.flow(em(6))
+        controls.flow(em(11))
         self.frames_a_second = controls.number_box(
-            "Rate", self.frames_a_second, 1, 60, "Frames a second"
+            "Frames a second", self.frames_a_second, 1, 60, "How fast Play goes"
         )
         controls.flow(em(7))
         if controls.tool(icons.ICON_FA_COPY, "Copy Lua", self.call(name)):

@@ -1,5 +1,6 @@
-"""The 16 slots with their counts: as a strip, or as a table."""
+"""The 16 slots and how much each is used: as a strip, or as a table."""
 
+import math
 from typing import NamedTuple
 
 from imgui_bundle import ImVec2, imgui
@@ -16,12 +17,6 @@ from workbench.ui.widgets import controls
 COLUMNS = {"slot": 2, "Lua": 4.4, "colour": 6.8}
 
 
-def brief(count: int) -> str:
-    if count < 10_000:
-        return str(count)
-    return f"{count // 1000}k" if count < 1_000_000 else f"{count // 1_000_000}M"
-
-
 class Chip(NamedTuple):
     """One slot of the strip, as it is drawn."""
 
@@ -29,6 +24,8 @@ class Chip(NamedTuple):
     high: ImVec2
     colour: int
     label: tuple[ImVec2, int, str]
+    # The corners and colour of a bar as long as the slot is common.
+    use: tuple[ImVec2, ImVec2, int]
 
 
 class Strip:
@@ -47,9 +44,10 @@ class Strip:
         imgui.push_font(None, theme.FONT_SIZE * 0.8)
         box = corner.x, corner.y, width, height
         chips = self._chips.get((document, document.revision, box), lambda: _chips(document, *box))
-        for low, high, colour, label in chips:
+        for low, high, colour, label, use in chips:
             draw_list.add_rect_filled(low, high, colour, 2)
             draw_list.add_text(*label)
+            draw_list.add_rect_filled(*use)
         imgui.pop_font()
         low, high, *_ = chips[picture.slot]
         draw_list.add_rect(low - ImVec2(1, 1), high + ImVec2(1, 1), theme.ACCENT, 2, 2)
@@ -60,10 +58,12 @@ def _chips(document: RifDocument, x: float, y: float, width: float, height: floa
     for slot, (colour, count) in enumerate(zip(document.palette, document.counts, strict=False)):
         low = ImVec2(round(x + slot * width / SLOTS), y)
         high = ImVec2(round(x + (slot + 1) * width / SLOTS) - 1, y + height)
-        place = (low + high - imgui.calc_text_size(brief(count))) / 2
+        place = (low + high - imgui.calc_text_size(str(slot))) / 2
         ink = theme.faded(ink_on(colour), 0.9 if count else 0.35)
-        label = ImVec2(round(place.x), round(place.y)), ink, brief(count)
-        chips.append(Chip(low, high, packed(colour), label))
+        label = ImVec2(round(place.x), round(place.y)), ink, str(slot)
+        length = math.ceil((high.x - low.x - 4) * count / max(*document.counts[:SLOTS], 1))
+        use = ImVec2(low.x + 2, high.y - 4), ImVec2(low.x + 2 + length, high.y - 2), ink
+        chips.append(Chip(low, high, packed(colour), label, use))
     return chips
 
 
@@ -85,7 +85,7 @@ def draw_table(document: RifDocument, picture: PictureView) -> None:
         corner = imgui.get_cursor_screen_pos()
         if imgui.selectable(f"##slot {slot}", slot == picture.slot)[0]:
             picture.slot = slot
-        controls.tooltip("Choose this slot for the pencil and the Slot view")
+        controls.tooltip("Choose this slot for the pencil and the view of one slot")
         draw_list.add_rect_filled(corner, corner + ImVec2(em(1.5), em()), packed(colour), 2)
         bar = (width - em(11)) * counts[slot] / max(*counts[:SLOTS], 1)
         corners = corner + ImVec2(width - bar, 1), corner + ImVec2(width, em() - 1)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from imgui_bundle import imgui
+from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.formats.rif_document import open_rif
+from workbench.ui import theme
 from workbench.ui.commands import Command
 from workbench.ui.panels.rif.palettes import NamedPalette, Palettes
 from workbench.ui.state import Workspace
 from workbench.ui.widgets import controls
-from workbench.ui.widgets.canvas import PixelCanvas
 
 _numbers = count()
 
@@ -30,11 +30,21 @@ class Tab(ABC):
     def follow(self, source: Path | None) -> None:
         """Make this the file or folder that the tab shows, and reloads when it changes."""
         self.source = source
-        self._watch = self.workspace.watch(source) if source else None
+        self.watch = self.workspace.watch(source) if source else None
 
     def update(self) -> None:
-        if self._watch and self._watch.changed():
+        if self.watch and self.watch.changed():
             self.reload()
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether the file or folder that the tab follows has been deleted or moved."""
+        return self.watch is not None and self.watch.is_missing
+
+    def draw_gone_notice(self) -> None:
+        if self.watch and self.is_gone:
+            text = f"{self.watch.path.name} has been deleted or moved."
+            controls.caption(f"{icons.ICON_FA_TRIANGLE_EXCLAMATION} {text}", theme.WARNING)
 
     @property
     def modified(self) -> bool:
@@ -100,27 +110,3 @@ class Tabs(list[Tab]):
 
     def select(self, tab: Tab) -> None:
         self.current, self.is_selecting = tab, True
-
-
-def side_by_side(panes: Sequence[tuple[str, PixelCanvas]]) -> tuple[int, int] | None:
-    """Fill the window with titled canvases that pan and zoom as one. Return the hovered pixel."""
-    gap = imgui.get_style().item_spacing.x
-    width = (imgui.get_content_region_avail().x - gap * (len(panes) - 1)) / len(panes)
-    last_views = [canvas.last_view for _, canvas in panes]
-    marked = next((view.hovered for view in last_views if view and view.hovered), None)
-    for index, (title, canvas) in enumerate(panes):
-        if index:
-            imgui.same_line()
-        imgui.begin_group()
-        controls.caption(controls.shortened(title, width))
-        before = canvas.zoom, canvas.centre
-        with canvas.view(f"pane {index}", (width, 0), left_pans=True) as view:
-            if view.zoom >= 12:
-                view.grid()
-            if marked:
-                view.outline(*marked, 1, 1, 0xFFFFFFFF)
-        if before != (canvas.zoom, canvas.centre):
-            for _, other in panes:
-                other.zoom, other.centre = canvas.zoom, canvas.centre
-        imgui.end_group()
-    return marked

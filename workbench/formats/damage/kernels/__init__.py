@@ -1,0 +1,1 @@
+"""The picture model, which numba compiles."""

@@ -1,0 +1,217 @@
+"""Weighs every explanation of a RIF's wrong length, and says whether one clearly wins.
+
+An explanation costs the bits of its damage plus the bits of the picture that it gives. Each
+accounts for all the bytes of the file, so the cheapest is the likeliest.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import FormatError
+from workbench.formats import rif
+from workbench.formats.damage.causes import Cause, Damage
+from workbench.formats.damage.gaps import gaps
+from workbench.formats.damage.headers import KIND_BITS, lost_returns, shape_rarity, wrong_headers
+from workbench.formats.damage.pixels import LOST
+from workbench.formats.damage.rivals import NOISE, second_faults
+from workbench.formats.rif import Layout
+from workbench.formats.rif_diagnosis import LINE_ENDINGS, diagnose
+from workbench.progress import Report, unreported
+
+# In bytes, both as a file is and as its header would have it.
+LARGEST_WEIGHED = 4 * 2**20
+# How many pixels are read in all while the offsets of a gap are compared, and the range of offsets.
+EFFORT, FEWEST_OFFSETS, MOST_OFFSETS = 4_000_000, 16, 200
+CLEAR_WIN = 0.995
+LEAST_CHANCE, MOST_CANDIDATES = 1e-6, 4
+# With less of the picture than this, its header is as likely to be wrong.
+LEAST_HELD = 1 / 16
+# Two faults that come within this many bits of explaining a file as well as one cast doubt on it.
+RIVAL_MARGIN = 3
+# As a share of the file.
+LARGEST_GAP = 1 / 3
+# A rival within this many bits of the winner's rarity is as plain an explanation.
+PLAIN_BITS = 7
+# In place of NOISE, where the winner's width is a multiple of a rival's, or divides it.
+FOLDED_NOISE, SPLIT_NOISE = 0.4, 0.25
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A cause, with the others that give the same picture to within a row."""
+
+    cause: Cause
+    # Its share of the weight. The model overstates it, so it is not shown.
+    chance: float
+    # Where the damage may really start.
+    offsets: range
+
+    def __str__(self) -> str:
+        first, last = self.offsets[0], self.offsets[-1]
+        return f"{self.cause}" + f", or somewhere from {first} to {last}" * (first != last)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # The likeliest first.
+    candidates: list[Candidate]
+    # Why the first must not be applied unseen. Empty if it clearly wins.
+    doubt: str
+
+
+def weigh(data: bytes, report: Report = unreported) -> Verdict:
+    """Explain a RIF whose header can be read, but does not fit its length."""
+    if len(data) > LARGEST_WEIGHED:
+        return Verdict([], f"files over {LARGEST_WEIGHED:,} bytes are not weighed")
+    causes, pictures, bits = list(_causes(data)), {}, []
+    if not causes:
+        return Verdict([], "no explanation fits")
+    for number, cause in enumerate(causes):
+        report(number, len(causes))
+        pictures[cause] = cause.remains().bits() * (1 + 2 * NOISE * (cause.kind is Damage.SIZE))
+        bits.append(cause.rarity + shape_rarity(cause.geometry) + pictures[cause])
+    chances = np.exp2(min(bits) - np.array(bits))
+    bits_of_all = min(bits) - math.log2(chances.sum())
+    chances /= chances.sum()
+    order = [each for each in np.argsort(-chances, kind="stable") if chances[each] > LEAST_CHANCE]
+    candidates = list(_grouped([causes[each] for each in order], chances[order]))
+    candidates.sort(key=lambda each: -each.chance)
+    if rival := _close_rival(candidates[0].cause, pictures):
+        if all(each.cause.geometry != rival.geometry for each in candidates):
+            candidates.insert(1, Candidate(rival, 0, range(rival.offset, rival.offset + 1)))
+        doubt = f"a picture of {rival.geometry.width}x{rival.geometry.height} is about as likely"
+        return Verdict(candidates[:MOST_CANDIDATES], doubt)
+    return Verdict(candidates, _doubt(candidates[0], bits_of_all))
+
+
+def _causes(data: bytes) -> Iterator[Cause]:
+    versions = [(data, 0)]
+    if 0 < data.count(b"\r\n") == data.count(b"\n"):
+        versions.append((data.replace(b"\r\n", b"\n"), KIND_BITS + 2))
+    for version, text_bits in versions:
+        try:
+            header = rif.read_header(version)
+        except FormatError:
+            continue
+        # The old layout's paint program ended its files with a newline.
+        ending_bits = 0 if header.layout is Layout.RIF1 else 8
+        for ending in b"", *filter(version.endswith, LINE_ENDINGS):
+            rarity = text_bits + ending_bits * bool(ending)
+            for cause in _causes_in(version.removesuffix(ending), header):
+                if text_bits or cause.kind is not Damage.TEXT:
+                    yield replace(
+                        cause, rarity=cause.rarity + rarity, ending=ending, was_text=bool(text_bits)
+                    )
+
+
+def _causes_in(data: bytes, header: rif.Header) -> Iterator[Cause]:
+    geometry = header.geometry
+    if len(data) < geometry.offset:
+        return
+    if geometry.end == len(data):
+        yield Cause(Damage.TEXT, "Saved as text", data.find(b"\n"), 0, data, geometry)
+        return
+    headers = list(wrong_headers(data, header))
+    yield from headers
+    if not geometry.count or geometry.end > LARGEST_WEIGHED:
+        return
+    yield from lost_returns(data, geometry)
+    # A file that ends just where its mask would start has nothing to fill in.
+    lacks_mask = any(each.kind is Damage.MASK_FLAG for each in headers)
+    most = min(max(EFFORT // geometry.count, FEWEST_OFFSETS), MOST_OFFSETS)
+    for cause in gaps(data, geometry, most):
+        if not (lacks_mask and cause.kind is Damage.CUT_OFF):
+            yield cause
+
+
+def _grouped(causes: list[Cause], chances: NDArray[np.float64]) -> Iterator[Candidate]:
+    """Gather the causes, which come likeliest first, into groups that give one picture."""
+    looks = {cause: cause.remains().looks() for cause in causes}
+    left = dict(zip(causes, chances.tolist(), strict=True))
+
+    def group_of(leader: Cause) -> list[Cause]:
+        size = leader.geometry.width, leader.geometry.height
+        rivals = [each for each in left if (each.geometry.width, each.geometry.height) == size]
+        if len(rivals) == 1:
+            return rivals
+        shown = leader.remains().filled().looks()
+        drawn = np.count_nonzero(shown != rif.SLOTS)
+        slack = min(leader.geometry.width, int(drawn) // 10)
+        return [each for each in rivals if _changed(looks[each], shown) <= slack]
+
+    for _ in range(MOST_CANDIDATES):
+        if not left:
+            return
+        kind = next(iter(left)).kind
+        leaders = [each for each in left if each.kind is kind][:6]
+        groups = {leader: group_of(leader) for leader in leaders}
+        shares = {leader: sum(map(left.__getitem__, group)) for leader, group in groups.items()}
+        # The likeliest leads, unless one nearer the middle speaks for clearly more.
+        leader = next(each for each in leaders if shares[each] >= max(shares.values()) * 0.999)
+        offsets = [
+            each.offset
+            for each in groups[leader]
+            if each.missing == leader.missing != 0 and left[each] > shares[leader] / 2000
+        ]
+        offsets = [leader.offset, *offsets * (kind is not Damage.CUT_OFF)]
+        yield Candidate(leader, shares[leader], range(min(offsets), max(offsets) + 1))
+        for each in groups[leader]:
+            del left[each]
+
+
+def _changed(truth: NDArray[np.int8], shown: NDArray[np.int8]) -> int:
+    """Count the pixels that survived, if `truth` is right, and that a repair shows otherwise."""
+    return int(np.count_nonzero((truth != shown[: len(truth)]) & (truth != LOST)))
+
+
+def _close_rival(winner: Cause, pictures: dict[Cause, float]) -> Cause | None:
+    """Return a cause whose other size gives nearly as good a picture. `pictures` has their bits."""
+    for rival, bits in sorted(pictures.items(), key=lambda item: item[0].rarity + item[1]):
+        mine, other = winner.geometry, rival.geometry
+        is_resized = rival.kind in (Damage.WIDTH, Damage.HEIGHT) and other != mine
+        is_as_plain = rival.rarity < winner.rarity + PLAIN_BITS and rival.kind is not Damage.SIZE
+        if is_as_plain and (is_resized or other.width != mine.width):
+            # Scan lines look better two to a row, and two like frames better one under the other.
+            is_folded = mine.width > other.width and mine.width % other.width == 0
+            is_split = mine.width < other.width and other.width % mine.width == 0
+            noise = pictures[winner] * (
+                FOLDED_NOISE if is_folded else SPLIT_NOISE if is_split else NOISE
+            )
+            is_close = bits + rival.rarity < pictures[winner] + winner.rarity + noise
+            if is_close or (is_folded and _has_flat_strip(winner, other.width)):
+                return rival
+    return None
+
+
+def _has_flat_strip(cause: Cause, width: int) -> bool:
+    """Tell whether the picture, cut into strips of this width, has one of a single colour."""
+    looks, whole = cause.remains().looks(), cause.geometry.width
+    strips = looks[: len(looks) // whole * whole].reshape(-1, whole // width, width)
+    return bool((strips == strips[:1, :, :1]).all(axis=(0, 2)).any())
+
+
+def _doubt(best: Candidate, bits: float) -> str:
+    """Say what speaks against the likeliest cause. `bits` stands for its whole group."""
+    cause, remains = best.cause, best.cause.remains()
+    geometry = cause.geometry
+    if best.chance < CLEAR_WIN:
+        return "no explanation clearly wins"
+    if cause.kind is Damage.MISSING and cause.missing > geometry.end * LARGEST_GAP:
+        return "too much is missing to tell where"
+    if cause.kind is Damage.SIZE:
+        return "both sides are wrong, so there may be more damage"
+    held = np.count_nonzero(remains.slots != LOST)
+    if held < geometry.count and held < max(2 * geometry.width, geometry.count * LEAST_HELD):
+        return "too little of the picture is left to tell"
+    if cause.missing and remains.hidden_colours:
+        return "the mask would still hide coloured pixels, so there may be more damage"
+    if any(not each.harmless for each in diagnose(cause.repaired())):
+        return "the header is damaged in other ways too"
+    for rival_bits, doubt in second_faults(cause):
+        if rival_bits < bits + RIVAL_MARGIN:
+            return doubt
+    return ""
