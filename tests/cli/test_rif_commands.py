@@ -192,3 +192,12 @@ def test_convert_keeps_two_greens_apart_and_names_those_that_merge():
     assert load_picture(Path("two.rif")).pixels.tolist() == [[3, 10]]
     Image.fromarray(greens).save("three.png")
     assert "2E8B3E and 38954A were merged into slot 3" in convert("three.png three.rif").stderr
+
+
+def test_a_turned_rif_is_not_coloured_by_an_old_palette(workbench, tmp_path):
+    Image.new("RGB", (4, 4), "#FF004C").save("a.png")
+    (tmp_path / "a.rif.hex").write_text("808080\n")
+    turn = "rotate", "a.png", "--angle", "0", "--method", "spr_r", "-o", "a.rif"
+    assert "a.rif.hex" in workbench(*turn).stderr
+    assert workbench(*turn, "--force").returncode == 0
+    assert [255, 0, 76, 255] in load_picture(Path("a.rif")).rgba().reshape(-1, 4).tolist()

@@ -15,6 +15,7 @@ from workbench.formats.aseprite_writing import Drawn, encode_aseprite
 from workbench.formats.atlases import Atlas, AtlasFrame, encode_atlas
 from workbench.formats.conversion import fitted
 from workbench.formats.godot import encode_sprite_frames
+from workbench.formats.palette_files import renewed_palette_files
 from workbench.formats.pictures import encode_frame, encode_gif, gif_delays
 from workbench.formats.rif import encode_rif
 from workbench.formats.sheets import ASEPRITE_SUFFIXES, suffix_of
@@ -163,6 +164,7 @@ def export(
     else:
         sheet = fitted_sheet(strip, options.spacing(path))
         files = _sheet_files(sheet, paths, next(sprite_keys([strip])), note)
+    files = _with_palettes(files)
     summary = f"{len(reel.pictures)} directions, " * (len(reel.pictures) > 1)
     summary += f"{count} frames, " * (count > 1)
     return Exported(files, summary + "{}x{}, pivot at {:g},{:g}".format(*strip.size, *strip.pivot))
@@ -180,7 +182,15 @@ def export_atlas(
         files |= _sheet_files(sheet, sheet_paths(page_path(path, number)), keys, note)
         assert sheet.layout
         sizes.append("{}x{}".format(*sheet.layout.size))
+    files = _with_palettes(files)
     return Exported(files, f"{len(strips)} sprite{'s' * (len(strips) > 1)} on {', '.join(sizes)}")
+
+
+def _with_palettes(files: dict[Path, bytes]) -> dict[Path, bytes]:
+    """Replace any palette that an older picture left beside a RIF."""
+    return files | {
+        side: data for path in files for side, data in renewed_palette_files(path, RIKO4).items()
+    }
 
 
 def fitted_sheet(strip: FrameStrip, spacing: Spacing) -> PlannedSheet:
