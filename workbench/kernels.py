@@ -4,13 +4,11 @@ Kernels belong in a package that holds nothing else. Numba's cache watches only 
 defines a function, not those it inlines, so the cache folder is named after the whole package.
 """
 
-import hashlib
 import inspect
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,7 +17,7 @@ from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
 
-from workbench.resources import cache_folder
+from workbench.kernel_cache import kernel_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -60,28 +58,6 @@ class Kernel:
         native = _cached(CFunc(self.function, signature, {}, options), self.function)
         native.compile()
         return native
-
-
-@cache
-def kernel_folder(package: Path) -> Path | None:
-    """Return the cache folder of a package of kernels.
-
-    It is None if it cannot be written, and they are then compiled at every start.
-    """
-    sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
-    folder = cache_folder() / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-def lacks_cached(module: Path) -> bool:
-    """Tell whether a module's kernels have yet to be compiled into a cache that can hold them."""
-    folder = kernel_folder(module.parent)
-    return folder is not None and not any(folder.rglob(f"{module.stem}.*.nbi"))
 
 
 class _MendingCache(FunctionCache):  # type: ignore[misc]

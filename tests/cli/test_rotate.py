@@ -264,8 +264,8 @@ def test_compare_counts_flaws_for_a_picture(rotate):
         line.split() for line in rotate("ship.png --transparent 0 --compare").splitlines()
     )
     totals = {name: sum(map(float, counts)) for name, *counts in rows}
-    assert head[1:] == ["gaps", "bumps", "breaks", "lost"]
-    assert totals["redraw"] < totals["rotsprite"] < totals["spr_r"]
+    assert head[1:] == ["gaps", "bumps", "breaks", "lost", "bent", "unlike", "off"]
+    assert totals["redraw"] < totals["rotsprite"] < totals["spr_r"] and totals["quarter"] > 20
 
 
 def test_every_real_sprite_gives_its_first_cell_with_all_its_frames(rotate, shared):

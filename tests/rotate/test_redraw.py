@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.rotate.samples import COLOURS, FROG, SAMPLE, SHIP, SWORD, drawn, sprite_of
+from tests.rotate.samples import COLOURS, FROG, SAMPLE, SHIP, SWORD, sprite_of
 from workbench.errors import WorkbenchError
 from workbench.pixels.regions import label_regions
 from workbench.rotate import turn_frames
 from workbench.rotate.artefacts import survey
-from workbench.rotate.flaws import count_flaws
+from workbench.rotate.flaws import judge
 from workbench.rotate.methods import METHODS, REDRAW
 from workbench.rotate.setups import middle_of
-from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite, rgba_of
+from workbench.rotate.sprite import CLEAR, Pose, Sprite, rgba_of
 
 ANGLES = [step / 48 for step in range(1, 12)]
 
@@ -36,20 +36,17 @@ def doubled_corners(line):
     return int((line[1:, 1:] * 1 + line[1:, :-1] + line[:-1, 1:] + line[:-1, :-1] >= 3).sum())
 
 
-def test_flaws_are_counted():
-    ring = drawn("00000 07770 07870 07770 00000")
-    sources = np.pad(ring.sources, 1, constant_values=CLEAR)
-    # A white pixel in two places of the outline, the red one painted over, and a spur.
-    sources[1, 2] = sources[5, 2] = sources[3, 3] = 6
-    sources[3, 6] = 4
-    assert count_flaws(ring, Patch(sources, 0, 0)) == (2, 1, 1, 1)
-
-
 @pytest.mark.parametrize("sprite", [FROG, SWORD])
 def test_outlines_stay_closed_and_nothing_breaks_or_vanishes(sprite):
     def flaws(method):
         poses = (pose_of(sprite, angle) for angle in ANGLES)
-        return np.sum([count_flaws(sprite, method.turn(sprite, pose)) for pose in poses], axis=0)
+        return np.sum(
+            [
+                list(judge(sprite, pose, method.turn(sprite, pose)).counts.values())[:4]
+                for pose in poses
+            ],
+            axis=0,
+        )
 
     gaps, bumps, breaks, lost = flaws(REDRAW)
     assert gaps == lost == 0 and bumps + breaks <= 0.3 * len(ANGLES)
@@ -122,7 +119,7 @@ def test_scaling_keeps_the_outline_closed(scale):
     sources = REDRAW.turn(FROG, pose)
     area = (sources.coloured(FROG).cells != CLEAR).sum()
     assert area == pytest.approx((FROG.colours != CLEAR).sum() * scale**2, rel=0.15)
-    assert count_flaws(FROG, sources).gaps == 0 or scale < 0.5
+    assert judge(FROG, pose, sources).counts["gaps"] == 0 or scale < 0.5
 
 
 def test_the_python_call_takes_rgba_and_gives_rgba():

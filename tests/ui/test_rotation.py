@@ -322,7 +322,9 @@ def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
 
         click(driver, "Compare")
         driver.until(lambda: cards["redraw"].flaws.value and cards["spr_r"].flaws.value)
-        assert sum(cards["redraw"].flaws.value) < sum(cards["spr_r"].flaws.value)
+        best, worst = (sum(cards[key].flaws.value.counts.values()) for key in ("redraw", "spr_r"))
+        assert best < worst
+        driver.until(lambda: str(cards["quarter"].flaws.value) == "30° off")
         driver.point_at(cards["shears"].canvas, 9, 9)
         ctx.mouse_wheel_y(1)
         assert cards["redraw"].canvas.zoom == cards["shears"].canvas.zoom is not None

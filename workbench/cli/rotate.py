@@ -20,7 +20,7 @@ from workbench.p8lua.limits import LIMITS, UNITS
 from workbench.rotate import exports
 from workbench.rotate.bake import bake
 from workbench.rotate.earlier import earlier_files
-from workbench.rotate.flaws import Flaws, count_flaws
+from workbench.rotate.flaws import Flaws, judge
 from workbench.rotate.methods import METHODS, SPR_R
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
 from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
@@ -272,13 +272,15 @@ def _write_into_cart(
 
 def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:
     sprite, poses = clip.frames[0], [replace(setup, angle=each).pose for each in angles]
-    typer.echo(f"{'method':<12}{''.join(f'{name:>8}' for name in Flaws._fields)}")
+    typer.echo(f"{'method':<12}{''.join(f'{name:>8}' for name in (*Flaws._fields, 'off'))}")
     for key, method in METHODS.items():
-        counts = zip(
-            *(count_flaws(sprite, method.turn(sprite, pose)) for pose in poses), strict=True
+        verdicts = [judge(sprite, pose, method.turn(sprite, pose)) for pose in poses]
+        columns = zip(
+            *((*each.counts.values(), each.degrees_off) for each in verdicts), strict=True
         )
-        typer.echo(f"{key:<12}{''.join(f'{sum(each) / len(poses):>8.1f}' for each in counts)}")
-    typer.echo(f"Flaws a frame, at {', '.join(f'{each * 360:g}' for each in angles)} degrees.")
+        typer.echo(f"{key:<12}{''.join(f'{sum(each) / len(poses):>8.1f}' for each in columns)}")
+    degrees = ", ".join(f"{each * 360:g}" for each in angles)
+    typer.echo(f"Flaws a frame, and degrees off the angle, at {degrees} degrees.")
 
 
 def _print_costs(sheet: Sheet, setup: Setup) -> None:

@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from workbench.children import end_with_parent, lifeline
-from workbench.kernels import Kernel, lacks_cached
+from workbench.kernel_cache import lacks_cached
+from workbench.kernels import Kernel
 from workbench.machines.luajit import luajit
 from workbench.machines.pico8.graphics import display
 from workbench.machines.pico8.graphics.api import KERNELS

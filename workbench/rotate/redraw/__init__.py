@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from workbench.progress import Report
+from workbench.rotate.redraw.first_use import wait_for_kernels
 from workbench.rotate.shearing import QUARTERS, fold_forwards, quarter_turns
 from workbench.rotate.sprite import Patch, Pose, Sprite
 
@@ -16,6 +17,7 @@ def redraw(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Pat
     quarters, rest = fold_forwards(pose.angle)
     if not rest and pose.scale == 1:
         return (quarter_turns(frame, pose, pose.on_pixel) for frame in frames)
+    wait_for_kernels(report)
     # Importing the compiler takes a third of a second, which the window's start cannot spare.
     from workbench.rotate.redraw.turning import turn_frames
 

@@ -27,7 +27,7 @@ Numbers = NDArray[np.int64]
 
 def solve(drawing: Drawing, sketch: Sketch, guide: Guide, report: Report) -> Sources:
     """Return the source of each screen pixel."""
-    search = _begin(drawing, sketch, guide)
+    search = begin_search(drawing, sketch, guide)
     offers, closest = _offers(search)
     sweep(search, closest, np.full(len(closest), np.inf), False)
     sweeps = min(OFFERS // max(len(offers), 1), MOST_SWEEPS)
@@ -45,7 +45,7 @@ def solve(drawing: Drawing, sketch: Sketch, guide: Guide, report: Report) -> Sou
     return np.where(search.screen["shape"] == NOTHING, CLEAR, sources).reshape(guide.shape)
 
 
-def _begin(drawing: Drawing, sketch: Sketch, guide: Guide) -> Search:
+def begin_search(drawing: Drawing, sketch: Sketch, guide: Guide) -> Search:
     """Return a search whose screen is still empty."""
     shapes = drawing.shapes.copy()
     shapes["wanted_area"] *= sketch.placement.area_scale

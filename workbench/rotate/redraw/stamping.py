@@ -7,12 +7,13 @@ feature changes its shape only a few times in a whole turn.
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions
-from workbench.rotate.redraw.drawing import Drawing
+from workbench.rotate.redraw.drawing import BORDER, Drawing
 from workbench.rotate.redraw.kernels.records import NOTHING
 from workbench.rotate.redraw.placement import Placement
 from workbench.rotate.redraw.sketch import NEAR_X, NEAR_Y, Sketch, Whole
@@ -31,6 +32,14 @@ CROWDING = 1.0
 ROUNDINGS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
+class Landings(NamedTuple):
+    """The places where a feature could be stamped, how far each moves it, and what each costs."""
+
+    stamps: list[Patch]
+    moves: Numbers
+    costs: Numbers
+
+
 def _middle(cells: Cells) -> Numbers:
     return np.asarray(np.argwhere(cells != CLEAR).mean(axis=0)[::-1] + 0.5)
 
@@ -41,37 +50,53 @@ def pin_disc(sketch: Sketch, disc: Patch) -> None:
     sketch.pin(disc, replace(disc, left=int(left), top=int(top)), OFF_STAMP)
 
 
-def pin_features(
-    sketch: Sketch, drawing: Drawing, twins: list[Patch], rim: Mask, mirrors: list[Placement]
-) -> None:
-    """Stamp a feature or a pair of twins where they fit best, if they fit at all.
+def pin_features(sketch: Sketch, drawing: Drawing, groups: list[list[Patch]], rim: Mask) -> None:
+    """Stamp each feature or pair of twins where it fits best, if it fits at all.
 
     `rim` tells which screen pixels are on the edge of the silhouette or outside it.
     """
-    stamps, errors, costs = [], [], []
-    for feature in twins:
-        if (cells := _stamp(feature.cells, sketch.placement.matrix)) is None:
-            return
-        middle = sketch.placement(_middle(feature.cells) + feature.bounds[:2])
-        exact = middle - _middle(cells)
-        corners = np.floor(exact).astype(np.intp) + ROUNDINGS
-        stamps.append([Patch(cells, *corner) for corner in corners.tolist()])
-        errors.append(corners - exact)
-        crowding = _crowding(sketch, drawing, feature, cells, corners, rim)
-        # What was drawn on an axis of symmetry must stay on it.
-        for mirror in mirrors:
-            if _on_axis(mirror, middle):
-                crowding[~_on_axis(mirror, middle + errors[-1])] = np.inf
-        costs.append(np.vecdot(errors[-1], errors[-1]) + crowding)
-    total = costs[0]
-    if len(twins) == 2:
-        apart = errors[0][:, np.newaxis] - errors[1]
-        total = total[:, np.newaxis] + costs[1] + np.vecdot(apart, apart)
-        total[_touch(*stamps)] = np.inf
-    if total.min() < np.inf:
+    mirrors = sketch.placement.mirrors(drawing.colours)
+    # How far each part of the drawing has been moved by a stamp nearby. A mouth follows its eyes.
+    moves = np.full((*drawing.colours.shape, 2), np.nan)
+    for group in sorted(groups, key=len, reverse=True):
+        landings = [_landings(sketch, drawing, feature, rim, mirrors) for feature in group]
+        if not all(each.stamps for each in landings):
+            continue
+        costs = [
+            each.costs + np.nansum((each.moves - moves[feature.top, feature.left]) ** 2, axis=1)
+            for each, feature in zip(landings, group, strict=True)
+        ]
+        total = costs[0]
+        if len(group) == 2:
+            apart = landings[0].moves[:, np.newaxis] - landings[1].moves
+            total = total[:, np.newaxis] + costs[1] + np.vecdot(apart, apart)
+            total[_touch(landings[0].stamps, landings[1].stamps)] = np.inf
+        if total.min() == np.inf:
+            continue
         chosen = np.unravel_index(total.argmin(), total.shape)
-        for feature, tried, best in zip(twins, stamps, chosen, strict=True):
-            sketch.pin(feature, tried[best], OFF_STAMP)
+        for feature, each, best in zip(group, landings, chosen, strict=True):
+            sketch.pin(feature, each.stamps[best], OFF_STAMP)
+            left, top, right, bottom = feature.bounds
+            near = moves[top - BORDER : bottom + BORDER, left - BORDER : right + BORDER]
+            np.copyto(near, each.moves[best], where=np.isnan(near))
+
+
+def _landings(
+    sketch: Sketch, drawing: Drawing, feature: Patch, rim: Mask, mirrors: list[Placement]
+) -> Landings:
+    cells = _stamp(feature.cells, sketch.placement.matrix)
+    if cells is None:
+        return Landings([], np.zeros((0, 2)), np.zeros(0))
+    middle = sketch.placement(_middle(feature.cells) + feature.bounds[:2])
+    exact = middle - _middle(cells)
+    corners = np.floor(exact).astype(np.intp) + ROUNDINGS
+    moves = corners - exact
+    costs = np.vecdot(moves, moves) + _crowding(sketch, drawing, feature, cells, corners, rim)
+    # What was drawn on an axis of symmetry must stay on it.
+    for mirror in mirrors:
+        if _on_axis(mirror, middle):
+            costs[~_on_axis(mirror, middle + moves)] = np.inf
+    return Landings([Patch(cells, *corner) for corner in corners.tolist()], moves, costs)
 
 
 def _touch(firsts: list[Patch], seconds: list[Patch]) -> Mask:
@@ -109,7 +134,7 @@ def _crowding(
     runs_into = ((colours[found] == own) & (found[..., np.newaxis] != parts).all(axis=3)).any(
         axis=2
     )
-    costs = CROWDING * (covers * 1 + runs_into) + against_sketch.min(axis=2) / OFF_STAMP
+    costs = CROWDING * (covers + 2 * runs_into) + against_sketch.min(axis=2) / OFF_STAMP
     return np.where(rim.take(places) & (NOTHING not in neighbours), np.inf, costs).sum(axis=1)  # type: ignore[no-any-return]
 
 

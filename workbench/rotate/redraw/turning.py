@@ -10,7 +10,7 @@ from workbench.progress import Report, part_of
 from workbench.rotate.redraw.drawing import SIDES, silhouette_of, study
 from workbench.rotate.redraw.kernels.records import INSIDE, NO_WISH, OUTSIDE
 from workbench.rotate.redraw.placement import Placement
-from workbench.rotate.redraw.recognition import recognise
+from workbench.rotate.redraw.recognition import figures_of
 from workbench.rotate.redraw.ruling import rule
 from workbench.rotate.redraw.sketch import Sketch
 from workbench.rotate.redraw.solving import Guide, solve
@@ -52,7 +52,10 @@ def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) ->
         return np.full_like(guide, CLEAR)
     drawing = study(sprite)
     silhouette = silhouette_of(drawing)
-    figures, sketch = recognise(drawing), Sketch(placement, guide.shape, drawing.pixels.shape)
+    figures, sketch = (
+        figures_of(sprite, drawing),
+        Sketch(placement, guide.shape, drawing.pixels.shape),
+    )
     # A disc or a feature of another size would have to be drawn afresh.
     discs, features = (figures.discs, figures.features) if placement.area_scale == 1 else ([], [])
     if len(figures.straights.edges):
@@ -62,9 +65,7 @@ def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) ->
     outside = solve(silhouette, sketch, np.minimum(guide, 0), part_of(report, 0, 2)) == CLEAR
 
     rim = outside | np.any([np.roll(outside, side, (0, 1)) for side in SIDES], axis=0)
-    mirrors = sketch.placement.mirrors(drawing.colours)
-    for twins in features:
-        pin_features(sketch, drawing, twins, rim, mirrors)
+    pin_features(sketch, drawing, features, rim)
     guide = np.where(guide == NO_WISH, np.where(outside, OUTSIDE, INSIDE), guide).astype(np.int32)
     return solve(drawing, sketch, guide, part_of(report, 1, 2))
 

@@ -5,10 +5,10 @@ import math
 from imgui_bundle import ImVec2, imgui
 
 from workbench.progress import Report
-from workbench.rotate.flaws import Flaws, count_flaws
+from workbench.rotate.flaws import Verdict, judge
 from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.costs import BAKED, Cost, Costs, compare_costs, costed
-from workbench.rotate.sprite import Patch
+from workbench.rotate.sprite import Bounds, Patch
 from workbench.runner.trials import printouts
 from workbench.ui import theme
 from workbench.ui.memo import Memo
@@ -19,16 +19,25 @@ from workbench.ui.panels.rotation.results import Slow
 from workbench.ui.state import Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
-from workbench.ui.widgets.canvas import PixelCanvas
+from workbench.ui.widgets.canvas import CanvasView, PixelCanvas
 
 COSTS_NOTE = (
     "CPU is the share of a frame for one call of the exported Lua, estimated at 16 angles. "
     "The highest figure is shown."
 )
 FLAWS_NOTE = (
-    "Gaps are holes in the outline, bumps stick out of it, breaks cut a line in two, "
-    "and lost shapes have vanished. Wheel zooms, and the right button pans."
+    "Each flaw is marked: point at a mark for its name, or hold Shift to hide them all. "
+    "Wheel zooms, and the right button pans."
 )
+FLAW_TIPS = {
+    "gaps": "Gap: the outline is open here",
+    "bumps": "Bump: a spur or a notch that was not drawn",
+    "breaks": "Break: this piece has come off a line or a shape",
+    "lost": "Lost: a shape that belongs here has vanished",
+    "bent": "Bent line: this edge was drawn straight",
+    "unlike": "Unlike pair: these two were drawn alike",
+}
+MOST_MARKS = 100
 
 Caption = tuple[str, int]
 
@@ -38,7 +47,25 @@ class Card:
         self.canvas = PixelCanvas()
         self.preview = Preview(workspace)
         self.shown: Memo[None] = Memo()
-        self.flaws: Slow[Flaws] = Slow(workspace)
+        self.flaws: Slow[Verdict] = Slow(workspace)
+
+
+def _mark_flaws(view: CanvasView, verdict: Verdict, bounds: Bounds) -> None:
+    for kind, boxes in verdict.flaws._asdict().items():
+        boxes = boxes - bounds[:2] * 2
+        seen = ((boxes[:, 2:] > view.visible[:2]) & (boxes[:, :2] < view.visible[2:])).all(axis=1)
+        for left, top, right, bottom in boxes[seen][:MOST_MARKS].tolist():
+            view.outline(left, top, right - left, bottom - top, theme.ERROR)
+            if view.hovered and left <= view.hovered[0] < right and top <= view.hovered[1] < bottom:
+                imgui.set_tooltip(FLAW_TIPS[kind])
+
+
+def _wrapped(text: str, width: float) -> list[str]:
+    """Break a list at a comma, into two lines, if it is too wide for one."""
+    first, *rest = text.split(", ")
+    while rest and imgui.calc_text_size(f"{first}, {rest[0]},").x <= width:
+        first += f", {rest.pop(0)}"
+    return [f"{first},", controls.shortened(", ".join(rest), width)] if rest else [first]
 
 
 class Compare:
@@ -63,7 +90,7 @@ class Compare:
             keys.append(BAKED)
             self.costs.get((sheet, setup), measure)
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
-        text = em(1.25) * (3 if setup.playground else 2) + em(0.6)
+        text = em(1.25) * 3 + em(0.6)
 
         def size_for(columns: int) -> ImVec2:
             height = (room.y - imgui.get_frame_height()) / math.ceil(len(keys) / columns) - gap.y
@@ -128,21 +155,26 @@ class Compare:
             card.canvas.draw_true_size()
             if card.preview.waiting:
                 pictures.corner_note(view, "On its way…")
+            is_judged = (
+                sources and card.preview.exact and card.flaws.answered == (sources, setup.pose)
+            )
+            if is_judged and card.flaws.value and not imgui.get_io().key_shift:
+                _mark_flaws(view, card.flaws.value, bounds)
         if before != (card.canvas.zoom, card.canvas.centre):
             for other in self.cards.values():
                 other.canvas.zoom, other.canvas.centre = card.canvas.zoom, card.canvas.centre
         return sources if card.preview.exact else None
 
     def _flaws(self, key: str, sources: Patch | None) -> list[Caption]:
-        counted, sprite = self.cards[key].flaws, self.lab.sprite
+        counted, sprite, pose = self.cards[key].flaws, self.lab.sprite, self.lab.setup.pose
         if sources and not self.lab.spinning:
-            counted.get(sources, lambda _: count_flaws(sprite, sources))
+            counted.get((sources, pose), lambda report: judge(sprite, pose, sources, report))
         if counted.value is None or self.lab.spinning:
             return []
-        colour = theme.WARNING if any(counted.value) else theme.GOOD
-        text = str(counted.value) if any(counted.value) else "No flaws"
+        colour = theme.GOOD if counted.value.is_clean else theme.WARNING
         outdated = not sources or (counted.stale and len(self.lab.clip.frames) == 1)
-        return [(text, theme.faded(colour, 0.35 if outdated else 1))]
+        lines = _wrapped(str(counted.value), imgui.get_item_rect_size().x - em(1.2))
+        return [(line, theme.faded(colour, 0.35 if outdated else 1)) for line in lines]
 
     def _costs(self, key: str) -> list[Caption]:
         cost = (self.costs.value or {}).get(key)

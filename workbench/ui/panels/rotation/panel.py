@@ -12,6 +12,7 @@ from workbench.formats.sheets import ASEPRITE_SUFFIXES, PICTURE_SUFFIXES, suffix
 from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
 from workbench.rotate.opening import first_setup, whole_setup
+from workbench.rotate.redraw import first_use
 from workbench.rotate.setup_files import SUFFIX
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import CLEAR
@@ -39,6 +40,8 @@ TURN = "Turn"
 TURNS_PER_SECOND = 1 / 8
 # Of a whole turn, as it spins. A slow method keeps each of its few pictures.
 SPIN_STEPS, SLOW_SPIN_STEPS = 1000, 96
+# Seconds after the start, by which Redraw is compiled even if this panel has not been shown.
+PREPARE_AFTER = 8
 NUDGES = {
     "left": (imgui.Key.left_arrow, -1, 0),
     "right": (imgui.Key.right_arrow, 1, 0),
@@ -84,6 +87,7 @@ class RotationPanel(Panel):
             "Lua": self.exports.draw,
         }
         self._spun = 0.0
+        self._has_prepared = False
         self._reset_views()
 
     def claim(self, path: Path) -> Claim:
@@ -139,6 +143,9 @@ class RotationPanel(Panel):
         # Until a view asks for a picture again, none is on its way.
         self.lab.preview.exact = True
         self.files.update()
+        # The other panels get the first seconds to themselves.
+        if imgui.get_time() > PREPARE_AFTER:
+            self._prepare_redraw()
         if not imgui.is_any_mouse_down():
             self.lab.settle()
         if self.exports.plans:
@@ -251,7 +258,13 @@ class RotationPanel(Panel):
             room = imgui.get_content_region_avail()
             self.stage.draw((room.x, room.y))
 
+    def _prepare_redraw(self) -> None:
+        if not self._has_prepared and first_use.needs_compiling():
+            self.workspace.start(first_use.LABEL, first_use.compile_kernels)
+        self._has_prepared = True
+
     def _tick(self) -> None:
+        self._prepare_redraw()
         lab = self.lab
         if lab.spinning:
             self._spun += min(imgui.get_io().delta_time, 0.1) * TURNS_PER_SECOND

@@ -1,0 +1,56 @@
+"""Compiles Redraw's kernels into the cache, in two other processes.
+
+That takes about half as long as one would, and leaves the window's thread free meanwhile.
+"""
+
+import logging
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+from threading import Lock
+
+from workbench.kernel_cache import lacks_cached
+from workbench.progress import Report
+
+LABEL = "Preparing Redraw, this once"
+KERNELS = Path(__file__).parent / "kernels"
+# Each of these modules is the last that one of the processes compiles.
+PARTS = "search", "choices"
+
+_starting = Lock()
+
+
+def needs_compiling() -> bool:
+    return any(lacks_cached(KERNELS / f"{part}.py") for part in PARTS)
+
+
+@cache
+def _compilers() -> list["subprocess.Popen[bytes]"]:
+    command, nowhere = [sys.executable, "-P", "-m", f"{__package__}.compiler"], subprocess.DEVNULL
+    return [
+        subprocess.Popen([*command, part], stdin=nowhere, stdout=nowhere, stderr=nowhere)
+        for part in PARTS
+        if lacks_cached(KERNELS / f"{part}.py")
+    ]
+
+
+def compile_kernels(report: Report) -> None:
+    """Start the processes, unless that was done before, and wait for them.
+
+    If one fails, or the cache cannot be written, each kernel is compiled at its first call.
+    """
+    with _starting:
+        compilers = _compilers()
+    for done, compiler in enumerate(compilers):
+        while compiler.poll() is None:
+            report(done, len(compilers))
+            time.sleep(0.05)
+
+
+def wait_for_kernels(report: Report) -> None:
+    """Like `compile_kernels`, for a user who is waiting for a picture, and is told why."""
+    if not _compilers.cache_info().currsize and needs_compiling():
+        logging.getLogger(__name__).warning("%s: it takes a few seconds", LABEL)
+    compile_kernels(lambda *_: report(0, 1))
