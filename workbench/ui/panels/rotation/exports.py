@@ -77,8 +77,6 @@ class Exports:
             self.dialog = ExportDialog(self.lab, self.with_routine, self.write_into_cart)
         self.workspace.show(self.dialog)
 
-    picture = frames = lua = demo = export
-
     def copy(self, text: str) -> None:
         imgui.set_clipboard_text(text)
         self.workspace.notify("Copied to the clipboard")

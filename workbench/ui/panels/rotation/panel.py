@@ -199,7 +199,7 @@ class RotationPanel(Panel):
             Standard.NEW(partial(files.open_sheet, files.sample)),
             Standard.SAVE(files.save),
             Standard.SAVE_AS(files.save_as),
-            Standard.EXPORT(self._export, usable),
+            Standard.EXPORT(exports.export, usable),
             *under("File", Command("Write into cart…", exports.write_into_cart, enabled=usable)),
             Standard.UNDO(lab.undo, lab.history.can_undo),
             Standard.REDO(lab.redo, lab.history.can_redo),
@@ -233,8 +233,6 @@ class RotationPanel(Panel):
                 ),
                 Command("Run in console", exports.run_demo, enabled=usable),
             ),
-            Command("Save Lua…", exports.lua, enabled=usable),
-            Command("Save demo cart…", exports.demo, enabled=usable),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
             Command("Step clockwise", partial(self._step, -1), imgui.Key.right_arrow),
             *(
@@ -248,9 +246,6 @@ class RotationPanel(Panel):
                 )
             ),
         ]
-
-    def _export(self) -> None:
-        (self.exports.frames if self.view == "Bake" else self.exports.picture)()
 
     def draw_picture(self) -> None:
         self._tick()
@@ -334,10 +329,9 @@ class RotationPanel(Panel):
         controls.flow(em(5 if wide else 2))
         self._draw_whole_sheet(wide)
         controls.flow(em(6 if wide else 2))
-        what = "every direction" if self.view == "Bake" else "the turned sprite"
-        tip, usable = f"Save {what} as a picture (Ctrl+E)", not lab.problem
+        tip, usable = "Save the turned sprite for your game (Ctrl+E)", not lab.problem
         if controls.tool(icons.ICON_FA_FILE_EXPORT, "Export…", tip, enabled=usable, labelled=wide):
-            self._export()
+            self.exports.export()
         if self.maximised:
             self._draw_file_tools(imgui.get_content_region_avail().x > em(90))
 
