@@ -24,7 +24,7 @@ from workbench.ui import theme
 from workbench.ui.dialogs import Outcome, cancel, confirm
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
-from workbench.ui.panels.rotation.pictures import corner_note, sentence
+from workbench.ui.panels.rotation.pictures import Listing, corner_note, sentence
 from workbench.ui.panels.rotation.results import Slow
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -67,10 +67,12 @@ class ExportDialog:
         self,
         lab: Lab,
         with_routine: Callable[[Callable[[Routine], object]], None],
+        shown_routine: Callable[[], Routine | str],
         write_into_cart: Callable[[], object],
     ) -> None:
         self.lab, self.source = lab, (lab.sheet.path, lab.sheet.name)
         self._with_routine, self._write_into_cart = with_routine, write_into_cart
+        self._shown_routine, self._listing = shown_routine, Listing()
         self.every_direction, self.options = True, ExportOptions()
         settings = lab.workspace.settings
         self.kind = kind if (kind := settings.get("rotation.export", SHEET)) in KINDS else SHEET
@@ -117,10 +119,14 @@ class ExportDialog:
         self.kind = controls.segmented(list(KINDS), self.kind)
         controls.field("")
         controls.caption(KINDS[self.kind].about)
-        if self._suffix not in CODE_SUFFIXES:
+        height = max(min(em(PREVIEW_HEIGHT), room.y - em(23)), em(4)) // 1
+        if self._suffix in CODE_SUFFIXES:
+            # It takes the room of two more rows, so that the dialog does not jump.
+            self._draw_code((width, height + 2 * imgui.get_frame_height_with_spacing()))
+        else:
             self._draw_angles()
             self._draw_options()
-            self._draw_preview((width, max(min(em(PREVIEW_HEIGHT), room.y - em(23)), em(4))))
+            self._draw_preview((width, height))
         name = controls.field("Name")
         imgui.set_next_item_width(em(13))
         hint = controls.printable(self._usual_stem)
@@ -220,6 +226,14 @@ class ExportDialog:
         else:
             is_done = self.preview.answered is not None and not self.preview.stale
             controls.message("It is too large to preview." if is_done else "Turning…")
+        imgui.end_child()
+
+    def _draw_code(self, size: tuple[float, float]) -> None:
+        imgui.begin_child("preview", size)
+        if isinstance(routine := self.lab.problem or self._shown_routine(), str):
+            controls.message(sentence(routine), theme.WARNING)
+        else:
+            self._listing.draw(routine.snippet(self.lab.setup.angle), size)
         imgui.end_child()
 
     def _show(self, picture: Rgba) -> None:

@@ -74,7 +74,9 @@ class Exports:
     def export(self) -> None:
         sheet = self.lab.sheet
         if not (self.dialog and self.dialog.source == (sheet.path, sheet.name)):
-            self.dialog = ExportDialog(self.lab, self.with_routine, self.write_into_cart)
+            self.dialog = ExportDialog(
+                self.lab, self.with_routine, self.shown_routine, self.write_into_cart
+            )
         self.workspace.show(self.dialog)
 
     def copy(self, text: str) -> None:
