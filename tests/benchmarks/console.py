@@ -81,7 +81,7 @@ def with_history(runner, launch, minutes):
         times.append(timed(lambda each=inputs: run.add(run.play([each])))[1])
         # The window polls twice for each frame of a 30 fps cart.
         for _ in range(2):
-            run.pool.follow()
+            run.pool.do_chore()
         if number == 100:
             alone = megabytes(runner)
     history, end = run.history, len(run.history)
@@ -89,8 +89,8 @@ def with_history(runner, launch, minutes):
     figures = (f"{each * 1e3:.2f}" for each in np.percentile(times, [50, 99.9]))
     row("A frame as in the window: median; 99.9th percentile", f"{'; '.join(figures)} ms")
     row("Work in the whole run", f"{run.pool.current.work:.0f} s")
-    row("Parked machines", f"{len(run.pool.parked)}, {megabytes(runner) - alone:.0f} MB")
-    stops = sorted([0, end, *(each.position for each in run.pool.parked)])
+    row("Parked machines", f"{len(run.pool.parking.parked)}, {megabytes(runner) - alone:.0f} MB")
+    stops = sorted([0, end, *(each.position for each in run.pool.parking.parked)])
     widest = max(np.diff(stops)) / end * run.pool.current.work
     row("The most work between two of them, as play ends", f"{widest:.2f} s")
     row("History", f"{history.size / 2**20:.0f} MiB, {end - history.first_still:,} pictures")
@@ -101,8 +101,8 @@ def with_history(runner, launch, minutes):
             times = []
             for _ in range(seeks):
                 times.append(timed(partial(work, chance.randrange(first, end)))[1])
-                while run.pool.next_follower():
-                    run.pool.follow()
+                while run.pool.has_chore:
+                    run.pool.do_chore()
             row(
                 f"{what} in {where}: median; worst of {seeks}",
                 f"{np.median(times):.2f}; {max(times):.2f} s",
@@ -111,7 +111,7 @@ def with_history(runner, launch, minutes):
     row("Each of 20 steps back, traced: worst", f"{max(back[1:]):.2f} s")
     row(
         "Parked machines after all that",
-        f"{len(run.pool.parked)}, {megabytes(runner) - alone:.0f} MB",
+        f"{len(run.pool.parking.parked)}, {megabytes(runner) - alone:.0f} MB",
     )
     assert run.pool.divergence is None
     row("Reloading", f"{timed(lambda: loading.reload(run, launch, unreported))[1]:.0f} s")

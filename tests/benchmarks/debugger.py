@@ -9,22 +9,22 @@ import numpy as np
 
 from tests.benchmarks.console import MINUTE, playing, timed
 from workbench.console import Launch
-from workbench.console.debugging import DescribeStop, ListVariables, Place
+from workbench.console.debugging import Bits, DescribeStop, ListVariables, Mention, Place
 from workbench.console.kinds import resolve
 from workbench.recordings.history import History
 from workbench.recordings.tape import Tape
 from workbench.runner import Runner
-from workbench.runner.debug.stepping import Stepper, Stride
-from workbench.runner.debug.writes import last_write
+from workbench.runner.debug.debuggee import Debuggee
+from workbench.runner.debug.stepping import Stride
 from workbench.runner.run import Run
 
 
-def step_seconds(stepper, place):
+def step_seconds(debuggee, place):
     """Each step includes its stack and its picture. The walk starts at a frame's edge."""
 
     def step(place, stride, forwards):
-        place = stepper.step(place, stride, forwards)
-        stepper.ask(DescribeStop(), place)
+        place = debuggee.step(place, stride, forwards).place
+        debuggee.ask(DescribeStop(), place)
         return place
 
     chance, times = random.Random(1), []
@@ -51,11 +51,12 @@ def measure(runner, launch):
     inputs = playing()
     while len(run.history) < 10 * MINUTE and not run.history.ending:
         run.add(run.play(list(islice(inputs, 20))))
-    stepper, end = Stepper(run), Place(len(run.history) - 1)
-    work, steps = run.pool.current.work, step_seconds(stepper, Place(end.frame - 100))
-    fields = [each.expression for each in stepper.ask(ListVariables(search="."), end)]
-    targets = ["never_written", 0xFFFF, *random.Random(2).sample(fields, min(len(fields), 6))]
-    writes = [timed(lambda each=each: last_write(stepper, each, end))[1] for each in targets]
+    debuggee, end = Debuggee(run), Place(len(run.history) - 1)
+    work, steps = run.pool.current.work, step_seconds(debuggee, Place(end.frame - 100))
+    fields = [each.expression for each in debuggee.ask(ListVariables(search="."), end)]
+    names = "never_written", *random.Random(2).sample(fields, min(len(fields), 6))
+    targets = [Bits(0xFFFF), *map(Mention, names)]
+    writes = [timed(lambda each=each: debuggee.last_write(each, end))[1] for each in targets]
     print(
         f"| {launch.path.name} | {end.frame + 1:,} | {work:.1f} s "
         f"| {np.median(steps):.3f}; {max(steps):.3f} s "

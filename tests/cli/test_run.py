@@ -108,6 +108,14 @@ def test_bad_options_are_refused_with_the_cause(tmp_path, monkeypatch, options, 
     assert (tmp_path / "a.p8").read_text() == "cls()"
 
 
+def test_an_error_in_a_coroutine_goes_to_stderr_once_and_the_cart_goes_on(workbench, tmp_path):
+    code = "function _update()\n coresume(cocreate(function() x.y=1 end)) printh(1)\nend"
+    (cart := tmp_path / "a.p8").write_text(code)
+    done = workbench("run", cart, "--frames=3")
+    message = "a.p8:2: a coroutine failed: attempt to index global 'x' (a nil value)\n"
+    assert (done.returncode, done.stdout, done.stderr) == (0, "1\n" * 3, message)
+
+
 def test_a_slow_test_cart_is_reported_or_run_to_its_end(workbench, tmp_path):
     (cart := tmp_path / "test.p8").write_text("for i=1,99 do flip() end\nassert(false,'wrong')")
     assert "still in its top-level code or _init" in workbench("run", cart).stderr

@@ -61,7 +61,7 @@ class Bench:
 
     def open(self, path, code):
         path.write_text(code)
-        self.session.open(resolve(Launch(path, seed=3)))
+        self.session.loader.open(resolve(Launch(path, seed=3)))
         while self.session.loading:
             self.frame(suspended=True)
             self.news.wait(0.005)
@@ -84,7 +84,7 @@ class Bench:
 
     def save(self, path, code):
         path.write_text(code)
-        self.session.reload()
+        self.session.loader.reload()
         self.settle()
 
     def answer(self, future):

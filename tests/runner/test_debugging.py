@@ -9,12 +9,12 @@ from workbench.console.debugging import (
     DescribeStop,
     Evaluate,
     ListVariables,
+    Mention,
     Place,
     ReadPath,
 )
 from workbench.errors import WorkbenchError
 from workbench.progress import unreported
-from workbench.runner import Game, play
 from workbench.runner.debug.stepping import Stride
 from workbench.runner.debug.survey import HIT, RunSurvey
 
@@ -64,35 +64,20 @@ end
 """
 
 
-@pytest.fixture
-def start(tmp_path):
-    games: list[Game] = []
-
-    def start(code, frames):
-        (tmp_path / "a.p8").write_text(code)
-        games.append(play(tmp_path / "a.p8"))
-        games[-1].step(frames)
-        return games[-1]
-
-    yield start
-    for game in games:
-        game.close()
-
-
 def walk(game, place, *strides, forwards=True):
     """Return where the strides end, and the line after each."""
     lines = []
     for stride in strides:
-        place = game._stepper.step(place, stride, forwards)
-        lines.append(game._stepper.ask(DescribeStop(), place).stack[0][1].line)
+        place = game._debuggee.step(place, stride, forwards).place
+        lines.append(game._debuggee.ask(DescribeStop(), place).stack[0][1].line)
     return place, lines
 
 
 def test_steps_go_into_calls_and_coroutines_and_come_back_the_same_way(start, parking):
-    game, order = start(STEPS, 5), [13, 8, 9, 14, 3, 4, 15, 18, 19, 13]
-    place, lines = walk(game, Place(1), *[Stride.INTO] * 10)
+    game, order = start(STEPS, 5), [13, 7, 8, 9, 14, 3, 4, 15, 18, 19, 13]
+    place, lines = walk(game, Place(1), *[Stride.INTO] * 11)
     assert (lines, place.frame) == (order, 3)
-    assert walk(game, place, *[Stride.INTO] * 9, forwards=False)[1] == order[-2::-1]
+    assert walk(game, place, *[Stride.INTO] * 10, forwards=False)[1] == order[-2::-1]
 
 
 def test_steps_go_over_and_out(start):
@@ -107,15 +92,16 @@ def test_steps_go_over_and_out(start):
 
 def test_a_stop_shows_every_levels_locals_and_the_screen_so_far(start):
     game = start(STEPS, 5)
-    ask, (place, _) = game._stepper.ask, walk(game, Place(1), *[Stride.INTO] * 6)
+    ask, (place, _) = game._debuggee.ask, walk(game, Place(1), *[Stride.INTO] * 7)
     assert [name for name, _ in ask(DescribeStop(), place).stack] == ["double", "_update"]
     rows = ask(ListVariables(), place)
     assert [(each.name, each.value) for each in rows[1:3]] == [("twice", "6"), ("x", "3")]
-    assert (ask(Evaluate("twice+n"), place), ask(ReadPath("twice", 1), place)) == ("9", "nil")
+    assert ask(Evaluate("twice+n"), place) == "9"
+    assert ask(ReadPath(Mention("twice", 1)), place).text == "nil"
     ask(Evaluate("twice=99"), place)
     place, _ = walk(game, place, Stride.INTO)
-    assert ask(ReadPath("a"), place) == "6"
-    in_coroutine, _ = walk(game, Place(1), Stride.INTO, Stride.INTO)
+    assert ask(ReadPath(Mention("a")), place).text == "6"
+    in_coroutine, _ = walk(game, Place(1), *[Stride.INTO] * 3)
     assert [at.line for _, at in ask(DescribeStop(), in_coroutine).stack] == [8, 13]
     before_pset, _ = walk(game, Place(2), Stride.INTO, forwards=False)
     assert ask(DescribeStop(), before_pset).picture.pixels[0, 0] == 1 and game.screen[0, 0] == 8
@@ -129,10 +115,10 @@ def test_breakpoints_and_pins_read_the_past_and_change_nothing(start, tmp_path, 
         RunSurvey(game._run, (point,), ("total+flr(rnd())", "n>30", "nothing")),
         [Place(0)],
     )
-    while place := survey.next_hit(game._stepper, places[-1], True, unreported):
+    while place := survey.next_hit(game._debuggee._replayer, places[-1], True, unreported):
         places.append(place)
     assert [each.frame for each in places[1:]] == [9, 19, 29, 39]
-    assert survey.next_hit(game._stepper, places[2], False, unreported) == places[1]
+    assert survey.next_hit(game._debuggee._replayer, places[2], False, unreported) == places[1]
     while not survey.is_complete:
         survey.read_next(0, 1, unreported)
     assert np.flatnonzero(survey.states == HIT).tolist() == [9, 19, 29, 39]
@@ -145,7 +131,7 @@ def test_breakpoints_and_pins_read_the_past_and_change_nothing(start, tmp_path, 
 
 def test_a_search_finds_fields_of_closed_tables_by_their_paths(start):
     game = start(WRITES, 10)
-    rows = game._stepper.ask(ListVariables(search="HP"), Place(9))
+    rows = game._debuggee.ask(ListVariables(search="HP"), Place(9))
     assert [(each.name, each.number) for each in rows] == [("foes[1].hp", 1), ("foes[2].hp", 2)]
 
 

@@ -60,3 +60,34 @@ def test_errors_raise_with_their_file_and_line(game, tmp_path):
     (tmp_path / "bad.p8").write_text("x=1\ny==")
     with pytest.raises(CartError, match=r"bad.p8:2: syntax"):
         play(tmp_path / "bad.p8")
+
+
+SCORER = """cartdata"best" score=dget(1)
+function _update()
+ if (btn(5)) score+=1
+end"""
+
+
+def test_a_recording_plays_on_edited_code_and_saves_can_be_given(workbench, tmp_path):
+    (cart := tmp_path / "score.p8").write_text(SCORER)
+    replay = tmp_path / "round.replay"
+    workbench("run", cart, "--frames=9", "--buttons=2:32,5:0", "--record", replay)
+    assert "9 frames match" in workbench("run", replay, "--verify").stderr
+    cart.write_text(SCORER.replace("+=1", "+=10"))
+    with play(cart, replay=replay) as game:
+        assert (game.frame, game.eval("score")) == (9, 30)
+    with play(cart, replay=replay, saves={"best": [0, -2.5]}) as game:
+        assert game.eval("score") == 27.5
+    with pytest.raises(WorkbenchError, match="up to 64 numbers"):
+        play(cart, saves={"best": [0] * 65})
+    cart.unlink()
+    assert "its program is not at" in workbench("run", replay).stderr
+
+
+def test_a_riko4_program_starts_with_given_files_and_has_no_debugger(tmp_path):
+    (program := tmp_path / "a.lua").write_text('print(io.open("a/b.txt"):read("*a")) gpu.swap()')
+    with play(program, saves={"a/b.txt": b"kept"}) as game:
+        game.step()
+        assert game.log == ["kept"]
+        with pytest.raises(WorkbenchError, match="PICO-8 carts only"):
+            game.run_to(1)

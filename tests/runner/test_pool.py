@@ -3,7 +3,7 @@ from workbench.console.kinds import resolve
 from workbench.recordings.history import History
 from workbench.recordings.tape import Tape
 from workbench.resources import asset
-from workbench.runner import Runner, pool, process
+from workbench.runner import Runner, parking, process
 from workbench.runner.run import Run
 
 FRAMES = 300
@@ -11,26 +11,27 @@ FRAMES = 300
 
 def test_without_fork_the_followers_come_to_rest_after_any_number_of_seeks(tmp_path, monkeypatch):
     monkeypatch.setattr(process, "CAN_FORK", False)
-    monkeypatch.setattr(pool, "MOST_FOLLOWERS", 2)
+    monkeypatch.setattr(parking, "MOST_FOLLOWERS", 2)
     (cart := tmp_path / "count.p8").write_text("n=0 function _update() n+=1 end")
     with Runner() as runner:
         run = Run(runner, History(Tape.blank(resolve(Launch(cart)))), None)
         run.add(run.play([Inputs()] * FRAMES))
-        monkeypatch.setattr(pool, "NEAR", run.pool.current.work / 30)
-        monkeypatch.setattr(pool, "FOLLOWER_GAP", pool.NEAR)
+        monkeypatch.setattr(parking, "NEAR", run.pool.current.work / 30)
+        monkeypatch.setattr(parking, "FOLLOWER_GAP", parking.NEAR)
         # Each of these leaves a machine behind, later than any follower's place.
         for position in range(FRAMES - 1, FRAMES - 16, -1):
             run.seek(position)
             for _ in range(400):
-                run.pool.follow()
-        assert run.pool.next_follower() is None
+                run.pool.do_chore()
+        assert not run.pool.has_chore
         assert (
-            len(run.pool.parked) <= len(pool.CLOSE_BEHIND) + pool.MOST_FOLLOWERS + pool.MOST_SPARE
+            len(run.pool.parking.parked)
+            <= len(parking.CLOSE_BEHIND) + parking.MOST_FOLLOWERS + parking.MOST_SPARE
         )
 
 
 def test_one_process_has_room_for_every_follower():
-    launch, count = Launch(asset("moth.p8")), pool.MOST_FOLLOWERS + len(pool.CLOSE_BEHIND) + 8
+    launch, count = Launch(asset("moth.p8")), parking.MOST_FOLLOWERS + len(parking.CLOSE_BEHIND) + 8
     with Runner() as runner:
         machines = [runner.load(launch, debuggable=True) for _ in range(count)]
         assert len({tuple(each.skip([Inputs()] * 3)) for each in machines}) == 1

@@ -4,8 +4,8 @@ from contextlib import closing
 from tests.links import needs_links
 from tests.runner.bench import SAVER, Bench
 from workbench.console import Launch, SourceLine
+from workbench.console.cartdata import decode
 from workbench.console.kinds import resolve, save_folder
-from workbench.machines.pico8.save_data import decode
 from workbench.runner.debug.controls import Controls
 from workbench.runner.debug.stepping import Stride
 from workbench.saves.keeper import Keeper, read_saves
@@ -112,11 +112,11 @@ def test_an_own_copy_is_put_aside_at_quitting_and_offered_until_it_is_answered(b
         earlier.run(32)
     folder = save_folder(session.launch)
     assert (tally(folder), backups(folder)) == (4, [2])
-    assert not bench.open(tmp_path / "other.p8", "x=1").offers
+    assert not bench.open(tmp_path / "other.p8", "x=1").loader.offers
     session = bench.open(tmp_path / "a.p8", SAVER + "edited=1")
-    session.open(session.launch, *session.offers)
+    session.loader.open(session.launch, *session.loader.offers)
     bench.until(lambda: not session.loading)
-    assert (tally(folder), sorted(backups(folder)), session.offers) == (2, [2, 4], [])
+    assert (tally(folder), sorted(backups(folder)), session.loader.offers) == (2, [2, 4], [])
 
 
 def test_a_restart_can_be_undone_and_that_too(bench, tmp_path):
@@ -126,7 +126,7 @@ def test_a_restart_can_be_undone_and_that_too(bench, tmp_path):
     bench.open(tmp_path / "a.p8", SAVER)
     bench.run(0)
     for frames in 3, 1, 3:
-        session.undo()
+        session.loader.undo()
         bench.until(lambda: session.settled and not session.loading)
         assert (len(session.history), session.playing, bench.corner()) == (frames, False, [3, 3])
     bench.run(32)
@@ -140,7 +140,7 @@ def test_playing_on_from_a_recording_leaves_the_save_alone(bench, tmp_path):
     bench.run(32)
     theirs = bench.answer(session.recording())
     bench.run(*[32] * 6)
-    session.open_recording(theirs)
+    session.loader.open_recording(theirs)
     bench.until(lambda: not (session.loading or session.playing))
     bench.run(32)
     assert (tally(save_folder(session.launch)), bench.corner()) == (7, [2, 2])
@@ -173,7 +173,7 @@ def test_the_users_newer_file_wins_and_the_programs_is_kept_aside(bench, tmp_pat
     os.utime(folder / "files/level.txt", (9, 9))
     level.write_text("mine")
     assert start_diary(bench, tmp_path) == "mine"
-    assert "Your level.txt is newer" in bench.session.notices[0]
+    assert "Your level.txt is newer" in bench.session.loader.notices[0]
     assert [each.read_text() for each in folder.parent.glob("*-backups/*/files/*")] == ["xxx"]
 
 

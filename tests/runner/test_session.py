@@ -69,7 +69,7 @@ def test_a_reload_keeps_the_later_inputs_and_finds_the_first_new_picture(bench, 
     bench.run(32, 0, 32, 32, 0, 32)
     session.seek(1)
     bench.save(path, COUNTER.replace("cls()", "cls(presses\\3)"))
-    assert (session.cursor, len(session.history), session.first_change) == (1, 6, 3)
+    assert (session.cursor, len(session.history), session.loader.first_change) == (1, 6, 3)
     session.play(watch=True)
     bench.until(lambda: not session.playing)
     assert (bench.corner(), session.divergence) == ([4, 7], None)
@@ -115,7 +115,7 @@ def test_a_cart_that_opens_with_a_syntax_error_runs_once_it_is_mended(bench, tmp
     session = bench.open(tmp_path / "a.p8", "x=1\ny==")
     assert session.problem.where == (tmp_path / "a.p8", 2) and session.frame is None
     (tmp_path / "a.p8").write_text(COUNTER)
-    session.reload()
+    session.loader.reload()
     bench.until(lambda: session.frame)
     assert session.problem is None
 
@@ -135,7 +135,7 @@ def test_a_recording_carries_only_its_own_carts_save_data(bench, tmp_path):
         bench.run(32)
     tape = bench.answer(session.recording())
     assert len(read_saves(save_folder(session.launch))) == 2 and len(tape.launch.saves) == 1
-    session.open_recording(tape)
+    session.loader.open_recording(tape)
     bench.until(lambda: not session.loading)
     assert (bench.corner(), session.divergence) == ([2, 2], None)
 

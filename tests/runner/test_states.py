@@ -35,7 +35,7 @@ class Model:
         self.cursor = len(self.masks) - 1
 
     def undo(self):
-        self.session.undo()
+        self.session.loader.undo()
         if self.branches:
             self.masks, self.branches = self.branches[-1], [self.masks, *self.branches[:-1]]
             self.cursor = len(self.masks) - 1
@@ -86,4 +86,4 @@ def test_a_session_agrees_with_its_model(bench, tmp_path, parking, seed):
     for action in chance.choices(ACTIONS, k=90):
         getattr(model, action)()
         model.check()
-    assert len(model.session.runner.processes) <= len(model.session.run.pool.parked) + 7
+    assert len(model.session.runner.processes) <= len(model.session.run.pool.parking.parked) + 7

@@ -282,11 +282,11 @@ def test_a_save_that_could_not_be_written_is_offered_at_the_next_start(window, t
         press(driver, Key.f5)
         written = "x" * (session.cursor + 1)
         panel.programs.restart()
-        driver.until(lambda: session.offers)
+        driver.until(lambda: session.loader.offers)
         driver.frames(3)
         driver.ctx.item_click("**/Play from that save")
         driver.until(lambda: written in [line.text for _, line in session.history.log])
-        assert not session.offers
+        assert not session.loader.offers
 
     window(script, panels=["console"], size=SMALL)
 

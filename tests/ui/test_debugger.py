@@ -1,9 +1,15 @@
+import json
+import sys
+
 import numpy as np
 from imgui_bundle import imgui
 
 from workbench.console import SourceLine
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.resources import asset
+from workbench.ui.panels.console.button_track import holds, spell_buttons
+from workbench.ui.panels.console.debug import own_editor
+from workbench.ui.panels.console.debug.names import path_at
 
 Key = imgui.Key
 SIZE = 1000, 600
@@ -37,7 +43,8 @@ def settle(driver, panel):
 def click_pixel(driver, panel, x, y):
     driver.point_at(panel.viewport.canvas, x + 0.5, y + 0.5)
     driver.ctx.mouse_click(0)
-    driver.frames()
+    driver.until(lambda: panel.debugger.code.stops.stop)
+    settle(driver, panel)
 
 
 def show(driver, view):
@@ -75,7 +82,7 @@ def test_clicking_the_ship_lands_on_the_line_that_drew_it(window):
 
         show(driver, "pixels")
         driver.ctx.item_click("###Previous call")
-        driver.frames()
+        settle(driver, panel)
         assert pixels.selected == number - 1
         assert panel.viewport.image.pixels[y, x] == pixels.rows[-2][1]
         driver.ctx.item_click("###Overdraw")
@@ -139,10 +146,12 @@ def test_a_cart_is_questioned_edited_and_stopped_on_its_error(window, tmp_path):
         driver.until(lambda: not session.problem and "n=5" in code.document.editor.text)
 
         settle(driver, panel)
+        session.seek(frame)
         type_line(driver, debugger, "broken=true")
         session.step()
         driver.until(lambda: session.fault and code.document.path == parts)
         assert code.document.editor.marked_line == 2
+        driver.until(lambda: code.stops.stop)
         show(driver, "code")
         driver.ctx.item_click("**/###1")
         assert code.pointed == SourceLine(cart, 10)
@@ -220,8 +229,9 @@ def test_three_clicks_lead_from_an_error_to_the_guilty_line(window, tmp_path):
         driver.until(lambda: panel.debugger and panel.debugger.code.stops.stop)
         debugger = panel.debugger
         driver.until(lambda: "actor" in [each.name for each in debugger.variables.value or ()])
+        settle(driver, panel)
         driver.panel("console", "code")
-        ctx.item_click("###suspect 0")
+        ctx.item_click("**/###suspect 0")
         driver.until(lambda: debugger.code.pointed == (actors, 3))
         assert panel.session.cursor == 36 and debugger.controls.write[1].text == "{} → nil"
 
@@ -271,3 +281,127 @@ def test_a_breakpoint_stops_play_and_keys_step_from_it(window, tmp_path):
         assert session.playing and not driver.workspace.errors
 
     window(script, panels=["console"], files=[cart], size=SIZE)
+
+
+SWAPPED = """x=99 sset(8,0,8) mset(1,1,1)
+function box(x)
+ spr(1,
+  x,20)
+end
+co=cocreate(function() yield() lost=x+speed end)
+function _draw()
+ cls() pal(8,11)
+ box(30) coresume(co)
+ pal()
+end
+"""
+
+
+def point_at_code(driver, code, line, column):
+    """Move along a line until the mouse is on a character."""
+    position = imgui.ImVec2(code.gutter.cells[line])
+    while code.document.editor.hovered != (line, column):
+        position.x += 4
+        assert position.x < SIZE[0]
+        driver.ctx.mouse_teleport_to_pos(position)
+        driver.frames(1)
+
+
+def test_a_pixel_is_a_stop_and_the_code_leads_on_from_it(window, tmp_path):
+    (cart := tmp_path / "a; $(b) &c.p8").write_text(SWAPPED)
+    (editor := tmp_path / "my editor.py").write_text(
+        "import json, sys, pathlib\n"
+        "pathlib.Path(__file__).with_suffix('.json').write_text(json.dumps(sys.argv[1:]))"
+    )
+
+    def script(driver):
+        panel, debugger = paused_in_debugger(driver)
+        code, debug, ctx = debugger.code, debugger.controls, driver.ctx
+        cells = {line: (cell.x, cell.y) for line, cell in code.gutter.cells.items()}
+        click_pixel(driver, panel, 30, 20)
+        assert code.stops.line == (cart, 3) and panel.viewport.image.pixels[20, 30] == 11
+        assert {line: (cell.x, cell.y) for line, cell in code.gutter.cells.items()} == cells
+        point_at_code(driver, code, 4, 2)
+        driver.until(lambda: code.names.hover.current)
+        assert code.names.hover.current == ("30", True, False)
+        driver.until(lambda: debugger.pixels.colour.current)
+        show(driver, "pixels")
+        ctx.item_click("###palette 1")
+        assert (code.pointed, code.stops.line) == ((cart, 8), (cart, 3))
+
+        ctx.mouse_move_to_pos(code.gutter.cells[4])
+        ctx.mouse_click(0)
+        driver.until(lambda: list(debug.breakpoints) == [(cart, 3)])
+        assert "moved to line 3" in driver.workspace.notice
+        show(driver, "code")
+        ctx.item_click("###Breakpoints")
+        ctx.item_click("**/###remove")
+        assert not debug.breakpoints
+
+        point_at_code(driver, code, 9, 2)
+        ctx.mouse_click(0)
+        ctx.key_press(Key.mod_ctrl + Key.b)
+        driver.until(lambda: code.pointed == (cart, 2))
+        ctx.key_press(Key.mod_ctrl + Key.r)
+        driver.frames(3)
+        ctx.key_chars("dra")
+        ctx.key_press(Key.enter)
+        driver.until(lambda: code.pointed == (cart, 7))
+        command = f'"{sys.executable}" "{editor}" +{{line}}'
+        driver.workspace.settings.set(own_editor.SETTING, command)
+        ctx.item_click("###Open in my editor")
+        told = editor.with_suffix(".json")
+        driver.until(lambda: told.exists() and told.read_text())
+        assert json.loads(told.read_text()) == ["+7", str(cart)]
+
+        show(driver, "log")
+        ctx.item_click("**/###error 0")
+        driver.until(lambda: code.stops.line == (cart, 6))
+        assert (panel.session.cursor, "speed" in debug.fault.message) == (1, True)
+
+        for view, canvas, at, name in (
+            ("sheet", debugger.sheet.canvas, (8.5, 0.5), "pixel 8, 0 of the sheet"),
+            ("map", debugger.map.canvas, (12, 12), "map cell 1, 1"),
+        ):
+            show(driver, view)
+            settle(driver, panel)
+            driver.point_at(canvas, *at)
+            ctx.mouse_click(1)
+            ctx.item_click("//$FOCUSED/Who wrote this?")
+            driver.until(lambda name=name: debug.write and debug.write[0] == name)
+            assert debug.write[1].line == 1
+            panel.session.seek(3)
+        assert not driver.workspace.errors
+
+    window(script, panels=["console"], files=[cart], size=SIZE)
+
+
+def test_a_riko4_program_is_offered_no_breakpoints(window):
+    def script(driver):
+        panel = driver.panel("console")
+        driver.workspace.layout = "debug"
+        driver.until(
+            lambda: panel.debugger and panel.debugger.code.gutter.cells and panel.session.frame
+        )
+        driver.frames(3)
+        driver.ctx.mouse_move_to_pos(panel.debugger.code.gutter.cells[3])
+        driver.ctx.mouse_click(0)
+        assert not panel.debugger.controls.breakpoints
+
+    window(script, panels=["console"], files=[asset("riko4/demo/fireflies.lua")], size=SIZE)
+
+
+def test_the_path_under_the_mouse_ends_at_the_part_that_is_pointed_at():
+    line = "s=foes[p.i].hp..é:go(...) and f().y"
+    found = [
+        path_at(line, line.index(each))[0] for each in ("foes", "p.", "i]", "hp", "go", "...)")
+    ]
+    assert found == ["foes", "p", "p.i", "foes[p.i].hp", "é.go", "..."]
+    assert [path_at(line, line.index(each))[0] for each in ("and", "y", "=")] == [""] * 3
+
+
+def test_the_track_of_buttons_loses_no_press():
+    buttons = np.array([0, 2, 2, 0, 0, 0, 0, 1], np.uint8)
+    assert holds(buttons, 1) == [(1, 3, 2), (7, 8, 1)]
+    assert holds(buttons, 3) == [(0, 3, 2), (6, 8, 1)]
+    assert spell_buttons(0x0421) == "Left X  ·  Player 2: Up"

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Iterable
@@ -34,6 +35,7 @@ from workbench.p8lua.limits import LIMITS, UNITS, code_size
 from workbench.pixels.image import IndexedImage
 from workbench.recordings.replay_files import (
     REFRESH_RATES,
+    SUFFIX,
     encode_recording,
     for_program,
     read_recording,
@@ -61,7 +63,9 @@ app = new_app()
 
 @app.command()
 def run(
-    file: Annotated[Path, typer.Argument(help="A cart, a Lua program or Riko4's scripts folder.")],
+    file: Annotated[
+        Path, typer.Argument(help="A cart, a Lua program, Riko4's scripts folder or a recording.")
+    ],
     frames: Annotated[int | None, option("How many to run: 60, or all of --replay.", "N")] = None,
     until_exit: Annotated[bool, flag("--until-exit", "Run to the program's end, or fail.")] = False,
     time_limit: Annotated[float, option("For --until-exit.", "SECONDS")] = 30,
@@ -89,6 +93,12 @@ def run(
     Button masks: 1 left, 2 right, 4 up, 8 down, 16 O, 32 X, 64 pause; times 256 for player 2.
     """
     inputs: Iterable[Inputs]
+    if file.suffix.lower() == SUFFIX:
+        if replay:
+            raise WorkbenchError(
+                f"{file} is a recording already: name its program, or drop --replay"
+            )
+        replay, file = file, program_of(file)
     if replay:
         if buttons or saves or (seed, refresh_rate, machine) != (None, None, None):
             raise WorkbenchError(
@@ -187,6 +197,14 @@ def report_ending(file: Path, last: Frame, frames: int, must_end: bool) -> None:
             f"{file}: after {frames:,} frames it is still in its top-level code or _init; "
             "--until-exit runs it to its end"
         )
+
+
+def program_of(replay: Path) -> Path:
+    program = read_recording(replay).launch.path
+    if not os.path.exists(program):  # noqa: PTH110
+        advice = f"name it, as in: workbench run PROGRAM --replay {replay}"
+        raise WorkbenchError(harmless(f"{replay}: its program is not at {program}; {advice}"))
+    return program
 
 
 def recording_for(replay: Path, file: Path, system: Path | None) -> Tape:

@@ -114,6 +114,8 @@ class LogLine(NamedTuple):
 
     text: str
     notice: bool = False
+    # For the notice of an error in a coroutine, the line that failed.
+    where: SourceLine | None = None
 
 
 class Frame(NamedTuple):
@@ -130,7 +132,7 @@ class Frame(NamedTuple):
     # True once the program has returned, stopped or failed. Later frames repeat the picture.
     ended: bool = False
     fault: Fault | None = None
-    # True while a cart has yet to finish its top-level code and its `_init`.
+    # True while a cart has yet to finish its top-level code and `_init`, or start its own loop.
     starting: bool = False
 
     def image(self) -> IndexedImage:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.console.contract import Inputs, SourceLine
+from workbench.console.contract import Fault, Inputs, SourceLine
 from workbench.pixels.image import IndexedImage
 
 Bytes = NDArray[np.uint8]
@@ -16,6 +16,12 @@ Bytes = NDArray[np.uint8]
 Area = tuple[int, int, int, int]
 
 SIZE = 128
+DRAW_PALETTE, DISPLAY_PALETTE, SCREEN = 0x5F00, 0x5F10, 0x6000
+# A depth is this many times the coroutines within each other, plus the level in the innermost.
+LEVELS_PER_THREAD = 1 << 16
+
+# The cart's functions and their lines, innermost first.
+Stack = tuple[tuple[str, SourceLine], ...]
 
 
 @dataclass(frozen=True)
@@ -34,27 +40,60 @@ class ListVariables:
     level: int = 0
 
 
-@dataclass(frozen=True)
-class ReadPath:
-    """Asks for the value of a name or a field, as text. None of the cart's code runs."""
+class Mention(NamedTuple):
+    """A name or a field, such as `foes[i].hp`, and the place whose variables it means."""
 
     text: str
-    level: int = 0
+    # A level of the stack, from the innermost function's 0. None is outside all functions.
+    level: int | None = 0
+    # Where it is written, if it is in the code. The column counts P8SCII characters from 0.
+    where: SourceLine | None = None
+    column: int = 0
+
+
+class Readout(NamedTuple):
+    # The value, or else why it is not known.
+    text: str
+    is_known: bool
+    # Whether the same words mean the same thing between frames, as a pin's must.
+    is_lasting: bool
+
+
+@dataclass(frozen=True)
+class ReadPath:
+    """Asks for a Readout, or None if no variable is written there. None of the cart's code runs."""
+
+    mention: Mention
 
 
 @dataclass(frozen=True)
 class ReadKeys:
-    """Asks for the Keys that lead to a name or a field."""
+    """Asks for the Keys that lead to a name or a field, or else for its OwnLocal."""
 
-    text: str
+    mention: Mention
+
+
+@dataclass(frozen=True)
+class ReadPins:
+    """Asks for each pin's value and text, as a Reading has them. The cart's code may run."""
+
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ListSuspects:
+    """Asks which names and fields of the next statement have the value that an error is about."""
+
+    message: str
 
 
 @dataclass(frozen=True)
 class Evaluate:
-    """Runs a line of Lua. The answer is its values, as text."""
+    """Runs a line of Lua. The answer is its values, as text or else as Python's."""
 
     code: str
     level: int = 0
+    as_values: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +117,9 @@ class Memory:
     # The sheet's pixels and the map's tiles, from wherever the cart has moved them.
     sheet: Bytes
     tiles: Bytes
+    # The address of the sheet, and of each cell of the map.
+    sheet_start: int
+    tile_addresses: NDArray[np.uint16]
     # The last frame's samples, a row for each channel, and each channel's sound or -1.
     scopes: NDArray[np.int16]
     sounds: tuple[int, ...]
@@ -92,6 +134,8 @@ class Variable(NamedTuple):
     # How code would name it, if it can, and its value if that is a number.
     expression: str = ""
     number: float | None = None
+    # Whether that name starts at a function's variable.
+    is_local: bool = False
 
 
 class FunctionCost(NamedTuple):
@@ -122,11 +166,23 @@ class Profile:
         return sum(function.cycles for function in self.functions)
 
 
+class Mark(NamedTuple):
+    """A moment within a statement, which may have begun in an earlier frame."""
+
+    # How many visits the frame has had.
+    visits: int
+    # The coroutine, or 0 for none, and the function's level in it, from 1 for the outermost.
+    thread: int
+    level: int
+
+
 class DrawCall(NamedTuple):
     function: str
     arguments: str
-    # The cart's functions and their lines, innermost first.
-    stack: tuple[tuple[str, SourceLine], ...]
+    stack: Stack
+    mark: Mark
+    # False if bit planes or the secondary palette changed its colours.
+    is_plain: bool = True
     # What spr or sspr read from the sheet.
     sprite: Area | None = None
     # For map, where tile (0, 0) would be on the screen.
@@ -148,6 +204,10 @@ class Trace:
     bounds: NDArray[np.int64]
     places: NDArray[np.uint16]
     colours: Bytes
+    # What each write's colour would have been with no draw palette.
+    sources: Bytes
+    # False if the display keeps an earlier picture, since this frame overran before it was drawn.
+    is_shown: bool
     # False if the frame drew more than a trace holds.
     complete: bool
     # The colour at each place before the frame.
@@ -161,13 +221,18 @@ class Trace:
     @property
     def size(self) -> int:
         """Roughly the bytes that it takes."""
-        return self.places.nbytes + self.colours.nbytes + 256 * len(self.calls)
+        return self.places.nbytes + 2 * self.colours.nbytes + 400 * len(self.calls)
 
     def history(self, x: int, y: int) -> list[tuple[int, int]]:
         """Return the number of each call that drew a displayed pixel, and the colour it left."""
         writes = np.flatnonzero(self.places == self.displayed_places[y, x])
         calls = np.searchsorted(self.bounds, writes, side="right") - 1
         return list(zip(calls.tolist(), self.colours[writes].tolist(), strict=True))
+
+    def source(self, call: int, x: int, y: int) -> int:
+        """Return the colour that a call asked for at a displayed pixel that it drew."""
+        own = slice(self.bounds[call], self.bounds[call + 1])
+        return int(self.sources[own][self.places[own] == self.displayed_places[y, x]][0])
 
     @cached_property
     def overdraw(self) -> NDArray[np.intp]:
@@ -212,9 +277,11 @@ class Place(NamedTuple):
 
 
 class Stop(NamedTuple):
-    # The cart's functions and their lines, innermost first, and the screen as drawn so far.
-    stack: tuple[tuple[str, SourceLine], ...]
+    stack: Stack
+    # The screen as drawn so far.
     picture: IndexedImage
+    # The built-ins that can write RAM, of those that the statement calls.
+    built_ins: tuple[str, ...]
 
 
 class Breakpoint(NamedTuple):
@@ -223,32 +290,78 @@ class Breakpoint(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """Whether a frame met a breakpoint, and each pin's value after it: 1 for true, NaN for nil."""
+    """Whether a frame met a breakpoint, and the pins after it."""
 
     is_hit: bool
+    # 1 for true and for whatever is no number, NaN for nil and for a pin that failed.
     values: tuple[float, ...]
+    # Each value as the cart would spell it, or why it has none. A number has "".
+    texts: tuple[str, ...]
+    # Why a breakpoint's condition has failed, by its place among the breakpoints.
+    problems: dict[int, str]
+
+
+class MarkedFault(NamedTuple):
+    mark: Mark
+    fault: Fault
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
     """A frame's visits, in order: one before each statement, and at the ends of each function."""
 
+    sites: NDArray[np.int32]
     depths: NDArray[np.int32]
+    threads: NDArray[np.int32]
     is_statement: NDArray[np.bool_]
     enters: NDArray[np.bool_]
+    leaves: NDArray[np.bool_]
     is_tail_call: NDArray[np.bool_]
     # Whether the statement itself can write a variable or a field, and RAM.
     writes_value: NDArray[np.bool_]
     writes_ram: NDArray[np.bool_]
-    # The visits that met a breakpoint, and the statement that failed.
+    # The visits that met a breakpoint.
     hits: list[int]
-    failure: int | None
+    # For each coroutine that ended, how many visits there had been.
+    endings: dict[int, int]
+    # The errors in coroutines, and last any that ended the cart.
+    failures: list[MarkedFault]
+    # Whether the frame ends with `run` or `load`, which end every coroutine.
+    restarts: bool
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    @cached_property
+    def levels(self) -> NDArray[np.int32]:
+        """Each visit's level in its own coroutine, as a Mark has it."""
+        return self.depths % LEVELS_PER_THREAD
 
 
-# A global or a top-level local, and then the keys that lead to a field.
-Keys = tuple[bytes | float, ...]
-# Those, or an address.
-Watched = Keys | int
+class Bits(NamedTuple):
+    """A byte of RAM, or the half of one that holds a colour."""
+
+    address: int
+    shift: int = 0
+    mask: int = 0xFF
+
+    @classmethod
+    def pixel(cls, start: int, x: int, y: int) -> "Bits":
+        return cls(start + y * SIZE // 2 + x // 2, x % 2 * 4, 0xF)
+
+
+class OwnLocal(NamedTuple):
+    """A variable of a function that is running. Only these sites of that call can have set it."""
+
+    sites: frozenset[int]
+    call: Mark
+    value: Any
+    text: str
+
+
+# A global's name or a top-level local's identity, and then the keys that lead to a field.
+Keys = list[bytes | float]
+Watched = Keys | Bits
 
 
 class Change(NamedTuple):
@@ -282,7 +395,12 @@ class Debuggable(Protocol):
     def log_steps(self, inputs: Inputs) -> Steps: ...
     def pause_before(self, visit: int, inputs: Inputs) -> None: ...
     def watch(self, target: Watched, by_path: bool, closely_from: int) -> None: ...
-    def sighting(self, target: Watched | None, level: int) -> Sighting: ...
+    def sighting(self, wanted: Watched | Mention | None) -> Sighting: ...
+
+
+def may_call(expression: str) -> bool:
+    """Tell whether a pin or a condition could change anything."""
+    return any(each in expression for each in "({'\"[")
 
 
 def profile_table(profile: Profile) -> str:

@@ -8,7 +8,15 @@ from typing import NamedTuple
 from workbench.p8lua import nodes as n
 from workbench.p8lua import operators as op
 from workbench.p8lua.lexer import KEYWORDS
-from workbench.p8lua.naming import BUILT_IN_PREFIX, LOCAL_PREFIX, Glossary, identifier, last_name
+from workbench.p8lua.naming import (
+    BUILT_IN_PREFIX,
+    HIDDEN_PREFIX,
+    LOCAL_PREFIX,
+    Glossary,
+    identifier,
+    identity,
+    last_name,
+)
 
 # Each nested call takes registers, and LuaJIT has 250. Longer chains are done in steps.
 LONGEST_CHAIN = 24
@@ -56,9 +64,8 @@ class ExpressionEmitter(ABC):
         # The names of the functions that are kept out of their callers' traces.
         self.tangled: set[str] = set()
         self.known: dict[n.Binding, op.Number] = {}
-        # The top-level locals that are hidden globals, and the names of those met so far.
+        # The top-level locals that are hidden globals.
         self.spilled = spilled
-        self._hidden_names: dict[n.Binding, str] = {}
         # These metamethods rule out faster code, and few carts have them.
         self._overloads_length = b"__len" in source
         self._overloads_concat = b"__concat" in source
@@ -76,14 +83,12 @@ class ExpressionEmitter(ABC):
         return f"({name}({','.join(arguments)}))"
 
     def spelling(self, variable: n.Binding) -> str:
-        name = identifier(variable.name)
         if variable.depth == 0:
+            name = identifier(variable.name)
             if not variable.reassigned:
                 self.imports[BUILT_IN_PREFIX + name] += 1
             return BUILT_IN_PREFIX + name
-        if variable in self.spilled:
-            return self._hidden_names.setdefault(variable, f"s{len(self._hidden_names)}_{name}")
-        return LOCAL_PREFIX + name
+        return (HIDDEN_PREFIX if variable in self.spilled else LOCAL_PREFIX) + identity(variable)
 
     def value(self, node: n.Expression) -> Code:
         """Emit an expression whose result PICO-8 would have to put in a fresh register."""

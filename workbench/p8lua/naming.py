@@ -6,11 +6,12 @@ from collections import defaultdict
 from workbench.p8lua import nodes as n
 
 # Every name that the cart chose gets a prefix, so none can shadow a helper.
-LOCAL_PREFIX = "v_"
+# A local's is followed by its `identity`. One that had to become a hidden global has its own.
+LOCAL_PREFIX, HIDDEN_PREFIX = "v", "s"
 BUILT_IN_PREFIX = "api_"
 LABEL_PREFIX = "to_"
 
-QUOTED_NAME = re.compile(r"(local|upvalue|global|field|label) '((?:v|api|to|s\d+)_)?(.*?)'")
+QUOTED_NAME = re.compile(r"(local|upvalue|global|field|label) '((?:api|to|[sv]\d+)_)?(.*?)'")
 # A helper cannot know what its operand was called, so it ends its message with which one failed.
 FAILED_OPERAND = re.compile(r"(a \w+ value) \[(\w+) (\d)\]$")
 
@@ -18,6 +19,15 @@ FAILED_OPERAND = re.compile(r"(a \w+ value) \[(\w+) (\d)\]$")
 def identifier(name: str) -> str:
     """Respell the two characters that PICO-8 allows in names and LuaJIT does not."""
     return name.replace("\x1e", "_x1e_").replace("\x1f", "_x1f_")
+
+
+def identity(variable: n.Binding) -> str:
+    """Tell a local from all the cart's others, such as `12_x`. No global can have this name."""
+    return f"{variable.number}_{identifier(variable.name)}"
+
+
+def is_global(node: n.Index) -> bool:
+    return isinstance(node.table, n.Name) and node.table.variable.name == "_ENV"
 
 
 def last_name(node: n.Expression) -> str:
@@ -34,9 +44,8 @@ def describe(node: n.Expression) -> str:
     match node:
         case n.Name(variable=variable):
             return f"local '{variable.name}'"
-        case n.Index(table=table, key=n.Constant(value=str(key))):
-            is_global = isinstance(table, n.Name) and table.variable.name == "_ENV"
-            return f"{'global' if is_global else 'field'} '{key}'"
+        case n.Index(key=n.Constant(value=str(key))):
+            return f"{'global' if is_global(node) else 'field'} '{key}'"
         case n.Index():
             return "field '?'"
         case n.Brackets(inner=inner):

@@ -15,6 +15,11 @@ class Binding:
     outermost: bool = False
     # Assigned anywhere after its declaration.
     reassigned: bool = False
+    # Rises with each declaration in the cart, so of two in scope the higher hides the other.
+    number: int = 0
+    line: int = 0
+    # The local that was declared last among those in scope at its declaration.
+    previous: Binding | None = field(default=None, repr=False)
 
 
 @dataclass(eq=False, slots=True)
@@ -65,6 +70,8 @@ class Function(Node):
     operators: int = 0
     loops: int = 0
     upvalues: set[Binding] = field(default_factory=set)
+    # The last of the locals in scope where it is written.
+    outer: Binding | None = field(default=None, repr=False)
 
     @property
     def is_tangled(self) -> bool:
@@ -190,6 +197,11 @@ class Chunk:
     functions: list[Function]
     # `_init`, `_update`, `_update60` and `_draw`, as seen from the end of the cart.
     callbacks: list[Expression]
+    # For each variable's name and each `...`, by its offset in the code: the last of the locals in
+    # scope there, and the function that it is in.
+    mentions: dict[int, tuple[Binding | None, Function]]
+    # The line of the first assignment to each global, and to each name of a field.
+    first_assignments: dict[tuple[bool, str], int]
 
 
 Expression = Constant | Varargs | Name | Index | Call | Function | Table | Unary | Binary | Brackets

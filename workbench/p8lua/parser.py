@@ -2,7 +2,7 @@
 
 from workbench.p8lua import nodes as n
 from workbench.p8lua.lexer import LuaSyntaxError, Token, number_value, tokenize
-from workbench.p8lua.naming import last_name
+from workbench.p8lua.naming import is_global, last_name
 from workbench.p8lua.scopes import Scopes
 
 CALLBACKS = ("_init", "_update", "_update60", "_draw")
@@ -18,8 +18,9 @@ WORDS = {"nil": None, "true": True, "false": False}
 BLOCK_ENDS = frozenset(("end", "else", "elseif", "until", "<eof>"))
 
 
-def parse(code: bytes) -> n.Chunk:
-    parser = Parser(tokenize(code))
+def parse(code: bytes, is_typed: bool = False) -> n.Chunk:
+    """`is_typed` is for a line of the debugger's, which has to look even `_ENV` up by name."""
+    parser = Parser(tokenize(code), is_typed)
     try:
         return parser.program()
     except RecursionError:
@@ -27,8 +28,9 @@ def parse(code: bytes) -> n.Chunk:
 
 
 class Parser:
-    def __init__(self, tokens: list[Token]) -> None:
-        self._tokens = iter(tokens)
+    def __init__(self, tokens: list[Token], is_typed: bool) -> None:
+        self._tokens, self._is_typed = iter(tokens), is_typed
+        self._first_assignments: dict[tuple[bool, str], int] = {}
         self.token = self.previous = next(self._tokens)
         self.scopes = Scopes()
 
@@ -57,11 +59,18 @@ class Parser:
     def name(self) -> str:
         return self.expect("<name>").text
 
-    def names(self) -> list[str]:
-        names = [self.name()]
+    def names(self) -> list[Token]:
+        names = [self.expect("<name>")]
         while self.accept(","):
-            names.append(self.name())
+            names.append(self.expect("<name>"))
         return names
+
+    def variable(self, name: Token) -> n.Name | n.Index:
+        self.scopes.mention(name)
+        node = self.scopes.resolve(name.text, name.line)
+        if self._is_typed and name.text == "_ENV" and not node.variable.depth:  # type: ignore[union-attr]
+            return n.Index(name.line, node, n.Constant(name.line, "_ENV"))
+        return node
 
     def program(self) -> n.Chunk:
         main = n.Function(1, takes_varargs=True, name="main chunk")
@@ -72,7 +81,8 @@ class Parser:
             # One past the end, so that no function of the cart has the same span.
             main.last_line = self.token.line + 1
             callbacks = [self.scopes.resolve(name, main.last_line) for name in CALLBACKS]
-        return n.Chunk(main, self.scopes.functions, list(callbacks))
+        names = self.scopes.mentions, self._first_assignments
+        return n.Chunk(main, self.scopes.functions, list(callbacks), *names)
 
     def block(self, row: int | None = None) -> n.Block:
         with self.scopes.block():
@@ -180,18 +190,18 @@ class Parser:
 
     def local_statement(self, first: Token) -> n.Local | n.LocalFunction:
         if self.accept("function"):
-            opener, variable = self.previous, self.scopes.declare(self.name())
+            opener, variable = self.previous, self.scopes.declare(self.expect("<name>"))
             return n.LocalFunction(first.line, variable, self.function(opener, variable.name))
         names = self.names()
         if self.token.kind in COMPOUND:
             raise self.error("'=' after a new local")
         values = self.expressions() if self.accept("=") else []
-        name_functions(names, values)
+        name_functions([name.text for name in names], values)
         return n.Local(first.line, [self.scopes.declare(name) for name in names], values)
 
     def function_statement(self, first: Token) -> n.Assign:
         path = self.name()
-        target, is_method = self.scopes.resolve(path, first.line), False
+        target, is_method = self.variable(self.previous._replace(line=first.line)), False
         while not is_method and self.token.kind in (".", ":"):
             separator, key = self.take().kind, self.name()
             target = n.Index(first.line, target, n.Constant(first.line, key))
@@ -219,6 +229,8 @@ class Parser:
             target.variable.reassigned = True
         elif not isinstance(target, n.Index):
             raise LuaSyntaxError("expected a variable or a field to assign to", target.line)
+        else:
+            self._first_assignments.setdefault((is_global(target), last_name(target)), target.line)
         return target
 
     def expressions(self) -> list[n.Expression]:
@@ -254,6 +266,7 @@ class Parser:
         if kind == "function":
             return self.function(self.take())
         if kind == "..." and self.scopes.function.takes_varargs:
+            self.scopes.mention(self.token)
             return n.Varargs(self.take().line)
         return self.suffixed()
 
@@ -261,7 +274,7 @@ class Parser:
         first = self.token
         value: n.Expression
         if self.accept("<name>"):
-            value = self.scopes.resolve(first.text, first.line)
+            value = self.variable(first)
         elif self.accept("("):
             value = n.Brackets(first.line, self.expression())
             self.expect(")", first)
@@ -321,6 +334,8 @@ class Parser:
             return key, self.expression()
         value = self.expression()
         if self.previous is first and first.kind == "<name>" and self.accept("="):
+            # That was a key, and no variable.
+            del self.scopes.mentions[first.start]
             value = self.expression()
             name_functions([first.text], [value])
             return n.Constant(first.line, first.text), value
@@ -330,13 +345,14 @@ class Parser:
         function = n.Function(opener.line)
         name_functions([name], [function])
         with self.scopes.inside(function):
-            names = ["self"] if is_method else []
+            names = [opener._replace(text="self", start=-1)] if is_method else []
             self.expect("(")
             while self.token.kind != ")":
                 if self.accept("..."):
                     function.takes_varargs = True
+                    self.scopes.mention(self.previous)
                     break
-                names.append(self.name())
+                names.append(self.expect("<name>"))
                 if not self.accept(","):
                     break
             self.expect(")")

@@ -1,8 +1,10 @@
 """Resolves names to variables while the parser reads."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from workbench.p8lua.lexer import Token
 from workbench.p8lua.nodes import Binding, Constant, Function, Index, Label, Name
 
 # PICO-8 copies these into locals ahead of the cart's code, so they work under any `_ENV`.
@@ -14,12 +16,24 @@ BUILT_IN_LOCALS = (
 ).split()
 
 
+def in_scope(latest: Binding | None) -> dict[str, Binding]:
+    """Return the locals that names refer to, at a place where this one was declared last."""
+    found: dict[str, Binding] = {}
+    while latest:
+        found.setdefault(latest.name, latest)
+        latest = latest.previous
+    return found
+
+
 class Scopes:
     def __init__(self) -> None:
         self.functions: list[Function] = []
         self._open_functions: list[Function] = []
         self._blocks = [{name: Binding(name, 0) for name in (*BUILT_IN_LOCALS, "_ENV")}]
         self._labels: list[dict[str, Label]] = []
+        self._latest: Binding | None = None
+        self._numbers = itertools.count(1)
+        self.mentions: dict[int, tuple[Binding | None, Function]] = {}
 
     @property
     def function(self) -> Function:
@@ -27,25 +41,33 @@ class Scopes:
 
     @contextmanager
     def block(self) -> Iterator[None]:
+        latest = self._latest
         self._blocks.append({})
         yield
         self._blocks.pop()
+        self._latest = latest
 
     @contextmanager
     def inside(self, function: Function) -> Iterator[None]:
         self.functions.append(function)
         self._open_functions.append(function)
-        function.depth = len(self._open_functions)
+        function.depth, function.outer = len(self._open_functions), self._latest
         self._labels.append({})
         with self.block():
             yield
         self._labels.pop()
         self._open_functions.pop()
 
-    def declare(self, name: str) -> Binding:
-        variable = Binding(name, len(self._open_functions), outermost=len(self._blocks) == 2)
-        self._blocks[-1][name] = variable
+    def declare(self, name: Token) -> Binding:
+        variable = Binding(name.text, len(self._open_functions), len(self._blocks) == 2)
+        variable.number, variable.line = next(self._numbers), name.line
+        variable.previous = self._latest
+        self._blocks[-1][name.text] = self._latest = variable
+        self.mention(name)
         return variable
+
+    def mention(self, name: Token) -> None:
+        self.mentions[name.start] = self._latest, self.function
 
     def resolve(self, name: str, line: int) -> Name | Index:
         for block in reversed(self._blocks):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.p8lua import nodes as n
 
-CHANGES_TABLES = frozenset("add del deli rawset".split())
+CHANGES_TABLES = frozenset("add del deli rawset setmetatable".split())
 CHANGES_RAM = frozenset(
     "poke poke2 poke4 memcpy memset reload mset sset fset dset cartdata cls pset line rect "
     "rectfill rrect rrectfill circ circfill oval ovalfill spr sspr map tline print pal palt camera "
@@ -14,8 +14,10 @@ CHANGES_RAM = frozenset(
 
 
 class Role(IntFlag):
-    # Before a statement. Other sites count a loop's cycles, or mark a function's two ends.
+    # Before a statement, or a test of an `elseif` or a loop. Steps stop at these.
     STATEMENT = auto()
+    # Control can come here from another line, so a breakpoint on its line stops here.
+    OPENS_LINE = auto()
     ENTERS = auto()
     LEAVES = auto()
     TAIL_CALL = auto()
@@ -26,6 +28,7 @@ class Role(IntFlag):
 
 class Site(NamedTuple):
     line: int
+    # Where its own code ends, which leaves out the blocks of an `if` or a loop.
     last_line: int
     # Its function's place in `Compiled.functions`.
     function: int
@@ -33,15 +36,43 @@ class Site(NamedTuple):
     role: Role
 
 
-def role_of(statement: n.Statement, called: set[str]) -> Role:
-    """Say what a statement can change.
+class SiteCode(NamedTuple):
+    """The statement or the test at a site, and the functions that it calls outside its blocks."""
 
-    `called` names the functions that it calls, outside any blocks of its own.
-    """
+    node: n.Statement | n.Expression
+    called: frozenset[str] = frozenset()
+
+
+def is_definition(node: n.Statement | n.Expression) -> bool:
+    if isinstance(node, n.Assign | n.Local):
+        return len(node.values) == 1 and isinstance(node.values[0], n.Function)
+    return isinstance(node, n.LocalFunction)
+
+
+def assigned_locals(node: n.Statement | n.Expression) -> list[n.Binding]:
+    match node:
+        case n.Local() | n.GenericFor():
+            return node.variables
+        case n.LocalFunction() | n.NumericFor():
+            return [node.variable]
+        case n.Assign():
+            return [each.variable for each in node.targets if isinstance(each, n.Name)]
+        case n.CompoundAssign(target=n.Name(variable=variable)):
+            return [variable]
+    return []
+
+
+def role_of(statement: n.Statement | n.Expression, called: set[str]) -> Role:
+    """Say what a statement or a test can change, given the names of the functions that it calls."""
     role = Role.STATEMENT
     if isinstance(statement, n.Return):
         is_call = len(statement.values) == 1 and isinstance(statement.values[0], n.Call)
         role |= Role.LEAVES | Role.TAIL_CALL if is_call else Role.LEAVES
-    if isinstance(statement, n.Assign | n.CompoundAssign) or called & CHANGES_TABLES:
+    is_top_level = any(each.outermost for each in assigned_locals(statement))
+    if (
+        isinstance(statement, n.Assign | n.CompoundAssign)
+        or is_top_level
+        or called & CHANGES_TABLES
+    ):
         role |= Role.WRITES_VALUE
     return role | Role.WRITES_RAM if called & CHANGES_RAM else role

@@ -6,6 +6,8 @@ import struct
 import zlib
 from array import array
 from collections import deque
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import lz4.block
@@ -61,6 +63,8 @@ class History:
         self.cap = cap
         self.size = sum(len(data or b"") for data in tape.launch.saves.values())
         self.cpu = array("f")
+        # The buttons that any of the players held, as one player's bits.
+        self.buttons = array("B")
         # A checksum of each frame's picture.
         self.looks = array("I")
         # The machine's time at the end of each frame, in seconds.
@@ -85,6 +89,7 @@ class History:
         self.tape.append(played.inputs, played.step)
         self.looks.append(played.look)
         self.cpu.append(frame.cpu)
+        self.buttons.append(reduce(or_, (played.inputs.buttons & 0xFFFFFFFF).to_bytes(4)))
         self.times.append(self.time_of(number - 1) + 1 / frame.rate)
         self._stills.append(played.still)
         self.size += self._cost(number)
@@ -99,7 +104,7 @@ class History:
     def note(self, number: int, line: LogLine) -> None:
         for text in line.text.split("\n")[-LOG_LINES:]:
             cut = text if len(text) <= LOG_LINE_LENGTH else f"{text[:LOG_LINE_LENGTH]}…"
-            self.log.append((number, LogLine(cut, line.notice)))
+            self.log.append((number, line._replace(text=cut)))
 
     def truncate(self, length: int) -> None:
         if length >= len(self):
@@ -107,6 +112,7 @@ class History:
         self.size -= sum(map(self._cost, range(length, len(self))))
         self.tape.truncate(length)
         del self.cpu[length:], self.looks[length:], self.times[length:], self._stills[length:]
+        del self.buttons[length:]
         self.log = deque((entry for entry in self.log if entry[0] < length), LOG_LINES)
         self.first_still = min(self.first_still, length)
         self.ending = None
@@ -116,7 +122,7 @@ class History:
         twin = copy.copy(self)
         twin.tape, twin.log = self.tape.shareable(set(self.tape.launch.saves)), self.log.copy()
         twin.cpu, twin.looks, twin.times = self.cpu[:], self.looks[:], self.times[:]
-        twin._stills = self._stills[:]
+        twin._stills, twin.buttons = self._stills[:], self.buttons[:]
         twin.truncate(length)
         return twin
 

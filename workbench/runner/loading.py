@@ -130,6 +130,7 @@ def reload(old: Run, launch: Launch, report: Report) -> Loaded:
     history = History(Tape.blank(launch), old.history.cap)
     run = _replayed(old.pool.runner, history, old.keeper, old.inputs, report)
     run.branches, run.saved_to, run.is_reload = old.branches, old.saved_to, True
+    run.undone = old.undone
     old.close()
     frame = first_difference(old.history.looks, run.history.looks)
     change = (

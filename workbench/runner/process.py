@@ -214,7 +214,9 @@ class Machine:
 
     def play(self, inputs: Iterable[Inputs], checked: bool = False) -> Iterator[Step]:
         """Yield a step for each input, up to the frame on which the program ends."""
-        for step in self._batched(lambda batch: self.call(operations.step, batch, checked), inputs):
+        for step in self._batched(
+            lambda batch: self.run_frames(operations.step, batch, checked), inputs
+        ):
             self.work += step.seconds
             yield step
             if step.frame.ended:
@@ -224,11 +226,28 @@ class Machine:
         """Run without picture or sound, and yield each frame's checksum."""
 
         def run(batch: list[Inputs]) -> list[int]:
-            started, checksums = time.perf_counter(), self.call(operations.skip, batch)
+            started, checksums = time.perf_counter(), self.run_frames(operations.skip, batch)
             self.work += time.perf_counter() - started
             return checksums
 
         return self._batched(run, inputs)
+
+    def run_frame(self, operation: Callable[[Slot, Inputs], Result], inputs: Inputs) -> Result:
+        """Call an operation that runs one frame."""
+        result = self.call(operation, inputs)
+        self.position += 1
+        return result
+
+    def run_frames(
+        self,
+        operation: Callable[Concatenate[Slot, Arguments], list[Result]],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> list[Result]:
+        """Call an operation that has a result for each frame that it runs."""
+        results = self.call(operation, *arguments, **options)
+        self.position += len(results)
+        return results
 
     def images(self) -> dict[str, IndexedImage]:
         return self.call(operations.images)
@@ -270,5 +289,4 @@ class Machine:
         while batch := [*batch, *itertools.islice(remaining, BATCH - len(batch))]:
             results = run(batch)
             del batch[: len(results)]
-            self.position += len(results)
             yield from results

@@ -15,7 +15,7 @@ from workbench.p8lua.limits import excesses_of
 from workbench.progress import Report, unreported
 from workbench.recordings.history import History, Played
 from workbench.recordings.tape import Tape
-from workbench.runner import operations, process
+from workbench.runner import operations
 from workbench.runner.debug.traces import Traces
 from workbench.runner.pool import Pool
 from workbench.runner.process import Machine, Runner
@@ -23,7 +23,6 @@ from workbench.saves.keeper import Keeper
 
 SAVE_SECONDS, RECENT_SECONDS = 0.25, 60
 KEPT_BRANCHES = 16
-PINNED_LEAD = 32
 # Stepping back by more frames than this counts as a rewind.
 FURTHEST_STEPS = 60
 
@@ -54,6 +53,8 @@ class Run:
         self.withheld = machine.news.withheld
         # What playing on from the past and restarting have replaced, the latest last.
         self.branches: deque[Branch] = deque(maxlen=KEPT_BRANCHES)
+        # How many of those Undo has gone back through.
+        self.undone = 0
         # The inputs after the frame at which a replay of them ended.
         self.unplayed: list[Inputs] = []
         self.has_unstored_play = self.is_reload = False
@@ -100,18 +101,17 @@ class Run:
 
         `pinned` says that the same position will be wanted again.
         """
-        pool = self.pool
-        parked = pool.parked_at(position)
+        pool, parking = self.pool, self.pool.parking
+        parked = parking.at(position)
         if parked and (twin := parked.fork()):
             return twin
-        lead = max(position - PINNED_LEAD, 0)
-        if pinned and process.CAN_FORK and not any(map(pool.parked_at, range(lead, position))):
+        before = range(max(position - parking.lead, 0), position)
+        if pinned and before and not any(map(parking.at, before)):
             # Stepping back leads into the frames before.
-            self.seek(lead, report, typed=False)
-            pool.keep_nearby()
+            parking.keep_nearby(self.seek(before[0], report, typed=False))
         machine = self.seek(position, report, typed=False)
         if pinned:
-            pool.keep_nearby()
+            parking.keep_nearby(machine)
         if twin := machine.fork():
             return twin
         self.store_saves()
@@ -123,7 +123,7 @@ class Run:
         if position < len(self.history):
             self.branches.append(self.branch)
             self.history.truncate(position)
-            self.unplayed, self._played_to = [], -1
+            self.unplayed, self._played_to, self.undone = [], -1, 0
             self.edits.append(position)
 
     def play(
@@ -136,7 +136,7 @@ class Run:
         """
         position = len(self.history)
         self.pool.forget(after=position)
-        self.pool.recent = self.history.frame_at(
+        self.pool.parking.recent = self.history.frame_at(
             self.history.time_of(position - 1) - RECENT_SECONDS
         )
         if self.saved_to - position > (0 if scrubbed else FURTHEST_STEPS):
@@ -149,7 +149,7 @@ class Run:
             self._catch_up(machine)
             self.keeper.amend(machine.saves)
         if not self._lines_run:
-            self.pool.park_copy()
+            self.pool.parking.note_growth(machine)
         self._typed, self._traces, self._lines_run = {}, Traces(), []
         before_stop = len(batch) if stop is None else stop - position
         played = list(self._steps(machine, batch[:before_stop]))
@@ -193,12 +193,12 @@ class Run:
         machine, history = self.seek(shared, report, typed=False), old.first(shared)
         pool.forget(after=shared)
         self._typed, self._traces, self._played_to = {}, Traces(), -1
-        pool.recent = len(inputs) - RECENT_SECONDS * 60
+        pool.parking.recent = len(inputs) - RECENT_SECONDS * 60
         try:
             for played in self._steps(machine, () if history.ending else inputs[shared:]):
                 history.append(played)
                 if len(history) == machine.position:
-                    pool.park_copy()
+                    pool.parking.note_growth(machine)
                     report(len(history) - shared, len(inputs) - shared)
         except BaseException:
             pool.forget(after=shared)
@@ -276,7 +276,7 @@ class Run:
     def _type(self, machine: Machine, line: str, as_values: bool) -> Any:
         if not self._lines_run:
             self.store_saves()
-            self.pool.keep_nearby()
+            self.pool.parking.keep_nearby(machine)
         self._lines_run = [*self._lines_run, line]
         return machine.call(operations.evaluate, line, as_values)
 

@@ -197,3 +197,18 @@ def test_skipping_frames_is_the_same_as_stepping():
         stepped.step(Inputs(mask))
         skipped.skip(Inputs(mask))
         assert stepped.checksum() == skipped.checksum()
+
+
+@pytest.mark.parametrize(
+    ("code", "is_starting"),
+    [
+        ("::_:: cls(1) flip() goto _", False),
+        ("::_:: pset(rnd(128),0,7) goto _", False),
+        ("function main()\n while true do\n flip()\n end\nend\nfunction _init() main() end", False),
+        ("for i=1,99 do flip() end", True),
+        ("while true do end", True),
+        ("function _draw() end function _init() cls(1) repeat until false end", True),
+    ],
+)
+def test_a_carts_own_main_loop_is_not_a_slow_start(code, is_starting):
+    assert play(boot(code), [0] * 3)[-1].starting == is_starting

@@ -1,12 +1,13 @@
 """What a cart's calls do outside Lua. This outlasts `run` and `load`, as RAM does."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.console import Launch, LogLine
+from workbench.console import Fault, Launch, LogLine, SourceLine
 from workbench.errors import WorkbenchError
 from workbench.formats.p8scii import to_unicode
 from workbench.machines.pico8.devices import Devices
@@ -56,13 +57,19 @@ class Host:
             "music": self.synth.music,
             "play_text": self.synth.play_text,
             "cartdata": self.save_data.open,
+            "lose_coroutine": self.lose_coroutine,
         }
 
-    def notice(self, text: str) -> None:
+    def notice(self, text: str, where: SourceLine | None = None) -> None:
         """Log something about the cart, once."""
         if text not in self._noticed and len(self._noticed) < MOST_NOTICES:
             self._noticed.add(text)
-            self.log.append(LogLine(text, notice=True))
+            self.log.append(LogLine(text, True, where))
+
+    def lose_coroutine(self, fault: Fault) -> None:
+        self.notice(
+            str(replace(fault, message=f"a coroutine failed: {fault.message}")), fault.where
+        )
 
     def stat(self, index: int, detail: int, seconds: float) -> int | bool | bytes | None:
         if 16 <= index <= 26 or 46 <= index <= 57:

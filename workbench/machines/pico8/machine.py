@@ -52,7 +52,7 @@ class Pico8:
     ) -> None:
         self.host = Host(launch)
         self.ram, self.synth = self.host.ram, self.host.synth
-        self._adjust = adjust
+        self._adjust, self._screen = adjust, self.ram[SCREEN]
         self.carts: dict[Path, Cart] = dict(launch.carts)
         self._frames, self._rate, self._cpu = 0, 30, 0.0
         self._sample_debt = 0
@@ -90,7 +90,7 @@ class Pico8:
             self.host.stream.mix_into(audio)
         log = tuple(self.host.log)
         self.host.log.clear()
-        starting = self.program.is_starting() and not (self._returned or self._ended)
+        starting = not (self._returned or self._ended) and self.program.is_starting(self._screen)
         pixels, palette = self._picture
         return Frame(
             pixels, palette, audio, self._rate, self._cpu, log, self._ended, self._fault, starting

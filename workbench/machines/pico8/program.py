@@ -54,7 +54,7 @@ class Program:
     ) -> None:
         self.cart, self.code = cart, code
         self.fault: Fault | None = None
-        self._is_starting = True
+        self._is_starting, self._lose_coroutine = True, host["lose_coroutine"]
         # The debugger's, once it has needed them.
         self.tools: object = None
         self.sandbox = sandbox = Sandbox()
@@ -63,7 +63,9 @@ class Program:
         self.api = api = sandbox.table()
         memory = sandbox.pointer(ram)
         tables = (sandbox.pointer(each, "int32_t*") for each in (fixed.SINE, fixed.ARCTANGENT))
-        reports = sandbox.table(describe=self._describe, fail=self._fail, trace=self._trace)
+        reports = sandbox.table(
+            describe=self._describe, fail=self._fail, lose=self._lose, trace=self._trace
+        )
 
         def load(name: str, *extras: LuaValue) -> None:
             sandbox.run(LUA_FOLDER / f"{name}.lua", rt, api, *extras)
@@ -90,9 +92,19 @@ class Program:
         rt.start(self._load(code.lua))
         self.frame: Callable[[int], tuple[bytes, bool, int, float]] = rt.frame
 
-    def is_starting(self) -> bool:
-        """Tell whether the top-level code or `_init` has yet to finish."""
-        self._is_starting = self._is_starting and self.rt.starting
+    def is_starting(self, screen: NDArray[np.uint8]) -> bool:
+        """Tell whether the top-level code or `_init` has yet to finish, and is no main loop.
+
+        A cart's own main loop is not a `for`. It flips, or else draws in a cart with no `_draw`.
+        """
+        if self._is_starting and self.rt.starting:
+            has_flipped, has_callbacks, stack = self.rt.has_looped()
+            lines, loops = [frame[1] for frame in stack.values()], self.code.open_loops
+            is_in_loop = any(first <= line <= last for line in lines for first, last in loops)
+            shows = has_flipped or (not has_callbacks and screen.any())
+            self._is_starting = not (is_in_loop and shows)
+        else:
+            self._is_starting = False
         return self._is_starting
 
     def _load(self, chunk: bytes) -> LuaValue:
@@ -127,6 +139,10 @@ class Program:
 
     def _describe(self, message: bytes, stack: LuaValue) -> bytes:
         return for_cart(str(self.fault_from(message, stack)))
+
+    def _lose(self, message: bytes, stack: LuaValue) -> bytes:
+        self._lose_coroutine(fault := self.fault_from(message, stack))
+        return for_cart(str(fault))
 
     def _fail(self, message: bytes, stack: LuaValue) -> None:
         self.fault = self.fault_from(message, stack)

@@ -1,43 +1,17 @@
 """`cartdata`: 256 bytes that outlive a run, in a small text file per ID."""
 
-import hashlib
-import re
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.console import SaveFiles
+from workbench.console.cartdata import SIZE, decode, encode, file_name
 from workbench.errors import FormatError
 
-ADDRESS, SIZE = 0x5E00, 256
-HEADER = "pixel-workbench cartdata 1"
+ADDRESS = 0x5E00
 # PICO-8 allows a cart 4, and a game can be several carts. This bounds the files that a run makes.
 MOST_IDS = 16
-
-
-def file_name(identifier: bytes) -> str:
-    """Return the save file of an ID.
-
-    An ID that PICO-8 would refuse is hashed, so that no ID can leave the folder.
-    """
-    if re.fullmatch(rb"[a-z0-9_-]{1,64}", identifier):
-        return f"id-{identifier.decode()}.txt"
-    return f"hash-{hashlib.sha256(identifier).hexdigest()[:32]}.txt"
-
-
-def encode(data: bytes) -> bytes:
-    return f"{HEADER}\n{data.hex(' ', 4)}\n".encode()
-
-
-def decode(contents: bytes) -> bytes:
-    header, _, body = contents.decode("utf-8-sig", errors="replace").strip().partition("\n")
-    if header.strip().lower() != HEADER:
-        raise FormatError(f"expected the first line {HEADER!r}, found {header[:40]!r}")
-    digits = "".join(body.split())
-    if not re.fullmatch(f"[0-9a-fA-F]{{{2 * SIZE}}}", digits):
-        raise FormatError(f"expected {2 * SIZE} hexadecimal digits after the first line")
-    return bytes.fromhex(digits)
 
 
 class SaveData:

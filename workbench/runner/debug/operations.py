@@ -7,6 +7,7 @@ from workbench.console import Inputs
 from workbench.console.debugging import (
     Breakpoint,
     Debuggable,
+    Mention,
     Reading,
     Sighting,
     Steps,
@@ -50,5 +51,5 @@ def watch(slot: Slot, target: Watched, by_path: bool, closely_from: int) -> None
     _debuggable(slot).watch(target, by_path, closely_from)
 
 
-def sighting(slot: Slot, target: Watched | None, level: int) -> Sighting:
-    return _debuggable(slot).sighting(target, level)
+def sighting(slot: Slot, wanted: Watched | Mention | None) -> Sighting:
+    return _debuggable(slot).sighting(wanted)

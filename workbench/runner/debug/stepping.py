@@ -1,23 +1,14 @@
-"""Moves from statement to statement, in either direction."""
+"""Chooses the statement at which a step ends, among one frame's visits."""
 
-from contextlib import closing
 from enum import Enum, auto
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.console import Inputs
-from workbench.console.debugging import Breakpoint, Evaluate, Place, Steps
-from workbench.progress import Report, unreported
-from workbench.runner.debug import operations
-from workbench.runner.operations import answer
-from workbench.runner.process import Machine
-from workbench.runner.run import Run
+from workbench.console.debugging import Steps
 
-KEPT_LOGS = 8
-# A step gives up on finding its statement after this many frames.
-LONGEST_STEP = 300
+ANY_DEPTH = 1 << 30
 
 
 class Stride(Enum):
@@ -26,113 +17,65 @@ class Stride(Enum):
     OUT = auto()
 
 
-class Stepper:
-    def __init__(self, run: Run) -> None:
-        self.run, self._edits = run, len(run.edits)
-        self._logs: dict[tuple[int, tuple[Breakpoint, ...]], Steps] = {}
-        # A machine that is paused in the middle of a frame, and where it can go on from.
-        self._paused: Machine | None = None
-        self._place: Place | None = None
-        self._is_spoilt = False
+class Goal(NamedTuple):
+    """Where a step can end: in one coroutine up to a level, or in any up to a depth."""
 
-    def steps(
-        self, frame: int, report: Report = unreported, breakpoints: tuple[Breakpoint, ...] = ()
-    ) -> Steps:
-        self._follow_edits()
-        if (frame, breakpoints) not in self._logs:
-            with closing(self.run.spare(frame, report, pinned=True)) as machine:
-                machine.call(operations.set_probes, breakpoints, ())
-                steps = machine.call(operations.log_steps, self.run.history.tape.inputs[frame])
-            self._logs = {
-                **dict(list(self._logs.items())[-KEPT_LOGS:]),
-                (frame, breakpoints): steps,
-            }
-        return self._logs[frame, breakpoints]
-
-    def ask(self, question: object, place: Place, report: Report = unreported) -> Any:
-        """Put one of `console.debugging`'s questions about any moment."""
-        if place.visit is None:
-            return self.run.ask(question, place.frame + 1, report)
-        machine = self._machine_at(place, report)
-        self._is_spoilt |= isinstance(question, Evaluate)
-        return machine.call(answer, question)
-
-    def step(
-        self, place: Place, stride: Stride, forwards: bool, report: Report = unreported
-    ) -> Place:
-        """Return the next statement on one side.
-
-        Past the last statement there is the end of its frame. Before the first, nothing.
-        """
-        frame, start, deepest, needs_entry = place.frame, place.visit, np.inf, False
-        if start is not None and stride is not Stride.INTO:
-            steps = self.steps(frame, report)
-            deepest = int(steps.depths[start])
-            # A function that PICO-8 called has no caller. The next one that it calls will do.
-            has_caller = deepest > steps.depths.min()
-            leaves = stride is Stride.OUT or (forwards and steps.is_tail_call[start])
-            deepest -= bool(leaves and has_caller)
-            needs_entry = stride is Stride.OUT and not has_caller
-        if start is None and forwards:
-            frame += 1
-        end = (
-            min(frame + LONGEST_STEP, len(self.run.history))
-            if forwards
-            else max(frame - LONGEST_STEP, -1)
-        )
-        for number in range(frame, end, 1 if forwards else -1):
-            steps = self.steps(number, report)
-            origin = start if number == place.frame else None
-            if len(found := _candidates(steps, origin, forwards, deepest, needs_entry)):
-                return Place(number, int(found[0 if forwards else -1]))
-            report(abs(number - frame), LONGEST_STEP)
-        return Place(end - 1) if forwards else place
-
-    def close(self) -> None:
-        machine, self._paused, self._place = self._paused, None, None
-        if machine:
-            machine.close()
-
-    def _follow_edits(self) -> None:
-        if self._edits != len(self.run.edits):
-            self._edits, self._logs = len(self.run.edits), {}
-            self.close()
-
-    def _machine_at(self, place: Place, report: Report) -> Machine:
-        """Return a machine that is paused at a statement.
-
-        A step forwards goes on with the paused machine. Any other runs the frame again.
-        """
-        self._follow_edits()
-        assert place.visit is not None
-        machine, was = self._paused, self._place
-        if machine and machine.process.death:
-            was = None
-        if machine and was == place:
-            return machine
-        inputs = Inputs()
-        if not (machine and was and was.frame == place.frame and was < place) or self._is_spoilt:
-            self.close()
-            machine = self._paused = self.run.spare(place.frame, report, pinned=True)
-            inputs = self.run.history.tape.inputs[place.frame]
-        self._place, self._is_spoilt = None, False
-        machine.call(operations.pause_before, place.visit, inputs)
-        self._place = place
-        return machine
+    thread: int | None = None
+    deepest: int = ANY_DEPTH
+    # Whether the step must first leave a function that PICO-8 called, for the next that it calls.
+    needs_entry: bool = False
 
 
-def _candidates(
-    steps: Steps, origin: int | None, forwards: bool, deepest: float, needs_entry: bool
-) -> NDArray[np.intp]:
-    """Return the statements on one side of the origin that are no deeper than this."""
-    shallow = steps.depths <= max(deepest, steps.depths.min(initial=1 << 30))
-    found = np.flatnonzero(steps.is_statement & shallow)
-    if origin is None:
-        return found
-    if needs_entry:
-        entries = np.flatnonzero(steps.enters & shallow)
-        if forwards:
-            origin = int(entries[entries > origin].min(initial=len(shallow)))
-        else:
-            origin = int(entries[entries < origin].max(initial=0))
-    return found[found > origin] if forwards else found[found < origin]
+def goal_of(steps: Steps, visit: int, stride: Stride, forwards: bool) -> Goal:
+    if stride is Stride.INTO:
+        return Goal()
+    thread, level = int(steps.threads[visit]), int(steps.levels[visit])
+    if level > 1:
+        leaves = stride is Stride.OUT or (forwards and steps.is_tail_call[visit])
+        return Goal(thread, level - bool(leaves))
+    if stride is Stride.OUT and thread:
+        return Goal(None, int(steps.depths[visit]) - 1)
+    return Goal(thread, level, needs_entry=stride is Stride.OUT)
+
+
+def next_stop(steps: Steps, origin: int | None, goal: Goal) -> tuple[int | None, Goal]:
+    """Return the first fitting visit after the origin, if any, and the goal for the next frame."""
+    start, fits = -1 if origin is None else origin, _fitting(steps, goal)
+    if goal.needs_entry:
+        entries = np.flatnonzero(steps.enters & fits)
+        start = int(entries[entries > start].min(initial=len(steps)))
+    has_ended = bool(goal.thread) and goal.thread in steps.endings
+    if goal.thread and has_ended:
+        fits[steps.endings[goal.thread] :] = True
+    found = np.flatnonzero(steps.is_statement & fits)
+    found = found[found > start]
+    later = Goal() if has_ended or steps.restarts else goal._replace(needs_entry=False)
+    return int(found[0]) if len(found) else None, later
+
+
+def previous_stop(steps: Steps, origin: int | None, goal: Goal) -> tuple[int | None, Goal]:
+    """Like `next_stop`, backwards."""
+    end, fits = len(steps) if origin is None else origin, _fitting(steps, goal)
+    if goal.needs_entry:
+        entries = np.flatnonzero(steps.enters & fits)
+        end = int(entries[entries <= end].max(initial=0))
+    earlier = goal._replace(needs_entry=False)
+    if goal.thread:
+        is_own = steps.threads == goal.thread
+        starts = np.flatnonzero(is_own & ~np.roll(is_own, 1) & steps.enters & (steps.levels == 1))
+        if len(starts):
+            earlier = Goal(None, int(steps.depths[starts[0]]) - 1)
+            fits[: starts[0]] = _fitting(steps, earlier)[: starts[0]]
+    found = np.flatnonzero((steps.is_statement & fits)[:end])
+    return int(found[-1]) if len(found) else None, earlier
+
+
+def ends_at_rest(steps: Steps) -> bool:
+    """Tell whether the frame ends with the cart's functions returned, rather than waiting."""
+    return not len(steps) or bool(steps.depths[-1] == 1 and steps.leaves[-1])
+
+
+def _fitting(steps: Steps, goal: Goal) -> NDArray[np.bool_]:
+    if goal.thread is None:
+        return steps.depths <= goal.deepest
+    return np.asarray((steps.threads == goal.thread) & (steps.levels <= goal.deepest))

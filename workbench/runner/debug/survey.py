@@ -1,6 +1,7 @@
 """Reads breakpoints and pins along a whole run, on machines that the run never uses again."""
 
 import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from workbench.console import Inputs
 from workbench.console.debugging import Breakpoint, Place
 from workbench.progress import Report, unreported
 from workbench.runner.debug import operations
-from workbench.runner.debug.stepping import Stepper
+from workbench.runner.debug.replayer import Replayer
 from workbench.runner.operations import SLICE_SECONDS
 from workbench.runner.process import BATCH, Machine
 from workbench.runner.run import Run
@@ -30,7 +31,10 @@ class RunSurvey:
         self.run, self.breakpoints, self.pins = run, breakpoints, pins
         self._edits = len(run.edits)
         self._states = np.zeros(0, np.uint8)
-        self._values = np.zeros((0, len(pins)), np.float32)
+        self._values = np.zeros((0, len(pins)))
+        self._texts = np.zeros((0, len(pins)), object)
+        # Why conditions have failed.
+        self.problems: dict[Breakpoint, str] = {}
         # One reads the past while another follows new play.
         self._readers: list[Machine] = []
 
@@ -45,13 +49,19 @@ class RunSurvey:
     def is_complete(self) -> bool:
         return bool(self.states.all())
 
-    def values(self, pin: int) -> NDArray[np.float32]:
+    def values(self, pin: int) -> NDArray[np.float64]:
         """Return a pin's value after each frame. A frame that is not read yet has NaN."""
         states, values = self.states, self._values
         known = np.flatnonzero(states[: len(values)])
-        column = np.full(len(states), np.nan, np.float32)
+        column = np.full(len(states), np.nan)
         column[known] = values[known, pin]
         return column
+
+    def reading(self, pin: int, frame: int) -> tuple[float, str] | None:
+        """Return a pin's value and text after a frame, as a Reading has them, once it is read."""
+        states, values, texts = self.states, self._values, self._texts
+        is_read = 0 <= frame < min(len(states), len(texts)) and states[frame]
+        return (float(values[frame, pin]), str(texts[frame, pin])) if is_read else None
 
     def read(self, first: int, inputs: Sequence[Inputs], seconds: float, report: Report) -> int:
         """Read frames from this one on, for about so long, and return how many that was."""
@@ -64,12 +74,16 @@ class RunSurvey:
             self._readers = [*self._readers[-1:], machine]
             machine.call(operations.set_probes, self.breakpoints, self.pins)
         self._readers.sort(key=lambda each: each is machine)
-        readings = machine.call(operations.read, inputs, seconds)
-        end = machine.position = first + len(readings)
+        readings = machine.run_frames(operations.read, inputs, seconds)
+        end = machine.position
         if end > len(self._states):
             self._values = np.pad(self._values, ((0, end + BATCH - len(self._values)), (0, 0)))
+            self._texts = np.pad(self._texts, ((0, end + BATCH - len(self._texts)), (0, 0)))
             self._states = np.pad(self._states, (0, end + BATCH - len(self._states)))
         self._values[first:end] = [each.values for each in readings]
+        self._texts[first:end] = [tuple(map(sys.intern, each.texts)) for each in readings]
+        problems = {self.breakpoints[n]: text for n, text in readings[-1].problems.items()}
+        self.problems = self.problems | problems
         self._states[first:end] = [HIT if each.is_hit else READ for each in readings]
         return len(readings)
 
@@ -90,12 +104,14 @@ class RunSurvey:
         return first + int(hits[0]) if len(hits) else None
 
     def next_hit(
-        self, stepper: Stepper, place: Place, forwards: bool, report: Report
+        self, replayer: Replayer, place: Place, forwards: bool, report: Report
     ) -> Place | None:
         """Return the nearest breakpoint on one side of a moment, reading as much as that takes."""
         frames = np.arange(len(self.run.history))
         ahead = (
-            frames[place.frame + (place.visit is None) :] if forwards else frames[place.frame :: -1]
+            frames[place.frame + (place.visit is None) :]
+            if forwards
+            else frames[: place.frame + 1][::-1]
         )
         while len(ahead := ahead[self.states[ahead] != READ]):
             frame = int(ahead[0])
@@ -103,7 +119,7 @@ class RunSurvey:
             if self.states[frame] == UNREAD:
                 self.read_next(frame if forwards else 0, SLICE_SECONDS, report)
                 continue
-            hits = stepper.steps(frame, report, self.breakpoints).hits
+            hits = replayer.steps(frame, report, self.breakpoints).hits
             if frame == place.frame and place.visit is not None:
                 hits = [
                     hit for hit in hits if (hit > place.visit if forwards else hit < place.visit)

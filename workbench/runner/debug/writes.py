@@ -1,14 +1,18 @@
 """Finds the statement that last changed a variable, a field or a byte of RAM."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from workbench.console.debugging import (
+    LEVELS_PER_THREAD,
+    Bits,
     Change,
     DescribeStop,
+    Mark,
+    Mention,
+    OwnLocal,
     Place,
     ReadKeys,
     Sighting,
@@ -18,7 +22,7 @@ from workbench.console.debugging import (
 from workbench.errors import WorkbenchError
 from workbench.progress import Report, unreported
 from workbench.runner.debug import operations
-from workbench.runner.debug.stepping import Stepper
+from workbench.runner.debug.replayer import LONGEST_SEARCH, Replayer
 
 # So many of the latest frames are watched at every statement, which takes ten times as long. In
 # earlier ones, a change that is undone within its frame goes unseen.
@@ -51,20 +55,23 @@ class Write(NamedTuple):
     # Both values as the cart would spell them, and the moment just before the statement.
     text: str
     place: Place
-    trail: Trail
+    # How to look further back. A function's own local has none.
+    trail: Trail | None
+    # The built-ins that the statement calls, of those that can write RAM.
+    built_ins: tuple[str, ...] = ()
 
 
 class _Search:
-    def __init__(self, stepper: Stepper, last_frame: int, report: Report) -> None:
-        self._stepper, self._report, self._frames = stepper, report, last_frame + 1
+    def __init__(self, replayer: Replayer, last_frame: int, report: Report) -> None:
+        self._replayer, self._report, self._frames = replayer, report, last_frame + 1
         self._closely_from = self._frames - CLOSELY_WATCHED
 
-    def watch(self, trail: Trail, end: Place, wanted: Watched | None, level: int = 0) -> Sighting:
+    def watch(self, trail: Trail, end: Place, wanted: Watched | Mention | None) -> Sighting:
         """Watch the target through a stretch of frames.
 
         `wanted` is the target as it is called at the end.
         """
-        run, done = self._stepper.run, self._frames - end.frame - 1
+        run, done = self._replayer.run, self._frames - end.frame - 1
         inputs, closely_from = run.history.tape.inputs, self._closely_from
         with closing(
             run.spare(trail.frame, lambda *_: self._report(done, self._frames))
@@ -76,17 +83,18 @@ class _Search:
                 self._report(done + number, self._frames)
             if end.visit is not None:
                 machine.call(operations.pause_before, end.visit, inputs[end.frame])
-            return machine.call(operations.sighting, wanted, level)
+            return machine.call(operations.sighting, wanted)
 
     def stretch(
-        self, first: int, end: Place, target: Watched, level: int
+        self, first: int, end: Place, target: Watched, wanted: Watched | Mention
     ) -> tuple[Change | None, Trail]:
         """Return the last change in a stretch, and the trail that it was found by.
 
+        `wanted` is what it is called at the end, and `target` a guess at its path at the start.
         A table can change its name, as in a list from which others are deleted. If it had none at
         the start, the stretch is halved, down to the frame in which it got one.
         """
-        seen = self.watch(Trail(first, target), end, target, level)
+        seen = self.watch(Trail(first, target), end, wanted)
         if seen.is_right_table:
             return seen.change, Trail(first, target)
         if seen.at_start is None and seen.at_end is None:
@@ -95,10 +103,10 @@ class _Search:
             trail = Trail(first, seen.at_start or seen.at_end or target, seen.at_start is None)
             return self.watch(trail, end, None).change, trail
         middle = (first + end.frame + 1) // 2
-        change, trail = self.stretch(middle, end, target, level)
+        change, trail = self.stretch(middle, end, target, wanted)
         if change or trail.is_new:
             return change, trail
-        return self.stretch(first, Place(middle - 1), trail.target, 0)
+        return self.stretch(first, Place(middle - 1), trail.target, trail.target)
 
     def _stretch_start(self, end: int) -> int:
         """Choose the first frame of the next stretch to watch.
@@ -107,7 +115,7 @@ class _Search:
 
         The first few are short: most tables are made in them, and finding where means halving.
         """
-        starts = *EARLY_STARTS, *(each.position for each in self._stepper.run.pool.parked)
+        starts = *EARLY_STARTS, *(each.position for each in self._replayer.run.pool.parking.parked)
         return max((each for each in starts if each <= end - SHORTEST_STRETCH), default=0)
 
     def back_from(self, change: Change | None, trail: Trail) -> Write | None:
@@ -115,54 +123,97 @@ class _Search:
             if trail.is_new or not trail.frame:
                 return None
             first = self._stretch_start(trail.frame)
-            change, trail = self.stretch(first, Place(trail.frame - 1), trail.target, 0)
+            change, trail = self.stretch(first, Place(trail.frame - 1), trail.target, trail.target)
         if change.frame < self._closely_from:
             self._closely_from = change.frame
             change = self.watch(trail, Place(change.frame), None).change or change
-        steps = self._stepper.steps(change.frame)
-        visit = _writer(steps, change.visit, in_ram=isinstance(trail.target, int))
+        place = _writer(self._replayer, change, isinstance(trail.target, Bits), self._report)
         values = change.old, change.new, change.text
-        if visit is None:
+        if place is None:
             return Write(change.frame, None, None, *values, Place(change.frame - 1), trail)
-        place = Place(change.frame, visit)
-        _, where = self._stepper.ask(DescribeStop(), place).stack[0]
-        return Write(change.frame, where.path, where.line, *values, place, trail)
+        return _write_at(self._replayer, place, *values, trail)._replace(frame=change.frame)
+
+
+def _write_at(
+    replayer: Replayer, place: Place, old: Any, new: Any, text: str, trail: Trail | None
+) -> Write:
+    stop = replayer.ask(DescribeStop(), place)
+    path, line = stop.stack[0][1]
+    return Write(place.frame, path, line, old, new, text, place, trail, stop.built_ins)
 
 
 def last_write(
-    stepper: Stepper, what: str | int, before: Place, level: int = 0, report: Report = unreported
+    replayer: Replayer, what: Mention | Bits, before: Place, report: Report = unreported
 ) -> Write | None:
     """Return the last change before a moment, or None if the value has always been as it is."""
-    if isinstance(what, int) and not 0 <= what < 0x10000:
-        raise WorkbenchError(f"expected an address below 0x10000, found {what:#x}")
+    if isinstance(what, Bits) and not 0 <= what.address < 0x10000:
+        raise WorkbenchError(f"expected an address below 0x10000, found {what.address:#x}")
     if before.frame < 0:
         return None
-    target = what if isinstance(what, int) else stepper.ask(ReadKeys(what), before, report)
-    search = _Search(stepper, before.frame, report)
-    return search.back_from(*search.stretch(before.frame, before, target, level))
+    target = what if isinstance(what, Bits) else replayer.ask(ReadKeys(what), before, report)
+    if isinstance(target, OwnLocal):
+        return _last_assignment(replayer, target, before.frame, report)
+    search = _Search(replayer, before.frame, report)
+    return search.back_from(*search.stretch(before.frame, before, target, what))
 
 
-def earlier_write(stepper: Stepper, write: Write, report: Report = unreported) -> Write | None:
-    search, trail = _Search(stepper, write.frame, report), write.trail
+def earlier_write(replayer: Replayer, write: Write, report: Report = unreported) -> Write | None:
+    search, trail = _Search(replayer, write.frame, report), write.trail
+    if trail is None:
+        raise WorkbenchError("a function's own local is followed only to its last assignment")
     is_within = write.place.frame >= trail.frame
     return search.back_from(
         search.watch(trail, write.place, None).change if is_within else None, trail
     )
 
 
-def _writer(steps: Steps, seen_at: int, in_ram: bool) -> int | None:
-    """Return the statement that wrote just before this visit.
+def _last_assignment(replayer: Replayer, local: OwnLocal, frame: int, report: Report) -> Write:
+    """Find the statement that last set a local in this call. For an argument, that is its start."""
+    call, is_under_way = local.call, True
+    for number, steps, own in replayer.history(frame, call.visits, call.thread, report):
+        for visit in own[steps.levels[own] == call.level][::-1].tolist():
+            if int(steps.sites[visit]) in local.sites and (steps.enters[visit] or not is_under_way):
+                text = f"{'passed as' if steps.enters[visit] else 'set to'} {local.text}"
+                return _write_at(replayer, Place(number, visit), None, local.value, text, None)
+            is_under_way = False
+    raise WorkbenchError(f"that local was set over {LONGEST_SEARCH} frames ago")
 
-    That is the latest one, or one that was waiting for a call to return, as in `x=f()`.
+
+def _writer(replayer: Replayer, change: Change, in_ram: bool, report: Report) -> Place | None:
+    """Return the statement that made a change: the first of the candidates that could have."""
+    first = None
+    for place, steps in _candidates(replayer, change.frame, change.visit, report):
+        if steps.is_statement[place.visit]:
+            if (steps.writes_ram if in_ram else steps.writes_value)[place.visit]:
+                return place
+            first = first or place
+    return first
+
+
+def _candidates(
+    replayer: Replayer, frame: int, seen_at: int, report: Report
+) -> Iterator[tuple[Place, Steps]]:
+    """Yield the statements that ran on between a visit and the one before it.
+
+    They are the latest, and those that were waiting for a call to return, as in `x=f()`.
     """
-    depths = steps.depths[:seen_at]
-    if not len(depths):
-        return None
-    floor = min(depths[-1], steps.depths[seen_at] if seen_at < len(steps.depths) else 0)
-    shallowest_since = np.minimum.accumulate(depths[::-1])[::-1]
-    is_last_of_its_depth = np.diff(shallowest_since, append=depths[-1] + 1) > 0
-    unfinished = np.flatnonzero(is_last_of_its_depth & (depths >= floor))
-    statements = unfinished[steps.is_statement[unfinished]]
-    able = statements[(steps.writes_ram if in_ram else steps.writes_value)[statements]]
-    fallback = np.flatnonzero(steps.is_statement[:seen_at])
-    return next((int(each[-1]) for each in (able, statements, fallback) if len(each)), None)
+    steps, last = replayer.steps(frame, report), seen_at - 1
+    if last < 0:
+        return
+    before = Mark(seen_at, int(steps.threads[last]), int(steps.levels[last]))
+    if seen_at == len(steps):
+        yield from replayer.unfinished(frame, before, 1, report)
+        return
+    thread, level = int(steps.threads[seen_at]), int(steps.levels[seen_at])
+    if thread == before.thread:
+        yield from replayer.unfinished(frame, before, level, report)
+        return
+    has_ended = steps.endings.get(before.thread) == seen_at
+    left = replayer.unfinished(frame, before, 1 if has_ended else before.level, report)
+    resumed = replayer.unfinished(frame, Mark(seen_at, thread, LEVELS_PER_THREAD), level, report)
+    is_new = steps.enters[seen_at] and level == 1
+    if steps.depths[seen_at] > steps.depths[last] and not is_new:
+        yield from resumed
+    yield from left
+    if steps.depths[seen_at] < steps.depths[last]:
+        yield from resumed

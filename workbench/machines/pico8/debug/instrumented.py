@@ -1,6 +1,5 @@
 """A machine that plays as the plain one does, and can account for any of its frames."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,16 +7,19 @@ import numpy as np
 from workbench.console import Inputs, Launch
 from workbench.console.debugging import (
     Breakpoint,
+    Mention,
     Profile,
     Reading,
     Sighting,
     Steps,
+    Stop,
     Trace,
     Watched,
     displayed_colours,
 )
 from workbench.errors import WorkbenchError
-from workbench.machines.pico8.debug.probe import Probe
+from workbench.formats.p8scii import to_unicode
+from workbench.machines.pico8.debug.probe import Pin, Probe
 from workbench.machines.pico8.debug.profile import Tally
 from workbench.machines.pico8.debug.state import picture_at, read_memory
 from workbench.machines.pico8.debug.tracer import Tracer
@@ -26,7 +28,8 @@ from workbench.machines.pico8.graphics import display
 from workbench.machines.pico8.graphics.kernels import layout
 from workbench.machines.pico8.machine import Pico8
 from workbench.machines.pico8.program import Program
-from workbench.machines.sandbox import LuaValue
+from workbench.p8lua.sites import CHANGES_RAM
+from workbench.pixels.image import IndexedImage
 
 NO_PAUSE = -1
 
@@ -41,7 +44,7 @@ class Instrumented(Pico8):
         self._tracer, self._number = Tracer(), 0
         self._breakpoints: Sequence[Breakpoint] = ()
         self._pin_texts: Sequence[str] = ()
-        self._pins: list[LuaValue] = []
+        self._pins: list[Pin] = []
         self._watcher: WriteWatcher | None = None
         self._closely_from = 0
         # The tally of the whole run, if that is wanted, and of the frame that is being traced.
@@ -58,7 +61,7 @@ class Instrumented(Pico8):
     def trace(self, inputs: Inputs) -> Trace:
         program, tracer, ram, tally = self.program, self._tracer, self.ram, Tally()
         screen = picture_at(ram, layout.SCREEN).ravel()
-        probe = self._probe
+        probe, picture = self.probe, self._picture
         self._tallies.append(tally)
         with tracer.tracing():
             frame = self.step(inputs)
@@ -67,8 +70,10 @@ class Instrumented(Pico8):
         return Trace(
             tracer.calls,
             np.array(tracer.bounds, np.int64),
-            (tracer.writes >> 4).astype(np.uint16),
+            (tracer.writes >> 8).astype(np.uint16),
             (tracer.writes & 15).astype(np.uint8),
+            (tracer.writes >> 4 & 15).astype(np.uint8),
+            self._picture is not picture,
             tracer.complete,
             screen,
             display.mode_sources(ram.item(layout.SCREEN_MODE)).astype(np.uint16),
@@ -84,20 +89,31 @@ class Instrumented(Pico8):
     def read(self, inputs: Inputs) -> Reading:
         """Run a frame, for its breakpoints and pins."""
         self.skip(inputs)
-        values = (pin() for pin in self._pins)
-        return Reading(self._was_hit, tuple(map(_plotted, values)))
+        read = [pin() for pin in self._pins]
+        values, texts = zip(*read, strict=True) if read else ((), ())
+        return Reading(self._was_hit, values, texts, self.probe.problems)
 
     def log_steps(self, inputs: Inputs) -> Steps:
-        probe, self._logs = self._probe, True
+        probe, self._logs = self.probe, True
         self.skip(inputs)
-        where = self._fault and self._fault.where
-        lines = range(1, probe.program.code.functions[0].last_line + 1) if where else ()
-        return probe.steps(next((n for n in lines if probe.program.where(n) == where), None))
+        return probe.steps(restarts=probe is not self.probe)
+
+    def describe_stop(self) -> Stop:
+        program, site = self.program, self.probe.lua.site
+        levels = [list(each.values()) for each in self.probe.tools.scopes.stack().values()]
+        # The end of a loop's pass counts as its first line, which LuaJIT cannot know.
+        levels[0][1], functions = program.code.sites[site].line, program.code.functions
+        stack = tuple(
+            (to_unicode(functions[number].name.encode("latin-1")), program.where(line))
+            for number, line in levels
+        )
+        built_ins = tuple(sorted(program.code.site_code[site].called & CHANGES_RAM))
+        return Stop(stack, IndexedImage(*display.show(self.ram)), built_ins)
 
     def pause_before(self, visit: int, inputs: Inputs) -> None:
         """Run into a frame, or further into the one that is paused."""
         if self.program.rt.paused:
-            if self._probe.lua.go_on_to(visit) != b"paused":
+            if self.probe.lua.go_on_to(visit) != b"paused":
                 raise WorkbenchError("the frame ended before that statement")
         else:
             self._pause_before = visit
@@ -109,14 +125,14 @@ class Instrumented(Pico8):
         Before the frame `closely_from`, only the ends of frames are compared.
         """
         self._closely_from = closely_from
-        self._watcher = WriteWatcher(self._probe, target, by_path)
+        self._watcher = WriteWatcher(self.probe, target, by_path)
 
-    def sighting(self, target: Watched | None, level: int) -> Sighting:
+    def sighting(self, wanted: Watched | Mention | None) -> Sighting:
         assert self._watcher
-        return self._watcher.sighting(target, level)
+        return self._watcher.sighting(wanted)
 
     def _advance(self, inputs: Inputs) -> None:
-        probe, logs = self._probe, self._logs or bool(self._tallies)
+        probe, logs = self.probe, self._logs or bool(self._tallies)
         self._number += 1
         if not (logs or self._watcher or self._breakpoints or self._pause_before != NO_PAUSE):
             super()._advance(inputs)
@@ -129,18 +145,13 @@ class Instrumented(Pico8):
             tally.add(probe)
 
     def _attach(self, program: Program) -> None:
-        self._tracer.attach(program, self.ram)
-        self._probe = Probe(program, self.ram)
+        self.probe = Probe(program, self.ram)
+        self._tracer.attach(self.probe, self.ram)
         self._set_probes()
         if self._watcher:
-            self._watcher.carry_over(self._probe)
+            self._watcher.carry_over(self.probe)
 
     def _set_probes(self) -> None:
         if self._breakpoints:
-            self._probe.break_at(self._breakpoints)
-        self._pins = [self._probe.expression(each, sees_locals=False) for each in self._pin_texts]
-
-
-def _plotted(value: object) -> float:
-    """Turn a pin's value into a number. Whatever is neither a number nor nil counts as true."""
-    return math.nan if value is None else float(value) if isinstance(value, int | float) else 1.0
+            self.probe.break_at(self._breakpoints)
+        self._pins = list(map(self.probe.pin, self._pin_texts))

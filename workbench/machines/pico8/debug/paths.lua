@@ -1,27 +1,94 @@
--- Follows paths such as { "player", "solids" } through the cart's tables, and finds them for tables.
--- A path starts at a top-level local or a global. No metamethod runs.
-local rt, api, scopes, ram = ...
-local top_locals, rawget, type, next = rt.hidden.top_locals, rawget, type, next
+-- Follows names and fields through the cart's tables, and finds paths to tables. No cart code runs.
+--
+-- A *mention* is { name }, { constant }, { varargs = true } or { table, key }, with these as keys.
+-- A *path* lists a global's name or a top-level local's identity, and then keys.
+local rt, api, ram = ...
+local declared, rawget, rawequal, type, next = rt.declared, rawget, rawequal, type, next
+local getmetatable = debug.getmetatable
 local paths = {}
 
-local function root(name)
-  local variable = top_locals[name]
-  if variable then return variable.get() end
-  return (rawget(api, name))
+local LONGEST_INHERITANCE = 100
+local ENVIRONMENT = { name = "_ENV", text = "_ENV" }
+
+-- Reads a field as the cart would. The second result is true if that needs an `__index` function.
+local function field(t, key)
+  for _ = 1, LONGEST_INHERITANCE do
+    local value, metatable = rawget(t, key), getmetatable(t)
+    if value ~= nil or not metatable then return value, false end
+    t = rawget(metatable, "__index")
+    if type(t) ~= "table" then return nil, t ~= nil end
+  end
+  return nil, true
 end
 
-local function follow(value, path, first, last)
-  for index = first, last do
-    if type(value) ~= "table" then return nil end
-    value = rawget(value, path[index])
+local value_of
+
+-- Returns the variable that is mentioned, or else nil, the table and the key.
+local function locate(scope, mention)
+  if mention.name then
+    local variable = scope.find(mention.name)
+    if variable then return variable end
   end
+  local owner = value_of(scope, mention.table or ENVIRONMENT)
+  if type(owner) ~= "table" then
+    error((mention.table or ENVIRONMENT).text .. " is " .. (owner == nil and "nil" or "a " .. type(owner)) .. ", not a table", 0)
+  end
+  return nil, owner, mention.name or (value_of(scope, mention.key))
+end
+
+function value_of(scope, mention)
+  if mention.varargs then
+    local values = scope.varargs and scope.varargs() or error("... has no value now: its function is not running", 0)
+    return unpack(values, 1, values.n)
+  end
+  if not (mention.name or mention.table) then return mention.constant end
+  local variable, owner, key = locate(scope, mention)
+  if variable then return (variable.get()) end
+  local value, is_computed = field(owner, key)
+  if is_computed then error(mention.text .. " comes from an __index function: ask at the prompt", 0) end
   return value
+end
+
+-- These two return false and the reason, or true and their results. `finish` gets the values.
+function paths.read(scope, mention, finish)
+  return pcall(function() return (finish(value_of(scope, mention))) end)
+end
+
+function paths.locate(scope, mention)
+  return pcall(function()
+    local variable, owner, key = locate(scope, mention)
+    if not variable then return { owner = owner, key = key } end
+    variable.get()
+    if variable.is_built_in then error(mention.name .. " is built in", 0) end
+    if declared[variable.identity] then return { owner = api, key = variable.identity } end
+    return { variable = variable }
+  end)
+end
+
+-- Tells whether two scopes mean the same variables by a mention.
+function paths.agree(scope, other, mention)
+  if mention.table then
+    return paths.agree(scope, other, mention.table) and paths.agree(scope, other, mention.key)
+  end
+  if not mention.name then return not mention.varargs end
+  local a, b = scope.find(mention.name), other.find(mention.name)
+  if not (a or b) then return paths.agree(scope, other, ENVIRONMENT) end
+  return a ~= nil and b ~= nil and a.identity == b.identity
+end
+
+-- Returns the globals that the cart made or changed.
+function paths.own_globals()
+  local globals = {}
+  for name, value in next, api do
+    if type(name) ~= "string" or not rawequal(rt.hidden["api_" .. name], value) then globals[name] = value end
+  end
+  return globals
 end
 
 -- Calls `visit` with the parent's entry, the key and the value of every field, the nearest first.
 -- An entry is { parent's entry, key }. Returns the entries by table.
-function paths.walk(visit, locals)
-  local entries, queue = {}, {}
+function paths.walk(roots, visit)
+  local entries, queue = { [api] = {} }, {}
   local function add(parent, key, value)
     if type(key) ~= "string" and type(key) ~= "number" then return end
     if visit then visit(parent, key, value) end
@@ -29,20 +96,18 @@ function paths.walk(visit, locals)
       entries[value], queue[#queue + 1] = { parent, key }, value
     end
   end
-  locals, entries[api] = locals or {}, {}
-  for name, variable in next, locals do add(nil, name, variable.get()) end
-  for name, variable in next, top_locals do
-    if not locals[name] then add(nil, name, variable.get()) end
-  end
-  for name, value in next, api do
-    if not (locals[name] or top_locals[name] or rawequal(rt.hidden["api_" .. tostring(name)], value)) then
-      add(nil, name, value)
-    end
-  end
+  for name, value in next, roots do add(nil, name, value) end
   for _, t in ipairs(queue) do
     for key, value in next, t do add(entries[t], key, value) end
   end
   return entries
+end
+
+-- Returns the entries of all the tables that a path leads to.
+function paths.known_tables()
+  local roots = paths.own_globals()
+  for identity, variable in next, declared do roots[identity] = variable.get() end
+  return paths.walk(roots)
 end
 
 -- Returns the path of a field of the table with this entry.
@@ -55,38 +120,36 @@ function paths.of(entry, key)
   return path
 end
 
--- Returns the table whose field a path names. At a pause, the path may start at a level's local.
-function paths.owner(path, level)
-  local variables = scopes.variables_at(level and rt.paused, level)
-  local variable, scope = variables[path[1]], variables._ENV
-  if scope and not variable and type(scope.get()) == "table" and rawget(api, path[1]) == nil then
-    local owner = follow(scope.get(), path, 1, #path - 1)
-    return type(owner) == "table" and owner or nil
+local function follow(path, last)
+  local variable, value = declared[path[1]], nil
+  if variable then value = variable.get() else value = field(api, path[1]) end
+  for index = 2, last do
+    if type(value) ~= "table" then return nil end
+    value = field(value, path[index])
   end
-  if #path == 1 then return (variable and not top_locals[path[1]]) and "local" or api end
-  local owner
-  if variable then owner = variable.get() else owner = root(path[1]) end
-  owner = follow(owner, path, 2, #path - 1)
+  return value
+end
+
+-- Returns the table whose field a path names.
+function paths.owner(path)
+  if #path == 1 then return api end
+  local owner = follow(path, #path - 1)
   return type(owner) == "table" and owner or nil
 end
 
-function paths.value(path, level)
-  local owner = paths.owner(path, level)
-  if type(owner) == "string" then return scopes.variables_at(rt.paused, level)[path[1]].get() end
-  if rawequal(owner, api) then return (root(path[#path])) end
-  return owner and rawget(owner, path[#path])
-end
-
 -- These three return a function for `probe.watch`.
-function paths.byte_reader(address) return function() return (rt.kernels.peek(ram, address, 1)) end end
+function paths.bits_reader(address, shift, mask)
+  return function() return (bit.band(bit.rshift(rt.kernels.peek(ram, address, 1), shift), mask)) end
+end
 
 function paths.path_reader(path)
-  local name, length = path[1], #path
-  if length == 1 then return function() return (root(name)) end end
-  return function() return (follow(root(name), path, 2, length)) end
+  local length = #path
+  return function() return (follow(path, length)) end
 end
 
-function paths.field_reader(owner, key) return function() return (rawget(owner, key)) end end
+function paths.field_reader(owner, key) return function() return (field(owner, key)) end end
+
+function paths.type_of(value) return type(value) end
 
 paths.rawequal = rawequal
 return paths

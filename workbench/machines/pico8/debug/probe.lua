@@ -1,32 +1,69 @@
 -- What happens at each site of debuggable code: counting, logging, watching and pausing.
 -- A visit's index is the number of visits before it in the frame.
-local rt, ram, capacity, functions, changes_depth = ...
+local rt, ram, capacity, functions, roles, ENTERS, LEAVES, LEVELS_PER_THREAD, brief = ...
 local ffi = require("ffi")
-local getinfo, rawequal = debug.getinfo, rawequal
+local getinfo, rawequal, running, band = debug.getinfo, rawequal, coroutine.running, bit.band
 
--- A depth is this many times the coroutines within each other, plus the innermost's levels.
-local LEVELS_PER_THREAD = 65536
-local MOST_HITS = 10000
+local MOST_FAILURES = 100
+-- The most levels of our own that lie below the cart's outermost function.
+local OUR_LEVELS = 3
 
-local probe = { frame = 0, hits = {}, spent = {} }
+local probe = { frame = 0, hits = {}, spent = {}, endings = {}, failures = {} }
 local count, pause_at, log = 0, -1, nil
 -- By site: true, or a function that tells whether the breakpoint's condition holds.
 local conditions = {}
 local read, seen
-local last_site, last_thread, levels = nil, nil, 2
+local last_site, last_thread, levels, depth, thread_number = nil, nil, 2, 0, 0
+local below = 0
 local kept_ram = ffi.new("uint8_t[65536]")
 
--- log holds three numbers a visit: its site, its depth, and the cycles of built-ins so far.
+-- Returns the first level of a thread that is the cart's, counting one way from `level`.
+local function cart_level(thread, level, way)
+  while level >= 0 do
+    local frame = getinfo(thread, level, "S")
+    if not frame or frame.source == "=cart" then break end
+    level = level + way
+  end
+  return level
+end
+
+-- log holds four numbers a visit: its site, its depth, its coroutine, and the cycles of built-ins
+-- so far. Counting levels is slow, so it is done only where the depth can have changed.
 local function add_to_log(site)
-  local thread = rt.resume_depth()
+  local thread = running()
   if not last_site or thread ~= last_thread or functions[site] ~= functions[last_site]
-    or changes_depth[site] or changes_depth[last_site] then
+    or band(roles[site], ENTERS) ~= 0 or band(roles[last_site], LEAVES) ~= 0 then
     while getinfo(levels + 1, "") do levels = levels + 1 end
     while not getinfo(levels, "") do levels = levels - 1 end
+    -- The two innermost levels are this function and `visit`.
+    if not last_site or thread ~= last_thread or levels - 2 <= OUR_LEVELS + 1 then
+      below = 0
+      while getinfo(levels - below, "S").source ~= "=cart" do below = below + 1 end
+    end
+    depth, thread_number = rt.resume_depth() * LEVELS_PER_THREAD + levels - 2 - below, rt.thread_number(thread)
   end
   last_site, last_thread = site, thread
-  log[count * 3], log[count * 3 + 1] = site, thread * LEVELS_PER_THREAD + levels
-  log[count * 3 + 2] = rt.system_cycles()
+  log[count * 4], log[count * 4 + 1], log[count * 4 + 2] = site, depth, thread_number
+  log[count * 4 + 3] = rt.system_cycles()
+end
+
+-- Returns the fields of a Mark for a level of a thread, or else for its innermost cart function.
+function probe.mark(thread, level)
+  local last, stride = 0, 8
+  while stride >= 1 do
+    if getinfo(thread, last + stride, "") then last, stride = last + stride, stride * 2 else stride = stride / 2 end
+  end
+  local outermost, innermost = cart_level(thread, last, -1), cart_level(thread, 0, 1)
+  if level then innermost = level end
+  return count, rt.thread_number(thread), outermost - innermost + 1
+end
+
+local function note_end(thread, has_failed, problem)
+  probe.endings[rt.thread_number(thread)] = count
+  if has_failed and (#probe.failures < MOST_FAILURES or rt.thread_number(thread) == 0) then
+    local message = type(problem) == "string" and problem or ""
+    probe.failures[#probe.failures + 1] = { message, rt.call_stack(thread), probe.mark(thread) }
+  end
 end
 
 local function look()
@@ -46,7 +83,7 @@ function rt.hidden.visit(site)
   end
   count = count + 1
   if count - 1 == pause_at then
-    rt.paused = rt.threads()
+    rt.paused, probe.site = rt.threads(), site
     rt.suspend("paused")
   end
 end
@@ -62,10 +99,12 @@ local function attribute(cycles)
 end
 
 function probe.begin_frame(frame, visits, frame_log, profiles, pause_before)
-  probe.frame, probe.most_hits = frame, frame_log and MOST_HITS or 1
+  probe.frame, probe.most_hits = frame, frame_log and capacity or 1
   count, log, pause_at, last_site = 0, frame_log, pause_before, nil
   if probe.hits[1] then probe.hits = {} end
   if profiles then probe.spent = {} end
+  if log then probe.endings, probe.failures = {}, {} end
+  rt.on_end = log and note_end
   rt.attribute = profiles and attribute or nil
   rt.probe(visits)
 end
@@ -74,7 +113,7 @@ end
 function probe.end_frame()
   if read and not rt.paused then look() end
   -- Python may free it from here on.
-  log = nil
+  log, last_thread = nil, nil
   rt.probe(false)
   return count, probe.hits[1] ~= nil
 end
@@ -87,19 +126,50 @@ end
 
 local function first(value) return value end
 
--- Returns a function that gives a line's value, or nil if it fails. `rnd` and the like leave no mark.
-function probe.quietly(run, has_calls, sees_locals)
+-- Returns a function that gives why a line stopped, and its value. `rnd` and the like leave no mark.
+local function quietly(run, has_calls, sees_locals)
   return function()
     if has_calls then ffi.copy(kept_ram, ram, 65536) end
     local why, value = run(first, 1, sees_locals and rt.threads(), 0)
     if has_calls then ffi.copy(ram, kept_ram, 65536) end
-    if why == "returned" then return value end
+    return why, value
   end
 end
 
-function probe.break_at(site, condition) conditions[site] = condition end
+-- Returns a function that gives why a pin stopped, then its value or its error, then its text.
+function probe.pin(run, has_calls)
+  local evaluate = quietly(run, has_calls, false)
+  return function()
+    local why, value = evaluate()
+    if why ~= "returned" then return why, value, "" end
+    if type(value) == "number" then return why, value, "" end
+    return why, value ~= nil and (value and 1 or 0) or nil, brief(value)
+  end
+end
+
+-- A condition that fails does not hold. `complain` gets the first such failure.
+function probe.condition(run, has_calls, complain)
+  local evaluate = quietly(run, has_calls, true)
+  return function()
+    local why, value = evaluate()
+    if why == "returned" then return value end
+    if complain then complain(why, value) end
+    complain = nil
+  end
+end
+
+function probe.break_at(site, condition)
+  local other = conditions[site]
+  if other and other ~= true and condition ~= true then
+    conditions[site] = function() return other() or condition() end
+  else
+    conditions[site] = other == true or condition
+  end
+end
 
 -- Notes the last change in what `reader` returns: at each visit, and at the end of each frame.
-function probe.watch(reader, value) read, seen = reader, value end
+function probe.watch(reader) read, seen = reader, reader() end
+
+function probe.with_value(variable, a, b) return a(variable.get()), b(variable.get()) end
 
 return probe

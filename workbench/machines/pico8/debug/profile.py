@@ -34,7 +34,7 @@ def owners(functions: tuple[FunctionSpan, ...]) -> dict[int, int]:
 
 
 def inclusive_cycles(
-    functions: NDArray[np.int64], depths: NDArray[np.int32], cycles: NDArray[np.int64], count: int
+    functions: NDArray[np.int32], depths: NDArray[np.int32], cycles: NDArray[np.int32], count: int
 ) -> NDArray[np.float64]:
     """Charge each visit's cycles to every function on the stack, and to a recursive one once."""
     totals, indices, outer = np.zeros(count), np.arange(len(depths)), list[NDArray[np.int64]]()
@@ -66,7 +66,7 @@ class Tally:
 
     def add(self, probe: Probe) -> None:
         """Add the frame that the probe has just logged."""
-        program, (sites, depths, built_ins) = probe.program, probe.log
+        program, (sites, depths, _, built_ins) = probe.program, probe.log
         count, owner = len(program.code.functions), owners(tuple(program.code.functions))
         functions, cycles = probe.functions[sites], probe.cycles[sites]
         by_line = np.bincount(probe.lines[sites], cycles, len(owner) + 2)

@@ -1,15 +1,16 @@
 -- Runs compiled lines of the user's under a budget of their own, so that they cannot hang.
-local rt, api, scopes = ...
-local top_locals = rt.hidden.top_locals
+local rt, scopes = ...
 
 -- A line was compiled on its own, so it takes the cart's locals for globals or for built-ins.
--- `find` gives the local for a key, if there is one, and `outer` the table behind the locals.
-local function with_locals(find, outer)
+-- `find` gives the variable for a key, if there is one, and `outer` the table behind the variables.
+local function with_locals(find, outer, unknown)
   return setmetatable({}, {
     __index = function(_, key)
       local variable = find(key)
       if variable then return variable.get() end
-      return outer()[key]
+      local value = outer()[key]
+      if value == nil and unknown[key] then error(unknown[key], 0) end
+      return value
     end,
     __newindex = function(_, key, value)
       local variable = find(key)
@@ -34,21 +35,24 @@ end
 
 -- Returns a function that runs the line at a level of some coroutines, or nil and a complaint.
 -- That function returns why the line stopped, and then what `finish` made of its values.
-return function(source)
-  local locals = {}
-  local function find(name) return locals[name] or top_locals[name] end
+-- `unknown` says, by name, why it is a mistake to read a global that is nil.
+return function(source, needs_varargs, unknown)
+  local scope = scopes.at()
+  local function find(name) return name and scope.find(name) end
   local function find_built_in(key) return find(string.match(key, "^api_(.+)")) end
-  local function globals() return find("_ENV") and find("_ENV").get() or api end
-  local hidden = with_locals(find_built_in, function() return rt.hidden end)
-  rawset(rawset(hidden, "api__ENV", with_locals(find, globals)), "top_locals", {})
+  local hidden = with_locals(find_built_in, function() return rt.hidden end, {})
+  rawset(hidden, "api__ENV", with_locals(find, function() return find("_ENV").get() end, unknown))
   local chunk, problem = load(source, "=prompt.lua", "t", hidden)
   if not chunk then return nil, problem end
 
   return function(finish, frames, threads, level)
     local thread = coroutine.create(function()
-      locals = scopes.variables_at(threads, level)
+      scope = scopes.at(threads, level)
+      local varargs = needs_varargs and scope.varargs and scope.varargs()
+      if needs_varargs and not varargs then error("there is no ... here", 0) end
       local main = chunk()
       rt.share_budget(main)
+      if varargs then return finish(main(unpack(varargs, 1, varargs.n))) end
       return finish(main())
     end)
     local why, result = rt.run_aside(thread, frames)

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.console import SourceLine
-from workbench.console.debugging import SIZE, Bytes, DrawCall
+from workbench.console.debugging import SIZE, Bytes, DrawCall, Mark, Stack
 from workbench.formats.p8scii import to_unicode
-from workbench.machines.pico8.debug.state import LUA_FOLDER, tools_of
+from workbench.machines.pico8.debug.probe import Probe
+from workbench.machines.pico8.debug.state import LUA_FOLDER
 from workbench.machines.pico8.graphics.kernels.typesetting import JOB_FIELDS
 from workbench.machines.pico8.program import Program
 
@@ -19,8 +19,6 @@ from workbench.machines.pico8.program import Program
 MOST_WRITES = 129 * SIZE * SIZE
 # All the machines of a process write here, so read it before another one is traced.
 _LOG = np.zeros(MOST_WRITES + 1, np.int32)
-
-Stack = tuple[tuple[str, SourceLine], ...]
 
 
 class Tracer:
@@ -31,30 +29,31 @@ class Tracer:
 
     @property
     def writes(self) -> NDArray[np.int32]:
-        """The pixels written. Each is a place on the screen times 16, plus a colour."""
+        """The pixels written. Each is its place times 256, its source times 16, and its colour."""
         return _LOG[1 : _LOG.item(0) + 1]
 
     @property
     def complete(self) -> bool:
         return len(self.writes) + SIZE * SIZE < MOST_WRITES
 
-    def attach(self, program: Program, ram: Bytes) -> None:
+    def attach(self, probe: Probe, ram: Bytes) -> None:
         """Put the tracer into a program.
 
         Call before the cart's code runs, since it may copy the functions that it calls.
         """
-        sandbox = program.sandbox
+        program, sandbox = probe.program, probe.program.sandbox
         self._stacks = {}
         self._switch = sandbox.run(
             LUA_FOLDER / "tracer.lua",
             program.rt,
             program.api,
-            tools_of(program, ram).values,
+            probe.tools.values,
             sandbox.pointer(ram),
             sandbox.pointer(_LOG, "int32_t*"),
             MOST_WRITES,
             partial(self._report, program),
             JOB_FIELDS,
+            probe.lua.mark,
         )
 
     @contextmanager
@@ -74,6 +73,10 @@ class Tracer:
         name: bytes,
         arguments: bytes,
         stack: bytes,
+        visits: int,
+        thread: int,
+        level: int,
+        is_plain: bool,
         camera_x: int,
         camera_y: int,
         *numbers: float,
@@ -84,7 +87,8 @@ class Tracer:
         """
         if stack not in self._stacks:
             self._stacks[stack] = named_stack(program, stack)
-        call = DrawCall(name.decode(), to_unicode(arguments), self._stacks[stack])
+        mark = Mark(visits, thread, level)
+        call = DrawCall(name.decode(), to_unicode(arguments), self._stacks[stack], mark, is_plain)
         a, b, c, d = (*map(math.floor, numbers[:4]),) or (0, 0, 0, 0)
         if name == b"spr":
             size = math.floor(numbers[3] * 8), math.floor(numbers[4] * 8)

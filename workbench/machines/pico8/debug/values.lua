@@ -1,5 +1,5 @@
 -- Shows the cart's values as text. It runs none of the cart's code, not even a metamethod.
-local rt, api = ...
+local rt, paths = ...
 local concat, sort = table.concat, table.sort
 local sub, gsub, find, byte = string.sub, string.gsub, string.find, string.byte
 
@@ -64,17 +64,6 @@ local function describe(value)
   return "{" .. concat(fields, ", ") .. "}"
 end
 
--- Returns the globals that the cart made or changed.
-local function own_globals()
-  local globals = {}
-  for name, value in next, api do
-    if type(name) ~= "string" or not rawequal(rt.hidden["api_" .. name], value) then
-      globals[name] = value
-    end
-  end
-  return globals
-end
-
 -- Returns how the cart's code would name a field, or "" if it could not.
 local function spelled(parent, key)
   if parent == "" or not RANKS[type(key)] then return "" end
@@ -83,9 +72,18 @@ local function spelled(parent, key)
   return parent and parent .. "." .. text or text
 end
 
-local function row(id, depth, name, value, expression)
+local function row(id, depth, name, value, expression, is_local)
   local has_children = type(value) == "table" and next(value) ~= nil
-  return { id, depth, name, describe(value), has_children, expression, type(value) == "number" and value }
+  local number = type(value) == "number" and value
+  return { id, depth, name, describe(value), has_children, expression, number, is_local or false }
+end
+
+local function describe_all(describe_one, ...)
+  local texts = {}
+  for index = 1, math.min(select("#", ...), MOST_VALUES) do
+    texts[index] = describe_one((select(index, ...)))
+  end
+  return concat(texts, ", ") .. (select("#", ...) > #texts and ", ..." or "")
 end
 
 local function values_of(variables)
@@ -98,14 +96,16 @@ local function values_of(variables)
 end
 
 -- Returns a row for each variable in sight, with the fields of `Variable`.
-local function list(expanded, locals)
-  local rows = {}
+local function list(expanded, scope)
+  local rows, is_local = {}, true
   local add_children
 
   local function add(parent, depth, name, value, expression)
     local id = parent .. "\n" .. name
     if value == NIL then value = nil end
-    rows[#rows + 1] = row(id, depth, name, value, expression)
+    -- A top-level local hides the global of its name.
+    if parent == "" and rt.top_locals[name] then expression = "_ENV." .. name end
+    rows[#rows + 1] = row(id, depth, name, value, expression, is_local)
     if rows[#rows][5] and expanded[id] then add_children(id, depth + 1, value, expression) end
   end
 
@@ -122,46 +122,48 @@ local function list(expanded, locals)
     end
     for _, key in ipairs(functions) do add(id, depth, label(key), rawget(t, key), spelled(expression, key)) end
     if #keys > MOST_CHILDREN then
-      rows[#rows + 1] = { id .. "\n", depth, "...", #keys - MOST_CHILDREN .. " more", false, "", false }
+      rows[#rows + 1] = { id .. "\n", depth, "...", #keys - MOST_CHILDREN .. " more", false, "", false, false }
     end
   end
 
   -- A level's own variables come first, under a heading that is open unless it has been toggled.
-  local function add_group(name, variables, is_open)
-    if next(variables) == nil then return end
-    rows[#rows + 1] = { "\n" .. name, 0, name, "", true, "", false }
-    if is_open ~= (expanded["\n" .. name] or false) then add_children("\n" .. name, 1, values_of(variables)) end
+  local function add_group(name, variables, is_open, varargs)
+    if next(variables) == nil and not varargs then return end
+    local id = "\n" .. name
+    rows[#rows + 1] = { id, 0, name, "", true, "", false, false }
+    if is_open == (expanded[id] or false) then return end
+    add_children(id, 1, values_of(variables))
+    if varargs then
+      local text = varargs.n > 0 and describe_all(describe, unpack(varargs, 1, varargs.n)) or "no values"
+      rows[#rows + 1] = { id .. "\n...", 1, "...", text, false, "", false, true }
+    end
   end
-  add_group("(this function)", locals, true)
-  add_group("(locals)", rt.hidden.top_locals, false)
-  add_children("", 0, own_globals())
+  add_group("(this function)", scope.own, true, scope.varargs and scope.varargs())
+  is_local = false
+  add_group("(locals)", rt.top_locals, false)
+  add_children("", 0, paths.own_globals())
   return rows
 end
 
 -- Returns a row for each field, at any depth, whose path holds this text and ends with a match.
-local function search(paths, wanted, locals)
-  local rows = {}
+local function search(wanted, scope)
+  local rows, roots = {}, paths.own_globals()
   local last = string.match(wanted, "[^.]*$")
-  paths.walk(function(entry, key, value)
+  for _, variables in ipairs({ rt.top_locals, scope.own }) do
+    for name, variable in next, variables do roots[name] = variable.get() end
+  end
+  paths.walk(roots, function(entry, key, value)
     if #rows < MOST_CHILDREN and find(string.lower(label(key)), last, 1, true) then
-      local expression
-      for _, each in ipairs(paths.of(entry, key)) do expression = spelled(expression, each) end
+      local path, expression = paths.of(entry, key), nil
+      for _, each in ipairs(path) do expression = spelled(expression, each) end
       if find(string.lower(expression), wanted, 1, true) then
-        rows[#rows + 1] = row(expression, 0, expression, value, expression)
+        rows[#rows + 1] = row(expression, 0, expression, value, expression, scope.own[path[1]] ~= nil)
         rows[#rows][5] = false
       end
     end
-  end, locals)
+  end)
   sort(rows, function(a, b) return #a[1] < #b[1] or #a[1] == #b[1] and a[1] < b[1] end)
   return rows
-end
-
-local function describe_all(describe_one, ...)
-  local texts = {}
-  for index = 1, math.min(select("#", ...), MOST_VALUES) do
-    texts[index] = describe_one((select(index, ...)))
-  end
-  return concat(texts, ", ") .. (select("#", ...) > #texts and ", ..." or "")
 end
 
 -- `tostring` would run the cart's metamethod.

@@ -1,55 +1,59 @@
 """Watches one byte, variable or field through a stretch of frames, for its last change."""
 
-from workbench.console.debugging import Change, Keys, Sighting, Watched
+from workbench.console.debugging import (
+    Bits,
+    Change,
+    Keys,
+    Mark,
+    Mention,
+    OwnLocal,
+    Sighting,
+    Watched,
+)
 from workbench.errors import WorkbenchError
-from workbench.formats.p8scii import from_unicode, to_unicode
+from workbench.formats.p8scii import to_unicode
+from workbench.machines.pico8.debug.names import locate
 from workbench.machines.pico8.debug.probe import Probe
 from workbench.machines.pico8.debug.python_values import python_values
-from workbench.machines.pico8.debug.state import tools_of
-from workbench.machines.pico8.machine import Pico8
 from workbench.machines.sandbox import LuaValue
 from workbench.p8lua import nodes as n
-from workbench.p8lua.lexer import LuaSyntaxError
-from workbench.p8lua.parser import parse
+from workbench.p8lua.sites import Role, assigned_locals
 
 
-def keys_of(text: str) -> Keys:
-    """Read a path such as `enemies[2].hp`."""
-    problem = WorkbenchError(f"expected a name or a field, such as foes[2].hp, found {text!r}")
-    try:
-        (statement,) = parse(b"return " + from_unicode(text)).main.body
-        (node,) = statement.values  # type: ignore[union-attr]
-    except (LuaSyntaxError, ValueError):
-        raise problem from None
-    keys: list[bytes | float] = []
-    while isinstance(node, n.Index):
-        match node.key:
-            case n.Constant(value=str(name)):
-                keys.insert(0, name.encode("latin-1"))
-            case (
-                n.Constant(value=float(number))
-                | n.Unary(operator="-", operand=n.Constant(value=float(number)))
-            ):
-                keys.insert(0, -number if isinstance(node.key, n.Unary) else number)
-            case _:
-                raise problem
-        node = node.table
-    if not isinstance(node, n.Name) or (node.variable.name == "_ENV" and not keys):
-        raise problem
-    name = node.variable.name
-    return tuple(keys) if name == "_ENV" else (name.encode("latin-1"), *keys)
+def keys_of(probe: Probe, mention: Mention) -> Keys | OwnLocal:
+    """Return a path to what is mentioned. If its table has none just now, that is only its key."""
+    found, paths = locate(probe.tools, mention), probe.tools.paths
+    if found.variable:
+        return _own_local(probe, mention.text, found.variable)
+    if not isinstance(found.key, bytes | int | float):
+        raise WorkbenchError("a field can be followed only if its key is a number or a string")
+    if paths.rawequal(found.owner, probe.program.api):
+        return [found.key]
+    return list(paths.of(paths.known_tables()[found.owner], found.key).values())
 
 
-def read_path(machine: Pico8, text: str, level: int) -> str:
-    tools = tools_of(machine.program, machine.ram)
-    path = machine.program.sandbox.lua.table_from(keys_of(text))
-    return to_unicode(tools.values.results(tools.paths.value(path, level)))
+def _own_local(probe: Probe, name: str, variable: LuaValue) -> OwnLocal:
+    code, frame = probe.program.code, variable.frame
+    number, sites = int(variable.identity.partition(b"_")[0]), set()
+    for site, (node, _) in enumerate(code.site_code):
+        is_entry = isinstance(node, n.Function) and code.sites[site].role & Role.ENTERS
+        assigned = node.parameters if is_entry else assigned_locals(node)  # type: ignore[union-attr]
+        if any(each.number == number for each in assigned):
+            sites.add(site)
+    if frame is None or any(code.sites[each].function != frame.number for each in sites):
+        raise WorkbenchError(
+            f"{name} is shared with a closure, so it cannot be followed: set a breakpoint instead"
+        )
+    values = probe.tools.values
+    value, text = probe.lua.with_value(variable, values.packed, values.results)
+    call = Mark(*probe.lua.mark(frame.thread, frame.level))
+    return OwnLocal(frozenset(sites), call, python_values(value), to_unicode(text))
 
 
 class WriteWatcher:
     """Finds the last change of one value.
 
-    A field is watched in one table, whatever names that has meanwhile.
+    A field is watched in one table, whatever names that has meanwhile. What it inherits counts.
 
     The table is the one that the target's path leads to at the start. With `by_path`, the path is
     followed afresh at each statement.
@@ -61,49 +65,45 @@ class WriteWatcher:
         self._known: LuaValue = None
         self._change: Change | None = None
         self._probe, paths = probe, probe.tools.paths
-        if isinstance(target, tuple):
-            self._known = paths.walk()
+        if isinstance(target, list):
+            self._known = paths.known_tables()
             if len(target) > 1 and not by_path:
-                self._owner = paths.owner(self._table(target))
-        if self._owner is None or not isinstance(target, tuple):
-            reader = self._reader()
-        else:
-            reader = paths.field_reader(self._owner, target[-1])
-        probe.lua.watch(reader, reader())
+                self._owner = paths.owner(probe.tools.table(target))
+        is_field = self._owner is not None
+        probe.lua.watch(paths.field_reader(self._owner, target[-1]) if is_field else self._reader())
 
     def carry_over(self, probe: Probe) -> None:
         """Go on watching after the cart has restarted, or loaded another."""
         self._change, self._probe = self._last_change(), probe
-        reader = self._reader()
-        probe.lua.watch(reader, reader())
+        probe.lua.watch(self._reader())
 
-    def sighting(self, wanted: Watched | None, level: int) -> Sighting:
-        """Return what was seen. `wanted` is the target's path now, at the end of the stretch."""
-        if not isinstance(wanted, tuple):
+    def sighting(self, wanted: Watched | Mention | None) -> Sighting:
+        """Return what was seen. `wanted` is what the target is called now, at the stretch's end."""
+        if wanted is None or isinstance(wanted, Bits):
             return Sighting(self._last_change(), True, wanted, wanted)
-        paths, key = self._probe.tools.paths, wanted[-1]
-        owner = paths.owner(self._table(wanted), level)
-        if owner == b"local":
-            raise WorkbenchError("that is a function's own variable: step back to see it change")
+        tools, paths = self._probe.tools, self._probe.tools.paths
+        if isinstance(wanted, Mention):
+            found = locate(tools, wanted)
+            owner, key = found.owner, found.key
+        else:
+            owner, key = paths.owner(tools.table(wanted)), wanted[-1]
         if owner is None:
             raise WorkbenchError("there is no such table")
         if paths.rawequal(owner, self._probe.program.api):
-            return Sighting(self._last_change(), self._target == (key,), (key,), (key,))
+            return Sighting(self._last_change(), self._target == [key], [key], [key])
         is_same_run = self._probe is self._first_probe
         at_start, now = (
-            None if entry is None else tuple(paths.of(entry, key).values())
-            for entry in (self._known[owner] if is_same_run else None, paths.walk()[owner])
+            None if entry is None else list(paths.of(entry, key).values())
+            for entry in (self._known[owner] if is_same_run else None, paths.known_tables()[owner])
         )
         is_right = is_same_run and paths.rawequal(owner, self._owner)
         return Sighting(self._last_change(), is_right, at_start, now)
 
-    def _table(self, keys: Keys) -> LuaValue:
-        return self._probe.program.sandbox.lua.table_from(keys)
-
     def _reader(self) -> LuaValue:
-        paths, target = self._probe.tools.paths, self._target
-        is_path = isinstance(target, tuple)
-        return paths.path_reader(self._table(target)) if is_path else paths.byte_reader(target)  # type: ignore[arg-type]
+        tools, target = self._probe.tools, self._target
+        if isinstance(target, Bits):
+            return tools.paths.bits_reader(*target)
+        return tools.paths.path_reader(tools.table(target))
 
     def _last_change(self) -> Change | None:
         lua, values = self._probe.lua, self._probe.tools.values

@@ -17,6 +17,8 @@ local function call_stack(thread)
   return stack
 end
 
+rt.call_stack = call_stack
+
 local function message_of(problem)
   return type(problem) == "string" and problem or "an error with a " .. type(problem) .. " value"
 end
@@ -25,7 +27,13 @@ function rt.describe_error(thread, problem)
   return host.describe(message_of(problem), call_stack(thread))
 end
 
-function rt.report_fault(thread, problem) host.fail(message_of(problem), call_stack(thread)) end
+function rt.report_fault(thread, problem)
+  if rt.on_end then rt.on_end(thread, true, problem) end
+  host.fail(message_of(problem), call_stack(thread))
+end
+
+-- The cart goes on, as on PICO-8, and may never look at the message that this returns.
+function rt.report_coroutine(thread, problem) return host.lose(message_of(problem), call_stack(thread)) end
 
 function api.trace(...)
   local thread, message = ...

@@ -7,7 +7,16 @@ jit.opt.start("hotloop=80", "hotexit=200", "tryside=1", "loopunroll=15", "maxrec
 
 local MEMORY_LIMIT_KB = 64 * 1024
 
-local hidden = { visit = rt.nothing, top_locals = {}, api__ENV = api }
+local hidden = { visit = rt.nothing, api__ENV = api }
+
+-- The cart's top-level locals, by their identities, and the latest of each name.
+rt.declared, rt.top_locals = {}, {}
+
+function hidden.expose(identity, is_hidden, get, set)
+  local variable = { identity = identity, is_hidden = is_hidden, get = get, set = set }
+  rt.declared[identity], rt.top_locals[string.match(identity, "_(.+)")] = variable, variable
+end
+
 for name, helper in pairs(rt.operators) do hidden[name] = helper end
 
 -- Copies the built-ins that PICO-8 keeps in locals, so call it once the API is complete.

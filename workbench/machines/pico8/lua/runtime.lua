@@ -9,7 +9,7 @@
 --   pairs key serial nothing
 -- scheduler.lua  Frames and coroutines
 --   start starting frame wait overrun suspend unpause run run_aside call_global threads
---   resume_depth cpu system_cpu rate achieved_rate seconds
+--   resume_depth thread_number has_looped cpu system_cpu rate achieved_rate seconds
 -- tables.lua     Lists
 --   list spread begin_all
 -- api.py         The drawing and memory kernels
@@ -21,15 +21,15 @@
 -- input.lua      Buttons
 --   report_buttons poll poll_once refresh_held
 -- faults.lua     Errors
---   describe_error report_fault
+--   call_stack describe_error report_fault report_coroutine
 -- footprint.lua  The estimate of memory
 --   footprint
 -- system.lua     The pause menu
 --   choose
 -- loader.lua     Compiled code
---   load seal hidden is_out_of_memory
+--   load seal hidden declared top_locals is_out_of_memory
 -- probe.lua      The debugger, which sets these only while it needs them
---   attribute paused
+--   attribute paused on_end
 -- runtime.lua    The host's way to play a sound in printed text
 --   play_text
 return { play_text = ... }

@@ -73,9 +73,10 @@ local function resumed(thread, succeeded, ...)
     threads[depth] = thread
     return resumed(thread, resume(thread))
   end
+  if rt.on_end and status(thread) == "dead" then rt.on_end(thread, not succeeded, ...) end
   depth = depth - 1
   if succeeded then return true, ... end
-  return false, rt.describe_error(thread, ...)
+  return false, rt.report_coroutine(thread, ...)
 end
 
 function api.coresume(thread, ...)
@@ -97,7 +98,17 @@ function api.yield(...)
   return yield(...)
 end
 
-api.cocreate, api.costatus = create, status
+-- Coroutines are numbered, so that the debugger can follow one from frame to frame.
+local cocreate, numbers, made = create, setmetatable({}, { __mode = "k" }), 0
+
+function api.cocreate(body)
+  local thread = cocreate(body)
+  made = made + 1
+  numbers[thread] = made
+  return thread
+end
+
+api.costatus = status
 
 -- `apart[f]` calls f. A trace may end at the return from a metamethod, whereas one that returned into
 -- the main loop, which is never compiled, would be thrown away and recorded again.
@@ -184,6 +195,13 @@ function rt.threads()
 end
 
 function rt.resume_depth() return depth end
+function rt.thread_number(thread) return numbers[thread] or 0 end
+
+-- Tells whether the cart has flipped, whether it has functions for PICO-8's own loop, and its stack.
+function rt.has_looped()
+  local has_callbacks = rawget(api, "_update") or rawget(api, "_update60") or rawget(api, "_draw")
+  return flips > 0, has_callbacks ~= nil, rt.call_stack(main_thread)
+end
 
 -- Goes on with a frame in which the debugger has paused.
 function rt.unpause() return (carry_on(threads[0])) end

@@ -4,53 +4,45 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.console import Frame, Kind, Launch
-from workbench.console.kinds import MACHINES, MachineType, save_folder
-from workbench.errors import about
-from workbench.formats.json_files import fit
+from workbench.console import Frame, SourceLine
+from workbench.console.kinds import MachineType
 from workbench.pixels.image import IndexedImage
-from workbench.recordings.replay_files import REFRESH_RATES
 from workbench.resources import asset
 from workbench.runner.session import Session
-from workbench.ui.commands import Command, Standard, under
+from workbench.ui.commands import Command
 from workbench.ui.destinations import Claim
-from workbench.ui.drafts import Snapshot, as_it_is
+from workbench.ui.drafts import Snapshot
 from workbench.ui.panel import Panel, View
-from workbench.ui.panels.console import keys, programs, timeline
-from workbench.ui.panels.console.captures import Captures, reveal
+from workbench.ui.panels.console import programs, timeline
+from workbench.ui.panels.console.captures import Captures
+from workbench.ui.panels.console.comeback import ConsoleComeback
 from workbench.ui.panels.console.controller import Controller
 from workbench.ui.panels.console.export_dialog import ConsoleExport
 from workbench.ui.panels.console.log_view import draw_latest, draw_log
+from workbench.ui.panels.console.menus import ConsoleMenus
 from workbench.ui.panels.console.moments import Moments
-from workbench.ui.panels.console.state import ConsoleState, Marks, with_run
+from workbench.ui.panels.console.state import Marks
 from workbench.ui.panels.console.status import Status
 from workbench.ui.panels.console.toolbar import Preferences, Toolbar
 from workbench.ui.panels.console.trying import Trying
 from workbench.ui.panels.console.viewport import BLANK, Viewport
 from workbench.ui.screen import pixel_density
 from workbench.ui.speaker import Speaker
-from workbench.ui.state import Unsaved, Workspace, chosen_outputs
+from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.theme import em
 
 if TYPE_CHECKING:
     from workbench.ui.panels.console.debug import Debugger
 
-SAMPLES = {
-    "Sun Skimmer": "sun_skimmer.p8",
-    "the Riko4 demo": "riko4/demo/fireflies.lua",
-    "the cart with a bug": "moth.p8",
-}
-NEW_CART = "new_cart.p8"
 # The controls' column, in em.
 NARROWEST_COLUMN, WIDEST_COLUMN, WIDEST_WITH_TIMELINE = 11.5, 19, 60
 # In em: the timeline's strip, and the least that the latest lines of the log get.
-STRIP_HEIGHT, LOG_HEIGHT = 2.6, 5
+STRIP_HEIGHT, LOG_HEIGHT = 3.4, 5
 # A screenshot waits this many frames, as some programs draw nothing in their first few.
 OPENING_FRAMES = 8
 WITHOUT_POPUPS = imgui.FocusedFlags_.child_windows | imgui.FocusedFlags_.no_popup_hierarchy
@@ -85,18 +77,17 @@ class ConsolePanel(Panel):
         self.viewport = Viewport()
         self.status = Status(self.session, self.programs)
         self.toolbar = Toolbar(
-            self.programs, self.options, self.speaker, self.controller, self._export
+            self.programs, self.options, self.speaker, self.controller, self.export
         )
         self.timeline = timeline.Timeline(self.session, self.captures)
         self.moments = Moments(self.session)
         self.debugger: Debugger | None = None
-        # A draft whose run has yet to be replayed. Until then it stands for the panel.
-        self._coming_back: ConsoleState | None = None
+        self._menus = ConsoleMenus(self, self.programs, self.captures, self.options)
+        self._comeback = ConsoleComeback(self.programs, self.controller)
         self.focused = False
         self._drawn_in = 0
         self._shown: tuple[Frame | None, IndexedImage] = None, BLANK
-        self._viewer_folder: TemporaryDirectory[str] | None = None
-        self.open(asset(SAMPLES["Sun Skimmer"]))
+        self.open(asset(programs.FIRST_SAMPLE))
 
     @property
     def machine(self) -> MachineType:
@@ -109,13 +100,9 @@ class ConsolePanel(Panel):
         self.programs.open(path)
 
     def receive(self, image: IndexedImage, name: str) -> None:
-        from workbench.ui.panels.console.received import sheet_pokes, stage_viewer
+        from workbench.ui.panels.console.received import sheet_pokes
 
-        def show() -> None:
-            self._viewer_folder = self._viewer_folder or TemporaryDirectory(prefix="workbench-")
-            viewer = stage_viewer(image, Path(self._viewer_folder.name))
-            self.programs.start(Launch(viewer, kind=Kind.WIKI))
-
+        show = partial(self.programs.show_picture, image)
         if self.options.paste_pictures and self.machine.debugger and self.session.can_run:
             self.controller.send(sheet_pokes(image))
             self.session.play()
@@ -215,7 +202,7 @@ class ConsolePanel(Panel):
             log = em(LOG_HEIGHT) * bool(self.session.history.log)
             self.moments.draw(imgui.get_content_region_avail().y - log)
         if layout != "debug":
-            draw_latest(self.session)
+            draw_latest(self.session, self._go_to_error)
 
     def _picture(self) -> IndexedImage:
         frame = self.session.frame
@@ -233,152 +220,32 @@ class ConsolePanel(Panel):
                 self.controller.sample_mouse(view, self.viewport.image, self.focused)
             elif self.debugger and debugging:
                 self.debugger.overlay(view)
-        self.status.draw(low, high, None if debugging else self._debug)
+        self.status.draw(low, high, None if debugging else self.debug)
         imgui.end_group()
 
-    def _debug(self) -> None:
+    def debug(self) -> None:
         self.workspace.layout, self.workspace.next_focus = "debug", self.key
 
+    def _go_to_error(self, frame: int, where: SourceLine) -> None:
+        self.debug()
+        self.open_debugger().go_to_error(frame, where)
+
     def commands(self) -> Sequence[Command]:
-        session, captures, options = self.session, self.captures, self.options
-        started, ahead = session.frame is not None, not session.at_head
-        samples = (
-            Command(f"Open {name}", partial(self.open, asset(file)))
-            for name, file in SAMPLES.items()
-        )
-        return [
-            *self._standard_commands(),
-            *under("File/Samples", *samples),
-            *under(
-                "File/Captures",
-                Command("Save a PNG", captures.save_png, keys.SAVE_PNG, started),
-                Command("Save a GIF", captures.save_gif, keys.SAVE_GIF, started),
-                Command("Show their folder", lambda: reveal(self.workspace, captures.folder)),
-                Command("Choose their folder…", captures.choose_folder),
-            ),
-            *under(
-                "View",
-                Command("CRT", partial(self._flip, "crt"), ticked=options.crt),
-                Command("Mute", partial(self._flip, "muted"), ticked=options.muted),
-            ),
-            *under(
-                "Run",
-                Command("Run or pause", self.programs.toggle, keys.RUN, session.can_run),
-                Command("Step forward", session.step, keys.STEP, session.can_run),
-                Command("Step back", partial(session.step, -1), keys.STEP_BACK, session.cursor > 0),
-                Command("Play back the recorded inputs", partial(session.play, True), 0, ahead),
-                Command("Restart", self.programs.restart, keys.RESTART),
-            ),
-            *self._machine_commands(),
-            *under("Debug", Command("Open the debugger", self._debug)),
-            *(self.debugger.commands() if self.debugger else ()),
-            Command("Save the recording…", self.programs.save_recording, 0, started),
-            Command("Keep this run's save data", self.programs.keep_saves, 0, bool(session.unkept)),
-        ]
+        return self._menus.commands()
 
-    def _standard_commands(self) -> list[Command]:
-        session, code = self.session, self.debugger.code if self.debugger else None
-        editor = code.document.editor if code and code.document else None
-        history = [
-            Standard.UNDO(session.undo, bool(session.run and session.run.branches)),
-            Standard.REDO(session.redo, session.undone > 0),
-        ]
-        is_typing = editor and editor.focused and self.workspace.layout == "debug"
-        is_one_text = [each.suffix.lower() for each in session.sources] in ([".p8"], [".lua"])
-        return [
-            Standard.NEW(self._ask_new),
-            Standard.SAVE(lambda: self._debugger().code.save(), bool(code and code.can_save)),
-            Standard.SAVE_AS(lambda: self._debugger().code.save_as(), is_one_text),
-            Standard.EXPORT(self._export, session.frame is not None),
-            *(editor.history_commands() if editor and is_typing else history),
-        ]
-
-    def _machine_commands(self) -> list[Command]:
-        launch, programs, commands = self.session.launch, self.programs, []
-        if launch and not self.machine.counts_cycles:
-            show = partial(reveal, self.workspace, save_folder(launch))
-            commands += under("Run", Command("Show the files that this program saved", show))
-            for rate in REFRESH_RATES:
-                restart, is_set = (
-                    partial(programs.set_refresh_rate, rate),
-                    rate == launch.refresh_rate,
-                )
-                commands += [
-                    Command(
-                        f"Refresh at {rate} Hz", restart, ticked=is_set, menu="Run/Refresh rate"
-                    )
-                ]
-        else:
-            label, flip = (
-                "Paste sent pictures into the sprite sheet",
-                partial(self._flip, "paste_pictures"),
-            )
-            commands += under("Run", Command(label, flip, ticked=self.options.paste_pictures))
-        if launch and launch.path.suffix.lower() == ".lua":
-            for kind, each in MACHINES.items():
-                run_as, is_set = partial(programs.run_as, kind), kind == launch.kind
-                commands += [
-                    Command(f"Run as {each.title}", run_as, ticked=is_set, menu="Run/Machine")
-                ]
-        return commands
-
-    def _export(self) -> None:
+    def export(self) -> None:
         self.session.pause()
         self.workspace.show(ConsoleExport(self.captures, self.programs.save_recording))
 
-    def _ask_new(self) -> None:
-        def start(path: Path) -> None:
-            self.open(path)
-            self._debug()
-
-        def write(path: Path) -> None:
-            files = {path: asset(NEW_CART).read_bytes()}
-            self.workspace.save(
-                chosen_outputs(path, is_cart=True), files, then=partial(start, path)
-            )
-
-        self.workspace.ask_save("Name your new cart", write, "game.p8", [".p8"])
-
     def snapshot(self) -> Snapshot | None:
-        session, launch, waiting = self.session, self.session.launch, self._coming_back
-        if waiting and (
-            session.loading or not (session.run or (launch and str(launch.path) != waiting.program))
-        ):
-            return Snapshot(as_it_is, (waiting,), (Path(waiting.program),))
-        self._coming_back = None
-        is_viewer = (
-            self._viewer_folder and launch and launch.path.is_relative_to(self._viewer_folder.name)
-        )
-        if not launch or is_viewer:
-            return None
-        marks, tape = self.debugger.marks() if self.debugger else Marks(), session.history.tape
-        is_sample = launch.path == asset(SAMPLES["Sun Skimmer"])
-        if is_sample and marks == Marks() and not self.controller.has_pressed:
-            return None
-        files = tuple(each for each in session.sources if not each.is_relative_to(asset("")))
-        # A trial's cart is not on disk, so its run could not be played again.
-        if not session.run or not tape or launch.carts:
-            return Snapshot(ConsoleState, (str(launch.path), marks), files)
-        place = session.run.saved_to, session.cursor, session.visit
-        return Snapshot(with_run, (tape.shareable(set(tape.launch.saves)), marks, *place), files)
+        return self._comeback.snapshot(self.debugger.marks() if self.debugger else Marks())
 
     def restore(self, state: object, files_changed: bool) -> None:
-        kept = fit(state, ConsoleState)
-        with about(program := Path(kept.program)):
-            program.stat()
-        if kept.recording:
-            visit = None if files_changed else kept.visit
-            self.session.resume(kept.tape(), kept.saved_to, kept.cursor, visit)
-        else:
-            self.open(program)
+        kept = self._comeback.restore(state, files_changed)
         if kept.marks != Marks():
-            self._debugger().restore(program, kept.marks)
-        self._coming_back, self.controller.has_pressed = kept, True
+            self.open_debugger().restore(Path(kept.program), kept.marks)
 
-    def _flip(self, option: str) -> None:
-        setattr(self.options, option, not getattr(self.options, option))
-
-    def _debugger(self) -> "Debugger":
+    def open_debugger(self) -> "Debugger":
         if self.debugger is None:
             from workbench.ui.panels.console.debug import Debugger
             from workbench.ui.panels.console.debug.pins import draw_on_timeline
@@ -390,8 +257,13 @@ class ConsolePanel(Panel):
     def debug_views(self) -> Sequence[View]:
         return [
             View("timeline", f"{icons.ICON_FA_TIMELINE}  Timeline", self.timeline.draw, "timeline"),
-            View("log", f"{icons.ICON_FA_LIST}  Log", partial(draw_log, self.session), "log"),
-            *self._debugger().views(),
+            View(
+                "log",
+                f"{icons.ICON_FA_LIST}  Log",
+                partial(draw_log, self.session, self._go_to_error),
+                "log",
+            ),
+            *self.open_debugger().views(),
         ]
 
     def unsaved(self) -> Sequence[Unsaved]:
@@ -408,5 +280,4 @@ class ConsolePanel(Panel):
     def close(self) -> None:
         self.speaker.close()
         self.session.close()
-        if self._viewer_folder:
-            self._viewer_folder.cleanup()
+        self.programs.close()

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workbench.console import Kind, Launch
 from workbench.console.kinds import MACHINES, MachineType, find_system, machine_of, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.formats.cart import outside_include
 from workbench.formats.reach import OutsideProject, allow_for_good, is_common
+from workbench.pixels.image import IndexedImage
 from workbench.recordings import replay_files
 from workbench.recordings.tape import Tape
 from workbench.runner.session import Session
@@ -21,6 +23,12 @@ from workbench.ui.destinations import Claim
 from workbench.ui.state import Workspace, chosen_outputs
 from workbench.watching import Watch
 
+FIRST_SAMPLE = "sun_skimmer.p8"
+SAMPLES = {
+    "Sun Skimmer": FIRST_SAMPLE,
+    "the Riko4 demo": "riko4/demo/fireflies.lua",
+    "the cart with a bug": "moth.p8",
+}
 # A plain .png is more likely a picture than a cart.
 PREFERRED = tuple(
     {each for machine in MACHINES.values() for each in machine.suffixes} - {".png", ".rom"}
@@ -45,6 +53,7 @@ class Programs:
         self._watches: dict[Path, Watch] = {}
         # The launch whose wish for a file has been put to the user.
         self._asked_for: Launch | None = None
+        self._viewer_folder: TemporaryDirectory[str] | None = None
 
     def open(self, path: Path) -> None:
         if path.suffix.lower() == replay_files.SUFFIX:
@@ -64,10 +73,24 @@ class Programs:
             utc_offset=time.localtime().tm_gmtoff,
             refresh_rate=self.refresh_rate,
         )
-        open_it = partial(self.session.open, resolve(launch), offer)
+        open_it = partial(self.session.loader.open, resolve(launch), offer)
         self._with_includes_allowed(launch.path, open_it)
         for watch in self._watches.values():
             watch.changed()
+
+    def show_picture(self, image: IndexedImage) -> None:
+        """Start the Riko4 program that shows a picture."""
+        from workbench.ui.panels.console.received import stage_viewer
+
+        self._viewer_folder = self._viewer_folder or TemporaryDirectory(prefix="workbench-")
+        self.start(Launch(stage_viewer(image, Path(self._viewer_folder.name)), kind=Kind.WIKI))
+
+    def is_viewer(self, launch: Launch) -> bool:
+        return bool(self._viewer_folder and launch.path.is_relative_to(self._viewer_folder.name))
+
+    def close(self) -> None:
+        if self._viewer_folder:
+            self._viewer_folder.cleanup()
 
     def _with_includes_allowed(self, cart: Path, then: Callable[[], object]) -> None:
         if refusal := outside_include(cart):
@@ -143,10 +166,10 @@ class Programs:
         if sum(watch.changed() for watch in self._watches.values()) and launch:
             is_stale = launch.carts and not self.workspace.trial
             changed = replace(launch, carts={}) if is_stale else None
-            self._with_includes_allowed(launch.path, partial(self.session.reload, changed))
+            self._with_includes_allowed(launch.path, partial(self.session.loader.reload, changed))
         if (run := self.session.run) and run.withheld and launch and launch != self._asked_for:
             self._asked_for = launch
-            self._ask_for(launch.path, run.withheld, self.session.reload)
+            self._ask_for(launch.path, run.withheld, self.session.loader.reload)
 
     def _run_on_system(self, path: Path, kind: Kind, system: Path) -> None:
         self.start(Launch(path, system=system, kind=kind))
@@ -183,4 +206,4 @@ class Programs:
             tape, changed = replay_files.for_program(tape, program)
         if changed:
             self.workspace.notify(f"{program.name} has changed since {path.name} was recorded")
-        self._with_includes_allowed(program, partial(self.session.open_recording, tape))
+        self._with_includes_allowed(program, partial(self.session.loader.open_recording, tape))

@@ -78,9 +78,9 @@ class Status:
                     imgui.same_line()
                 if imgui.button("Dismiss"):
                     self._dismissed.add(note)
-        elif session.offers:
+        elif session.loader.offers:
             with banner(low, high):
-                self._offer_save(session.offers[0])
+                self._offer_save(session.loader.offers[0])
         elif (keeper := session.run and session.run.keeper) and keeper.picture not in (
             None,
             self._offered,
@@ -96,7 +96,7 @@ class Status:
         controls.tooltip("Restart with it. The save that it replaces is backed up first.")
         controls.flow("Dismiss")
         if imgui.button("Dismiss"):
-            self.session.offers = self.session.offers[1:]
+            self.session.loader.offers = self.session.loader.offers[1:]
             offer.withdraw()
         controls.tooltip(f"It stays in {offer.backup}")
 
@@ -127,7 +127,7 @@ class Status:
         session, run = self.session, self.session.run
         if run is not self._run:
             self._run, self._dismissed = run, set()
-        notes = list(session.notices)
+        notes = list(session.loader.notices)
         if run and run.keeper and session.unkept:
             error = run.keeper.error
             notes.append(f"{error or RULE}. {OWN_COPY}")

@@ -1,4 +1,4 @@
-"""The timeline: the run from its first frame to its last, with its CPU use plotted along it."""
+"""The timeline: the run from its first frame to its last, with its CPU use and its buttons."""
 
 from collections.abc import Callable
 
@@ -6,8 +6,11 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from workbench.runner.session import Mode, Session
+from workbench.console.kinds import machine_of
+from workbench.runner.playback import Mode
+from workbench.runner.session import Session
 from workbench.ui import theme
+from workbench.ui.panels.console.button_track import TRACK_HEIGHT, draw_track, spell_buttons
 from workbench.ui.panels.console.captures import Captures
 from workbench.ui.tabbing import is_tabbing
 from workbench.ui.theme import em
@@ -52,10 +55,18 @@ class Timeline:
         imgui.get_window_draw_list().add_rect_filled(self._low, self._high, theme.BACKDROP)
         if len(self.session.history):
             self._navigate()
-            self._draw_plot()
+            plot_high = self._high - ImVec2(0, em(TRACK_HEIGHT) * self._has_track)
+            self._draw_plot(plot_high.y)
+            if self._has_track:
+                draw_track(np.array(self.session.history.buttons), plot_high.y + 1, self.x_of)
             self._draw_marks()
             if self.draw_over:
-                self.draw_over(self._low, self._high, self.x_of)
+                self.draw_over(self._low, plot_high, self.x_of)
+
+    @property
+    def _has_track(self) -> bool:
+        launch, has_room = self.session.launch, self._high.y - self._low.y > em(TRACK_HEIGHT + 1)
+        return bool(has_room and launch and machine_of(launch).has_buttons)
 
     def x_of(self, frame: float) -> float:
         """Return where a frame starts on the screen."""
@@ -95,7 +106,7 @@ class Timeline:
             and session.run.branches
             and button(icons.ICON_FA_ROTATE_LEFT, "Undo", tip, True, True)
         ):
-            session.undo()
+            session.loader.undo()
         marked = self.captures.marked
         if marked and button(icons.ICON_FA_XMARK, "Unmark", "Clear the range", True, True):
             self.captures.mark(0, 0)
@@ -109,10 +120,10 @@ class Timeline:
         if session.divergence is not None:
             controls.flow(em(12))
             controls.caption(f"Differs from frame {session.divergence:,}", theme.WARNING)
-        if session.first_change is not None:
+        if session.loader.first_change is not None:
             controls.flow(em(15))
-            if imgui.text_link(f"New code differs from frame {session.first_change:,}"):
-                session.seek(session.first_change)
+            if imgui.text_link(f"New code differs from frame {session.loader.first_change:,}"):
+                session.seek(session.loader.first_change)
 
     def _navigate(self) -> None:
         session, history, io = self.session, self.session.history, imgui.get_io()
@@ -126,7 +137,9 @@ class Timeline:
                 self.captures.mark(self._anchor, pointed)
         elif imgui.is_item_hovered():
             cpu = f"  ·  CPU {history.cpu[pointed]:.0%} (estimate)" if history.cpu[pointed] else ""
-            controls.tooltip(f"Frame {pointed:,}  ·  {clock(history.time_of(pointed))}{cpu}")
+            held = spell_buttons(history.tape.inputs[pointed].buttons)
+            held = f"\nHolding {held}" if held and self._has_track else ""
+            controls.tooltip(f"Frame {pointed:,}  ·  {clock(history.time_of(pointed))}{cpu}{held}")
             imgui.set_item_key_owner(imgui.Key.mouse_wheel_y)
             if notches := self._wheel.notches(io.mouse_wheel):
                 session.seek(session.cursor - notches, is_step=True)
@@ -135,10 +148,10 @@ class Timeline:
                 if imgui.is_key_pressed(key):
                     session.step(frames)
 
-    def _draw_plot(self) -> None:
+    def _draw_plot(self, bottom: float) -> None:
         """Plot the CPU use. Each bar shows the worst of its frames, so that no spike is lost."""
         draw_list, cpu = imgui.get_window_draw_list(), np.array(self.session.history.cpu)
-        bottom, height = self._high.y, self._high.y - self._low.y
+        height = bottom - self._low.y
         draw_list.add_rect_filled(self._low, (self.x_of(len(cpu)), bottom), theme.RAISED)
         if not cpu.any():
             return
@@ -157,7 +170,7 @@ class Timeline:
         level = round(bottom - height / HEADROOM)
         faint = theme.faded(theme.MUTED, 0.5)
         draw_list.add_rect_filled((self._low.x, level), (self._high.x, level + 1), faint)
-        if height > em(2):
+        if height > em(1.6):
             draw_list.add_text((self._low.x + em(0.4), level + 1), theme.TEXT, f"{guide:.0%} CPU")
 
     def _draw_marks(self) -> None:
@@ -178,7 +191,7 @@ class Timeline:
             shade(end - em(0.3), end, theme.ERROR)
         if session.divergence is not None:
             shade(self.x_of(session.divergence), end, theme.faded(theme.WARNING, 0.2))
-        if session.first_change is not None:
-            change = self.x_of(session.first_change + 0.5)
+        if session.loader.first_change is not None:
+            change = self.x_of(session.loader.first_change + 0.5)
             shade(change - em(0.1), change + em(0.1), theme.GOOD)
         shade(cursor - em(0.07), cursor + em(0.07), theme.TEXT)

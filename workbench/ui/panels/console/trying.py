@@ -29,7 +29,7 @@ class Trying:
         elif path not in launch.carts:
             programs.workspace.trial = None
         elif launch.carts[path] != trial.cart:
-            session.reload(replace(launch, carts={path: trial.cart}))
+            session.loader.reload(replace(launch, carts={path: trial.cart}))
         elif session.wants_input and self._sent != (trial.overlay, session.history):
             self._sent = trial.overlay, session.history
             self._controller.send([trial.overlay])

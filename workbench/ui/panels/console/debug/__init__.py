@@ -8,23 +8,28 @@ from pathlib import Path
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.console import debugging
+from workbench.console import SourceLine, debugging
 from workbench.console.debugging import Area, Memory, Trace, Variable
 from workbench.console.kinds import machine_of
 from workbench.pixels.image import IndexedImage
 from workbench.runner.debug.controls import Controls
+from workbench.runner.debug.debuggee import Reason
+from workbench.runner.debug.pixels import Clause
 from workbench.runner.session import Session
 from workbench.ui.commands import CTRL, SHIFT, Command, under
 from workbench.ui.panel import View
 from workbench.ui.panels.console.debug.code_view import CodeView
 from workbench.ui.panels.console.debug.globals_view import GlobalsView
 from workbench.ui.panels.console.debug.memory_views import RamView, draw_palettes
+from workbench.ui.panels.console.debug.own_editor import EditorChoice
 from workbench.ui.panels.console.debug.picture_views import MapView, SpritesView
+from workbench.ui.panels.console.debug.pins import PinList
 from workbench.ui.panels.console.debug.pixels_view import PixelsView
 from workbench.ui.panels.console.debug.profile_view import ProfileView
 from workbench.ui.panels.console.debug.prompt_view import PromptView
 from workbench.ui.panels.console.debug.queries import Query, has_cart
 from workbench.ui.panels.console.debug.sound_view import draw_sound
+from workbench.ui.panels.console.debug.step_buttons import step_commands
 from workbench.ui.panels.console.state import Marks
 from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.widgets.canvas import CanvasView
@@ -40,15 +45,18 @@ class Debugger:
         # The program that the breakpoints and pins are for.
         self._program = session.launch.path if session.launch else None
         self.controls = debug = Controls(session)
-        self.trace = Query[Trace](workspace, debug, debugging.TraceFrame(), False)
+        self.trace = Query[Trace](workspace, debug, debugging.TraceFrame(), False, whole_frame=True)
         self.memory = Query[Memory](workspace, debug, debugging.ReadMemory(), True)
         self.variables = Query[list[Variable]](workspace, debug, debugging.ListVariables(), True)
         self.code = CodeView(workspace, debug, self.trace)
-        self.pixels = PixelsView(self.trace, self.code.show, self._show_sprite)
+        colour = Query[list[Clause]](workspace, debug, None, False, whole_frame=True)
+        self.pixels = PixelsView(debug, self.trace, colour, self.code.show, self._show_sprite)
         self.profile = ProfileView(session, self.trace, self.code.show)
-        self.sheet, self.map = SpritesView(self.memory), MapView(self.memory)
+        self.sheet, self.map = SpritesView(self.memory, debug), MapView(self.memory, debug)
         self.ram = RamView(self.memory, debug)
-        self.globals = GlobalsView(self.variables, debug)
+        self._pins_at_stop = Query[list[tuple[float, str]]](workspace, debug, None, False)
+        self.pins = PinList(debug, self._pins_at_stop)
+        self.globals = GlobalsView(self.variables, debug, self.pins)
         self.prompt = PromptView(debug)
         self._was_stopped = False
 
@@ -64,7 +72,9 @@ class Debugger:
             View("prompt", f"{icons.ICON_FA_TERMINAL}  Prompt", self.prompt.draw, "log"),
             View("sheet", "Sheet", self.sheet.draw, "state"),
             View("map", "Map", self.map.draw, "state"),
-            View("palettes", "Palettes", partial(draw_palettes, self.memory), "state"),
+            View(
+                "palettes", "Palettes", partial(draw_palettes, self.memory, self.controls), "state"
+            ),
             View("ram", "RAM", self.ram.draw, "state"),
             View("globals", "Globals", self.globals.draw, "state"),
             View("sound", "Sound", sound, "state"),
@@ -100,9 +110,11 @@ class Debugger:
         if is_stopped and not self._was_stopped:
             self._workspace.next_focus = "globals"
         self._was_stopped = is_stopped
+        # The trace is asked for first: it stops at the frame that the other questions need.
         for part in (
-            self.code,
             self.trace,
+            self.code,
+            self._pins_at_stop,
             self.memory,
             self.variables,
             self.pixels,
@@ -115,15 +127,33 @@ class Debugger:
         pixels = self.pixels
         is_shown = self._workspace.layout == "debug"
         traced = is_shown and pixels.trace is not None
-        moves = [replace(c, enabled=c.enabled and is_shown) for _, c in self.code.stops.moves()]
-        middle = len(moves) // 2
+        code, has_code = self.code, is_shown and self.code.can_stop
+        has_text = is_shown and code.document is not None and not code.document.read_only
+        on, back = (
+            [
+                replace(each, enabled=each.enabled and is_shown)
+                for each in step_commands(self.controls, way)
+            ]
+            for way in (True, False)
+        )
         return [
             *under(
                 "Edit",
-                Command("Find in the code", self.code.find.open, CTRL + imgui.Key.f, is_shown),
+                Command("Find in the code", code.find.open, CTRL + imgui.Key.f, is_shown),
+                Command("Go to a function…", code.list_functions, CTRL + imgui.Key.r, has_code),
+                Command(
+                    "Go to the definition", code.go_to_definition, CTRL + imgui.Key.b, has_code
+                ),
+                Command("Open this line in my editor", code.open_in_own_editor, 0, has_text),
+                Command("Choose my editor…", self._choose_editor),
             ),
-            *under("Debug", *moves[middle:]),
-            *under("Debug", *moves[:middle][::-1]),
+            *under("Debug", *on),
+            *under("Debug", *back),
+            *under(
+                "Debug",
+                Command("List the breakpoints", code.list_breakpoints, 0, has_code),
+                Command("Remove all breakpoints", self.controls.breakpoints.clear, 0, has_code),
+            ),
             *under(
                 "Debug",
                 Command("Next draw call", partial(pixels.step, 1), NEXT_CALL, traced),
@@ -138,12 +168,21 @@ class Debugger:
         ]
 
     def picture(self) -> IndexedImage | None:
-        stop = self.code.stops.stop
+        # A click on a pixel leaves the whole picture on show, for the next click.
+        is_whole = self.controls.reason is Reason.DRAW
+        stop = None if is_whole else self.code.stops.stop
         return self.pixels.picture() or (stop.picture if stop else None)
 
     def overlay(self, view: CanvasView) -> None:
         if has_cart(self._session):
             self.pixels.overlay(view)
+
+    def go_to_error(self, frame: int, where: SourceLine) -> None:
+        self.controls.update()
+        self.controls.go_to_error(frame, where)
+
+    def _choose_editor(self) -> None:
+        self._workspace.show(EditorChoice(self._workspace))
 
     def _show_sprite(self, area: Area) -> None:
         self.sheet.marked = area

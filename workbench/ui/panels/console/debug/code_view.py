@@ -1,4 +1,4 @@
-"""The cart's code, open in an editor: its files, saving them, and values under the mouse."""
+"""The cart's code, open in an editor: its files, saving them, and the parts around it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +9,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console import Fault, SourceLine
-from workbench.console.debugging import DescribeStop, ReadPath, Trace
+from workbench.console.debugging import Trace
 from workbench.console.kinds import machine_of
 from workbench.errors import WorkbenchError, about
 from workbench.files import write_atomic
@@ -19,25 +19,43 @@ from workbench.p8lua.limits import LIMITS, UNITS, CodeSize, code_size
 from workbench.resources import asset
 from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
-from workbench.ui.panels.console.debug import parts
+from workbench.ui.panels.console.debug import own_editor, parts
+from workbench.ui.panels.console.debug.breakpoints_view import BreakpointsView
+from workbench.ui.panels.console.debug.code_map import CodeMap
 from workbench.ui.panels.console.debug.document import Document
 from workbench.ui.panels.console.debug.find_bar import FindBar
+from workbench.ui.panels.console.debug.function_list import FunctionList
 from workbench.ui.panels.console.debug.gutter import Gutter
-from workbench.ui.panels.console.debug.queries import Query, has_cart
-from workbench.ui.panels.console.debug.stop_view import StopView, path_at
+from workbench.ui.panels.console.debug.names import CodeNames
+from workbench.ui.panels.console.debug.queries import Query
+from workbench.ui.panels.console.debug.step_buttons import draw_step_buttons
+from workbench.ui.panels.console.debug.stop_view import StopView
 from workbench.ui.panels.console.state import OpenCode
 from workbench.ui.state import Then, Workspace, chosen_outputs, nothing
 from workbench.ui.widgets import controls
+
+# The height of the stack's area. It never changes, so that a stop does not move the code.
+LINES_BELOW = 5
 
 
 class CodeView:
     def __init__(self, workspace: Workspace, debug: Controls, trace: Query[Trace]) -> None:
         self._workspace, self._session, self._trace = workspace, debug.session, trace
         self._debug = debug
-        self.stops = StopView(debug, Query(workspace, debug, DescribeStop(), False), self.show)
-        self.gutter, self.find = Gutter(debug), FindBar(lambda each: self._open(each.path))
-        self._hover = Query[str](workspace, debug, None, True)
-        self._menu_path = ""
+        self.stops, self.map = (
+            StopView(workspace, debug, self.show),
+            CodeMap(workspace, self._session),
+        )
+        self.breakpoints = BreakpointsView(workspace, debug, self.show)
+        self.gutter, self.find = (
+            Gutter(self.breakpoints),
+            FindBar(lambda each: self._open(each.path)),
+        )
+        self.functions = FunctionList(self.show)
+        self.names = CodeNames(workspace, debug, self.map, self.functions, self.show)
+        # Whether the breakpoints are listed in the stack's place, and what last brought that back.
+        self._lists_breakpoints = False
+        self._news: object = None
         self._size = Latest[CodeSize]()
         self._documents: dict[Path, Document] = {}
         self._unreadable: dict[Path, str] = {}
@@ -52,6 +70,25 @@ class CodeView:
     def can_save(self) -> bool:
         return self.document is not None and self.document.editor.modified
 
+    @property
+    def can_stop(self) -> bool:
+        launch = self._session.launch
+        return bool(launch and machine_of(launch).debugger)
+
+    def list_functions(self) -> None:
+        self.functions.open(self.map.functions())
+
+    def list_breakpoints(self) -> None:
+        self._lists_breakpoints = True
+
+    def go_to_definition(self) -> None:
+        if self.document:
+            self.names.go_to_definition(self.document, self.names.at_cursor(self.document))
+
+    def open_in_own_editor(self) -> None:
+        if document := self.document:
+            own_editor.open_line(self._workspace, document.where(document.editor.cursor_line))
+
     def unsaved(self) -> list[Path]:
         return [path for path, each in self._documents.items() if each.editor.modified]
 
@@ -60,18 +97,18 @@ class CodeView:
             shown = self.document
             self._open(path)
             self.document = shown
-        files = map(self.gutter.keep, self._documents.values())
+        files = map(self.breakpoints.keep, self._documents.values())
         return tuple(each for each in files if each.breakpoints or each.text != each.saved)
 
     def restore(self, files: Iterable[OpenCode]) -> None:
         for kept in files:
             path = Path(kept.path)
             self._documents[path] = Document(self._workspace.watch(path), kept)
-            self.gutter.restore(kept)
+            self.breakpoints.restore(kept)
 
     def show(self, where: SourceLine) -> None:
         if document := self._open(where.path):
-            document.editor.go_to(where.line - document.header_lines)
+            document.show(where.line)
             self.pointed = where
 
     def save(self) -> None:
@@ -114,12 +151,13 @@ class CodeView:
                 self._main, self.document = main, None
         if main and not self.document:
             self._open(main)
+        self.map.update()
         for document in self._documents.values():
             document.follow_file()
-            self.gutter.follow_edits(document)
+            self.breakpoints.follow(document, self.map.outline(document))
         self._mark(session.problem or session.fault)
         self.stops.update()
-        self._hover.update()
+        self.names.hover.update()
 
     def draw(self) -> None:
         document = self.document
@@ -127,27 +165,54 @@ class CodeView:
             controls.message(next(iter(self._unreadable.values()), "There is no code to show."))
             return
         self._draw_toolbar(document)
-        if (launch := self._session.launch) and machine_of(launch).debugger:
-            self.stops.draw_buttons()
+        if self.can_stop:
+            draw_step_buttons(self._debug)
         if document.file.conflict and controls.conflict_notice():
             document.revert()
         if self.find.is_open:
             self.find.draw(self._all_documents(document), document)
-        fault = self._fault
-        self.stops.draw(fault, self._line_at(fault.where) if fault and fault.where else "")
         document = self.document or document
-        trace = self._trace.get()
+        trace, gutter = self._trace.get(), self.gutter
         # After an edit, or a save that did not load, the lines are no longer those that ran.
-        stale = document.editor.modified or self._session.problem
-        self.gutter.show_costs(trace.profile if trace and not stale else None)
-        cell = partial(self.gutter.draw_cell, document, self.pointed)
-        size = 0, -imgui.get_text_line_height_with_spacing()
+        is_stale = document.editor.modified or self._session.problem
+        gutter.show_costs(trace.profile if trace and not is_stale else None)
+        gutter.can_stop, gutter.pointed = self.can_stop, self.pointed
+        gutter.stopped = None if is_stale else self.stops.line
+        below = LINES_BELOW * imgui.get_text_line_height_with_spacing()
+        size = 0, -below - imgui.get_frame_height_with_spacing() * self.can_stop
+        corner, name = imgui.get_cursor_screen_pos(), controls.plain(str(document.path))
         document.editor.draw(
-            controls.plain(str(document.path)), size, cell, Gutter.glyphs(document)
+            name, size, partial(gutter.draw_cell, document), Gutter.glyphs(document)
         )
-        self.gutter.draw_condition()
-        self._draw_hover(document)
-        self._draw_size()
+        is_hovered = imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
+        is_over_text = is_hovered and document.editor.native.is_mouse_pos_over_text_area(
+            imgui.get_mouse_pos()
+        )
+        self.names.draw(document, is_over_text)
+        self._draw_below()
+        self.breakpoints.draw_condition()
+        self.functions.draw(corner)
+
+    def _draw_below(self) -> None:
+        debug = self._debug
+        if (news := (self.stops.stop and debug.place, self._fault, debug.remark)) != self._news:
+            self._news = news
+            self._lists_breakpoints &= not any(news)
+        if self.can_stop:
+            has_problem = any(map(self.breakpoints.problem, debug.breakpoints))
+            count = f" {icons.ICON_FA_TRIANGLE_EXCLAMATION}" * has_problem
+            count += f" {len(debug.breakpoints)}" * bool(debug.breakpoints)
+            tabs = "Stack", f"Breakpoints{count}###Breakpoints"
+            self._lists_breakpoints = (
+                controls.segmented(tabs, tabs[self._lists_breakpoints]) != tabs[0]
+            )
+            self._draw_size()
+        imgui.begin_child("below")
+        if self._lists_breakpoints and self.can_stop:
+            self.breakpoints.draw(self._line_at)
+        else:
+            self.stops.draw(self._fault)
+        imgui.end_child()
 
     def _all_documents(self, shown: Document) -> list[Document]:
         found = [self._open(path) for path in dict.fromkeys([*self._session.sources, shown.path])]
@@ -158,39 +223,19 @@ class CodeView:
         document = self._documents.get(where.path)
         return document.editor.line_text(where.line - document.header_lines) if document else ""
 
-    def _draw_hover(self, document: Document) -> None:
-        """Show the value of the name under the mouse, and its menu."""
-        editor = document.editor
-        path = (
-            path_at(editor.line_text(editor.hovered[0]), editor.hovered[1])
-            if editor.hovered
-            else ""
-        )
-        if path and has_cart(self._session) and not imgui.is_mouse_down(0):
-            self._hover.question = ReadPath(path, self._debug.level)
-            value = self._hover.get()
-            is_about_it = (
-                isinstance(key := self._hover.answered, tuple) and key[1] == self._hover.question
-            )
-            if value and is_about_it and imgui.begin_tooltip():
-                parts.text(f"{path} = {value}")
-                imgui.end_tooltip()
-            if imgui.is_mouse_released(1):
-                self._menu_path = path
-                imgui.open_popup("name")
-        if imgui.begin_popup("name"):
-            parts.value_menu(self._debug, self._menu_path)
-            imgui.end_popup()
-
     def _draw_size(self) -> None:
         cart = next(iter(self._session.history.tape.launch.carts.values()), None)
         self._size.collect()
         if cart:
             self._size.want(cart, lambda: self._workspace.start("", lambda _: code_size(cart.code)))
         if size := cart and self._size.value:
-            text = f"{size.tokens:,} of {LIMITS.tokens:,} tokens  ·  "
-            text += f"{size.compressed:,} of {LIMITS.compressed:,} compressed"
-            parts.text(text, theme.ERROR if size.excesses() else theme.MUTED)
+            text = f"{size.tokens:,} of {LIMITS.tokens:,} tokens"
+            both = f"{text}  ·  {size.compressed:,} of {LIMITS.compressed:,} compressed"
+            imgui.same_line()
+            fits = imgui.calc_text_size(both).x < imgui.get_content_region_avail().x
+            parts.text(
+                both if fits else text, theme.ERROR if size.excesses() else theme.MUTED, right=True
+            )
             controls.tooltip(
                 "\n".join(
                     f"{a:,} of {b:,} {unit}" for a, b, unit in zip(size, LIMITS, UNITS, strict=True)
@@ -231,7 +276,7 @@ class CodeView:
 
     def _go_on_with(self, copy: Path) -> None:
         if launch := self._session.launch:
-            self._session.reload(replace(launch, path=copy.absolute(), carts={}))
+            self._session.loader.reload(replace(launch, path=copy.absolute(), carts={}))
         self._workspace.remember(copy)
 
     def _mark(self, fault: Fault | None) -> None:
@@ -263,6 +308,14 @@ class CodeView:
         imgui.same_line()
         if controls.tool(icons.ICON_FA_MAGNIFYING_GLASS, "Find", "Ctrl+F", labelled=False):
             self.find.open()
+        imgui.same_line()
+        if self.can_stop:
+            if controls.tool(icons.ICON_FA_LIST_UL, "Functions", "Go to a function (Ctrl+R)"):
+                self.list_functions()
+            imgui.same_line()
+        tip, icon = "At the cursor's line", icons.ICON_FA_ARROW_UP_RIGHT_FROM_SQUARE
+        if controls.tool(icon, "Open in my editor", tip, False, not document.read_only, False):
+            self.open_in_own_editor()
         imgui.same_line()
         unsaved = self.unsaved()
         paths = list(dict.fromkeys([*self._session.sources, *unsaved, document.path]))

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from imgui_bundle.imgui_color_text_edit import TextEditor
+
+from workbench.console import SourceLine
 from workbench.edited import EditedFile
 from workbench.errors import about
 from workbench.files import read_bytes
@@ -36,6 +39,24 @@ class Document:
     @property
     def cursor_line(self) -> int:
         return self.editor.cursor_line + self.header_lines
+
+    @property
+    def lines(self) -> list[str]:
+        """The editor's lines, after a blank one for each of the header's."""
+        return [""] * self.header_lines + self.editor.text.split("\n")
+
+    def where(self, editor_line: int) -> SourceLine:
+        return SourceLine(self.path, editor_line + self.header_lines)
+
+    def show(self, line: int) -> None:
+        """Put the cursor on a line of the file. The text moves only if that is out of sight."""
+        native, index = self.editor.native, line - self.header_lines - 1
+        if native.get_first_visible_row() < index < native.get_last_visible_row() or (
+            index == 0 == native.get_first_visible_row()
+        ):
+            native.set_cursor(TextEditor.DocPos(index, 0))
+        else:
+            self.editor.go_to(index + 1)
 
     def revert(self) -> None:
         self.editor.load(self.file.reload() if self.path.exists() else self.file.content, True)

@@ -3,10 +3,11 @@
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.console.debugging import ListVariables, Variable
+from workbench.console.debugging import ListVariables, Mention, Variable
 from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
-from workbench.ui.panels.console.debug import parts, pins
+from workbench.ui.panels.console.debug import parts
+from workbench.ui.panels.console.debug.pins import PinList
 from workbench.ui.panels.console.debug.queries import Query
 from workbench.ui.widgets import controls
 
@@ -16,8 +17,8 @@ FOUND_COLUMNS = {"Name": 0.0, "Value": 7.0}
 
 
 class GlobalsView:
-    def __init__(self, variables: Query[list[Variable]], debug: Controls) -> None:
-        self._query, self._debug = variables, debug
+    def __init__(self, variables: Query[list[Variable]], debug: Controls, pins: PinList) -> None:
+        self._query, self._debug, self._pins = variables, debug, pins
         self._expanded: frozenset[bytes] = frozenset()
         self._search = ""
         # The variable that is being dragged, and its value, which the cart's copy lags behind.
@@ -39,7 +40,7 @@ class GlobalsView:
         typed, tip = self._search.strip(), "Plot this expression along the timeline"
         if controls.tool(icons.ICON_FA_THUMBTACK, "Pin", tip, False, bool(typed), False):
             debug.pins[:], self._search = dict.fromkeys([*debug.pins, typed]), ""
-        pins.draw_list(debug)
+        self._pins.draw()
         name, columns = ("found", FOUND_COLUMNS) if typed else ("variables", COLUMNS)
         with parts.table(name, columns, headed=False) as visible:
             for index in parts.rows_in_sight(len(variables)) if visible else ():
@@ -56,7 +57,7 @@ class GlobalsView:
             f"{variable.expression or variable.name} = {variable.value}" * bool(variable.value)
         )
         if variable.expression and imgui.begin_popup_context_item("menu"):
-            parts.value_menu(self._debug, variable.expression)
+            self._draw_menu(variable)
             imgui.end_popup()
         if variable.has_children:
             imgui.same_line()
@@ -69,16 +70,22 @@ class GlobalsView:
         parts.text(variable.name)
         imgui.table_next_column()
         if variable.number is not None and variable.expression and self._debug.place.visit is None:
-            self._draw_number(variable.expression, variable.number)
+            self._draw_number(variable, variable.number)
         else:
             is_quiet = variable.has_children or variable.value == "function"
             parts.text(variable.value, theme.MUTED if is_quiet else theme.ACCENT)
 
-    def _draw_number(self, expression: str, number: float) -> None:
+    def _draw_menu(self, variable: Variable) -> None:
+        text, debug = variable.expression, self._debug
+        mention = Mention(text, debug.level if variable.is_local else None)
+        parts.value_menu(debug, mention, text, "" if variable.is_local else text)
+
+    def _draw_number(self, variable: Variable, number: float) -> None:
         """Draw a number that can be dragged.
 
         A whole number stays whole, since it may be a count or an index.
         """
+        expression = variable.expression
         is_dragged = self._dragged is not None and self._dragged[0] == expression
         value = self._dragged[1] if self._dragged and is_dragged else number
         is_whole = number % 1 == 0 and not (is_dragged and self._is_fraction)
@@ -100,5 +107,5 @@ class GlobalsView:
             self._debug.session.tune(f"{expression}={value:.4f}")
         controls.tooltip("Drag to change it in the game. Double-click to type.")
         if imgui.begin_popup_context_item("number menu"):
-            parts.value_menu(self._debug, expression)
+            self._draw_menu(variable)
             imgui.end_popup()

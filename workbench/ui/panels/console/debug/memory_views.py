@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from numpy.typing import NDArray
 
-from workbench.console.debugging import Memory, displayed_colours
+from workbench.console.debugging import Bits, Memory, displayed_colours
 from workbench.formats.spans import Span
 from workbench.pixels.palettes import PICO8
 from workbench.runner.debug.controls import Controls
@@ -78,11 +78,11 @@ class RamView:
             self._address = hovered
             imgui.open_popup("byte")
         if imgui.begin_popup("byte"):
-            parts.value_menu(self._debug, self._address)
+            parts.memory_menu(self._debug, Bits(self._address), f"{self._address:#06x}")
             imgui.end_popup()
 
 
-def draw_palettes(query: Query[Memory]) -> None:
+def draw_palettes(query: Query[Memory], debug: Controls) -> None:
     memory = query.get()
     if memory is None:
         query.explain()
@@ -95,11 +95,15 @@ def draw_palettes(query: Query[Memory]) -> None:
     side = max(min(imgui.get_content_region_avail().x // 16, theme.em(2.5) // 1), 4)
     draw_list = imgui.get_window_draw_list()
 
-    def cell(index: int, colour: int, tip: str) -> ImVec2:
+    def cell(index: int, colour: int, tip: str, palette: str = "") -> ImVec2:
         if index:
             imgui.same_line(0, 0)
         low = parts.swatch(colour, side)
-        controls.tooltip(tip)
+        controls.tooltip(tip + "\nRight-click for who wrote it" * bool(palette))
+        if palette and imgui.begin_popup_context_item(f"{palette} {index}"):
+            bits = Bits(STARTS[f"{palette} palette"] + index)
+            parts.memory_menu(debug, bits, f"colour {index} of the {palette.lower()} palette")
+            imgui.end_popup()
         return low
 
     parts.text("Colours 0 to 15", theme.MUTED)
@@ -107,7 +111,7 @@ def draw_palettes(query: Query[Memory]) -> None:
         cell(index, index, f"Colour {index}")
     parts.text("Drawn as (a cross is transparent)", theme.MUTED)
     for index, entry in enumerate(draw):
-        low = cell(index, entry & 15, f"pal({index}, {entry & 15})")
+        low = cell(index, entry & 15, f"pal({index}, {entry & 15})", "Draw")
         for start, end in ((0, side), (side, 0)) if entry & 16 else ():
             for shade, thickness in (theme.BACKDROP, 3), (theme.TEXT, 1):
                 draw_list.add_line(
@@ -115,9 +119,9 @@ def draw_palettes(query: Query[Memory]) -> None:
                 )
     parts.text("Displayed as", theme.MUTED)
     for index, entry in enumerate(display):
-        cell(index, shown[index], f"pal({index}, {entry}, 1)")
+        cell(index, shown[index], f"pal({index}, {entry}, 1)", "Display")
     parts.text("Secondary pairs, for fill patterns", theme.MUTED)
     for index, entry in enumerate(secondary):
-        low = cell(index, entry & 15, f"pal({index}, 0x{entry:02x}, 2)")
+        low = cell(index, entry & 15, f"pal({index}, 0x{entry:02x}, 2)", "Secondary")
         corners = low + ImVec2(side, 0), low + ImVec2(side, side), low + ImVec2(0, side)
         draw_list.add_triangle_filled(*corners, packed(PICO8[entry >> 4]))

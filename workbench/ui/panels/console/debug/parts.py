@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from imgui_bundle import ImVec2, imgui
 
 from workbench.console import SourceLine
+from workbench.console.debugging import Bits, Mention
 from workbench.pixels.palettes import PICO8_ALL
 from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
@@ -74,11 +75,18 @@ def swatch(colour: int, side: float) -> ImVec2:
     return low
 
 
-def value_menu(debug: Controls, what: str | int) -> None:
-    """The items of the menu for a name, a field or an address."""
-    expression = what if isinstance(what, str) else f"@{what:#06x}"
-    text(expression, theme.MUTED)
+def value_menu(debug: Controls, what: Mention | Bits, name: str, pin: str) -> None:
+    """The items of the menu for a value. `pin` is its expression between frames, if it has one."""
+    text(name, theme.MUTED)
     if imgui.menu_item_simple("Who wrote this?"):
-        debug.find_write(what)
-    if imgui.menu_item_simple("Pin to the timeline", enabled=expression not in debug.pins):
-        debug.pins.append(expression)
+        debug.find_write(what, name)
+    if imgui.menu_item_simple("Pin to the timeline", enabled=pin not in ("", *debug.pins)):
+        debug.pins.append(pin)
+    if not pin:
+        controls.tooltip("A pin is read between frames, when a function's variables are gone")
+
+
+def memory_menu(debug: Controls, bits: Bits, name: str) -> None:
+    byte = f"@{bits.address:#06x}"
+    shifted = f"({byte}>>{bits.shift})" if bits.shift else byte
+    value_menu(debug, bits, name, byte if bits.mask == 0xFF else f"{shifted}&{bits.mask}")

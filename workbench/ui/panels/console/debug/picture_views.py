@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 
-from imgui_bundle import imgui
+from imgui_bundle import ImVec2, imgui
 
-from workbench.console.debugging import Area, Bytes, Memory
+from workbench.console.debugging import Area, Bits, Bytes, Memory
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
+from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.queries import Query
@@ -33,10 +34,12 @@ def flags_of(memory: Memory, sprite: int) -> str:
 class CellView(ABC):
     """A canvas in 8x8 cells, which describes the one under the pointer."""
 
-    def __init__(self, memory: Query[Memory]) -> None:
+    def __init__(self, memory: Query[Memory], debug: Controls) -> None:
         self.canvas = PixelCanvas()
         self.marked: Area | None = None
-        self._query = memory
+        self._query, self._debug = memory, debug
+        # What the menu is about, and its name.
+        self._chosen = Bits(0), ""
         self._source = b""
 
     @abstractmethod
@@ -44,6 +47,10 @@ class CellView(ABC):
 
     @abstractmethod
     def describe(self, memory: Memory, x: int, y: int) -> str: ...
+
+    @abstractmethod
+    def locate(self, memory: Memory, x: int, y: int) -> tuple[Bits, str]:
+        """Return where in RAM what is shown at a pixel is, and its name."""
 
     def draw(self) -> None:
         memory = self._query.get()
@@ -63,7 +70,16 @@ class CellView(ABC):
                 view.outline(view.hovered[0] & ~7, view.hovered[1] & ~7, 8, 8, theme.ACCENT)
         if view.hovered and not view.held and imgui.begin_tooltip():
             parts.text(self.describe(memory, *view.hovered))
+            parts.text("Right-click for who wrote it", theme.MUTED)
             imgui.end_tooltip()
+        # The right button also pans.
+        was_dragged = imgui.get_mouse_drag_delta(1) != ImVec2(0, 0)
+        if view.hovered and imgui.is_mouse_released(1) and not was_dragged:
+            self._chosen = self.locate(memory, *view.hovered)
+            imgui.open_popup("cell")
+        if imgui.begin_popup("cell"):
+            parts.memory_menu(self._debug, *self._chosen)
+            imgui.end_popup()
 
 
 class SpritesView(CellView):
@@ -75,6 +91,9 @@ class SpritesView(CellView):
         return (
             f"Sprite {sprite}, {flags_of(memory, sprite)}; pixel {x}, {y} is {memory.sheet[y, x]}"
         )
+
+    def locate(self, memory: Memory, x: int, y: int) -> tuple[Bits, str]:
+        return Bits.pixel(memory.sheet_start, x, y), f"pixel {x}, {y} of the sheet"
 
 
 class MapView(CellView):
@@ -91,3 +110,6 @@ class MapView(CellView):
     def describe(self, memory: Memory, x: int, y: int) -> str:
         tile = int(memory.tiles[y // 8, x // 8])
         return f"Cell {x // 8}, {y // 8}: sprite {tile}, {flags_of(memory, tile)}"
+
+    def locate(self, memory: Memory, x: int, y: int) -> tuple[Bits, str]:
+        return Bits(int(memory.tile_addresses[y // 8, x // 8])), f"map cell {x // 8}, {y // 8}"

@@ -1,5 +1,6 @@
 """Pinned expressions: their list, and their plots and the breakpoints' hits on the timeline."""
 
+import math
 from collections.abc import Callable
 from itertools import cycle
 
@@ -8,39 +9,69 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 from numpy.typing import NDArray
 
+from workbench.console.debugging import ReadPins
 from workbench.runner.debug.controls import Controls
 from workbench.runner.debug.survey import HIT, UNREAD
 from workbench.ui import theme
+from workbench.ui.panels.console.debug.queries import Query
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
 COLOURS = theme.GOOD, theme.WARNING, theme.HIGHLIGHT, theme.TEXT
 
 
-def _series(debug: Controls) -> list[tuple[str, NDArray[np.float32], int]]:
+def _series(debug: Controls) -> list[tuple[str, NDArray[np.float64], int]]:
     survey = debug.survey
     pinned = zip(enumerate(survey.pins if survey else ()), cycle(COLOURS))
     return [(text, survey.values(number), colour) for (number, text), colour in pinned if survey]
 
 
-def draw_list(debug: Controls) -> None:
-    session = debug.session
-    for text, values, colour in _series(debug):
-        imgui.push_id(text)
-        if controls.tool(icons.ICON_FA_XMARK, "Unpin", "Stop plotting it", labelled=False):
-            debug.pins[:] = [each for each in debug.pins if each != text]
-        imgui.same_line()
-        holds, tip = (
-            np.flatnonzero(np.nan_to_num(values)),
-            "Go to the first frame where it is true, or not 0",
-        )
-        if controls.tool(icons.ICON_FA_FLAG, "First", tip, False, bool(len(holds)), False):
-            session.seek(int(holds[0]))
-        imgui.same_line()
-        now = values[session.cursor] if 0 <= session.cursor < len(values) else np.nan
-        label = text if np.isnan(now) else f"{text} = {now:g}"
-        controls.caption(controls.shortened(label, imgui.get_content_region_avail().x), colour)
-        imgui.pop_id()
+def describe(pin: str, reading: tuple[float, str] | None) -> tuple[str, bool]:
+    """Return a pin with its value, or with why it has none, and whether it is the latter."""
+    if reading is None:
+        return pin, False
+    value, text = reading
+    if math.isnan(value) and text != "nil":
+        return f"{pin}: {text}", True
+    return f"{pin} = {text or f'{value:.4f}'.rstrip('0').rstrip('.')}", False
+
+
+class PinList:
+    def __init__(self, debug: Controls, at_stop: Query[list[tuple[float, str]]]) -> None:
+        self._debug, self._at_stop = debug, at_stop
+
+    def readings(self) -> list[tuple[float, str] | None]:
+        """Return each pin's reading where the debugger stands, if that is at hand."""
+        survey, (frame, visit) = self._debug.survey, self._debug.place
+        if not (survey and survey.pins):
+            return []
+        if visit is None:
+            return [survey.reading(number, frame) for number in range(len(survey.pins))]
+        self._at_stop.question = ReadPins(survey.pins)
+        self._at_stop.get()
+        return list(now) if (now := self._at_stop.current) else [None] * len(survey.pins)
+
+    def draw(self) -> None:
+        debug = self._debug
+        for (text, values, colour), reading in zip(_series(debug), self.readings(), strict=False):
+            imgui.push_id(text)
+            if controls.tool(icons.ICON_FA_XMARK, "Unpin", "Stop plotting it", labelled=False):
+                debug.pins[:] = [each for each in debug.pins if each != text]
+            imgui.same_line()
+            holds = np.flatnonzero(np.nan_to_num(values))
+            tip = "Go to the first frame where it is true, or not 0"
+            if controls.tool(icons.ICON_FA_FLAG, "First", tip, False, bool(len(holds)), False):
+                debug.session.seek(int(holds[0]))
+            imgui.same_line()
+            label, has_failed = describe(text, reading)
+            if has_failed:
+                imgui.align_text_to_frame_padding()
+                controls.message(label[:300], theme.MUTED)
+            else:
+                controls.caption(
+                    controls.shortened(label, imgui.get_content_region_avail().x), colour
+                )
+            imgui.pop_id()
 
 
 def draw_on_timeline(
@@ -63,9 +94,20 @@ def draw_on_timeline(
         corners = (x_of(unread[0]), low.y), (x_of(unread[-1] + 1), low.y + em(0.2))
         lines.add_rect_filled(*corners, theme.MUTED)
     label_x, top, height = high.x, low.y + em(0.6), high.y - low.y - em(0.9)
-    for text, values, colour in _series(debug):
+
+    def draw_label(text: str, colour: int) -> None:
+        nonlocal label_x
+        label = controls.shortened(text, em(30))
+        size = imgui.calc_text_size(label)
+        label_x -= size.x + em(0.6)
+        corners = (label_x, top), (label_x + size.x, top + size.y)
+        lines.add_rect_filled(*corners, theme.faded(theme.BACKDROP, 0.75))
+        lines.add_text((label_x, top), colour, label)
+
+    for number, (text, values, colour) in enumerate(_series(debug)):
         lows, highs = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
         if np.isnan(lows).all():
+            draw_label(describe(text, survey.reading(number, debug.session.cursor))[0], theme.MUTED)
             continue
         least, most = float(np.nanmin(lows)), float(np.nanmax(highs))
         # Reaching to the last value of the column before joins the columns into a line.
@@ -80,10 +122,4 @@ def draw_on_timeline(
                 (edges[column + 1], float(bottoms[column]) + 1.5),
                 colour,
             )
-        label = controls.shortened(f"{text}: {least:g} to {most:g}", em(16))
-        size = imgui.calc_text_size(label)
-        label_x -= size.x + em(0.6)
-        lines.add_rect_filled(
-            (label_x, top), (label_x + size.x, top + size.y), theme.faded(theme.BACKDROP, 0.75)
-        )
-        lines.add_text((label_x, top), colour, label)
+        draw_label(f"{text}: {least:g} to {most:g}", colour)

@@ -10,6 +10,9 @@ from workbench.console import SourceLine
 from workbench.console.debugging import Area, Trace
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8_ALL, from_hex
+from workbench.runner.debug.controls import Controls
+from workbench.runner.debug.debuggee import Reason
+from workbench.runner.debug.pixels import Clause, DrawnPixel
 from workbench.ui import theme
 from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.queries import Query
@@ -25,11 +28,14 @@ COLUMNS = {"#": 2.4, "Call": 0.0, "Line": 2.6, "##sheet": 1.2}
 class PixelsView:
     def __init__(
         self,
+        debug: Controls,
         trace: Query[Trace],
+        colour: Query[list[Clause]],
         show_line: Callable[[SourceLine], None],
         show_sprite: Callable[[Area], None],
     ) -> None:
         self._query, self._show_line, self._show_sprite = trace, show_line, show_sprite
+        self._debug, self.colour = debug, colour
         self.pixel: tuple[int, int] | None = None
         self.overdraw = False
         # The call that is marked, and whether the picture stops after it.
@@ -46,6 +52,11 @@ class PixelsView:
         if self._query.current is not self.trace:
             self.trace, self.stepping = self._query.current, False
             self._list_calls()
+        # The picture as it was after a call belongs to the stop at that call.
+        if self.stepping and self._debug.reason is not Reason.DRAW and not self._debug.is_moving:
+            self.stepping = False
+            self._repaint()
+        self.colour.update()
 
     def picture(self) -> IndexedImage | None:
         if self.overdraw:
@@ -100,7 +111,11 @@ class PixelsView:
                 self.choose_pixel(None)
             imgui.same_line()
         controls.caption(self._summary())
-        if self.selected is not None:
+        if self.pixel and not (self.rows and trace.is_shown):
+            self._offer_earlier_frame(trace, self.pixel)
+        elif self.pixel and self.selected in dict(self.rows):
+            self._draw_colour(DrawnPixel(*self.pixel, self._debug.session.cursor, self.selected))
+        if self.selected is not None and self._debug.reason is not Reason.DRAW:
             self._draw_callers(trace, self.selected)
         with parts.table("calls", COLUMNS, headed=False) as visible:
             if visible:
@@ -113,6 +128,13 @@ class PixelsView:
         elif trace:
             self.rows = list(enumerate(trace.colours[trace.bounds[:-1]].tolist()))
         shown = [call for call, _ in self.rows if not self.stepping or call <= (self.selected or 0)]
+        visit = self._debug.place.visit
+        if trace and visit is not None and self._debug.reason is not Reason.DRAW:
+            # The picture on show has only what was drawn before the stop.
+            shown = [call for call in shown if trace.calls[call].mark.visits <= visit]
+        elif trace and self.pixel and self._awaits_jump and not trace.is_shown:
+            self._debug.go_to_pixel(*self.pixel)
+            shown = []
         self.stepping = False
         self._select(shown[-1] if self.pixel and shown else None, self._awaits_jump)
         self._awaits_jump &= trace is None
@@ -121,8 +143,8 @@ class PixelsView:
         self.selected, self._area, self._scrolls = call, None, call is not None
         if self.trace and call is not None:
             self._area = self.trace.area(call)
-            if jump and (stack := self.trace.calls[call].stack):
-                self._show_line(stack[0][1])
+            if jump:
+                self._debug.go_to_call(call)
         self._repaint()
 
     def _stop_after(self, call: int) -> None:
@@ -183,6 +205,39 @@ class PixelsView:
             draw_list.add_text((left, low.y), theme.TEXT if times < 3 else theme.BACKDROP, label)
             imgui.same_line(0, 0)
         parts.text(f"  {trace.overdraw.mean():.2f} on average", theme.MUTED)
+
+    def _offer_earlier_frame(self, trace: Trace, pixel: tuple[int, int]) -> None:
+        if not trace.is_shown:
+            controls.message("This frame ran out of cycles, so an earlier picture is on show.")
+        if imgui.small_button("Go to the frame that drew it"):
+            self._debug.go_to_pixel(*pixel)
+
+    def _draw_colour(self, drawn: DrawnPixel) -> None:
+        """Say how the pixel got its colour, with links to the lines that changed a palette."""
+        self.colour.question = drawn
+        # The stop and its variables come first, since this may search the whole run.
+        if self._debug.session.settled and not self._debug.is_moving:
+            self.colour.get()
+        clauses = self.colour.current
+        if clauses is None:
+            parts.text(str(self.colour.error or "…"), theme.MUTED)
+            if self.colour.error and not self.colour.pending:
+                imgui.same_line()
+                if imgui.small_button("Explain the colour"):
+                    self.colour.ask_again()
+        for number, (words, write) in enumerate(clauses or ()):
+            comma = "," * (number + 1 < len(clauses or ()))
+            link = f"line {write.line}" if write else ""
+            if number:
+                controls.flow(imgui.calc_text_size(f"{words} at {link},").x + em(0.5))
+            parts.text(f"{words} at " if write else words + comma)
+            if write and write.path and write.line:
+                imgui.same_line(0, 0)
+                if imgui.text_link(f"{link}###palette {number}"):
+                    self._show_line(SourceLine(write.path, write.line))
+                controls.tooltip(f"{write.path.name}:{write.line}, in frame {write.frame:,}")
+                imgui.same_line(0, 0)
+                parts.text(comma)
 
     def _draw_callers(self, trace: Trace, call: int) -> None:
         for index, (name, where) in enumerate(trace.calls[call].stack[:6]):

@@ -29,14 +29,21 @@ def has_cart(session: Session) -> bool:
 class Query(Latest[Answer]):
     """One question and its latest answer.
 
-    `value` may be about another frame; `current` never is. Only a `live` one asks in play.
+    `value` may be about another moment; `current` never is. Only a `live` one asks in play. One
+    that is about the `whole_frame` holds wherever in it the debugger stands.
     """
 
-    def __init__(self, workspace: Workspace, debug: Controls, question: object, live: bool) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        debug: Controls,
+        question: object,
+        live: bool,
+        whole_frame: bool = False,
+    ) -> None:
         super().__init__()
-        self.question = question
+        self.question, self._debug, self._whole_frame = question, debug, whole_frame
         self._workspace, self._session, self._live = workspace, debug.session, live
-        self._ask = debug.ask
         self._seen: object = None
         self._history: object = None
         self._asked_at = self._moved_at = 0.0
@@ -45,6 +52,12 @@ class Query(Latest[Answer]):
     @property
     def current(self) -> Answer | None:
         return self.value if self.answered == self._key() else None
+
+    @property
+    def latest(self) -> Answer | None:
+        """The last answer to this very question, which in play is a few frames old."""
+        is_same = isinstance(self.answered, tuple) and self.answered[-1] == self.question
+        return self.current or (self.value if is_same and self._session.running else None)
 
     def get(self) -> Answer | None:
         """Call in each frame that needs the answer. Returns the latest."""
@@ -70,7 +83,7 @@ class Query(Latest[Answer]):
             self._workspace.animate()
         if due:
             self._asked_at = now
-            self.want(self._key(), lambda: self._ask(self.question))
+            self.want(self._key(), lambda: self._debug.ask(self.question))
 
     def explain(self) -> None:
         """Say why there is no answer."""
@@ -87,4 +100,5 @@ class Query(Latest[Answer]):
             controls.message("Looking at the frame…")
 
     def _key(self) -> object:
-        return self._session.revision, self.question
+        stop = None if self._whole_frame else (self._session.visit, self._debug.typed)
+        return self._session.revision, stop, self.question
