@@ -234,7 +234,7 @@ function _draw()
  rectfill(0,0,127,9,1)
  pal(8,11)
  palt(8,false) sset(8,0,2)
- foreach({{x=10},{x=20}},draw)
+ draw({x=10}) coresume(cocreate(function() foreach({{x=20}},draw) end))
  pal(0)
  if (t()>1) for i=1,32000 do x=i*i*i*i*i end
 end"""
@@ -247,7 +247,7 @@ def test_a_pixel_leads_to_its_call_its_locals_and_its_palettes(start, parking):
     debuggee = game._debuggee
     clauses = debuggee.explain_colour(debuggee.last_drawn(8, 11, 0))
     assert ", ".join(map(str, clauses)) == (
-        "8 in the sprite, drawn as 11 by pal at line 11, displayed as 139 by pal at line 3"
+        "Colour 8 in the sprite, drawn as 11 by pal at line 11, displayed as 139 by pal at line 3"
     )
     assert (game.drawn_by(0, 99)[1:4], game.drawn_by(5, 99), game.frame) == (
         (4, "_init", 0),

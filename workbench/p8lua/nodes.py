@@ -63,6 +63,8 @@ class Function(Node):
     body: Block = field(default_factory=list)
     last_line: int = 0
     name: str = "anonymous function"
+    # For one in a table constructor, the name that the table is given.
+    owner: str = ""
     # 1 for the main chunk, 2 for a function in that, and so on.
     depth: int = 1
     # How many `if` tests, binary operators and loops its own code has.

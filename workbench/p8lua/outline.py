@@ -57,6 +57,14 @@ class Outline:
                 return in_scope(found[0]), self.code.tree.functions.index(found[1])
         return None
 
+    def functions(self) -> list[tuple[str, FileLine]]:
+        """Return the functions that have names, such as `player.draw`, in the order of the code."""
+        return [
+            (f"{each.owner}." * bool(each.owner) + each.name, self.cart.origin(each.line))
+            for each in self.code.tree.functions
+            if " " not in each.name
+        ]
+
     def definitions(self, where: FileLine, column: int, names: list[str]) -> list[FileLine]:
         """Return where a variable, or the last field of a path such as `a.b.c`, may be defined."""
         mention, name, is_field = self.mention(where, column), names[-1], len(names) > 1
@@ -64,14 +72,14 @@ class Outline:
             return [self.cart.origin(mention[0][name].line)]
         if not (mention or is_field):
             return []
-        spelled = [(each.name.replace(":", "."), each.first_line) for each in self.code.functions]
-        lines = [line for text, line in spelled if text == ".".join(names)]
-        if is_field and not lines:
-            lines = [line for text, line in spelled if text.rpartition(".")[2] == name]
+        spelled = [(text.replace(":", "."), place) for text, place in self.functions()]
+        found = [place for text, place in spelled if text == ".".join(names)]
+        if is_field and not found:
+            found = [place for text, place in spelled if text.rpartition(".")[2] == name]
         assigned = self.code.tree.first_assignments.get((not is_field, name))
-        if assigned and not (is_field and lines) and (not lines or assigned not in lines):
-            lines = [assigned]
-        return list(dict.fromkeys(map(self.cart.origin, lines)))
+        if assigned and not (is_field and found):
+            return [self.cart.origin(assigned)]
+        return list(dict.fromkeys(found)) if is_field else []
 
     def _stops_on(self, line: int) -> list[int]:
         """A line with no statement of its own can still be a function's first, or its last."""

@@ -367,3 +367,6 @@ def name_functions(names: list[str], values: list[n.Expression]) -> None:
     for name, value in zip(names, values, strict=False):
         if name and isinstance(value, n.Function):
             value.name = name
+        elif isinstance(value, n.Table):
+            for method in (each for _, each in value.fields if isinstance(each, n.Function)):
+                method.owner = name

@@ -84,7 +84,7 @@ def explain_colour(replayer: Replayer, drawn: DrawnPixel, report: Report) -> lis
         clauses = [Clause(f"Drawn as {colour}, through bit planes or the secondary palette")]
     else:
         is_sprite = call.function in READS_THE_SHEET
-        clauses = [Clause(f"{source} in the sprite" if is_sprite else f"Colour {source}")]
+        clauses = [Clause(f"Colour {source}" + " in the sprite" * is_sprite)]
     if call.is_plain and source != colour:
         is_last = call.mark.visits >= len(replayer.steps(drawn.frame, report))
         after_call = Place(drawn.frame, None if is_last else call.mark.visits)

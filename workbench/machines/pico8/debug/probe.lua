@@ -17,16 +17,6 @@ local last_site, last_thread, levels, depth, thread_number = nil, nil, 2, 0, 0
 local below = 0
 local kept_ram = ffi.new("uint8_t[65536]")
 
--- Returns the first level of a thread that is the cart's, counting one way from `level`.
-local function cart_level(thread, level, way)
-  while level >= 0 do
-    local frame = getinfo(thread, level, "S")
-    if not frame or frame.source == "=cart" then break end
-    level = level + way
-  end
-  return level
-end
-
 -- log holds four numbers a visit: its site, its depth, its coroutine, and the cycles of built-ins
 -- so far. Counting levels is slow, so it is done only where the depth can have changed.
 local function add_to_log(site)
@@ -53,9 +43,11 @@ function probe.mark(thread, level)
   while stride >= 1 do
     if getinfo(thread, last + stride, "") then last, stride = last + stride, stride * 2 else stride = stride / 2 end
   end
-  local outermost, innermost = cart_level(thread, last, -1), cart_level(thread, 0, 1)
-  if level then innermost = level end
-  return count, rt.thread_number(thread), outermost - innermost + 1
+  -- A running thread's levels count from here, so these loops cannot move to another function.
+  local innermost = level or 0
+  while innermost < last and getinfo(thread, innermost, "S").source ~= "=cart" do innermost = innermost + 1 end
+  while last > innermost and getinfo(thread, last, "S").source ~= "=cart" do last = last - 1 end
+  return count, rt.thread_number(thread), last - innermost + 1
 end
 
 local function note_end(thread, has_failed, problem)

@@ -35,13 +35,9 @@ class CodeMap:
         return outline if self._compared[path][2] else None
 
     def functions(self) -> list[tuple[str, SourceLine]]:
-        """Return the functions that have names, in the order of the code."""
+        outlines = dict.fromkeys((self._outlines.value or {}).values())
         return [
-            (
-                to_unicode(each.name.encode("latin-1")),
-                SourceLine(*outline.cart.origin(each.first_line)),
-            )
-            for outline in dict.fromkeys((self._outlines.value or {}).values())
-            for each in outline.code.functions[1:]
-            if " " not in each.name
+            (to_unicode(name.encode("latin-1")), SourceLine(*place))
+            for outline in outlines
+            for name, place in outline.functions()
         ]
