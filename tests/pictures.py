@@ -100,14 +100,26 @@ def photograph_inspector(ui, folder):
 def photograph_party(ui):
     ui.workspace.reveal("glass", maximise=True)
     run(ui, "glass", "reshape")
+    panel = ui.workspace.panels["glass"]
+    panel.clock.time, panel.clock.playing = 2.5, False
     save(ui, "glass")
     run(ui, "glass", "gallery")
-    panel = ui.workspace.panels["glass"]
-    panel.gallery.choose(asset("effects/sunflower.py"))
-    ui.until(lambda: all(each.player.mesh for each in panel.gallery.thumbnails.values()), 300)
+    live = panel.gallery.thumbnails
+    ui.until(lambda: sum(bool(each.player.mesh) for each in live.values()) == 8, 300)
+    started = time.monotonic()
+    ui.until(lambda: time.monotonic() > started + 3)
     save(ui, "gallery")
+    panel.gallery.choose(asset("effects/tree.py"))
+    ui.until(lambda: panel.bench.player.mesh)
     run(ui, "glass", "bench")
     save(ui, "bench")
+    run(ui, "glass", "take apart")
+    ui.until(lambda: panel.study.dissection)
+    stage = panel.bench.stage
+    ui.ctx.mouse_move_to_pos(stage.corner + imgui.ImVec2(255, 135) * stage.zoom)
+    ui.ctx.mouse_click(0)
+    save(ui, "apart")
+    look_away(ui)
 
 
 def photograph_console(ui):

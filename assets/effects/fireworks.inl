@@ -1,4 +1,4 @@
-// Fireworks. Hold the button to light your own.
+// Fireworks, by Pixel Workbench. Hold the button to light your own.
 struct Spark { ImVec2 at, speed; float life, hue; } sparks[1800];
 int next, wait;
 float chance() { return rand() / float(RAND_MAX); }

@@ -1,4 +1,4 @@
-// A trefoil knot of shining beads.
+// Trefoil knot, by Pixel Workbench.
 #include <algorithm>
 struct Bead { ImVec2 at; float z, hue; } beads[140];
 

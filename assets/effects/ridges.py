@@ -1,4 +1,4 @@
-# A flight over ridges, each hiding the ones behind it. The mouse steers.
+# Ridges, by Pixel Workbench. Each hides the ones behind it. The mouse steers.
 from math import sin
 
 

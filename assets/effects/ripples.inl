@@ -1,4 +1,4 @@
-// Rain on a pond.
+// Rain on a pond, by Pixel Workbench.
 const int W = 96, H = 54;
 float height[H][W], speed[H][W];
 

@@ -1,4 +1,4 @@
-# A cherry tree in the wind. The mouse spreads its branches.
+# Cherry tree, by Pixel Workbench. The mouse spreads its branches.
 from math import cos, sin
 
 

@@ -1,4 +1,4 @@
-// A flight down a bending tunnel. The mouse steers.
+// Bending tunnel, by Pixel Workbench. The mouse steers.
 ImVec2 corner(ImVec2 sz, ImVec4 m, float t, int ring, int side) {
   float z = ring - fmodf(t * 6, 1) + .3f, far = z + t * 6;
   float turn = side * IM_PI / 6 + far * .09f;

@@ -1,6 +1,7 @@
 // What a party entry sees of Dear ImGui. Calls on ImDrawList are recorded here, and then made on a
-// real one by entry.py, whose SIGNATURES list their arguments.
+// real one by playback.py. methods.py lists their arguments.
 #pragma once
+#include <assert.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 // Many entries were written on Windows, and divide by 32768.
 #undef RAND_MAX
@@ -64,7 +66,10 @@ struct ImFont {
 };
 
 struct ImGuiIO {
-  float DeltaTime = 1 / 60.f, Framerate = 60;
+  float DeltaTime = 1 / 60.f, Framerate = 60, MouseWheel = 0, MouseDownDuration[5] = {};
+  ImVec2 DisplaySize, MousePos, MouseDelta;
+  bool MouseDown[5] = {}, MouseClicked[5] = {}, MouseReleased[5] = {};
+  bool KeyCtrl = false, KeyShift = false, KeyAlt = false;
 };
 
 namespace party {
@@ -87,6 +92,11 @@ inline void ColorConvertHSVtoRGB(float h, float s, float v, float& r, float& g, 
     return v - v * s * ImSaturate(ImMin(sixths, 4 - sixths));
   };
   r = channel(5), g = channel(3), b = channel(1);
+}
+inline void ColorConvertRGBtoHSV(float r, float g, float b, float& h, float& s, float& v) {
+  float range = (v = ImMax(r, ImMax(g, b))) - ImMin(r, ImMin(g, b));
+  float sixths = !range ? 0 : v == r ? (g - b) / range : v == g ? 2 + (b - r) / range : 4 + (r - g) / range;
+  h = sixths / 6 + (sixths < 0), s = v ? range / v : 0;
 }
 inline ImU32 GetColorU32(const ImVec4& colour) { return ColorConvertFloat4ToU32(colour); }
 inline ImU32 GetColorU32(ImU32 colour) { return colour; }
@@ -124,3 +134,6 @@ struct ImColor {
 };
 
 #include "party_draw_list.h"
+#include "party_controls.h"
+#include "party_calls.h"
+#include "party_windows.h"

@@ -21,24 +21,31 @@ enum { ImDrawListFlags_None = 0, ImDrawListFlags_AntiAliasedLinesUseTex = 0,
 struct ImDrawVert { ImVec2 pos, uv; ImU32 col; };
 
 namespace party {
-// Words: the address of a method's name, and then its arguments.
-inline ImVector<ImU32> calls;
+// Each method has a table, with a row of words for each call. Points and text go in the pool.
+struct Call { ImU32 method : 8, line : 24, column; };
+inline ImVector<Call> order;
+inline ImVector<ImU32> tables[METHODS], pool;
 inline bool is_recording;
 
-struct Points { const ImVec2* first; int count; };
-struct Text { const char *first, *end; };
+// As a last argument that is left out, it is the place of the call.
+struct Site {
+  ImU32 line, column;
+  explicit Site(ImU32 line = __builtin_LINE(), ImU32 column = __builtin_COLUMN()) : line(line), column(column) {}
+};
 
-inline void put_bytes(const void* bytes, int size) {
-  int start = calls.Size;
-  calls.resize(start + (size + 3) / 4);
-  memcpy(calls.Data + start, bytes, size);
+template <class T> T* grown(ImVector<T>& vector, int count) {
+  if (vector.Size + count > vector.Capacity) vector.reserve(vector.Size + count);
+  return vector.Data + (vector.Size += count) - count;
 }
-template <class T> void put(const T& value) { put_bytes(&value, sizeof value); }
-inline void put(Points points) { put(ImMax(points.count, 0)), put_bytes(points.first, ImMax(points.count, 0) * 8); }
-inline void put(Text text) {
-  int size = text.end ? text.end - text.first : strlen(text.first);
-  put(size), put_bytes(text.first, size);
+
+struct Pooled { int start, size; };
+inline Pooled pooled(const void* bytes, int size) {
+  if (!is_recording || size <= 0) return {};
+  Pooled place = {pool.Size * 4, size};
+  memcpy(grown(pool, (size + 3) / 4), bytes, size);
+  return place;
 }
+inline Pooled points(const ImVec2* first, int count) { return pooled(first, count * 8); }
 
 // One of a stroke's last two arguments, which were flags then thickness until ImGui swapped them.
 struct Either {
@@ -68,92 +75,119 @@ inline Pen pen(Either first, Either second, bool of_corners) {
 }
 }
 
+struct ImDrawList;
+struct ImDrawListSplitter {
+  void Split(ImDrawList* list, int count);
+  void SetCurrentChannel(ImDrawList* list, int channel);
+  void Merge(ImDrawList* list);
+  void Clear() {}
+  void ClearFreeMemory() {}
+};
+
+#define HERE party::Site site = party::Site()
 struct ImDrawList {
   typedef const ImVec2& P;
   typedef party::Either Either;
   struct { ImVec2 TexUvWhitePixel; ImFont* Font = ImGui::GetFont(); float FontSize = 13; } shared, *_Data = &shared;
   int Flags = ImDrawFlags_AAFill | ImDrawFlags_AALines, recorded_flags = Flags;
+  ImDrawListSplitter _Splitter;
   ImDrawIdx _VtxCurrentIdx = 0;
   ImVector<ImDrawVert> vertices;
   ImVector<ImDrawIdx> indices;
+  party::Site indexed_at;
   ImRect canvas;
 
-  template <class... Arguments> void record(const char* name, Arguments... arguments) {
-    flush();
-    if (party::is_recording) party::put(name), (party::put(arguments), ...);
+  template <class... Arguments> void put(party::Method method, party::Site site, Arguments... arguments) {
+    *party::grown(party::order, 1) = {ImU32(method), site.line, site.column};
+    char* row = (char*)party::grown(party::tables[method], (sizeof arguments + ... + 0) / 4);
+    ((memcpy(row, &arguments, sizeof arguments), row += sizeof arguments), ...);
+  }
+  template <class... Arguments> void record(party::Method method, party::Site site, Arguments... arguments) {
+    if (indices.Size || Flags != recorded_flags) flush();
+    if (party::is_recording) put(method, site, arguments...);
   }
   // Hand-made triangles go out whole, so that the real list is never given a stray index.
   void flush() {
-    if (party::is_recording && Flags != recorded_flags) party::put(+"smooth"), party::put(recorded_flags = Flags);
+    if (party::is_recording && Flags != recorded_flags) put(party::smooth, indexed_at, Flags);
     for (int i = 0; party::is_recording && i + 2 < indices.Size; i += 3) {
-      party::put(+"triangle");
-      for (int corner = i; corner < i + 3; corner++) {
-        IM_ASSERT(indices[corner] < (ImDrawIdx)vertices.Size);
-        party::put(vertices[indices[corner]].pos), party::put(vertices[indices[corner]].col);
-      }
+      auto corner = [&](int n) {
+        IM_ASSERT(indices[i + n] < (ImDrawIdx)vertices.Size);
+        return vertices[indices[i + n]];
+      };
+      ImDrawVert a = corner(0), b = corner(1), c = corner(2);
+      put(party::prim_triangle, indexed_at, a.pos, a.col, b.pos, b.col, c.pos, c.col);
     }
-    indices.clear();
+    indices.clear(), recorded_flags = Flags;
   }
 
-  void AddLine(P a, P b, ImU32 c, float thickness = 1, int flags = 0) { record("add_line", a, b, c, thickness, flags); }
-  void AddLineH(float from, float to, float y, ImU32 c, float thickness = 1, int flags = 0) { record("add_line_h", from, to, y, c, thickness, flags); }
-  void AddLineV(float x, float from, float to, ImU32 c, float thickness = 1, int flags = 0) { record("add_line_v", x, from, to, c, thickness, flags); }
-  void AddRect(P a, P b, ImU32 c, float rounding = 0, Either first = {}, Either second = {}) { record("add_rect", a, b, c, rounding, party::pen(first, second, true)); }
-  void AddRectFilled(P a, P b, ImU32 c, float rounding = 0, int flags = 0) { record("add_rect_filled", a, b, c, rounding, party::as_today(flags, true)); }
-  void AddRectFilledMultiColor(P a, P b, ImU32 c1, ImU32 c2, ImU32 c3, ImU32 c4) { record("add_rect_filled_multi_color", a, b, c1, c2, c3, c4); }
-  void AddQuad(P p1, P p2, P p3, P p4, ImU32 c, float thickness = 1, int flags = 0) { record("add_quad", p1, p2, p3, p4, c, thickness, flags); }
-  void AddQuadFilled(P p1, P p2, P p3, P p4, ImU32 c) { record("add_quad_filled", p1, p2, p3, p4, c); }
-  void AddTriangle(P p1, P p2, P p3, ImU32 c, float thickness = 1, int flags = 0) { record("add_triangle", p1, p2, p3, c, thickness, flags); }
-  void AddTriangleFilled(P p1, P p2, P p3, ImU32 c) { record("add_triangle_filled", p1, p2, p3, c); }
-  void AddCircle(P at, float r, ImU32 c, int sides = 0, float thickness = 1, int flags = 0) { record("add_circle", at, r, c, sides, thickness, flags); }
-  void AddCircleFilled(P at, float r, ImU32 c, int sides = 0) { record("add_circle_filled", at, r, c, sides); }
-  void AddNgon(P at, float r, ImU32 c, int sides, float thickness = 1, int flags = 0) { record("add_ngon", at, r, c, sides, thickness, flags); }
-  void AddNgonFilled(P at, float r, ImU32 c, int sides) { record("add_ngon_filled", at, r, c, sides); }
-  void AddEllipse(P at, P r, ImU32 c, float turn = 0, int sides = 0, float thickness = 1, int flags = 0) { record("add_ellipse", at, r, c, turn, sides, thickness, flags); }
-  void AddEllipseFilled(P at, P r, ImU32 c, float turn = 0, int sides = 0) { record("add_ellipse_filled", at, r, c, turn, sides); }
-  void AddText(P at, ImU32 c, const char* text, const char* end = 0) { AddText(0, 0, at, c, text, end); }
-  void AddText(const ImFont*, float size, P at, ImU32 c, const char* text, const char* end = 0, float wrap = 0) { record("text", size, at, c, party::Text{text, end}, wrap); }
-  void AddPolyline(const ImVec2* points, int count, ImU32 c, Either first = {}, Either second = {}) { record("add_polyline", party::Points{points, count}, c, party::pen(first, second, false)); }
-  void AddConvexPolyFilled(const ImVec2* points, int count, ImU32 c, int flags = 0) { record("add_convex_poly_filled", party::Points{points, count}, c, flags); }
-  void AddConcavePolyFilled(const ImVec2* points, int count, ImU32 c) { record("add_concave_poly_filled", party::Points{points, count}, c); }
-  void AddBezierCubic(P p1, P p2, P p3, P p4, ImU32 c, float thickness, int pieces = 0, int flags = 0) { record("add_bezier_cubic", p1, p2, p3, p4, c, thickness, pieces, flags); }
-  void AddBezierCurve(P p1, P p2, P p3, P p4, ImU32 c, float thickness, int pieces = 0) { AddBezierCubic(p1, p2, p3, p4, c, thickness, pieces); }
-  void AddBezierQuadratic(P p1, P p2, P p3, ImU32 c, float thickness, int pieces = 0, int flags = 0) { record("add_bezier_quadratic", p1, p2, p3, c, thickness, pieces, flags); }
+  void AddLine(P a, P b, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_line, site, a, b, c, thickness, flags); }
+  void AddLineH(float from, float to, float y, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_line_h, site, from, to, y, c, thickness, flags); }
+  void AddLineV(float x, float from, float to, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_line_v, site, x, from, to, c, thickness, flags); }
+  void AddRect(P a, P b, ImU32 c, float rounding = 0, Either first = {}, Either second = {}, HERE) { record(party::add_rect, site, a, b, c, rounding, party::pen(first, second, true)); }
+  // In 2020 a square corner was never smoothed, so entries tile rectangles without seams.
+  void AddRectFilled(P a, P b, ImU32 c, float rounding = 0, int flags = 0, HERE) {
+    if (rounding > 0) record(party::add_rect_filled, site, a, b, c, rounding, party::as_today(flags, true));
+    else PrimRect(a, b, c, site);
+  }
+  void AddRectFilledMultiColor(P a, P b, ImU32 c1, ImU32 c2, ImU32 c3, ImU32 c4, HERE) { record(party::add_rect_filled_multi_color, site, a, b, c1, c2, c3, c4); }
+  void AddQuad(P p1, P p2, P p3, P p4, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_quad, site, p1, p2, p3, p4, c, thickness, flags); }
+  void AddQuadFilled(P p1, P p2, P p3, P p4, ImU32 c, HERE) { record(party::add_quad_filled, site, p1, p2, p3, p4, c); }
+  void AddTriangle(P p1, P p2, P p3, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_triangle, site, p1, p2, p3, c, thickness, flags); }
+  void AddTriangleFilled(P p1, P p2, P p3, ImU32 c, HERE) { record(party::add_triangle_filled, site, p1, p2, p3, c); }
+  void AddCircle(P at, float r, ImU32 c, int sides = 0, float thickness = 1, int flags = 0, HERE) { record(party::add_circle, site, at, r, c, sides, thickness, flags); }
+  void AddCircleFilled(P at, float r, ImU32 c, int sides = 0, HERE) { record(party::add_circle_filled, site, at, r, c, sides); }
+  void AddNgon(P at, float r, ImU32 c, int sides, float thickness = 1, int flags = 0, HERE) { record(party::add_ngon, site, at, r, c, sides, thickness, flags); }
+  void AddNgonFilled(P at, float r, ImU32 c, int sides, HERE) { record(party::add_ngon_filled, site, at, r, c, sides); }
+  void AddEllipse(P at, P r, ImU32 c, float turn = 0, int sides = 0, float thickness = 1, int flags = 0, HERE) { record(party::add_ellipse, site, at, r, c, turn, sides, thickness, flags); }
+  void AddEllipseFilled(P at, P r, ImU32 c, float turn = 0, int sides = 0, HERE) { record(party::add_ellipse_filled, site, at, r, c, turn, sides); }
+  void AddText(P at, ImU32 c, const char* text, const char* end = 0, HERE) { AddText(0, 0, at, c, text, end, 0, site); }
+  void AddText(const ImFont*, float size, P at, ImU32 c, const char* text, const char* end = 0, float wrap = 0, HERE) { record(party::add_text, site, size, at, c, party::pooled(text, end ? end - text : strlen(text)), wrap); }
+  void AddPolyline(const ImVec2* points, int count, ImU32 c, Either first = {}, Either second = {}, HERE) { record(party::add_polyline, site, party::points(points, count), c, party::pen(first, second, false)); }
+  void AddConvexPolyFilled(const ImVec2* points, int count, ImU32 c, int flags = 0, HERE) { record(party::add_convex_poly_filled, site, party::points(points, count), c, flags); }
+  void AddConcavePolyFilled(const ImVec2* points, int count, ImU32 c, HERE) { record(party::add_concave_poly_filled, site, party::points(points, count), c); }
+  void AddBezierCubic(P p1, P p2, P p3, P p4, ImU32 c, float thickness, int pieces = 0, int flags = 0, HERE) { record(party::add_bezier_cubic, site, p1, p2, p3, p4, c, thickness, pieces, flags); }
+  void AddBezierCurve(P p1, P p2, P p3, P p4, ImU32 c, float thickness, int pieces = 0, HERE) { AddBezierCubic(p1, p2, p3, p4, c, thickness, pieces, 0, site); }
+  void AddBezierQuadratic(P p1, P p2, P p3, ImU32 c, float thickness, int pieces = 0, int flags = 0, HERE) { record(party::add_bezier_quadratic, site, p1, p2, p3, c, thickness, pieces, flags); }
 
-  void PathClear() { record("path_clear"); }
-  void PathLineTo(P to) { record("path_line_to", to); }
-  void PathLineToMergeDuplicate(P to) { record("path_line_to_merge_duplicate", to); }
-  void PathFillConvex(ImU32 c, int flags = 0) { record("path_fill_convex", c, flags); }
-  void PathFillConcave(ImU32 c) { record("path_fill_concave", c); }
-  void PathStroke(ImU32 c, Either first = {}, Either second = {}) { record("path_stroke", c, party::pen(first, second, false)); }
-  void PathArcTo(P at, float r, float from, float to, int pieces = 0) { record("path_arc_to", at, r, from, to, pieces); }
-  void PathArcToFast(P at, float r, int from, int to) { record("path_arc_to_fast", at, r, from, to); }
-  void PathEllipticalArcTo(P at, P r, float turn, float from, float to, int pieces = 0) { record("path_elliptical_arc_to", at, r, turn, from, to, pieces); }
-  void PathBezierCubicCurveTo(P p2, P p3, P p4, int pieces = 0) { record("path_bezier_cubic_curve_to", p2, p3, p4, pieces); }
+  void PathClear(HERE) { record(party::path_clear, site); }
+  void PathLineTo(P to, HERE) { record(party::path_line_to, site, to); }
+  void PathLineToMergeDuplicate(P to, HERE) { record(party::path_line_to_merge_duplicate, site, to); }
+  void PathFillConvex(ImU32 c, int flags = 0, HERE) { record(party::path_fill_convex, site, c, flags); }
+  void PathFillConcave(ImU32 c, HERE) { record(party::path_fill_concave, site, c); }
+  void PathStroke(ImU32 c, Either first = {}, Either second = {}, HERE) { record(party::path_stroke, site, c, party::pen(first, second, false)); }
+  void PathArcTo(P at, float r, float from, float to, int pieces = 0, HERE) { record(party::path_arc_to, site, at, r, from, to, pieces); }
+  void PathArcToFast(P at, float r, int from, int to, HERE) { record(party::path_arc_to_fast, site, at, r, from, to); }
+  void PathEllipticalArcTo(P at, P r, float turn, float from, float to, int pieces = 0, HERE) { record(party::path_elliptical_arc_to, site, at, r, turn, from, to, pieces); }
+  void PathBezierCubicCurveTo(P p2, P p3, P p4, int pieces = 0, HERE) { record(party::path_bezier_cubic_curve_to, site, p2, p3, p4, pieces); }
   void PathBezierCurveTo(P p2, P p3, P p4, int pieces = 0) { PathBezierCubicCurveTo(p2, p3, p4, pieces); }
-  void PathBezierQuadraticCurveTo(P p2, P p3, int pieces = 0) { record("path_bezier_quadratic_curve_to", p2, p3, pieces); }
-  void PathRect(P a, P b, float rounding = 0, int flags = 0) { record("path_rect", a, b, rounding, party::as_today(flags, true)); }
+  void PathBezierQuadraticCurveTo(P p2, P p3, int pieces = 0, HERE) { record(party::path_bezier_quadratic_curve_to, site, p2, p3, pieces); }
+  void PathRect(P a, P b, float rounding = 0, int flags = 0, HERE) { record(party::path_rect, site, a, b, rounding, party::as_today(flags, true)); }
 
-  void PushClipRect(P a, P b, bool intersect = false) { record("clip", a, b, int(intersect)); }
+  void PushClipRect(P a, P b, bool intersect = false, HERE) { record(party::push_clip_rect, site, a, b, int(intersect)); }
   void PushClipRectFullScreen() { PushClipRect(canvas.Min, canvas.Max); }
-  void PopClipRect() { record("pop_clip_rect"); }
+  void PopClipRect(HERE) { record(party::pop_clip_rect, site); }
   ImVec2 GetClipRectMin() const { return canvas.Min; }
   ImVec2 GetClipRectMax() const { return canvas.Max; }
-  void PushDrawFlag(int flags, bool enabled) { record("flag", flags, int(enabled)); }
-  void PopDrawFlag() { record("pop_draw_flag"); }
-  void ChannelsSplit(int count) { record("channels_split", count); }
-  void ChannelsSetCurrent(int channel) { record("channels_set_current", channel); }
-  void ChannelsMerge() { record("channels_merge"); }
+  void PushDrawFlag(int flags, bool enabled, HERE) { record(party::push_draw_flag, site, flags, int(enabled)); }
+  void PopDrawFlag(HERE) { record(party::pop_draw_flag, site); }
+  void ChannelsSplit(int count, HERE) { record(party::channels_split, site, count); }
+  void ChannelsSetCurrent(int channel, HERE) { record(party::channels_set_current, site, channel); }
+  void ChannelsMerge(HERE) { record(party::channels_merge, site); }
   void AddDrawCmd() {}
 
   void PrimReserve(int, int) {}
   void PrimUnreserve(int, int) {}
   void PrimWriteVtx(P at, P uv, ImU32 c) { vertices.push_back({at, uv, c}), _VtxCurrentIdx++; }
-  void PrimWriteIdx(ImDrawIdx index) { indices.push_back(index); }
-  void PrimVtx(P at, P uv, ImU32 c) { PrimWriteIdx(_VtxCurrentIdx), PrimWriteVtx(at, uv, c); }
-  void PrimQuadUV(P a, P b, P c, P d, P, P, P, P, ImU32 colour) {
+  void PrimWriteIdx(ImDrawIdx index, HERE) { indices.push_back(index), indexed_at = site; }
+  void PrimVtx(P at, P uv, ImU32 c, HERE) { PrimWriteIdx(_VtxCurrentIdx, site), PrimWriteVtx(at, uv, c); }
+  void PrimQuadUV(P a, P b, P c, P d, P, P, P, P, ImU32 colour, HERE) {
     const ImVec2 corners[] = {a, b, c, a, c, d};
-    for (P corner : corners) PrimVtx(corner, {}, colour);
+    for (P corner : corners) PrimVtx(corner, {}, colour, site);
   }
-  void PrimRect(P a, P b, ImU32 c) { PrimQuadUV(a, {b.x, a.y}, b, {a.x, b.y}, a, a, a, a, c); }
+  void PrimRect(P a, P b, ImU32 c, HERE) { record(party::prim_rect, site, a, b, c); }
 };
+#undef HERE
+
+inline void ImDrawListSplitter::Split(ImDrawList* list, int count) { list->ChannelsSplit(count); }
+inline void ImDrawListSplitter::SetCurrentChannel(ImDrawList* list, int channel) { list->ChannelsSetCurrent(channel); }
+inline void ImDrawListSplitter::Merge(ImDrawList* list) { list->ChannelsMerge(); }

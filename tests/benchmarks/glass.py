@@ -1,24 +1,31 @@
-"""Times a frame of the glass: its geometry, and its calls on a real ImDrawList."""
+"""Times a frame of the glass, of each effect, and a video. Name more effects to time them too."""
 
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
 from tests.ui.driver import drive
-from workbench.glass.party.effect import read_effect
+from workbench.glass.party.effect import EffectProcess, effects_in, read_effect
+from workbench.glass.party.protocol import CONTEST_SIZE, Request
 from workbench.glass.profile import format_profile
 from workbench.glass.scene import compose, paint
 from workbench.glass.settings import ORIGINAL, Glass
+from workbench.resources import asset
 
 SIZE = 640, 360
 FRAMES = 600
 DENSE = Glass(format_profile((4 + height * 3 % 7, height) for height in range(24)), segments=128)
 PIXELS = """void FX(ImDrawList*d,ImVec2,ImVec2,ImVec2,ImVec4,float t){
 for(int i=57600;i--;){ImVec2 p(i%320,i/320);d->AddRectFilled(p,p+ImVec2(1,1),255<<24|int(i*t));}}"""
+CIRCLES = """void FX(ImDrawList*d,ImVec2,ImVec2,ImVec2 s,ImVec4,float t){
+for(int i=6000;i--;)d->AddCircleFilled(s/2+ImVec2(cos(i*.7+t),sin(i-t))*85,2,255<<24|i*99);}"""
 
 
 def milliseconds(glass):
@@ -44,18 +51,40 @@ def effect_milliseconds(effect):
         panel = driver.panel("glass")
         panel._stage_effect(effect, run=True)
         driver.until(lambda: panel.bench.player.mesh, seconds=600)
-        draw = panel.bench.draw_canvas
+        draw = panel.bench.stage.draw
 
         def timed(*arguments):
             start = time.thread_time()
             draw(*arguments)
             times.append(time.thread_time() - start)
 
-        panel.bench.draw_canvas = timed
+        panel.bench.stage.draw = timed
         driver.frames(100)
 
     drive(script, panels=["glass"], panel="glass", size=(700, 480))
     return f"{statistics.median(times) * 1000:.2f} ms, {max(times) * 1000:.1f} ms"
+
+
+def request_milliseconds(effect):
+    """Return the median wall time from a request to its triangles."""
+    times = []
+    with closing(EffectProcess(effect)) as process:
+        for frame in range(240):
+            start = time.perf_counter()
+            process.draw(Request(frame / 60, CONTEST_SIZE))
+            times.append(time.perf_counter() - start)
+    return statistics.median(times[120:]) * 1000
+
+
+def video_cost(path, seconds):
+    """Return the command's wall time and the most memory that one of its processes took."""
+    line = f"-m workbench glass --size 1280x720 --fade 1 --force --seconds {seconds}".split()
+    line += [f"-{path.suffix.replace('.', '-')}", path, "--effect", asset("effects/tree.py")]
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, *line]) as command:
+        _, status, usage = os.wait4(command.pid, 0)
+    assert status == 0
+    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def main():
@@ -74,8 +103,18 @@ def main():
     imgui.destroy_context()
     with tempfile.TemporaryDirectory() as folder:
         (heavy := Path(folder, "57,600 rectangles.inl")).write_text(PIXELS)
-        for path in heavy, *map(Path, sys.argv[1:]):
-            print(f"| {path.name} | {effect_milliseconds(read_effect(path))} | |")
+        (circles := Path(folder, "6,000 circles.inl")).write_text(CIRCLES)
+        for path in heavy, circles, *effects_in(asset("effects")), *map(Path, sys.argv[1:]):
+            measured, target = request_milliseconds(read_effect(path)), 4 if path == circles else 8
+            print(f"| {path.name}, from request to triangles | {measured:.1f} ms | {target} ms |")
+        print(f"| {heavy.name}, the window's CPU | {effect_milliseconds(read_effect(heavy))} | |")
+        for name, seconds, target in (
+            ("a.mp4", 10, "30 s"),
+            ("a.webm", 10, "30 s"),
+            ("a.mp4", 40, ""),
+        ):
+            cost = video_cost(Path(folder, name), seconds)
+            print(f"| {seconds} s at 1280x720 and 60 a second, as {name[2:]} | {cost} | {target} |")
 
 
 if __name__ == "__main__":

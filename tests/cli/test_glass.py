@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -52,8 +53,39 @@ def test_an_effect_is_exported(glass, tmp_path):
     (tmp_path / "red.py").write_text(
         "def fx(d,a,b,sz,mouse,t):d.add_rect_filled(a,b,IM_COL32(t,0,0))"
     )
-    glass("--effect red.py --time 200 --size 4x4 --png red.png")
+    glass("--effect red.py --time 200 --size 4x4 --fill --png red.png")
     assert load_picture(tmp_path / "red.png").rgba()[0, 0].tolist() == [200, 0, 0, 255]
+
+
+CONTROLLED = """def fx(d, a, b, sz, mouse, t):
+    if imgui.checkbox("Show box", False)[1]:
+        colour = ImColor(*imgui.color_edit3("Tint##box", [1, 1, 1])[1])
+        d.add_rect_filled(a, (imgui.slider_int("Width", 1, 0, 320)[1], 90), colour)
+"""
+
+
+def test_controls_are_set_and_the_contests_canvas_is_enlarged(glass, tmp_path):
+    (tmp_path / "box.py").write_text(CONTROLLED)
+    line = "--effect box.py --size 960x720 --png box.png --set width=101 --set 'Show box=on'"
+    glass(f"{line} --set Tint=102030")
+    expected = np.zeros((720, 960, 3))
+    expected[90 : 90 + 270, :303] = 16, 32, 48
+    assert (load_picture(tmp_path / "box.png").rgba()[..., :3] == expected).all()
+    for setting, cause in ("Tint=red", "Tint: expected a colour"), ("Hue=1", "it has Show box, T"):
+        with pytest.raises(WorkbenchError, match=cause):
+            glass(f"{line} --set {setting}")
+
+
+def test_a_loop_takes_the_effects_period_unless_it_is_given_a_length(glass, tmp_path):
+    (tmp_path / "saw.py").write_text(
+        "def fx(d,a,b,sz,mouse,t):d.add_rect_filled(a,(t%1.5*200,b.y),0xFFFFFFFF)"
+    )
+    assert (
+        "repeats every 1.50 s" in glass("--effect saw.py --size 32x18 --fps 10 --gif a.gif").stderr
+    )
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames == 15
+    assert "will jump" in glass("--effect saw.py --size 32x18 --seconds 1 --gif b.gif").stderr
 
 
 @pytest.mark.parametrize(
@@ -69,6 +101,8 @@ def test_an_effect_is_exported(glass, tmp_path):
         ("--png kept --effect kept", "this job reads"),
         ("--png kept --gif new --size 8192x1000 --seconds 120", "limit for a GIF"),
         ("--gif kept --fps 60", "fps: expected 1 to 50"),
+        ("--mp4 kept --size 33x32", "even width and height"),
+        ("--png kept --set a=1", "need an --effect"),
         ("--p8 new --frames 17", "room for 16 of 32x32"),
         ("--p8 kept", "--force"),
         ("--svg kept --png missing/new", "no folder missing"),

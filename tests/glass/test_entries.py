@@ -2,9 +2,12 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
 import time
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +17,11 @@ from tests.glass.test_party import SIZE, picture
 from tests.processes import family, wait_for_end
 from workbench.errors import WorkbenchError
 from workbench.glass.party import compiler
-from workbench.glass.party.effect import Effect, EffectError
-from workbench.glass.party.entry import SIGNATURES, Entry
+from workbench.glass.party.effect import Effect, EffectError, EffectProcess, read_effect
+from workbench.glass.party.entry import Entry
+from workbench.glass.party.methods import METHODS
 from workbench.glass.party.protocol import Request
+from workbench.glass.party.tokens import extent, offset_of
 from workbench.resources import asset
 
 FX = "void FX(ImDrawList*d,ImVec2 a,ImVec2 b,ImVec2 sz,ImVec4 m,float t){\n%s\n}"
@@ -27,9 +32,18 @@ def entry(body, before=""):
 
 
 def calls(source, moment=0, size=SIZE):
-    running = Entry(compiler.compile_entry(source), lambda: None)
+    running = Entry(compiler.compile_entry(source), lambda _: None)
     running.run_to(Request(moment, size))
-    return list(running.calls())
+    # Where a stroke lies is our choice, not the entry's.
+    return [
+        (name, [*given[:-1], given[-1] & ~(7 << 17)] if "flags" in METHODS[name][-1:] else given)
+        for name, given in running.recorded().calls()
+    ]
+
+
+def marked(effect, line, column):
+    start, end = extent(effect.source, effect.is_cpp, offset_of(effect.source, line, column))
+    return effect.source[start:end]
 
 
 def test_the_original_glass_makes_the_oracles_calls(shared):
@@ -79,10 +93,11 @@ def test_every_method_reaches_the_real_list():
     d->PathArcToFast(a,9,0,6);d->PathFillConcave(c);d->PathEllipticalArcTo(a,b,0,0,1);
     d->PathRect(a,b);d->PathClear();d->PushDrawFlag(ImDrawFlags_AALines,false);d->PopDrawFlag();
     d->Flags=0;d->ChannelsSplit(2);d->ChannelsSetCurrent(1);d->PushClipRect(a,b/2,true);
+    d->PrimVtx(a,a,0);d->PrimVtx(b,a,0);d->PrimVtx(a,a,0);
     d->PrimReserve(6,4);d->PrimRect(a,b,0xff0000ff);d->PopClipRect();d->ChannelsMerge();"""
-    assert {name for name, _ in calls(FX % body)} == set(SIGNATURES)
+    assert {name for name, _ in calls(FX % body)} == set(METHODS)
     header = asset("party/party_draw_list.h").read_text()
-    assert set(re.findall(r'(?:record\(|put\(\+)"(\w+)"', header)) == set(SIGNATURES)
+    assert set(re.findall(r"(?:record|put)\(party::([a-z]\w+)", header)) == set(METHODS)
     assert (picture(entry(body))[:32, :32] == (255, 0, 0)).all()
 
 
@@ -98,17 +113,82 @@ def test_state_is_run_from_the_start_with_the_same_random_numbers():
 
 
 @pytest.mark.parametrize(
-    ("body", "message"),
+    ("body", "message", "part"),
     [
-        ("int x;\nnothing();", "fx.inl:3: use of undeclared identifier 'nothing'"),
-        ("for(volatile int x;;)x=1;", "stopped after running for over 1 s"),
-        ("volatile int x=0;d->AddCircle(a,1/x,7/x);", "crashed: integer divide by zero"),
-        ("ImVector<char>v;v.resize(1<<30);d->AddText(a,1,v.Data);", "ran out of memory"),
+        ("int x=1;\n/*é*/x=23;no(4);", "fx.inl:3:11: use of undeclared identifier 'no'", "no(4)"),
+        ("if(t>0)for(volatile int x;;);", "fx.inl:2:.*: stopped after running for over 1 s", "for"),
+        ("int x=0;d->AddCircle(a,1.5,7/x);", "fx.inl:2:29: crashed: integer divide by zero", "/"),
+        ("ImVector<char>v;v.resize(1<<30);d->AddText(a,1,v.Data);", "out of memory", "resize(1<"),
     ],
 )
-def test_a_fault_is_a_message(body, message):
-    with pytest.raises(EffectError, match=message):
-        picture(entry(body))
+def test_a_fault_is_a_message_with_its_line_and_column(body, message, part):
+    with pytest.raises(EffectError, match=message) as caught:
+        picture(faulty := entry(body), 1)
+    assert marked(faulty, *caught.value.failure[1:]).startswith(part)
+
+
+def test_long_runs_of_plain_shapes_have_the_real_lists_triangles():
+    mixed = entry(
+        """d->ChannelsSplit(2);
+        for(int run=0;run<14;run++){
+          d->ChannelsSetCurrent(run%2);d->PushClipRect(a,b-ImVec2(run,0));
+          auto p=[]{return ImVec2(rand()/90.f-9,rand()/170.f);};
+          for(int i=run*run;i--;)d->AddRectFilled(p(),p(),rand()*99991);
+          if(run%3)d->AddCircleFilled(p(),run,~0);
+          for(int i=run*30;i--;)d->PrimVtx(p(),a,rand()*99991);
+          d->AddText(p(),~0,"x");d->PopClipRect();}"""
+    )
+    with closing(EffectProcess(mixed)) as process:
+        # To be listed, calls are made one by one.
+        quick, real = (process.draw(Request(0, SIZE, lists_calls=each)) for each in (False, True))
+    assert len(real.vertices) > 6000 and quick.vertices.tobytes() == real.vertices.tobytes()
+    for ours, theirs in zip(quick.batches, real.batches, strict=True):
+        assert ours.clip == theirs.clip and np.array_equal(ours.indices, theirs.indices)
+
+
+def test_what_visual_cpp_and_windows_h_allow_is_accepted():
+    source = """#include <Windows.h>
+    #include "imgui/imgui_internal.h"
+    float y1=2,gamma=3;struct E{int z;bool operator<(E&o){return z<o.z;}}e[]={{7},{5}};
+    void FX(ImDrawList*d,ImVec2 a,ImVec2 b,ImVec2,ImVec2 mouse,float){
+      int or=4;unsigned __int64 big=1;DWORD red=RGB(255,0,0);char text[9];sprintf_s(text,"%d",or);
+      std::sort(e,e+2);auto s=d->_Splitter;s.Split(d,2);s.Merge(d);ImGui::Text("%d",1);
+      d->AddCircleFilled({min(y1,9),max(gamma,.5)},or+big,red,e->z);
+      ImGui::GetWindowDrawList()->AddText(ImGui::GetMousePos(),ImGui::GetID("id"),text);
+      if(big and not ImGui::IsMouseDown(0))d->PathLineTo(mouse);}"""
+    *_, (_, (centre, *circle)), (_, (_, mouse, name, text, _)), (_, (share,)) = calls(source)
+    assert (*centre, *circle) == (2, 3, 5, 255, 5)
+    assert (*mouse, *share, name, text) == (160, 90, 0.5, 0.5, zlib.crc32(b"id"), "4")
+
+
+def test_a_hash_in_a_string_or_a_comment_is_not_an_include():
+    texts = r'"##\n#include <a/b>"', 'R"x(#embed "a"\n%:\\)x"', r'"\\#%:import"'
+    body = "".join(f"d->AddText(a,'#',{each});" for each in texts)
+    made = calls('// #include "x/y.h"\n/*\n#include "/z"\n*/' + FX % body)
+    wanted = ["##\n#include <a/b>", '#embed "a"\n%:\\', "\\#%:import"]
+    assert [each[2:4] for _, each in made] == [[35, text] for text in wanted]
+
+
+def test_an_include_of_ones_own_is_named_as_the_cause():
+    with pytest.raises(EffectError, match=r"fx.inl:2: .*only standard headers.* not helper.h"):
+        picture(entry("d->AddText(a,1,MINE);", '#include <vector>\n#include "helper.h"\n'))
+
+
+@pytest.mark.parametrize("name", ["hashstr", "inc_comment"])
+def test_the_shared_cases_play(shared, name):
+    assert picture(read_effect(shared / f"cases/party/{name}.inl")).any()
+
+
+def test_an_entry_that_scribbles_on_its_calls_gets_a_message():
+    scribbler = entry(
+        "d->AddLine(a,b,~0);party::Control&c=party::controls[0];c.is_shown=1;c.kind=c.INT;"
+        "c.low=NAN;c.high=1e300;if(t>2)party::order.Size=1<<28;else if(t)party::order[0].method=99;"
+    )
+    with closing(EffectProcess(scribbler)) as process:
+        assert process.draw(Request(0, SIZE)).controls[0][2:4] == (0, 1e9)
+        for moment in 1, 3:
+            with pytest.raises(EffectError, match="wrote outside its own arrays"):
+                process.draw(Request(moment, SIZE))
 
 
 @pytest.mark.parametrize(
@@ -118,6 +198,9 @@ def test_a_fault_is_a_message(body, message):
         '#  inc\\\nlude "%s"',
         "%%:/*\n*/include <%s>",
         'char s[]={\n#embed "%s"\n};',
+        # Our tokens and the compiler's may differ on where these strings end.
+        '#define Q(x)\nQ(R\\\n"(")")/*\n*/\n#include "%s"\n//"',
+        '#if 0\n"\\\\\n"\n#endif\n#include "%s"\n',
         '#define J(a,b) a##b\nJ(a,sm)(".incbin \\"%s\\"");',
     ],
 )
@@ -134,8 +217,12 @@ def test_a_running_entry_opens_no_file(tmp_path):
 
 def test_without_the_compiler_the_way_to_add_it_is_given(monkeypatch):
     monkeypatch.setattr(compiler, "find_spec", lambda _: None)
-    with pytest.raises(WorkbenchError, match=r"pip install .pixel-workbench\[cpp\]"):
+    with pytest.raises(WorkbenchError, match="To add it: ") as caught:
         picture(entry(""))
+    if sys.platform != "win32":
+        command = shlex.split(str(caught.value).partition("To add it: ")[2])
+        project = Path(__file__).parents[2]
+        assert command == [sys.executable, "-m", "pip", "install", "-e", f"{project}[cpp]"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's descendants")

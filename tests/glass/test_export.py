@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.p8 import read_p8
 from workbench.formats.rif import decode_rif
 from workbench.glass.bake import SpriteLoop, bake_cart, bake_frame, bake_rif
-from workbench.glass.export import Loop, glass_film, render_gif, render_png
+from workbench.glass.export import GlassFilm, Loop, render_gif, render_png
 from workbench.glass.scene import compose, original_calls
 from workbench.glass.settings import ORIGINAL, Glass, looped
 from workbench.pixels.palettes import PICO8, RIKO4
@@ -24,7 +24,7 @@ def pixels_of(png):
 def test_png_blends_the_originals_colour_over_its_sky():
     # Tilted to face the camera, this disc gets no light from above: only the ambient 0.1.
     disc = Glass("AMKM", tilt=90, outline=0)
-    picture = pixels_of(render_png(glass_film(disc), 0, (320, 180)))
+    picture = pixels_of(render_png(GlassFilm(disc), 0, (320, 180)))
     sky = np.array([0x50, 0xD0, 0xFF])
     glass = np.sqrt(1 - np.exp(-np.array([0.1, 0.3, 1]) * 0.1)) * 255
     assert picture.shape == (180, 320, 3)
@@ -35,7 +35,7 @@ def test_png_blends_the_originals_colour_over_its_sky():
 
 
 def test_svg_holds_the_quads_in_painters_order():
-    root = ElementTree.fromstring(glass_film(ORIGINAL).svg(2.5, (320, 180)))
+    root = ElementTree.fromstring(GlassFilm(ORIGINAL).svg(2.5, (320, 180)))
     fills = [each for each in root.iter(f"{SVG}polygon") if each.get("fill") != "none"]
     calls = [
         call for call in original_calls(compose(ORIGINAL, 2.5, (320, 180))) if call[0] == "quad"
@@ -49,7 +49,7 @@ def test_svg_holds_the_quads_in_painters_order():
 
 
 def test_gif_frames_are_the_stills_and_lead_back_to_the_first():
-    film, size, reports = glass_film(looped(ORIGINAL, 1)), (96, 54), []
+    film, size, reports = GlassFilm(looped(ORIGINAL, 1)), (96, 54), []
     data = render_gif(film, 0.5, size, Loop(1, 6), lambda *step: reports.append(step))
     with Image.open(io.BytesIO(data)) as gif:
         assert gif.info["loop"] == 0

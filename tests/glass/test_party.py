@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.glass.export import effect_film, glass_film
+from workbench.glass.export import GlassFilm
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess, effects_in, read_effect
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import Request
+from workbench.glass.party.take import Take
 from workbench.glass.party.vectors import EffectMouse
 from workbench.glass.settings import ORIGINAL
 from workbench.resources import asset
@@ -25,7 +26,7 @@ def effect(body):
 
 
 def picture(drawing, moment=0, size=(64, 64)):
-    return next(effect_film(drawing).pictures([moment], size))
+    return next(Take(drawing, size).pictures([moment], size))
 
 
 def test_an_effect_gets_the_contests_arguments_and_may_print():
@@ -67,7 +68,9 @@ def test_clips_and_channels_left_open_end_with_the_frame():
     expected = np.zeros((64, 64, 3))
     expected[:, :32] = 0, 0, 255
     expected[:16, :32] = 255, 0, 0
-    assert all((each == expected).all() for each in effect_film(drawing).pictures([0, 1], (64, 64)))
+    assert all(
+        (each == expected).all() for each in Take(drawing, (64, 64)).pictures([0, 1], (64, 64))
+    )
 
 
 def test_an_svg_has_a_path_for_each_plain_shape_and_no_markup_from_text():
@@ -75,7 +78,7 @@ def test_an_svg_has_a_path_for_each_plain_shape_and_no_markup_from_text():
         "d.add_circle_filled((9, 9), 9, 0x800000FF); d.add_rect_filled(a, (5, 5), 0x800000FF)\n"
         "d.add_text(None, 20, (0, 30), ~0, '</g><script>')"
     )
-    group = ElementTree.fromstring(effect_film(drawing).svg(0, (64, 64)))[-1]
+    group = ElementTree.fromstring(Take(drawing, (64, 64)).svg(0, (64, 64)))[-1]
     assert [each.tag.partition("}")[2] for each in group] == ["path", "path", "image"]
     assert group[0].get("fill") == "#ff0000"
 
@@ -110,13 +113,17 @@ def test_a_missing_or_misdeclared_fx_is_explained(source, message):
         list(Effect(Path("party.py"), source).film([0], SIZE))
 
 
+def play_until(player, condition, moment):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, player.error
+        player.poll(Request(moment, SIZE))
+        time.sleep(0.002)
+
+
 def test_the_last_good_version_keeps_playing():
     def until(condition, moment):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            player.poll(Request(moment, SIZE))
-            time.sleep(0.002)
+        play_until(player, condition, moment)
 
     good = effect("d.add_rect_filled(a, (t, t), 255 << 24 | 1)")
     late = effect("assert t < 5\nd.add_rect_filled(a, (t, t), 255 << 24 | 2)")
@@ -151,13 +158,13 @@ def test_line_endings_and_a_byte_order_mark_do_not_count(tmp_path):
 @pytest.mark.parametrize("path", effects_in(asset("effects")), ids=lambda path: path.name)
 def test_the_examples_move_and_fit_the_contests_limit(path):
     example = read_effect(path)
-    first, second = effect_film(example).pictures([1, 1.3], SIZE)
+    first, second = Take(example).pictures([1, 1.3], SIZE)
     assert example.byte_count <= 1024
     assert (first != second).any(axis=2).mean() > 0.02
 
 
 def test_the_glass_effect_draws_the_panels_glass():
-    films = effect_film(read_effect(asset("effects/glass.py"))), glass_film(ORIGINAL)
+    films = Take(read_effect(asset("effects/glass.py"))), GlassFilm(ORIGINAL)
     drawn, own = (next(film.pictures([2.5], SIZE)).astype(int) for film in films)
     assert abs(drawn - own).mean() < 2
 

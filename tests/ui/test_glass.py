@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 from PIL import Image
 
 from workbench.glass.bake import bake_frame
-from workbench.glass.export import glass_film, render_png
+from workbench.glass.export import GlassFilm, render_png
 from workbench.glass.profile import PRESETS
 from workbench.glass.settings import ORIGINAL
 from workbench.pixels.palettes import PICO8
@@ -40,7 +40,7 @@ def test_the_glass_plays_turns_and_is_reshaped(window):
         driver.frames()
         assert (panel.clock.time, driver.workspace.animating) == (2.5, False)
         shown = picture_of(driver, panel.scene)
-        exported = Image.open(io.BytesIO(render_png(glass_film(ORIGINAL), 2.5, shown.shape[1::-1])))
+        exported = Image.open(io.BytesIO(render_png(GlassFilm(ORIGINAL), 2.5, shown.shape[1::-1])))
         assert shown[0, 0].tolist() == [0x50, 0xD0, 0xFF]
         assert (np.abs(shown - exported).max(axis=2) > 48).mean() < 0.01
         left, top = map(int, panel.scene.origin)
@@ -117,12 +117,12 @@ def test_the_glass_is_taken_apart_and_exported(window, tmp_path):
         ctx.item_input_value("**/##Length", 0)
         assert "seconds" in panel.exports.loop.problems, "0 is refused, and has no logarithm"
         ctx.item_input_value("**/##Length", 1)
-        ctx.item_input_value("**/##Rate", 4)
+        ctx.item_input_value("**/##GIF", 4)
         for label, name in ("PNG", "a.png"), ("GIF", "a.gif"), ("PICO-8 cart", "a.p8"):
             ctx.item_click(f"**/{label}…")
             driver.choose_file(tmp_path / name)
             driver.until((tmp_path / name).exists)
-        film = glass_film(ORIGINAL, panel.take_apart.view)
+        film = GlassFilm(ORIGINAL, panel.take_apart.view)
         assert (tmp_path / "a.png").read_bytes() == render_png(film, 1, (64, 48))
         with Image.open(tmp_path / "a.gif") as gif:
             assert gif.n_frames == 4
@@ -190,8 +190,7 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         path.write_text(version(0xFF0000FF))
         driver.until(lambda: shows(255, 0, 0) > 200_000)
         panel.use(Column.EXPORT)
-        driver.until(lambda: 320 * 180 <= shows(255, 0, 0) < 200_000)
-        assert panel.exports.size == (320, 180)
+        driver.until(lambda: bench.player.mesh.size == panel.exports.size)
         panel.use(Column.BENCH)
 
         path.write_text(version(0xFF00FF00, "while True: pass"))
@@ -247,12 +246,15 @@ def test_a_dropped_entry_plays_on_in_the_gallery_and_on_the_full_screen(window, 
         panel.use(None)
         driver.until(lambda: share((255, 0, 0)) > 0.5)
         panel.use(Column.GALLERY)
+        path.write_text(code % "0xff0000ff")
         panel.gallery.open(tmp_path)
-        driver.until(lambda: share((0, 255, 0)) > 0.005)
-        ctx.key_press(imgui.Key.page_down)
-        size = driver.screenshot().shape
+        driver.until(lambda: min(share((255, 0, 0)), share((0, 255, 0))) > 0.1, seconds=30)
+        size, thumbnails = driver.screenshot().shape, dict(panel.gallery.thumbnails)
         ctx.key_press(imgui.Key.f11)
-        driver.until(lambda: driver.screenshot().shape > size and share((0, 255, 0)) > 0.85)
+        driver.until(lambda: driver.screenshot().shape > size and share((0, 255, 0)) > 0.1)
+        assert share((255, 0, 0)) > 0.1 and panel.gallery.thumbnails == thumbnails
+        ctx.key_press(imgui.Key.page_down, 2)
+        driver.until(lambda: share((0, 255, 0)) > 0.85)
         ctx.key_press(imgui.Key.escape)
         driver.until(lambda: driver.screenshot().shape == size)
         assert not (tmp_path / "ran").exists()

@@ -2,9 +2,9 @@
 
 import io
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,30 +12,32 @@ from PIL import Image
 
 from workbench.errors import WorkbenchError
 from workbench.formats.pictures import encode_gif
-from workbench.glass.party.effect import Effect
 from workbench.glass.raster import Size, rasterise
 from workbench.glass.recorder import Recorder
 from workbench.glass.scene import Look, compose, paint
 from workbench.glass.settings import Glass, require_within
 from workbench.glass.shapes import Shape
 from workbench.glass.svg import encode_svg
+from workbench.glass.video import encode_video
 from workbench.pixels.palettes import Palette
 from workbench.pixels.quantize import quantize
 from workbench.progress import Report, unreported
 
 
-class Film(NamedTuple):
+class Film(Protocol):
     """Something that can be exported. Each call starts afresh, on a canvas of its own."""
 
-    # RGB pictures, one for each of the times.
-    pictures: Callable[[Iterable[float], Size], Iterator[NDArray[np.uint8]]]
-    svg: Callable[[float, Size], bytes]
+    def pictures(self, times: Iterable[float], size: Size) -> Iterator[NDArray[np.uint8]]:
+        """Yield an RGB picture for each of the times."""
+
+    def svg(self, time: float, size: Size) -> bytes: ...
 
 
-CONTEST_SIZE = 320, 180
 SECONDS_RANGE = 1, 120
+FADE_RANGE, USUAL_FADE = (0, 10), 1.0
 # Players slow down a GIF that is any faster.
 FPS_RANGE = 1, 50
+VIDEO_FPS_RANGE = 1, 120
 # All frames are held at a byte for each pixel.
 MOST_GIF_PIXELS = 600_000_000
 PALETTE_SAMPLES = 12
@@ -46,43 +48,58 @@ PIXELS_PER_SAMPLE = 40_000
 class Loop:
     seconds: float = 10.0
     fps: int = 25
+    video_fps: int = 60
+    # For so many seconds at its end, it fades into what leads up to its start.
+    fade: float = 0.0
 
     def __post_init__(self) -> None:
         require_within("seconds", self.seconds, *SECONDS_RANGE)
         require_within("fps", self.fps, *FPS_RANGE)
+        require_within("fps", self.video_fps, *VIDEO_FPS_RANGE)
+        require_within("fade", self.fade, FADE_RANGE[0], min(FADE_RANGE[1], self.seconds))
 
-    @property
-    def frames(self) -> int:
+    def fitted(self, period: float | None) -> "Loop":
+        """Return a seamless loop of an effect: whole periods if it has them, or else a fade."""
+        if period is None:
+            return replace(self, fade=self.fade or USUAL_FADE)
+        return replace(self, seconds=period * math.ceil(SECONDS_RANGE[0] / period), fade=0.0)
+
+    def frames(self, fps: int) -> int:
         # Rounding up could pass the highest rate.
-        return math.floor(round(self.seconds * self.fps, 3))
+        return math.floor(round(self.seconds * fps, 3))
 
-    def times(self, start: float) -> list[float]:
-        """Return the time of each frame of a loop.
+    def pictures(
+        self, film: Film, start: float, size: Size, frames: int
+    ) -> Iterator[NDArray[np.uint8]]:
+        """Yield evenly spaced frames. The one after the last would be the first again."""
+        # An effect that keeps state has no frames before time 0 to fade into.
+        start = max(start, self.fade) if self.fade else start
+        times = [start + self.seconds * index / frames for index in range(frames)]
+        fading_from = start + self.seconds - self.fade
+        lead_in = film.pictures([each - self.seconds for each in times if each > fading_from], size)
+        for time, picture in zip(times, film.pictures(times, size), strict=True):
+            if time > fading_from:
+                ending, beginning = Image.fromarray(picture), Image.fromarray(next(lead_in))
+                picture = np.asarray(
+                    Image.blend(ending, beginning, (time - fading_from) / self.fade)
+                )
+            yield picture
 
-        The frame after the last is the first one again, so it is left out.
-        """
-        return [start + self.seconds * index / self.frames for index in range(self.frames)]
 
+@dataclass(frozen=True)
+class GlassFilm:
+    glass: Glass
+    view: Look = Look.shaded
 
-def glass_film(glass: Glass, view: Look = Look.shaded) -> Film:
-    def shapes(time: float, size: Size) -> list[Shape]:
-        paint(recorder := Recorder(), compose(glass, time, size, view=view))
+    def pictures(self, times: Iterable[float], size: Size) -> Iterator[NDArray[np.uint8]]:
+        return (rasterise(self._shapes(time, size), size) for time in times)
+
+    def svg(self, time: float, size: Size) -> bytes:
+        return encode_svg(self._shapes(time, size), size)
+
+    def _shapes(self, time: float, size: Size) -> list[Shape]:
+        paint(recorder := Recorder(), compose(self.glass, time, size, view=self.view))
         return recorder.shapes
-
-    return Film(
-        lambda times, size: (rasterise(shapes(time, size), size) for time in times),
-        lambda time, size: encode_svg(shapes(time, size), size),
-    )
-
-
-def effect_film(effect: Effect) -> Film:
-    # This brings in the kernels' compiler, which the window has no other need of at its start.
-    from workbench.glass.party.triangles import mesh_as_svg, rasterise_mesh
-
-    return Film(
-        lambda times, size: map(rasterise_mesh, effect.film(times, size)),
-        lambda time, size: mesh_as_svg(*effect.film([time], size, smooth=False)),
-    )
 
 
 def render_png(film: Film, time: float, size: Size) -> bytes:
@@ -98,26 +115,38 @@ def render_gif(
 
     All frames share one palette, so that what stands still does not flicker.
     """
-    pixels = loop.frames * size[0] * size[1]
-    if pixels > MOST_GIF_PIXELS:
+    count = loop.frames(loop.fps)
+    if (pixels := count * size[0] * size[1]) > MOST_GIF_PIXELS:
         raise WorkbenchError(
-            f"{loop.frames:,} frames of {size[0]}x{size[1]} have {pixels:,} pixels; "
+            f"{count:,} frames of {size[0]}x{size[1]} have {pixels:,} pixels; "
             f"the limit for a GIF is {MOST_GIF_PIXELS:,}"
         )
-    times = loop.times(start)
-    palette = _palette_of(film, times[:: max(len(times) // PALETTE_SAMPLES, 1)], size, report)
-    frames = []
-    for picture in film.pictures(times, size):
+    samples = loop.pictures(film, start, size, min(count, PALETTE_SAMPLES))
+    palette, frames = _palette_of(samples, size, report), []
+    for picture in loop.pictures(film, start, size, count):
         rgba = np.asarray(Image.fromarray(picture).convert("RGBA"))
         frames.append(quantize(rgba, palette).image)
-        report(len(frames), len(times))
-    return encode_gif(frames, loop.seconds / loop.frames)
+        report(len(frames), count)
+    return encode_gif(frames, loop.seconds / count)
 
 
-def _palette_of(film: Film, times: list[float], size: Size, report: Report) -> Palette:
+def render_video(
+    kind: str, film: Film, start: float, size: Size, loop: Loop, report: Report = unreported
+) -> bytes:
+    count = loop.frames(loop.video_fps)
+
+    def pictures() -> Iterator[NDArray[np.uint8]]:
+        for index, picture in enumerate(loop.pictures(film, start, size, count)):
+            report(index, count)
+            yield picture
+
+    return encode_video(kind, pictures(), size, loop.video_fps)
+
+
+def _palette_of(pictures: Iterable[NDArray[np.uint8]], size: Size, report: Report) -> Palette:
     step = max(math.isqrt(size[0] * size[1] // PIXELS_PER_SAMPLE), 1)
     samples = []
-    for picture in film.pictures(times, size):
+    for picture in pictures:
         samples.append(picture[::step, ::step].copy())
         report(0, 1)
     reduced = Image.fromarray(np.concatenate(samples)).quantize(256, Image.Quantize.MEDIANCUT)

@@ -25,12 +25,18 @@ class Shot:
 
     @property
     def still(self) -> export.Film:
-        return self.effect or export.glass_film(self.glass, self.view)
+        return self.effect or export.GlassFilm(self.glass, self.view)
 
     @property
     def moving(self) -> export.Film:
         fitted = looped(self.glass, self.loop.seconds, self.time)
-        return self.effect or export.glass_film(fitted, self.view)
+        return self.effect or export.GlassFilm(fitted, self.view)
+
+
+def _video(kind: str) -> Callable[[Shot, Report], bytes]:
+    return lambda shot, to: export.render_video(
+        kind, shot.moving, shot.time, shot.size, shot.loop, to
+    )
 
 
 # By suffix.
@@ -38,7 +44,9 @@ EXPORTS: dict[str, Callable[[Shot, Report], bytes]] = {
     "png": lambda shot, _: export.render_png(shot.still, shot.time, shot.size),
     "svg": lambda shot, _: shot.still.svg(shot.time, shot.size),
     "gif": lambda shot, to: export.render_gif(shot.moving, shot.time, shot.size, shot.loop, to),
+    "mp4": _video("mp4"),
+    "webm": _video("webm"),
     "rif": lambda shot, to: bake_rif(shot.glass, shot.time, shot.loop.seconds, shot.bake, to),
     "p8": lambda shot, to: bake_cart(shot.glass, shot.time, shot.loop.seconds, shot.bake, to),
 }
-EFFECT_EXPORTS = ("png", "svg", "gif")
+EFFECT_EXPORTS = ("png", "svg", "gif", "mp4", "webm")

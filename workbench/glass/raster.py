@@ -1,6 +1,5 @@
 """Shapes to pixels, with no window or graphics driver."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,12 +12,13 @@ Size = tuple[int, int]
 
 # Edges are smoothed by drawing up to this much larger, and shrinking.
 OVERSAMPLING = 4
-MOST_SAMPLES = 40_000_000
+# Large pictures get less of it, so that a video does not crawl. By the most pixels for each scale.
+SCALES = {600_000: OVERSAMPLING, 1_000_000: 3, 10_000_000: 2}
 
 
 def rasterise(shapes: Iterable[Shape], size: Size) -> NDArray[np.uint8]:
     """Draw on black, and return RGB shaped (height, width, 3)."""
-    scale = min(max(math.isqrt(MOST_SAMPLES // (size[0] * size[1])), 1), OVERSAMPLING)
+    scale = next((each for most, each in SCALES.items() if size[0] * size[1] <= most), 1)
     picture = Image.new("RGB", (size[0] * scale, size[1] * scale))
     pen = ImageDraw.Draw(picture, "RGBA")
     for shape in shapes:

@@ -5,35 +5,41 @@ import os
 import re
 import subprocess
 import tempfile
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench import resources
-from workbench.errors import WorkbenchError
 from workbench.files import write_atomic
+from workbench.glass.extras import missing_extra
+from workbench.glass.party.methods import METHODS
 from workbench.glass.party.protocol import Failure, Refusal
+from workbench.glass.party.rewriting import PREFIX, NumberSlot, Rewritten, rewrite, slots_in
 from workbench.resources import asset
 
 LARGEST_ENTRY = 64 << 10
 # The first compilation builds the C and C++ libraries.
 FIRST_SECONDS, USUAL_FIRST_SECONDS, COMPILE_SECONDS = 900, 60, 20
-MOST_CACHED = 200
+# Each is nearly a megabyte, for the sake of the line numbers in it.
+MOST_CACHED = 60
+STACK_SIZE = 4 << 20
 OPTIONS = (
-    "-target wasm32-wasi -mexec-model=reactor -std=gnu++20 -O1 -s -w -fno-exceptions -fwrapv "
-    "-fno-strict-aliasing -fno-strict-return -fno-sanitize=undefined -ffp-contract=off "
-    "-Wno-c++11-narrowing -Wno-register -Wl,-z,stack-size=4194304 "
+    "-target wasm32-wasi -mexec-model=reactor -std=gnu++20 -O1 -gline-tables-only -w "
+    "-fno-exceptions -fwrapv -fno-strict-aliasing -fno-strict-return -fno-sanitize=undefined "
+    "-ffp-contract=off -Wno-c++11-narrowing -Wno-register "
+    f"-Wl,-z,stack-size={STACK_SIZE} "
     # Assembly could read a file with .incbin.
     "-fno-gnu-inline-asm"
 ).split()
-# A header with a plain name. Those of the standard library and our own are found, and no other.
-PLAIN_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([a-z_]+(?:\.h)?)[>"]', re.MULTILINE)
-# Any other way to name a file, however it is padded. It errs on the side of matching.
-NAMES_A_FILE = re.compile(
-    r"(?:#|%:)(?:(?>/\*.*?\*/)|[^A-Za-z0-9\n\\])*+(?:include|import|embed|\\)", re.DOTALL
-)
-SPLICE = re.compile(r"\\[^\S\n]*\n")
+# Its name says which build of the libraries it stands for.
+PREPARED = "prepared-with-lines"
+# An entry that names one of these has all that it could want from it.
+STOOD_IN_FOR = "windows.h", "stdafx.h", "pch.h"
 # The entry's macros are still in force after it, so these names are long.
-UNIT = """{includes}
+UNIT = """
+namespace party {{ enum Method {{ {methods}, METHODS }}; enum {{ NUMBERS = {numbers} }}; }}
+{includes}
 #include "imgui.h"
 #include "party_main.h"
 #undef __has_include
@@ -43,12 +49,26 @@ UNIT = """{includes}
 {source}
 
 #line 1 "caller"
-void party_call(ImDrawList* party_list, ImVec2 party_size, ImVec4 party_mouse, float party_time) {{
+void party_call(ImDrawList* party_list, ImVec2 party_size, party_mouse party_pointer) {{
   ImVec2 party_corner, party_far_corner = party_size;
-  FX(party_list, party_corner, party_far_corner, party_size, party_mouse, party_time);
+  float party_time = party_now();
+  FX(party_list, party_corner, party_far_corner, party_size, party_pointer, party_time);
 }}
 """
+# A header that is missing is no error by itself, since the entry may need nothing from it.
+INCLUDE = "#if __has_include(<{0}>)\n#include <{0}>\n#endif"
 WARM_UP = "#include <vector>\nvoid FX(ImDrawList*,ImVec2,ImVec2,ImVec2,ImVec4,float){}"
+
+
+class CompiledEntry(NamedTuple):
+    module: bytes
+    rewritten: Rewritten
+    # The numbers that it reads from the table.
+    slots: dict[int, NumberSlot]
+
+
+class _Rejection(Exception):
+    """Holds the compiler's report."""
 
 
 def find_compiler() -> Path | None:
@@ -60,7 +80,7 @@ def find_compiler() -> Path | None:
 
 def require_compiler() -> Path:
     if not (compiler := find_compiler()):
-        raise WorkbenchError('C++ needs a compiler. To add it: pip install "pixel-workbench[cpp]"')
+        raise missing_extra("C++ needs a compiler", "cpp")
     return compiler
 
 
@@ -74,20 +94,13 @@ def _folder() -> Path:
 
 
 def is_prepared() -> bool:
-    return (_folder() / "prepared").exists()
+    return (_folder() / PREPARED).exists()
 
 
-def _unit(source: str) -> str:
-    if len(source) > LARGEST_ENTRY:
-        raise Refusal(Failure(f"an entry may have {LARGEST_ENTRY:,} characters", None))
-    source = source.replace("\r", "\n")
-    headers, source = PLAIN_INCLUDE.findall(source), PLAIN_INCLUDE.sub("", source)
-    spliced = SPLICE.sub("", source)
-    if match := NAMES_A_FILE.search(spliced):
-        line = spliced.count("\n", 0, match.start()) + 1
-        raise Refusal(Failure("an entry can include only standard headers and ImGui's", line))
-    includes = (f"#if __has_include(<{each}>)\n#include <{each}>\n#endif" for each in headers)
-    return UNIT.format(includes="\n".join(includes), source=source)
+def _unit(rewritten: Rewritten, slots: dict[int, NumberSlot]) -> str:
+    includes = "\n".join(INCLUDE.format(name) for name in dict(rewritten.includes))
+    methods, numbers = ", ".join(METHODS), max(slots, default=0) + 1
+    return UNIT.format(includes=includes, methods=methods, numbers=numbers, source=rewritten.text)
 
 
 def _compile(unit: str, seconds: int) -> bytes:
@@ -116,11 +129,22 @@ def _compile(unit: str, seconds: int) -> bytes:
         except subprocess.TimeoutExpired:
             raise Refusal(Failure(f"the compiler was stopped after {seconds} s", None)) from None
         if done.returncode:
-            raise Refusal(_first_error(done.stderr.decode(errors="replace")))
+            raise _Rejection(done.stderr.decode(errors="replace"))
         return Path(scratch, "out.wasm").read_bytes()
 
 
-def _first_error(report: str) -> Failure:
+def _has_header(name: str) -> bool:
+    own = require_compiler().with_name("lib")
+    folders = (
+        "include",
+        "libcxx/include",
+        "libc/include/wasm-wasi-musl",
+        "libc/include/generic-musl",
+    )
+    return any((each / name).is_file() for each in (asset("party"), *map(own.joinpath, folders)))
+
+
+def _first_error(report: str, rewritten: Rewritten) -> Failure:
     """Pick the first error out of the compiler's report.
 
     An error within a header is put on the entry's line that led to it.
@@ -132,21 +156,49 @@ def _first_error(report: str) -> Failure:
         )
     if error[1] == "caller":
         return Failure("expected void FX(ImDrawList*, ImVec2, ImVec2, ImVec2, ImVec4, float)", None)
-    line = re.search(r"^entry:(\d+):", report[error.start() :], re.MULTILINE)
-    return Failure(error[2][:500], int(line[1]) if line else None)
+    message = error[2][:500].replace(f"'{PREFIX}", "'")
+    for name, line in rewritten.includes:
+        if name.lower() not in STOOD_IN_FOR and not _has_header(name):
+            cause = f"an entry can include only standard headers and ImGui's, so not {name}"
+            return Failure(f"{cause}. Without it: {message}", line)
+    place = re.search(r"^entry:(\d+):(\d+)", report[error.start() :], re.MULTILINE)
+    if place is None:
+        return Failure(message, None)
+    return Failure(message, *rewritten.origin(int(place[1]), int(place[2])))
 
 
-def compile_entry(source: str) -> bytes:
-    unit, folder = _unit(source), _folder()
+def _cached(source: str, slots: dict[int, NumberSlot]) -> CompiledEntry:
+    rewritten, folder = rewrite(source, slots), _folder()
+    unit = _unit(rewritten, slots)
     headers = b"".join(each.read_bytes() for each in sorted(asset("party").glob("*.h")))
     path = folder / f"{hashlib.sha256(f'{OPTIONS}{unit}'.encode() + headers).hexdigest()}.wasm"
-    if path.exists():
-        return path.read_bytes()
+    with suppress(FileNotFoundError):
+        return CompiledEntry(path.read_bytes(), rewritten, slots)
     folder.mkdir(parents=True, exist_ok=True)
     if not is_prepared():
-        _compile(_unit(WARM_UP), FIRST_SECONDS)
-        (folder / "prepared").touch()
+        _compile(_unit(rewrite(WARM_UP, {}), {}), FIRST_SECONDS)
+        (folder / PREPARED).touch()
     write_atomic(path, module := _compile(unit, COMPILE_SECONDS))
-    for old in sorted(folder.glob("*.wasm"), key=os.path.getmtime)[:-MOST_CACHED]:
-        old.unlink(missing_ok=True)
-    return module
+    # Another process may be clearing them too.
+    with suppress(FileNotFoundError):
+        for old in sorted(folder.glob("*.wasm"), key=os.path.getmtime)[:-MOST_CACHED]:
+            old.unlink()
+    return CompiledEntry(module, rewritten, slots)
+
+
+def compile_entry(source: str) -> CompiledEntry:
+    """Compile with as many numbers in the table as the compiler will take."""
+    if len(source) > LARGEST_ENTRY:
+        raise Refusal(Failure(f"an entry may have {LARGEST_ENTRY:,} characters", None))
+    slots = slots_in(source)
+    with suppress(_Rejection):
+        return _cached(source, slots)
+    # Errors are taken from the text as it was written.
+    try:
+        as_written = _cached(source, {})
+    except _Rejection as rejection:
+        raise Refusal(_first_error(rejection.args[0], rewrite(source, {}))) from None
+    # A zero may be a null pointer, which no variable can stand for.
+    with suppress(_Rejection):
+        return _cached(source, {n: each for n, each in slots.items() if each.numeral.text != "0"})
+    return as_written

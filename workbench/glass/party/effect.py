@@ -14,6 +14,7 @@ from workbench.errors import FormatError, WorkbenchError, about
 from workbench.files import read_bytes
 from workbench.glass.party.compiler import require_compiler
 from workbench.glass.party.mesh import Mesh, Texture
+from workbench.glass.party.numerals import differs_only_in_numbers
 from workbench.glass.party.protocol import (
     CPP_SUFFIXES,
     FILE_NAME,
@@ -27,8 +28,6 @@ from workbench.glass.party.protocol import (
 SUFFIXES = (".py", *CPP_SUFFIXES)
 CONTEST_BYTES = 1024
 LARGEST_SOURCE = 1 << 20
-# Unsmoothed triangles are for vectors, which may be enlarged. Their curves and text are made finer.
-SVG_DENSITY = 4
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,16 @@ class Effect:
     def encode(self) -> bytes:
         return self.source.replace("\n", self.newline).encode()
 
-    def film(
-        self, times: Iterable[float], size: tuple[int, int], smooth: bool = True
-    ) -> Iterator[Mesh]:
+    def film(self, times: Iterable[float], size: tuple[int, int], **choices: Any) -> Iterator[Mesh]:
+        """Run it afresh. `choices` are any other fields of a Request."""
         with closing(EffectProcess(self)) as process:
             for time in times:
-                yield process.draw(
-                    Request(time, size, density=1 if smooth else SVG_DENSITY, smooth=smooth)
-                )
+                yield process.draw(Request(time, size, **choices))
+
+    def is_tweak_of(self, other: "Effect") -> bool:
+        """Tell whether only numbers differ, so that one process can run both."""
+        is_same_file = self.path == other.path
+        return is_same_file and differs_only_in_numbers(other.source, self.source, self.is_cpp)
 
 
 def effects_in(folder: Path) -> list[Path]:
@@ -85,6 +86,7 @@ def read_effect(path: Path) -> Effect:
 class EffectError(WorkbenchError):
     def __init__(self, effect: Effect, failure: Failure) -> None:
         where = f"{effect.path.name}:{failure.line}" if failure.line else effect.path.name
+        where += f":{failure.column}" * bool(failure.column and effect.is_cpp)
         super().__init__(f"{where}: {failure.message}")
         self.effect, self.failure = effect, failure
 
@@ -103,12 +105,16 @@ class EffectProcess:
         self._report.touch()
         self._process, self._channel = start_child("workbench.glass.party.child", str(self._report))
 
-    def draw(self, request: Request) -> Mesh:
-        """Wait for one frame, or raise EffectError."""
+    @property
+    def is_alive(self) -> bool:
+        return self._process.returncode is None
+
+    def draw(self, request: Request, tweaked: Effect | None = None) -> Mesh:
+        """Wait for one frame, of the effect or of a tweak of it. Or raise EffectError."""
         if not self._loaded:
-            self._ask((self.effect.source, self.effect.path), LOAD_SECONDS)
+            self._ask(self.effect, self.effect.path, LOAD_SECONDS)
             self._loaded = True
-        mesh: Mesh = self._ask(request, FRAME_SECONDS)
+        mesh: Mesh = self._ask(tweaked or self.effect, request, FRAME_SECONDS)
         self._textures = self._textures | mesh.textures
         return mesh._replace(textures=self._textures)
 
@@ -122,16 +128,16 @@ class EffectProcess:
         self._channel.close()
         self._folder.cleanup()
 
-    def _ask(self, question: object, seconds: int) -> Any:
+    def _ask(self, effect: Effect, question: object, seconds: int) -> Any:
         # If the process has gone, it may have left the reason.
         with suppress(*HUNG_UP):
-            self._channel.send(question)
+            self._channel.send((effect.source, question))
         try:
             result = self._channel.receive()
         except HUNG_UP:
-            raise EffectError(self.effect, self._cause_of_death(seconds)) from None
+            raise EffectError(effect, self._cause_of_death(seconds)) from None
         if isinstance(result, Failure):
-            raise EffectError(self.effect, result)
+            raise EffectError(effect, result)
         return result
 
     def _cause_of_death(self, seconds: int) -> Failure:

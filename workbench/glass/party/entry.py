@@ -1,212 +1,229 @@
-"""Runs a compiled C++ entry in a sandbox, and makes the calls that it recorded on a real list."""
+"""Runs a compiled C++ entry up to any time, with the numbers and controls as the user has them."""
 
-import struct
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Callable
+from functools import cache, cached_property
 
 import numpy as np
-import wasmtime
-from imgui_bundle import imgui
+from numpy.typing import NDArray
 
-from workbench.glass.party.canvas import SMOOTHING
-from workbench.glass.party.protocol import Failure, Refusal, Request
+from workbench.glass.party.canvas import Canvas
+from workbench.glass.party.compiler import CompiledEntry
+from workbench.glass.party.controls import (
+    MOST_CONTROLS,
+    ControlKind,
+    ControlValues,
+    EffectControl,
+    checked_control,
+)
+from workbench.glass.party.mesh import MadeCall, Mesh
+from workbench.glass.party.numerals import Numeral, numerals_in
+from workbench.glass.party.playback import WIDTHS, RecordedFrame
+from workbench.glass.party.protocol import FRAME_SECONDS, LOAD_SECONDS, Request
+from workbench.glass.party.rewriting import number_type
+from workbench.glass.party.sandbox import WasmSandbox, overwritten
+from workbench.glass.party.tokens import line_and_column, offset_of
 
 # An entry may count frames, so it is run at the rate of the contest's screens whatever ours is.
 RATE = 60
-MEMORY_LIMIT = 256 << 20
 HURRIED_SECONDS = 0.1
-# Numbers are held to these before ImGui sees them, since it trusts its caller.
-FAR, MOST_PIECES, LARGEST_TEXT = 1e6, 2000, 256
-BAD_FILE = 8
-
-# v is a point, f a float, c a colour, i flags, n a count, P a list of points, and S text.
-SIGNATURES = {
-    "add_line": "vvcfi", "add_line_h": "fffcfi", "add_line_v": "fffcfi", "add_rect": "vvcffi",
-    "add_rect_filled": "vvcfi", "add_rect_filled_multi_color": "vvcccc", "add_quad": "vvvvcfi",
-    "add_quad_filled": "vvvvc", "add_triangle": "vvvcfi", "add_triangle_filled": "vvvc",
-    "add_circle": "vfcnfi", "add_circle_filled": "vfcn", "add_ngon": "vfcnfi",
-    "add_ngon_filled": "vfcn", "add_ellipse": "vvcfnfi", "add_ellipse_filled": "vvcfn",
-    "add_polyline": "Pcfi", "add_convex_poly_filled": "Pci", "add_concave_poly_filled": "Pc",
-    "add_bezier_cubic": "vvvvcfni", "add_bezier_quadratic": "vvvcfni", "path_clear": "",
-    "path_line_to": "v", "path_line_to_merge_duplicate": "v", "path_fill_convex": "ci",
-    "path_fill_concave": "c", "path_stroke": "cfi", "path_arc_to": "vfffn",
-    "path_arc_to_fast": "vfnn", "path_elliptical_arc_to": "vvfffn",
-    "path_bezier_cubic_curve_to": "vvvn", "path_bezier_quadratic_curve_to": "vvn",
-    "path_rect": "vvfi", "pop_clip_rect": "", "pop_draw_flag": "", "channels_split": "n",
-    "channels_set_current": "n", "channels_merge": "",
-    "text": "fvcSf", "clip": "vvi", "flag": "ii", "smooth": "i", "triangle": "vcvcvc",
-}  # fmt: skip
-
-RecordedCall = tuple[str, list[Any]]
+# A state up to this size is copied before every frame that is shown.
+SMALL_STATE = 2 << 20
+# As `reads` in party_main.h.
+NEVER_READ, READ_BEFORE = 0, 1
+# As in party_controls.h.
+CONTROL = np.dtype(
+    [
+        ("label", "S64"),
+        *((name, "<i4") for name in ("kind", "is_shown", "is_set", "was_set")),
+        *((name, "<f8") for name in ("low", "high")),
+        *((name, "<f8", 4) for name in ("wanted", "value", "first")),
+    ]
+)
 
 
-def _text(d: imgui.ImDrawList, size: float, at: Any, colour: int, text: str, wrap: float) -> None:
-    size = min(max(size, 1), LARGEST_TEXT) if size else imgui.get_font_size()
-    d.add_text(imgui.get_font(), size, at, colour, text, wrap_width=wrap)
+def _as_word(numeral: Numeral) -> int:
+    if numeral.is_whole:
+        return int(numeral.value) % (1 << 64)
+    with np.errstate(over="ignore"):
+        number = np.array(numeral.value, "<f4" if numeral.suffix else "<f8")
+    return int.from_bytes(number.tobytes(), "little")
 
 
-def _smooth(d: imgui.ImDrawList, flags: int) -> None:
-    d.flags = d.flags & ~int(SMOOTHING) | flags & int(SMOOTHING)
-
-
-def _triangle(d: imgui.ImDrawList, *corners: Any) -> None:
-    white, native = imgui.get_font_tex_uv_white_pixel(), imgui.ImDrawList
-    native.prim_reserve(d, 3, 3)
-    for index in 0, 2, 4:
-        native.prim_vtx(d, corners[index], white, corners[index + 1])
-
-
-def _rectangle(
-    d: imgui.ImDrawList, low: Any, high: Any, colour: int, rounding: float, flags: int
-) -> None:
-    """Draw a rectangle.
-
-    In 2020 a square corner was never smoothed, so entries tile rectangles without seams.
-    """
-    if rounding > 0:
-        imgui.ImDrawList.add_rect_filled(d, low, high, colour, rounding, flags)
-    else:
-        imgui.ImDrawList.prim_reserve(d, 6, 4)
-        imgui.ImDrawList.prim_rect(d, low, high, colour)
-
-
-def _centred(method: Callable[..., object]) -> Callable[..., object]:
-    """Make a draw call centre its stroke on the path, unless the entry asks otherwise.
-
-    ImGui's legacy strokes have long spikes at sharp corners, which those of 2020 did not.
-    """
-    place, centre = int(imgui.ImDrawFlags_.stroke_mask_), int(imgui.ImDrawFlags_.stroke_center)
-    return lambda *given: method(
-        *given[:-1], given[-1] if given[-1] & place else given[-1] | centre
-    )
-
-
-OUTLINES = "add_polyline", "path_stroke", "add_quad", "add_triangle"
-ADAPTERS: dict[str, Callable[..., object]] = {
-    **{name: _centred(getattr(imgui.ImDrawList, name)) for name in OUTLINES},
-    "add_rect_filled": _rectangle,
-    "text": _text,
-    "smooth": _smooth,
-    "triangle": _triangle,
-    "clip": lambda d, low, high, intersects: d.push_clip_rect(low, high, bool(intersects)),
-    "flag": lambda d, flags, enabled: d.push_draw_flag(flags, bool(enabled)),
-}
-METHODS = {name: ADAPTERS.get(name) or getattr(imgui.ImDrawList, name) for name in SIGNATURES}
-
-
-def _stand_in(name: str, returns: bool, *_: object) -> int | None:
-    """Answer a system call.
-
-    There are no files, and the clock and the random bytes are whatever memory held.
-    """
-    if name == "proc_exit":
-        raise Refusal(Failure("the entry called exit", None))
-    return (0 if name in ("clock_time_get", "random_get") else BAD_FILE) if returns else None
+def _label_of(stored: bytes) -> str:
+    return stored.partition(b"\0")[0].decode(errors="ignore")
 
 
 class Entry:
-    """A compiled entry in its sandbox.
+    """A compiled entry, and how far it has run."""
 
-    `keep_alive` is called between frames, since catching up may take many.
-    """
+    def __init__(self, compiled: CompiledEntry, watch: Callable[[float], None]) -> None:
+        self._sandbox = WasmSandbox(compiled, watch)
+        self._slots, self._rewritten = compiled.slots, compiled.rewritten
+        self._source = compiled.rewritten.source
+        self._written = self._numerals = numerals_in(self._source, True)
+        self._table = np.zeros(max(self._slots, default=0) + 1, np.uint64)
+        self._table[list(self._slots)] = [_as_word(each.numeral) for each in self._slots.values()]
+        # The number of the last frame to run, or None when it has to start again.
+        self._tick: int | None = None
+        self._request = Request(0, (0, 0))
+        # What its memory held before that frame, so that the frame can be run again.
+        self._before: NDArray[np.uint8] | None = None
 
-    _tick: int
-    _request: Request
+    @cached_property
+    def _canvas(self) -> Canvas:
+        return Canvas()
 
-    def __init__(self, module: bytes, keep_alive: Callable[[], None]) -> None:
-        self._engine, self._keep_alive = wasmtime.Engine(), keep_alive
-        self._module = wasmtime.Module(self._engine, module)
-        self._restart()
+    def draw(self, source: str, request: Request) -> Mesh:
+        is_behind = self.run_to(request, self._tweak(source))
+        d, frame = self._canvas.begin(request), self.recorded()
+        calls: list[MadeCall] | None = None
+        if request.lists_calls:
+            origin = cache(self._origin)
+            calls = [
+                MadeCall(method, arguments, *origin(line, byte), end)
+                for method, arguments, line, byte, end in frame.play_and_list(d)
+            ]
+        else:
+            frame.play(d)
+        return self._canvas.finish(request)._replace(
+            is_behind=is_behind,
+            needs_compiling=self._needs_compiling(),
+            controls=self._controls(),
+            calls=calls,
+        )
 
-    def draw(self, d: imgui.ImDrawList, request: Request) -> bool:
-        """Return whether the entry is still behind the wanted time."""
-        is_behind = self.run_to(request)
-        # Outlines lie as they did in 2020, unless the entry asks otherwise.
-        d.push_draw_flag(imgui.ImDrawFlags_.stroke_legacy, True)
-        for name, arguments in self.calls():
-            METHODS[name](d, *arguments)
-        return is_behind
-
-    def run_to(self, request: Request) -> bool:
-        """Run every frame up to this time, from the start if it is past."""
+    def run_to(self, request: Request, is_tweaked: bool = False) -> bool:
+        """Run every frame up to this time, from the start if it is past. Tell if it is behind."""
         goal, started = max(round(request.time * RATE), 0), time.perf_counter()
-        last = self._request
-        if goal < self._tick or (goal == self._tick == 0 and request.time != last.time):
+        last, tick = self._request, self._tick
+        if tick == goal:
+            is_same = (request.size, request.mouse) == (last.size, last.mouse)
+            # A screen that is faster than the entry shows some of its frames twice.
+            is_between = request.hurried and goal and request.time != last.time
+            is_same = is_between or (is_same and request.time == last.time)
+            if is_same and request.values == last.values and not is_tweaked:
+                return False
+        # A crash leaves the memory in any state.
+        self._tick, self._request = None, request
+        if tick is None or goal < tick or goal == 0:
             self._restart()
-        elif goal == self._tick and (request.size, request.mouse) == (last.size, last.mouse):
-            return False
-        self._request, renewed = request, started
-        while True:
-            self._tick, now = min(self._tick + 1, goal), time.perf_counter()
-            is_late = request.hurried and now - started > HURRIED_SECONDS
-            moment = request.time if self._tick == goal else self._tick / RATE
-            records = is_late or self._tick == goal
-            self._recorded = self._guarded(
-                self._frame, *map(float, (*request.size, *request.mouse, moment)), int(records)
-            )
-            if now - renewed > HURRIED_SECONDS:
-                renewed = now
-                self._keep_alive()
-            if records:
-                return self._tick < goal
+            tick = -1
+        elif goal == tick:
+            self._step_back()
+            self._run_frame(request.time, records=True)
+        self._write_inputs()
+        while tick < goal:
+            tick += 1
+            is_late = request.hurried and time.perf_counter() - started > HURRIED_SECONDS
+            if is_last := is_late or tick == goal:
+                state = self._sandbox.state()
+                self._before = state.copy() if len(state) <= SMALL_STATE else None
+            moment = request.time if tick == goal else tick / RATE
+            self._run_frame(moment, is_last, FRAME_SECONDS if tick else LOAD_SECONDS)
+            if is_last:
+                break
+        self._tick = tick
+        return tick < goal
 
-    def calls(self) -> Iterator[RecordedCall]:
-        """Yield the last frame's calls. The entry could have written anything in their place."""
-        count, _, address = struct.unpack("<3I", self._read(self._recorded, 12))
-        data = self._read(address, 4 * count)
-        words = np.frombuffer(data, np.uint32).tolist()
-        numbers = np.nan_to_num(np.frombuffer(data, np.float32), nan=-FAR).clip(-FAR, FAR).tolist()
-        at = 0
-        while at < count:
-            if (name := self._names.get(words[at])) is None:
-                name = self._names[words[at]] = (
-                    self._read(words[at], 40).partition(b"\0")[0].decode()
-                )
-            arguments: list[Any] = []
-            at += 1
-            for kind in SIGNATURES[name]:
-                word, at = words[at], at + 1
-                if kind == "v":
-                    arguments.append(imgui.ImVec2(numbers[at - 1], numbers[at]))
-                    at += 1
-                elif kind == "c":
-                    arguments.append(word)
-                elif kind == "f":
-                    arguments.append(numbers[at - 1])
-                elif kind == "i":
-                    arguments.append(word & 0xFFFFF0 | (word == 1 and name in ("clip", "flag")))
-                elif kind == "n":
-                    arguments.append(min(max(word - (word >> 31 << 32), -MOST_PIECES), MOST_PIECES))
-                elif kind == "P":
-                    flat, at = numbers[at : at + 2 * word], at + 2 * word
-                    arguments.append(list(map(imgui.ImVec2, flat[::2], flat[1::2])))
-                else:
-                    text, at = data[4 * at :][:word], at + (word + 3) // 4
-                    arguments.append(text.decode(errors="replace").replace("\0", " "))
-            yield name, arguments
+    def recorded(self) -> RecordedFrame:
+        """View the last frame's calls."""
+        view, at = self._sandbox.view, self._sandbox.addresses
 
-    def _read(self, address: int, size: int) -> bytes:
-        return bytes(self._memory.read(self._store, address, address + size)) if size else b""
+        def vector(address: int, width: int) -> NDArray[np.uint32]:
+            count, _, start = view(address, 3, np.uint32).tolist()
+            return view(start, count * width, np.uint32)
 
-    def _guarded(self, function: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return function(self._store, *arguments)
-        except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
-            cause = str(error).strip().rpartition("\n")[2].strip().rpartition("wasm trap: ")[2]
-            cause = "it aborted, or ran out of memory" if "unreachable" in cause else cause
-            raise Refusal(Failure(f"crashed: {cause}", None)) from None
+        order, tables = vector(at.order, 2).reshape(-1, 2), {}
+        counts = np.bincount(order[:, 0] & 255)
+        for method in np.flatnonzero(counts).tolist():
+            if method >= len(WIDTHS):
+                raise overwritten()
+            words = vector(at.tables + 12 * method, 1)
+            if len(words) != counts[method] * WIDTHS[method]:
+                raise overwritten()
+            tables[method] = words.reshape(counts[method], WIDTHS[method])
+        return RecordedFrame(order, tables, vector(at.pool, 1).view(np.uint8))
 
     def _restart(self) -> None:
-        self._store = store = wasmtime.Store(self._engine)
-        store.set_limits(memory_size=MEMORY_LIMIT)
-        imports = [
-            wasmtime.Func(store, each.type, partial(_stand_in, each.name, bool(each.type.results)))
-            for each in self._module.imports
-        ]
-        exports = self._guarded(wasmtime.Instance, self._module, imports).exports(store)
-        self._memory, self._frame = exports["memory"], exports["frame"]
-        self._guarded(exports["_initialize"])
-        self._tick, self._request, self._recorded = -1, Request(0, (0, 0)), 0
-        self._names: dict[int, str] = {}
+        self._sandbox.renew()
+        self._write_inputs()
+        self._sandbox.call("_initialize", LOAD_SECONDS)
+
+    def _step_back(self) -> None:
+        """Undo the last frame. A large state was not copied, so it moves on by a frame, once."""
+        state = self._sandbox.state()
+        # Memory cannot shrink, so what the frame added to it is lost each time.
+        if self._before is not None and len(state) <= max(len(self._before), 8 * SMALL_STATE):
+            state[: len(self._before)] = self._before
+        else:
+            self._before = state.copy()
+        self._write_inputs()
+
+    def _run_frame(self, moment: float, records: bool, seconds: int = FRAME_SECONDS) -> None:
+        # Arguments would take longer to convert than most frames take to run.
+        inputs = *self._request.size, *self._request.mouse, moment, records
+        self._sandbox.view(self._sandbox.addresses.inputs, len(inputs), np.float32)[:] = inputs
+        self._sandbox.call("frame", seconds)
+
+    def _tweak(self, source: str) -> bool:
+        """Take the source's numbers, and tell whether they have changed."""
+        if source == self._source:
+            return False
+        self._source, self._numerals = source, numerals_in(source, True)
+        table = self._table.copy()
+        for index, slot in self._slots.items():
+            if number_type(self._numerals[index]) == number_type(slot.numeral):
+                self._table[index] = _as_word(self._numerals[index])
+        # A number that only earlier frames have read, such as a first value, needs a new start.
+        if self._tick is not None and READ_BEFORE in self._reads()[table != self._table]:
+            self._tick = None
+        return True
+
+    def _needs_compiling(self) -> bool:
+        if self._numerals is self._written:
+            return False
+        reads = self._reads()
+        for index, (old, new) in enumerate(zip(self._written, self._numerals, strict=True)):
+            if old.text != new.text:
+                slot = self._slots.get(index)
+                if not slot or slot.may_be_both or number_type(old) != number_type(new):
+                    return True
+                if slot.may_be_constant and reads[index] == NEVER_READ:
+                    return True
+        return False
+
+    def _origin(self, line: int, byte: int) -> tuple[int, int]:
+        """Find the compiler's place in the source as it is now, with its new numbers."""
+        written = self._rewritten.source
+        offset = offset_of(written, *self._rewritten.origin(line, byte))
+        pairs = zip(self._written, self._numerals, strict=True)
+        shifts = [new.end - old.end for old, new in pairs if old.end <= offset]
+        return line_and_column(self._source, offset + sum(shifts[-1:]))
+
+    def _reads(self) -> NDArray[np.uint8]:
+        return self._sandbox.view(self._sandbox.addresses.reads, len(self._table), np.uint8)
+
+    def _write_inputs(self) -> None:
+        view, at = self._sandbox.view, self._sandbox.addresses
+        view(at.numbers, len(self._table), np.uint64)[:] = self._table
+        self._set_controls(view(at.controls, MOST_CONTROLS, CONTROL), self._request.values)
+
+    @staticmethod
+    def _set_controls(table: NDArray[np.void], values: ControlValues) -> None:
+        table["is_set"] = 0
+        for label, value in values.items():
+            labels = [_label_of(each) for each in table["label"].tolist()]
+            if label not in labels and "" in labels:
+                free = labels.index("")
+                table["label"][free], labels[free] = label.encode()[:63], label
+            own = [each == label for each in labels]
+            table["wanted"][own], table["is_set"][own] = (*value, 1, 1, 1, 1)[:4], 1
+
+    def _controls(self) -> tuple[EffectControl, ...]:
+        table = self._sandbox.view(self._sandbox.addresses.controls, MOST_CONTROLS, CONTROL)
+        shown = table[(table["is_shown"] != 0) & (table["kind"] > 0) & (table["kind"] <= 5)]
+        return tuple(
+            checked_control(_label_of(label), ControlKind(kind), low, high, value)
+            for label, kind, _, _, _, low, high, _, value, _ in shown.tolist()
+        )

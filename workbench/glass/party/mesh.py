@@ -1,12 +1,16 @@
 """What an effect has drawn: an ImDrawList's triangles, for the window and the exports alike."""
 
+import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-# As ImDrawVert.
+from workbench.glass.party.controls import EffectControl
+
+# As ImDrawVert and ImDrawIdx.
 VERTEX = np.dtype([("position", "<f4", 2), ("uv", "<f4", 2), ("colour", "u1", 4)])
+INDEX = np.dtype(np.uint32)
 
 Texture = NDArray[np.uint8]
 
@@ -20,6 +24,19 @@ class DrawCommand(NamedTuple):
     texture: int
 
 
+class MadeCall(NamedTuple):
+    """A call that drew something."""
+
+    method: str
+    # Names and values. A point is a pair, and a colour is an int whose name starts with `col`.
+    arguments: tuple[tuple[str, Any], ...]
+    # Where it is in the source, from 1. The line is 0 if it is not there.
+    line: int
+    column: int
+    # How many vertices the mesh had after it.
+    end: int
+
+
 class Mesh(NamedTuple):
     size: tuple[float, float]
     vertices: NDArray[Any]
@@ -28,3 +45,17 @@ class Mesh(NamedTuple):
     textures: dict[int, Texture]
     # Whether it is of an earlier time than was asked for, since the effect has yet to catch up.
     is_behind: bool = False
+    # Whether a number has changed that only compiling again is sure to apply.
+    needs_compiling: bool = False
+    controls: tuple[EffectControl, ...] = ()
+    # Only if the request asked for them.
+    calls: list[MadeCall] | None = None
+
+
+def tail(vector: Any, count: int, kind: np.dtype[Any]) -> NDArray[Any]:
+    """View the last items of one of ImGui's vectors. The view dies when the vector next grows."""
+    if not count:
+        return np.empty(0, kind)
+    address = vector.data_address() + (len(vector) - count) * kind.itemsize
+    memory = (ctypes.c_char * (count * kind.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), kind)

@@ -1,5 +1,6 @@
 """Plays an effect without ever waiting for it, and falls back to the last version that worked."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -10,36 +11,42 @@ from workbench.glass.party.protocol import Request
 from workbench.jobs import Job, Latest
 
 VERSIONS_KEPT = 16
+# A number that needs the compiler waits until it has stood still for this long.
+REST_SECONDS = 0.15
 
 
 class _Run:
-    """One version in its process, with at most one frame on its way."""
+    """One version and its tweaks in their process, with at most one frame on its way."""
 
     def __init__(self, effect: Effect, wake: Callable[[], object]) -> None:
-        self.effect = effect
-        self._frames: Latest[Mesh] = Latest()
-        self._process = EffectProcess(effect)
+        # The tweak that it has drawn last, and the one that it is to draw.
+        self.effect = self.wanted = effect
+        self.process = EffectProcess(effect)
+        self._frames: Latest[tuple[Effect, Mesh]] = Latest()
         self._wake = wake
 
     def poll(self, request: Request) -> Mesh | None:
         """Return a frame that has arrived, and ask for the next if it would be another."""
-        arrived = self._frames.collect()
-        if self._frames.error:
-            raise self._frames.error
-        if arrived and self._frames.value and self._frames.value.is_behind:
-            self._frames.ask_again()
-        self._frames.want(request, partial(self._ask, request))
-        return self._frames.value if arrived else None
+        frames, mesh = self._frames, None
+        if frames.collect() and frames.value:
+            self.effect, mesh = frames.value
+            if mesh.is_behind:
+                frames.ask_again()
+        if error := frames.error:
+            self._frames = Latest()
+            raise error
+        frames.want((self.wanted, request), partial(self._ask, self.wanted, request))
+        return mesh
 
-    def _ask(self, request: Request) -> Job[Mesh]:
-        return Job("", lambda _: self._process.draw(request)).start(self._wake)
+    def _ask(self, effect: Effect, request: Request) -> Job[tuple[Effect, Mesh]]:
+        return Job("", lambda _: (effect, self.process.draw(request, effect))).start(self._wake)
 
     def close(self) -> None:
-        self._process.kill()
+        self.process.kill()
         if frame := self._frames.pending:
-            frame.add_done_callback(lambda _: self._process.close())
+            frame.add_done_callback(lambda _: self.process.close())
         else:
-            self._process.close()
+            self.process.close()
 
 
 class Player:
@@ -56,6 +63,9 @@ class Player:
         self._playing: _Run | None = None
         self._trial: _Run | None = None
         self._earlier: deque[Effect] = deque(maxlen=VERSIONS_KEPT)
+        # The newest tweak until it is compiled, when it came, and whether it has to be.
+        self._tweak: Effect | None = None
+        self._tweaked_at, self._is_doubtful = 0.0, False
 
     @property
     def playing(self) -> Effect | None:
@@ -66,43 +76,75 @@ class Player:
         return self._trial is not None
 
     def play(self, effect: Effect) -> None:
-        self.error = None
+        self.error = self._tweak = None
         self._try(effect)
+
+    def follow(self, effect: Effect) -> bool:
+        """Go on playing with other numbers. Return False if more than numbers have changed."""
+        runs = [run for run in (self._playing, self._trial) if run]
+        if runs := [run for run in runs if effect.is_tweak_of(run.wanted)]:
+            if self._trial and self._trial not in runs:
+                self._try(None)
+            for run in runs:
+                run.wanted = effect
+            self.error, self._tweak = None, effect
+            self._tweaked_at, self._is_doubtful = time.monotonic(), False
+            self._wake()
+        return bool(runs)
 
     def poll(self, request: Request) -> None:
         """Call once a frame. `mesh` is the newest drawing to have arrived."""
         if self._playing:
-            try:
-                self._show(self._playing.poll(request))
-            except EffectError as error:
-                self._playing.close()
-                self._playing = None
-                if not self._trial:
-                    self._fall_back(error)
+            self._poll_playing(self._playing, request)
+        if self._tweak and self._is_doubtful and not self._trial:
+            self._wake()
+            if time.monotonic() > self._tweaked_at + REST_SECONDS:
+                self.play(self._tweak)
         if self._trial:
-            try:
-                mesh = self._trial.poll(request)
-            except EffectError as error:
-                self._try(None)
-                self._fall_back(error)
-                return
-            if mesh is not None:
-                if self._playing:
-                    self._earlier.append(self._playing.effect)
-                    self._playing.close()
-                self._playing, self._trial, self.mesh = self._trial, None, mesh
+            self._poll_trial(self._trial, request)
 
     def stop(self) -> None:
         """End the processes, and forget every version."""
         self._try(None)
         if self._playing:
             self._playing.close()
-        self._playing, self.error, self.mesh = None, None, None
+        self._playing, self.error, self.mesh, self._tweak = None, None, None, None
         self._earlier.clear()
 
-    def _show(self, mesh: Mesh | None) -> None:
+    def _poll_playing(self, run: _Run, request: Request) -> None:
+        try:
+            if (mesh := run.poll(request)) is not None:
+                self._show(run, mesh)
+        except EffectError as error:
+            if error.effect == run.effect or not run.process.is_alive:
+                self._earlier += dict.fromkeys([run.process.effect, run.effect])
+                run.close()
+                self._playing = None
+                if not self._trial:
+                    self._fall_back(error)
+            elif error.effect == run.wanted:
+                # In C++ the cause may be an array that has kept the size that it was compiled with.
+                run.wanted, self._is_doubtful = run.effect, run.effect.is_cpp
+                self.error = None if self._is_doubtful else error
+
+    def _poll_trial(self, run: _Run, request: Request) -> None:
+        try:
+            mesh = run.poll(request)
+        except EffectError as error:
+            self._try(None)
+            self._fall_back(error)
+            return
         if mesh is not None:
-            self.mesh = mesh
+            if self._playing:
+                self._earlier.append(self._playing.effect)
+                self._playing.close()
+            self._playing, self._trial, self._is_doubtful = run, None, False
+            self._show(run, mesh)
+
+    def _show(self, run: _Run, mesh: Mesh) -> None:
+        self.mesh = mesh
+        if run.effect == self._tweak:
+            self._is_doubtful = mesh.needs_compiling
 
     def _try(self, effect: Effect | None) -> None:
         if self._trial:

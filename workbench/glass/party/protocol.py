@@ -1,8 +1,10 @@
 """What passes between an effect's process and its parent."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.glass.party.controls import ControlValues
 from workbench.glass.party.vectors import EffectMouse
 
 FRAME_SECONDS = 1
@@ -11,6 +13,8 @@ LOAD_SECONDS = 3
 # What the effect's code is called in stack traces.
 FILE_NAME = "<effect>"
 CPP_SUFFIXES = (".inl", ".cpp", ".h")
+CONTEST_SIZE = 320, 180
+HIGHEST_DENSITY = 8
 
 
 class Request(NamedTuple):
@@ -22,11 +26,17 @@ class Request(NamedTuple):
     smooth: bool = True
     # Whether an entry that is far behind this time may answer with the frame that it has reached.
     hurried: bool = False
+    # Those of the effect's controls that the user has set. Never changed in place.
+    values: ControlValues = {}  # noqa: RUF012
+    # Whether the mesh is to list the calls that drew it.
+    lists_calls: bool = False
 
 
 class Failure(NamedTuple):
     message: str
+    # Both count from 1.
     line: int | None
+    column: int | None = None
 
 
 class Refusal(Exception):
@@ -35,3 +45,7 @@ class Refusal(Exception):
 
 def is_cpp_file(path: Path) -> bool:
     return path.suffix.lower() in CPP_SUFFIXES
+
+
+def density_for(zoom: float) -> int:
+    return min(max(math.ceil(zoom - 0.01), 1), HIGHEST_DENSITY)

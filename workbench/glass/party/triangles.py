@@ -3,7 +3,7 @@
 import base64
 import io
 import itertools
-import math
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -11,97 +11,76 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from workbench.glass import svg
-from workbench.glass.party.effect import SVG_DENSITY
+from workbench.glass.party.kernels.triangles import SUBPIXELS, Longs, Words, fill, outline
 from workbench.glass.party.mesh import DrawCommand, Mesh
-from workbench.kernels import compiled
+from workbench.glass.raster import Size
+from workbench.glass.shapes import Position
 
-Singles = NDArray[np.float32]
-# Graphics cards place corners to this fraction of a pixel. Further out than FAR, sums overflow.
-SUBPIXELS, FAR = 256, 1e6
-
-
-@compiled
-def _fill(
-    target: Singles,
-    corners: NDArray[np.int64],
-    values: Singles,
-    texture: NDArray[np.uint8],
-    box: NDArray[np.int64],
-) -> None:
-    """Blend triangles into premultiplied RGBA. `values` has u, v and a colour for each corner."""
-    mixed, rows, columns = np.empty(6, np.float32), texture.shape[0], texture.shape[1]
-    for n in range(len(corners)):
-        x, y = corners[n, :, 0], corners[n, :, 1]
-        area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])
-        if area == 0:
-            continue
-        sign = 1 if area > 0 else -1
-        left, right = min(x[0], x[1], x[2]) // SUBPIXELS, max(x[0], x[1], x[2]) // SUBPIXELS + 1
-        top, bottom = min(y[0], y[1], y[2]) // SUBPIXELS, max(y[0], y[1], y[2]) // SUBPIXELS + 1
-        for row in range(max(top, box[1]), min(bottom, box[3])):
-            for column in range(max(left, box[0]), min(right, box[2])):
-                at_x, at_y = column * SUBPIXELS + SUBPIXELS // 2, row * SUBPIXELS + SUBPIXELS // 2
-                mixed[:] = 0
-                for corner in range(3):
-                    a, b = (corner + 1) % 3, (corner + 2) % 3
-                    across, down = (x[b] - x[a]) * sign, (y[b] - y[a]) * sign
-                    weight = across * (at_y - y[a]) - down * (at_x - x[a])
-                    # A pixel on an edge belongs to one of the two triangles that share it.
-                    if weight < 0 or (weight == 0 and (down > 0 or (down == 0 and across < 0))):
-                        break
-                    for k in range(6):
-                        mixed[k] += values[n, corner, k] * (weight / (area * sign))
-                else:
-                    u, v = mixed[0] * columns - 0.5, mixed[1] * rows - 0.5
-                    i, j, cover = math.floor(u), math.floor(v), 0.0
-                    for dj in range(2):
-                        for di in range(2):
-                            texel = texture[
-                                min(max(j + dj, 0), rows - 1), min(max(i + di, 0), columns - 1), 3
-                            ]
-                            cover += texel * abs(1 - di - (u - i)) * abs(1 - dj - (v - j))
-                    alpha = mixed[5] * cover / 65025
-                    for k in range(4):
-                        shade = 255 if k == 3 else mixed[2 + k]
-                        target[row, column, k] += (shade - target[row, column, k]) * alpha
+# Further out than this, sums overflow.
+FAR = 1e6
+# Unsmoothed triangles are for vectors, which may be enlarged. Their curves and text are made finer.
+SVG_DENSITY = 4
 
 
-def _painted(
-    mesh: Mesh, batches: list[DrawCommand], box: tuple[int, int, int, int], scale: int
-) -> Singles:
-    target = np.zeros(((box[3] - box[1]) * scale, (box[2] - box[0]) * scale, 4), np.float32)
-    for clip, indices, texture in batches:
-        vertices = mesh.vertices[indices].reshape(-1, 3)
-        places = (np.nan_to_num(vertices["position"].astype(np.float64)) - box[:2]) * scale
-        corners = (places.clip(-FAR, FAR) * SUBPIXELS).round().astype(np.int64)
-        values = np.concatenate(
-            [np.nan_to_num(vertices["uv"]).clip(0, 1), vertices["colour"]], axis=2
-        )
-        visible = ((np.nan_to_num(clip) - box[:2] * 2) * scale).clip(0, target.shape[1::-1] * 2)
-        _fill(
-            target,
-            corners,
-            values.astype(np.float32),
-            np.array(mesh.textures[texture]),
-            visible.astype(np.int64),
-        )
+def zoom_to_fit(canvas: Position, size: Position) -> float:
+    return min(size[0] / canvas[0], size[1] / canvas[1])
+
+
+def _placed(positions: NDArray[np.float32], origin: Position, zoom: float) -> Longs:
+    places = np.fmin(np.fmax((positions.astype(np.float64) - origin) * zoom, -FAR), FAR)
+    return np.asarray((places * SUBPIXELS).round(), np.int64)
+
+
+def _visible(
+    mesh: Mesh, origin: Position, zoom: float, size: Size
+) -> Iterator[tuple[DrawCommand, Words, Longs]]:
+    """Yield each batch, its triangles, and the box of pixels that it may touch."""
+    for batch in mesh.batches:
+        clip = np.nan_to_num(batch.clip).clip(0, mesh.size * 2)
+        box = ((clip - origin * 2) * zoom + 1e-6).clip(0, size * 2).astype(np.int64)
+        yield batch, np.array(batch.indices, np.uint32).reshape(-1, 3), box
+
+
+def _painted(mesh: Mesh, origin: Position, zoom: float, size: Size, counts: bool = False) -> Words:
+    """Return premultiplied RGBA. `origin` is the canvas's point at the picture's corner."""
+    target, vertices = np.zeros(size[::-1], np.uint32), mesh.vertices
+    places = _placed(vertices["position"], origin, zoom)
+    uvs = np.fmin(np.fmax(vertices["uv"], 0), 1)
+    colours = vertices["colour"].view(np.uint32)[:, 0].copy()
+    for batch, triangles, box in _visible(mesh, origin, zoom, size):
+        fill(target, triangles, places, uvs, colours, mesh.textures[batch.texture], box, counts)
     return target
 
 
-def rasterise_mesh(mesh: Mesh) -> NDArray[np.uint8]:
-    """Draw on black, and return RGB shaped (height, width, 3)."""
-    width, height = map(int, mesh.size)
-    return np.asarray(
-        _painted(mesh, mesh.batches, (0, 0, width, height), 1)[..., :3].round(), np.uint8
-    )
+def rasterise_mesh(mesh: Mesh, size: Size) -> NDArray[np.uint8]:
+    """Draw the canvas as large as fits, on black. Return RGB shaped (height, width, 3)."""
+    zoom = zoom_to_fit(mesh.size, size)
+    left, top = (-(round(size[axis] - mesh.size[axis] * zoom) // 2) / zoom for axis in (0, 1))
+    painted = _painted(mesh, (left, top), zoom, size)
+    return np.asarray(Image.frombytes("RGB", size, painted.data.cast("B"), "raw", "RGBX"))
 
 
-def mesh_as_svg(mesh: Mesh) -> bytes:
+def overdraw(mesh: Mesh, size: Size) -> Words:
+    """Count the triangles that cover each pixel of the canvas, enlarged to this size."""
+    return _painted(mesh, (0, 0), size[0] / mesh.size[0], size, counts=True)
+
+
+def wireframe(mesh: Mesh, size: Size) -> Words:
+    """Like `overdraw`, but count the triangles' edges."""
+    target, zoom = np.zeros(size[::-1], np.uint32), size[0] / mesh.size[0]
+    places = _placed(mesh.vertices["position"], (0, 0), zoom)
+    for _, triangles, box in _visible(mesh, (0, 0), zoom, size):
+        outline(target, triangles, places, box)
+    return target
+
+
+def mesh_as_svg(mesh: Mesh, size: Size) -> bytes:
     """Return an SVG of the mesh.
 
     Plain shapes become paths. Text and gradients become pictures within it.
     """
     root = svg.document(mesh.size)
+    root.attrib |= {"width": str(size[0]), "height": str(size[1])}
     for number, batch in enumerate(mesh.batches):
         group = svg.clipped(root, f"clip{number}", batch.clip)
         triangles = batch.indices.reshape(-1, 3)
@@ -148,7 +127,12 @@ def _add_picture(group: Element, mesh: Mesh, batch: DrawCommand) -> None:
     )
     if left < right and top < bottom:
         scale = SVG_DENSITY if (right - left) * (bottom - top) < 250_000 else 1
-        painted, file = _painted(mesh, [batch], (left, top, right, bottom), scale), io.BytesIO()
+        # Only its own vertices, of what may be millions.
+        own = batch._replace(indices=np.arange(len(batch.indices), dtype=np.uint32))
+        part = mesh._replace(vertices=mesh.vertices[batch.indices], batches=[own])
+        size, file = ((right - left) * scale, (bottom - top) * scale), io.BytesIO()
+        words = _painted(part, (left, top), scale, size)
+        painted = words.view(np.uint8).reshape(*words.shape, 4).astype(np.float32)
         painted[..., :3] *= 255 / np.maximum(painted[..., 3:], 1e-3)
         Image.fromarray(painted.round().clip(0, 255).astype(np.uint8)).save(file, "PNG")
         address = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

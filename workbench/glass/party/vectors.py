@@ -2,16 +2,24 @@
 
 import operator
 from collections.abc import Callable
-from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 Operation = Callable[[float, float], float]
+_new, _fill = list.__new__, list[float].extend
 
 
 def _on_both_axes(operation: Operation) -> Any:
+    # Effects spend most of their time here, so it goes round `__init__`.
     def method(vector: "ImVec2", other: Any) -> "ImVec2":
-        pair: Any = (other, other) if isinstance(other, Real) else other
-        return ImVec2(operation(vector[0], pair[0]), operation(vector[1], pair[1]))
+        x, y = vector
+        result = _new(ImVec2)
+        if hasattr(other, "__getitem__") and not isinstance(other, np.generic):
+            _fill(result, (operation(x, other[0]), operation(y, other[1])))
+        else:
+            _fill(result, (operation(x, other), operation(y, other)))
+        return result
 
     return method
 
@@ -57,5 +65,6 @@ class EffectMouse(NamedTuple):
 
 def im_col32(red: float, green: float, blue: float, alpha: float = 255) -> int:
     """Pack channels from 0 to 255, clamping them."""
-    channels = (int(min(max(each, 0), 255)) for each in (red, green, blue, alpha))
-    return int.from_bytes(bytes(channels), "little")
+    if not (0 <= red < 256 and 0 <= green < 256 and 0 <= blue < 256 and 0 <= alpha < 256):
+        red, green, blue, alpha = (min(max(each, 0), 255) for each in (red, green, blue, alpha))
+    return int(red) | int(green) << 8 | int(blue) << 16 | int(alpha) << 24

@@ -1,7 +1,6 @@
 """The one code editor: syntax colours, an error marker, and a gutter that its owner paints."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Literal
 
 from imgui_bundle import ImVec2, imgui
@@ -14,12 +13,15 @@ from workbench.ui.widgets import controls
 # Paints a visible line's cell of the gutter. It gets the line, and the cell's corner and size.
 GutterPainter = Callable[[int, ImVec2, ImVec2], None]
 Language = Literal["python", "lua", "cpp"]
+# The editor's numbers for our two kinds of tinted text.
+ERROR_TINT, HIGHLIGHT_TINT = 0, 1
 
 
 class CodeEditor:
     """An editor of code.
 
-    Lines count from 1. Ctrl+Z, Ctrl+Y and Ctrl+F are the editor's own while it has the focus.
+    Lines count from 1. A start and an end are indices into `text`.
+    Ctrl+Z, Ctrl+Y and Ctrl+F are the editor's own while it has the focus.
     """
 
     def __init__(self, language: Language, read_only: bool = False) -> None:
@@ -69,29 +71,63 @@ class CodeEditor:
             self.load(text)
             self._saved = saved
 
-    def history_commands(self) -> list[Command]:
-        def step(move: Callable[[], None]) -> None:
-            move()
-            self.text = self._read()
+    def wrap_lines(self) -> None:
+        """Fold long lines at the editor's edge, even those with no spaces in them."""
+        self.native.set_word_wrap_enabled(True)
+        self.native.set_line_break_config(
+            TextEditor.LineBreakConfig(break_after=" \t{(;,", break_before="")
+        )
 
+    def undo(self) -> None:
+        self.native.undo()
+        self.text = self._read()
+
+    def redo(self) -> None:
+        self.native.redo()
+        self.text = self._read()
+
+    def history_commands(self) -> list[Command]:
         return [
-            Standard.UNDO(partial(step, self.native.undo), self.native.can_undo()),
-            Standard.REDO(partial(step, self.native.redo), self.native.can_redo()),
+            Standard.UNDO(self.undo, self.native.can_undo()),
+            Standard.REDO(self.redo, self.native.can_redo()),
         ]
 
     def mark_saved(self) -> None:
         self._saved = self.text
 
-    def mark_error(self, line: int, message: str) -> None:
-        """Tint the line, with the message as its tooltip. The mark moves with edits."""
+    def mark_error(self, line: int, message: str, part: tuple[int, int] | None = None) -> None:
+        """Tint the line, and more so `part`, with the message as a tooltip. It moves with edits."""
         self.clear_error()
         tint, tip = theme.faded(theme.ERROR, 0.28), controls.printable(message)
         self.native.add_marker(self._index(line), tint, tint, tip, tip)
         self.marked_line = line
+        self._tint(part, ERROR_TINT, theme.faded(theme.ERROR, 0.4))
 
     def clear_error(self) -> None:
         self.native.clear_markers()
+        self.native.clear_squiggles(ERROR_TINT)
         self.marked_line = None
+
+    def highlight(self, part: tuple[int, int] | None) -> None:
+        """Tint from a start to an end, in place of what was highlighted before."""
+        self._tint(part, HIGHLIGHT_TINT, theme.faded(theme.WARNING, 0.24))
+
+    def reveal(self, start: int) -> None:
+        self.native.set_cursor(self._position(start))
+
+    def replace(self, start: int, end: int, text: str) -> None:
+        """Make an edit that can be undone."""
+        self.native.replace_section_text(self._position(start), self._position(end), text)
+        self.text = self._read()
+
+    def box_of(self, start: int, end: int) -> tuple[ImVec2, ImVec2] | None:
+        """Return the corners on screen of a word that is in sight, once the editor is drawn."""
+        # At a fold, the place before a word is on the row above, so go by its second letter.
+        if not self.native.is_doc_pos_visible(second := self._position(start + 1)):
+            return None
+        native = self.native
+        low = native.doc_pos2_screen_pos(second) - ImVec2(native.get_glyph_width(), 0)
+        return low, low + ImVec2((end - start) * native.get_glyph_width(), native.get_line_height())
 
     def go_to(self, line: int) -> None:
         """Put the cursor on the line, in the middle of the view."""
@@ -145,6 +181,18 @@ class CodeEditor:
         if edited:
             self.text = self._read()
         return edited
+
+    def _tint(self, part: tuple[int, int] | None, kind: int, colour: int) -> None:
+        self.native.clear_squiggles(kind)
+        if part:
+            start, end = map(self._position, part)
+            self.native.add_squiggle(
+                start, end, kind, colour, "", TextEditor.SquiggleStyle.background
+            )
+
+    def _position(self, index: int) -> TextEditor.DocPos:
+        text = self.text
+        return TextEditor.DocPos(text.count("\n", 0, index), index - text.rfind("\n", 0, index) - 1)
 
     def _read(self) -> str:
         """Return the text. The editor ends an unfinished last line with a line feed of its own."""

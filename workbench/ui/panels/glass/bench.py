@@ -1,43 +1,36 @@
-"""The party bench: an effect's editor, and its canvas."""
+"""The party bench: an effect's file, its editor and its player."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
 
 from workbench.edited import EditedFile
-from workbench.glass.export import CONTEST_SIZE
 from workbench.glass.party import compiler
-from workbench.glass.party.effect import (
-    CONTEST_BYTES,
-    Effect,
-    EffectError,
-    effects_in,
-    read_effect,
-)
+from workbench.glass.party.effect import CONTEST_BYTES, Effect, EffectError, read_effect
+from workbench.glass.party.mesh import MadeCall
 from workbench.glass.party.player import Player
-from workbench.glass.party.protocol import Request
-from workbench.glass.party.vectors import EffectMouse
-from workbench.glass.shapes import Position
+from workbench.glass.party.tokens import extent, offset_of
 from workbench.resources import asset
 from workbench.ui import theme
-from workbench.ui.panels.glass.mesh_view import MeshView
-from workbench.ui.screen import pixel_density
+from workbench.ui.panels.glass.call_study import CallStudy
+from workbench.ui.panels.glass.stage import EffectStage
+from workbench.ui.panels.glass.state import OpenEffect
+from workbench.ui.panels.glass.tweaker import Tweaker
 from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.code_editor import CodeEditor
 
-CONTEST, FILL = "320×180", "Fill"
+HINT = "Drag a number, or click a colour"
 WARNING = "A Python effect is a program, and can do whatever you can. It runs only when you ask."
 
 
 def is_bundled(path: Path) -> bool:
-    return path.parent == asset("effects")
+    return path.parent in (asset("effects"), asset("effects/templates"))
 
 
 def example(name: str) -> Effect:
@@ -48,12 +41,15 @@ class Bench:
     def __init__(self, workspace: Workspace, effect: Effect) -> None:
         self.workspace = workspace
         self.editor = CodeEditor("python")
+        self.editor.wrap_lines()
         self.player = Player(workspace.wake)
-        self.canvas = CONTEST
-        self._view = MeshView()
-        self._building_since = 0.0
-        self._mouse = EffectMouse()
+        self.stage = EffectStage(workspace, self.player)
+        self._tweaker = Tweaker(self.editor)
+        # The text that the player was last offered, and what is marked in the editor.
+        self._offered = ""
         self._marked: EffectError | None = None
+        self._highlighted: object = None
+        self._revealed: object = None
         # None for an example, which is never written to.
         self.edited: EditedFile[Effect] | None = None
         # The file as it was last read or written.
@@ -73,19 +69,26 @@ class Bench:
     def unsaved(self) -> list[Unsaved]:
         return [Unsaved(self.file.path.name, self.save)] if self.editor.modified else []
 
-    def restore(self, effect: Effect, text: str) -> None:
-        """Go on with edits to an effect, which is given as it was when they began."""
+    def snapshot(self) -> OpenEffect:
+        file, stage = self.file, self.stage
+        saved = str(file.path), file.source, file.newline
+        return OpenEffect(*saved, self.editor.text, self.running, dict(stage.values), stage.fills)
+
+    def restore(self, kept: OpenEffect) -> None:
+        """Come back to an effect and the edits to it, without running it."""
+        effect = Effect(Path(kept.path), kept.source, kept.newline)
         self.stop()
         self.editor.set_language("cpp" if effect.is_cpp else "python")
-        self.editor.load_edited(text, effect.source)
+        self.editor.load_edited(kept.text, effect.source)
+        self.stage.values, self.stage.fills = kept.values, kept.fills
         self._adopt(effect, is_known=True)
         self.update()
 
     def run(self) -> None:
         self.player.play(self.draft)
-        self.running = True
+        self.running, self._offered = True, self.editor.text
         is_first = self.file.is_cpp and not compiler.is_prepared()
-        self._building_since = imgui.get_time() if is_first else 0.0
+        self.stage.building_since = imgui.get_time() if is_first else 0.0
 
     def stop(self) -> None:
         self.running = False
@@ -112,11 +115,19 @@ class Bench:
     def update(self) -> None:
         if self.edited and self.edited.poll(self.editor.modified):
             self._show(self.edited.content)
+        self._offer_numbers()
+
+    def _offer_numbers(self) -> None:
+        """Let the picture follow a number that was dragged, typed or undone."""
+        if self.running and self.editor.text != self._offered:
+            self._offered = self.editor.text
+            self.player.follow(self.draft)
 
     def _load(self, effect: Effect, run: bool) -> None:
         self.stop()
         self.editor.set_language("cpp" if effect.is_cpp else "python")
         self.editor.load(effect.source)
+        self.stage.values = self.stage.values if effect.path == self.file.path else {}
         self._adopt(effect)
         if run:
             self.run()
@@ -141,48 +152,12 @@ class Bench:
             self.run()
         then()
 
-    def draw_canvas(self, time: float, corner: ImVec2, room: ImVec2, size: Position | None) -> None:
-        """Draw the effect.
+    def draw(self, ask_open: Callable[[], None], ask_new: Callable[[], None]) -> None:
+        self._draw_tools(ask_open, ask_new)
+        self.draw_source()
 
-        Call just after the item that takes the picture's clicks. `size` overrules `canvas`.
-        """
-        size = size or (CONTEST_SIZE if self.canvas == CONTEST else (room.x, room.y))
-        zoom = min(room.x / size[0], room.y / size[1])
-        shown = ImVec2(*size) * zoom
-        draw_list = imgui.get_window_draw_list()
-        draw_list.add_rect_filled(corner, corner + room, theme.BACKDROP)
-        corner = corner + ImVec2((room.x - shown.x) // 2, (room.y - shown.y) // 2)
-        self._follow_mouse(corner, shown)
-        density = min(math.ceil(zoom * pixel_density() - 0.01), 8)
-        self.player.poll(Request(time, size, self._mouse, max(density, 1), hurried=True))
-        self._view.draw(self.player.mesh, corner, shown)
-        if not self.player.mesh:
-            text = "Starting…" if self.player.starting else "Not running"
-            if self.player.starting and self._building_since:
-                # The compiler says nothing meanwhile, so the bar goes by the clock.
-                waited = (imgui.get_time() - self._building_since) / compiler.USUAL_FIRST_SECONDS
-                text, low = (
-                    "Building the C++ libraries, once",
-                    corner + ImVec2(0, shown.y - em(0.4)),
-                )
-                draw_list.add_rect_filled(
-                    low, low + ImVec2(shown.x * math.tanh(waited * 1.3), em(0.4)), theme.ACCENT
-                )
-                self.workspace.animate()
-            draw_list.add_text(corner + (shown - imgui.calc_text_size(text)) / 2, theme.MUTED, text)
-
-    def _follow_mouse(self, corner: ImVec2, size: ImVec2) -> None:
-        x, y, held = self._mouse.x, self._mouse.y, imgui.is_item_active()
-        if held or imgui.is_item_hovered():
-            offset = imgui.get_mouse_pos() - corner
-            x, y = (min(max(offset[axis] / size[axis], 0), 1) for axis in (0, 1))
-        durations = imgui.get_io().mouse_down_duration[:2] if held else (-1, -1)
-        self._mouse = EffectMouse(x, y, *map(float, durations))
-        if held:
-            self.workspace.animate()
-
-    def draw(self, ask_open: Callable[[], None]) -> None:
-        self._draw_tools(ask_open)
+    def draw_source(self, study: CallStudy | None = None) -> None:
+        """Draw the editor with its messages, and in it the call that is being studied."""
         if not (self.running or self.file.is_cpp):
             controls.message(WARNING, theme.WARNING)
         if self.edited and self.edited.conflict and controls.conflict_notice():
@@ -190,6 +165,7 @@ class Bench:
         error = self.player.error
         if error is not self._marked:
             self._mark(error)
+        self._point_out(study)
         text = ""
         if error:
             text = (
@@ -199,21 +175,48 @@ class Bench:
         if text:
             width = imgui.get_content_region_avail().x
             below += imgui.calc_text_size(controls.printable(text), wrap_width=width).y + em(0.4)
-        self.editor.draw("code", (0, -below))
+        has_begun = self._tweaker.draw((0, -below), self.file.is_cpp)
+        # A drag also runs the edits that came before it.
+        if has_begun and self.running and not self.player.follow(self.draft):
+            self.run()
+        self._offer_numbers()
         if text:
             controls.message(text, theme.ERROR)
         self._draw_status()
+
+    def _part_at(self, line: int, column: int) -> tuple[int, int]:
+        text = self.editor.text
+        return extent(text, self.file.is_cpp, offset_of(text, line, column))
 
     def _mark(self, error: EffectError | None) -> None:
         self._marked = error
         self.editor.clear_error()
         if error and error.failure.line and error.effect.source == self.editor.text:
-            self.editor.mark_error(error.failure.line, error.failure.message)
+            message, line, column = error.failure.message, error.failure.line, error.failure.column
+            part = self._part_at(line, column or 1)
+            self.editor.mark_error(line, message, part if column else None)
             # The cursor stays put under somebody who is typing.
             if not self.editor.focused:
-                self.editor.go_to(error.failure.line)
+                self.editor.reveal(part[0])
 
-    def _draw_tools(self, ask_open: Callable[[], None]) -> None:
+    def _point_out(self, study: CallStudy | None) -> None:
+        """Highlight the call under the mouse, and scroll to one that has been chosen."""
+
+        def part_of(call: MadeCall | None) -> tuple[int, int] | None:
+            return self._part_at(call.line, call.column) if call and call.line else None
+
+        playing = self.player.playing
+        study = study if playing and playing.source == self.editor.text else None
+        call = study.call(study.subject) if study else None
+        if (place := call and (call.line, call.column, self.editor.text)) != self._highlighted:
+            self._highlighted = place
+            self.editor.highlight(part_of(call))
+        if study and study.dissection and (study.clicked, study.order.count) != self._revealed:
+            self._revealed = study.clicked, study.order.count
+            if part := part_of(study.call(study.chosen)):
+                self.editor.reveal(part[0])
+
+    def _draw_tools(self, ask_open: Callable[[], None], ask_new: Callable[[], None]) -> None:
         name = "Run" if self.running else "Run as an effect"
         if controls.tool(
             icons.ICON_FA_PLAY, name, "Run what is in the editor (F5)", not self.running
@@ -227,18 +230,11 @@ class Bench:
             icons.ICON_FA_FOLDER_OPEN, "Open…", "Choose a Python or C++ file, and run it"
         ):
             ask_open()
-        controls.flow("M Examples")
-        if controls.tool(icons.ICON_FA_WAND_MAGIC_SPARKLES, "Examples", "Effects to start from"):
-            imgui.open_popup("examples")
-        if imgui.begin_popup("examples"):
-            for each in effects_in(asset("effects")):
-                if imgui.menu_item_simple(
-                    each.stem.capitalize(), "Python" if each.suffix == ".py" else "C++"
-                ):
-                    self.open(read_effect(each), run=True)
-            imgui.end_popup()
+        controls.flow("M New effect")
+        if controls.tool(icons.ICON_FA_PLUS, "New effect", "Start from a short example"):
+            ask_new()
         controls.flow(em(7))
-        self.canvas = controls.segmented([CONTEST, FILL], self.canvas)
+        self.stage.draw_canvas_choice()
 
     def _draw_status(self) -> None:
         count = self.draft.byte_count
@@ -247,6 +243,10 @@ class Bench:
         name = self.file.path.name + (" (edited)" if self.editor.modified else "")
         controls.caption(controls.shortened(name, room - em(1)))
         controls.tooltip(str(self.file.path))
+        hint_at = (room + imgui.get_item_rect_size().x - imgui.calc_text_size(HINT).x) / 2
+        if hint_at > imgui.get_item_rect_size().x + em(1):
+            imgui.same_line(hint_at)
+            controls.caption(HINT)
         imgui.same_line(max(room, 1))
         controls.caption(counter, theme.GOOD if count <= CONTEST_BYTES else theme.WARNING)
         controls.tooltip("The contest's limit. A longer effect still runs.")

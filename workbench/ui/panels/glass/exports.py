@@ -1,9 +1,10 @@
 """The Export column: stills, loops and baked sprites."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
@@ -11,15 +12,19 @@ from imgui_bundle import imgui
 from workbench.errors import WorkbenchError
 from workbench.glass import bake, export
 from workbench.glass.files import EFFECT_EXPORTS, EXPORTS, Shot
-from workbench.glass.party.effect import Effect
+from workbench.glass.party.protocol import CONTEST_SIZE
 from workbench.glass.scene import Look
 from workbench.glass.settings import Glass, require_within, whole_turns
+from workbench.glass.video import ENCODERS, require_video
 from workbench.jobs import Latest
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
+from workbench.progress import Report
 from workbench.ui import theme
 from workbench.ui.commands import Command
 from workbench.ui.panel import Panel
+from workbench.ui.panels.glass.bench import Bench
+from workbench.ui.panels.glass.effect_loop import EffectLoop
 from workbench.ui.panels.glass.form import Form
 from workbench.ui.state import chosen_outputs
 from workbench.ui.theme import em
@@ -27,6 +32,9 @@ from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
 from workbench.ui.widgets.controls import LOGARITHMIC
 from workbench.ui.widgets.send_to import send_to_button
+
+if TYPE_CHECKING:
+    from workbench.glass.party.take import Take
 
 SIDE_RANGE = 1, 8192
 PREVIEWS_PER_SECOND = 8
@@ -49,24 +57,18 @@ class Subject:
     glass: Glass
     view: Look
     time: float
-    is_effect: bool
-    # The version that is playing, if one is. No other may be run for an export.
-    effect: Effect | None
+    # The bench, if its effect is on show.
+    bench: Bench | None
 
 
 class ExportColumn:
     def __init__(self, panel: Panel, subject: Callable[[], Subject]) -> None:
         self.loop, self.bake = Form(export.Loop()), Form(bake.SpriteLoop())
-        self._glass_picture = Form(PictureSize(640, 360))
-        # An effect's coordinates are pixels, so another size is another drawing.
-        self._effect_picture = Form(PictureSize(*export.CONTEST_SIZE))
+        self.picture = Form(PictureSize(640, 360))
+        self.effect_loop = EffectLoop(panel.workspace, self.loop)
         self.preview = PixelCanvas()
         self._panel, self._subject = panel, subject
         self._baked: Latest[IndexedImage] = Latest()
-
-    @property
-    def picture(self) -> Form[PictureSize]:
-        return self._effect_picture if self._subject().is_effect else self._glass_picture
 
     @property
     def size(self) -> tuple[int, int]:
@@ -78,18 +80,28 @@ class ExportColumn:
         for name in "width", "height":
             tip = f"The picture's {name}"
             self.picture.number(name.capitalize(), name, SIDE_RANGE, "%d px", tip, LOGARITHMIC)
+        if subject.bench:
+            controls.field("Canvas")
+            subject.bench.stage.draw_canvas_choice()
         self._button(icons.ICON_FA_IMAGE, "PNG", "png", "Save this frame as a picture")
         imgui.same_line()
         self._button(icons.ICON_FA_VECTOR_SQUARE, "SVG", "svg", "Save this frame as vectors")
 
         imgui.separator_text("Loop")
-        self.loop.number(
-            "Length", "seconds", export.SECONDS_RANGE, "%.1f s", "One loop", LOGARITHMIC
-        )
-        self.loop.number("Rate", "fps", export.FPS_RANGE, "%d frames a second", "For the GIF")
-        controls.message(self._describe_loop(subject))
+        if take := self._take(subject):
+            self.effect_loop.draw(take, subject.time, self._draw_length)
+        elif not subject.bench:
+            self._draw_length()
+            y, z, x = (whole_turns(rate, self.loop.value.seconds) for rate in subject.glass.spins)
+            controls.message(f"Whole turns: Y {y}, Z {z}, X {x}.")
+        rate = "%d frames a second"
+        self.loop.number("GIF", "fps", export.FPS_RANGE, rate, "The GIF's rate")
+        self.loop.number("Video", "video_fps", export.VIDEO_FPS_RANGE, rate, "A video's rate")
         self._button(icons.ICON_FA_FILM, "GIF", "gif", "Save a loop that starts at this frame")
-        if not subject.is_effect:
+        for label in "MP4", "WebM":
+            controls.flow(f"M {label}…")
+            self._button(icons.ICON_FA_VIDEO, label, label.lower(), "Save the loop as a video")
+        if not subject.bench:
             imgui.separator_text("16-colour sprites")
             self._draw_baking(subject)
         for form in self.picture, self.loop, self.bake:
@@ -102,30 +114,39 @@ class ExportColumn:
     def ask(self, kind: str) -> None:
         """Ask where to save, then export in the background."""
         subject = self._subject()
-        if subject.is_effect and not subject.effect:
+        take, workspace = self._take(subject), self._panel.workspace
+        if subject.bench and not take:
             raise WorkbenchError("there is nothing to export until the effect is running")
         if kind == "p8":
             self.bake.value.require_fits_sheet()
-        effect, workspace = subject.effect, self._panel.workspace
+        if kind in ENCODERS:
+            require_video(self.size)
         settings = self.size, self.loop.value, self.bake.value
-        shot = Shot(
-            subject.glass,
-            subject.view,
-            subject.time,
-            *settings,
-            export.effect_film(effect) if effect else None,
-        )
+        shot = Shot(subject.glass, subject.view, subject.time, *settings, take)
+        is_loop = kind in ("gif", *ENCODERS)
+        plan = self.effect_loop.planned(take, subject.time) if take and is_loop else None
+
+        def render(path: Path, report: Report) -> dict[Path, bytes]:
+            return {path: EXPORTS[kind](replace(shot, loop=plan(report)) if plan else shot, report)}
 
         def start(path: Path) -> None:
-            outputs = chosen_outputs(path, [effect.path] if effect else [], is_cart=kind == "p8")
+            outputs = chosen_outputs(path, [take.effect.path] if take else [], is_cart=kind == "p8")
             workspace.start(
-                f"Exporting {kind.upper()}",
-                lambda report: {path: EXPORTS[kind](shot, report)},
-                partial(workspace.save, outputs),
+                f"Exporting {kind.upper()}", partial(render, path), partial(workspace.save, outputs)
             )
 
-        name = subject.effect.path.stem if subject.effect else "glass"
+        name = take.effect.path.stem if take else "glass"
         workspace.ask_save(f"Export {kind.upper()}", start, f"{name}.{kind}", [f".{kind}"])
+
+    def _take(self, subject: Subject) -> "Take | None":
+        """Return the version that is playing, if one is. No other may be run for an export."""
+        if not (subject.bench and (effect := subject.bench.player.playing)):
+            return None
+        # This brings in the kernels' compiler, which the window has no other need of at its start.
+        from workbench.glass.party.take import Take
+
+        stage = subject.bench.stage
+        return Take(effect, self.size if stage.fills else CONTEST_SIZE, stage.values, stage.mouse)
 
     def sprite(self) -> tuple[IndexedImage, str]:
         subject = self._subject()
@@ -135,12 +156,10 @@ class ExportColumn:
         if controls.tool(icon, f"{label}…", tip, enabled=enabled):
             self.ask(kind)
 
-    def _describe_loop(self, subject: Subject) -> str:
-        loop = self.loop.value
-        if subject.is_effect:
-            return f"{loop.frames:,} frames. It jumps unless the effect repeats in that time."
-        y, z, x = (whole_turns(rate, loop.seconds) for rate in subject.glass.spins)
-        return f"{loop.frames:,} frames. Whole turns: Y {y}, Z {z}, X {x}."
+    def _draw_length(self) -> None:
+        self.loop.number(
+            "Length", "seconds", export.SECONDS_RANGE, "%.1f s", "One loop", LOGARITHMIC
+        )
 
     def _draw_baking(self, subject: Subject) -> None:
         self.bake.number("Cell", "cell", bake.CELL_RANGE, "%d px", "The side of one frame")

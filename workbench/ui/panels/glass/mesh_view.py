@@ -1,20 +1,10 @@
 """Copies an effect's triangles into the window's own draw list."""
 
-import ctypes
-from typing import Any
-
 import moderngl
 import numpy as np
 from imgui_bundle import ImVec2, imgui
-from numpy.typing import NDArray
 
-from workbench.glass.party.mesh import VERTEX, Mesh, Texture
-
-
-def _tail(vector: Any, count: int, item_size: int, kind: type[np.generic]) -> NDArray[Any]:
-    address = vector.data_address() + (len(vector) - count) * item_size
-    memory = (ctypes.c_char * (count * item_size)).from_address(address)
-    return np.frombuffer(memoryview(memory), kind)
+from workbench.glass.party.mesh import INDEX, VERTEX, Mesh, Texture, tail
 
 
 class MeshView:
@@ -31,7 +21,7 @@ class MeshView:
         first = draw_list._vtx_current_idx
         draw_list.prim_reserve(0, count)
         # Five words a vertex, of which the first two are its position.
-        words = _tail(draw_list.vtx_buffer, count, VERTEX.itemsize, np.float32).reshape(count, 5)
+        words = tail(draw_list.vtx_buffer, count, VERTEX).view(np.float32).reshape(count, 5)
         words.view(np.uint32)[:] = mesh.vertices.view(np.uint32).reshape(count, 5)
         for axis in 0, 1:
             words[:, axis] *= zoom
@@ -43,7 +33,7 @@ class MeshView:
             )
             draw_list.push_texture(self._uploaded(texture, mesh.textures[texture]))
             draw_list.prim_reserve(len(indices), 0)
-            np.add(indices, first, out=_tail(draw_list.idx_buffer, len(indices), 4, np.uint32))
+            np.add(indices, first, out=tail(draw_list.idx_buffer, len(indices), INDEX))
             draw_list.pop_texture()
             draw_list.pop_clip_rect()
         # Moves ImGui's write pointers past what was copied in. It checks them when it renders.

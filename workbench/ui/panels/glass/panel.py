@@ -1,8 +1,7 @@
 """The glass panel: the picture, its clock, and one column of tools at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -15,20 +14,23 @@ from workbench.formats.json_files import fit
 from workbench.glass.glass_files import SUFFIX
 from workbench.glass.party.compiler import find_compiler
 from workbench.glass.party.effect import SUFFIXES, Effect, effects_in, read_effect
+from workbench.glass.party.heading import heading_of
 from workbench.glass.scene import Look, Scene, compose, paint
 from workbench.glass.settings import ORIGINAL, RANGES
+from workbench.ui import theme
 from workbench.ui.commands import Command, Standard, under
 from workbench.ui.destinations import Claim
 from workbench.ui.drafts import Snapshot, as_it_is
 from workbench.ui.panel import Panel
 from workbench.ui.panels.glass.bench import Bench, example, is_bundled
+from workbench.ui.panels.glass.call_study import CallStudy
 from workbench.ui.panels.glass.clock import Clock
 from workbench.ui.panels.glass.exports import ExportColumn, Subject
 from workbench.ui.panels.glass.form import Form
 from workbench.ui.panels.glass.gallery import Gallery
 from workbench.ui.panels.glass.reshape import Reshape
 from workbench.ui.panels.glass.shape_file import ShapeFile
-from workbench.ui.panels.glass.state import GlassState, OpenEffect
+from workbench.ui.panels.glass.state import GlassState
 from workbench.ui.panels.glass.take_apart import TakeApart
 from workbench.ui.state import Unsaved, Workspace, nothing
 from workbench.ui.theme import em
@@ -37,6 +39,9 @@ from workbench.ui.widgets import controls
 # In em. A panel smaller than this fills the window for as long as a tool is open.
 ROOMY = 50, 32
 COLUMN_WIDTH = 23.5
+# In em, of the columns that hold code.
+WIDEST_COLUMN = 54
+TITLE_SECONDS = 4
 DEGREES_PER_HEIGHT = 240
 DISTANCE_PER_NOTCH = 1.1
 EITHER_BUTTON = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
@@ -44,9 +49,9 @@ EITHER_BUTTON = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_
 
 class Column(Enum):
     RESHAPE = "Reshape", icons.ICON_FA_BEZIER_CURVE, "Edit the cross-section, motion and light"
-    TAKE_APART = "Take apart", icons.ICON_FA_LAYER_GROUP, "Freeze time and study the quads"
+    TAKE_APART = "Take apart", icons.ICON_FA_LAYER_GROUP, "Freeze time and study how it is drawn"
     GALLERY = "Gallery", icons.ICON_FA_IMAGES, "Watch the party: our effects, or a folder of yours"
-    BENCH = "Party bench", icons.ICON_FA_CODE, "Write an effect of your own"
+    BENCH = "Party bench", icons.ICON_FA_CODE, "Tweak an effect's code, or write your own"
     EXPORT = "Export…", icons.ICON_FA_FILE_EXPORT, "Save a picture, a loop or sprites (Ctrl+E)"
 
     def __init__(self, label: str, icon: str, tip: str) -> None:
@@ -71,6 +76,8 @@ class GlassPanel(Panel):
         ("Right-click the picture", "Undo the turning"),
         ("Click the cross-section", "Add a point, or drag one"),
         ("Right-click a point", "Remove it"),
+        ("Drag a number in an effect", "Change it as it plays; with Shift, finely"),
+        ("Click a colour in an effect", "Pick another"),
     )
 
     def __init__(self, workspace: Workspace) -> None:
@@ -81,14 +88,15 @@ class GlassPanel(Panel):
         self.tool: Column | None = None
         self.reshape = Reshape(self.form)
         self.take_apart = TakeApart()
+        self.study = CallStudy(workspace)
         self.exports = ExportColumn(self, self._subject)
         # Made when it is first opened.
         self.bench: Bench | None = None
-        self.gallery = Gallery(workspace, self._stage_effect)
+        self.gallery = Gallery(workspace, self._stage_effect, self._ask_new_effect)
         # The glass as it was last drawn.
         self.scene: Scene | None = None
         self._shows_effect = False
-        self._thumbnails_drawn_in = 0
+        self._drawn_in = 0
         self._cramped = True
         self._maximised_for_tool = False
         self._frozen_for_tool = False
@@ -123,8 +131,21 @@ class GlassPanel(Panel):
         self.file.update()
         if self.bench:
             self.bench.update()
-        if self.gallery.thumbnails and imgui.get_frame_count() > self._thumbnails_drawn_in + 2:
+        is_hidden = imgui.get_frame_count() > self._drawn_in + 2
+        # Thumbnails wait while one of them is being watched.
+        if is_hidden or not (self.tool == Column.GALLERY or self._is_watching):
             self.gallery.close()
+        if is_hidden or self.tool != Column.EXPORT or not self._shows_effect:
+            self.exports.effect_loop.rest()
+
+    @property
+    def _on_show(self) -> Bench | None:
+        """The bench, if its effect is in the glass's place."""
+        return self.bench if self._shows_effect else None
+
+    @property
+    def _is_watching(self) -> bool:
+        return self._shows_effect and not self.tool
 
     def unsaved(self) -> Sequence[Unsaved]:
         return [*self.file.unsaved(), *(self.bench.unsaved() if self.bench else [])]
@@ -133,9 +154,8 @@ class GlassPanel(Panel):
         bench, edited, clock, effect = self.bench, self.file.edited, self.clock, None
         files = [*([edited.path] if edited else []), *filter(None, [self.gallery.folder])]
         if bench and (self._shows_effect or bench.editor.modified):
-            path, source, newline = astuple(bench.file)
-            effect = OpenEffect(str(path), source, newline, bench.editor.text, bench.running)
-            files += [path] * (not is_bundled(path))
+            effect = bench.snapshot()
+            files += [bench.file.path] * (not is_bundled(bench.file.path))
         state = GlassState(
             self.form.value,
             str(edited.path) if edited else None,
@@ -160,11 +180,10 @@ class GlassPanel(Panel):
             if kept.gallery:
                 self.gallery.enter(Path(kept.gallery))
         if kept.effect:
-            effect = Effect(Path(kept.effect.path), kept.effect.source, kept.effect.newline)
             self.bench = self.bench or Bench(self.workspace, example("glass.py"))
-            self.bench.restore(effect, kept.effect.text)
-            self.gallery.chosen = effect.path
-            if effect.is_cpp and kept.effect.is_running and find_compiler():
+            self.bench.restore(kept.effect)
+            self.gallery.chosen = self.bench.file.path
+            if self.bench.file.is_cpp and kept.effect.is_running and find_compiler():
                 self.bench.run()
             elif self._shows_effect:
                 self.tool = Column.BENCH
@@ -176,8 +195,9 @@ class GlassPanel(Panel):
 
     def commands(self) -> Sequence[Command]:
         form, gallery, studying = self.form, self.gallery, self.tool == Column.TAKE_APART
-        bench = self.bench if self.tool == Column.BENCH else None
-        file = self.bench if self.bench and self._shows_effect else self.file
+        bench, file = self._on_show, self._on_show or self.file
+        order = self.study.order if bench else self.take_apart.order
+        can_turn_page = self.tool not in (Column.BENCH, Column.TAKE_APART)
         history = [
             Standard.UNDO(form.undo, form.history.can_undo),
             Standard.REDO(form.redo, form.history.can_redo),
@@ -185,7 +205,8 @@ class GlassPanel(Panel):
         columns = (each for each in Column if each != Column.EXPORT)
         is_plain = not (self.tool or self._shows_effect)
         return [
-            Standard.NEW(partial(self._open_glass, None)),
+            Standard.NEW(self._ask_new),
+            *under("File", Command("New effect…", self._ask_new_effect)),
             Standard.SAVE(file.save),
             Standard.SAVE_AS(file.save_as),
             Standard.EXPORT(partial(self.use, Column.EXPORT)),
@@ -203,8 +224,12 @@ class GlassPanel(Panel):
             ),
             *under(
                 "Play",
-                Command("Next effect", partial(gallery.step, 1), imgui.Key.page_down, not bench),
-                Command("Previous effect", partial(gallery.step, -1), imgui.Key.page_up, not bench),
+                Command(
+                    "Next effect", partial(gallery.step, 1), imgui.Key.page_down, can_turn_page
+                ),
+                Command(
+                    "Previous effect", partial(gallery.step, -1), imgui.Key.page_up, can_turn_page
+                ),
                 Command("Open and run an effect…", self._ask_for_effect),
             ),
             *under(
@@ -219,26 +244,30 @@ class GlassPanel(Panel):
                     bool(bench and bench.running),
                 ),
             ),
-            Command("Next quad", partial(self.take_apart.step, 1), imgui.Key.right_arrow, studying),
-            Command(
-                "Previous quad", partial(self.take_apart.step, -1), imgui.Key.left_arrow, studying
+            *(
+                Command(f"{name} {order.part}", partial(order.step, by), key, studying)
+                for name, by, key in (
+                    ("Next", 1, imgui.Key.right_arrow),
+                    ("Previous", -1, imgui.Key.left_arrow),
+                )
             ),
             *self.exports.commands(self._shows_effect),
         ]
 
     def use(self, tool: Column | None) -> None:
-        """Open a tool's column, or with None return to the glass alone."""
+        """Open a tool's column, or with None return to the picture alone."""
         workspace, clock = self.workspace, self.clock
-        if tool == self.tool:
+        if tool and tool == self.tool:
             workspace.reveal(self.key)
             return
         if tool == Column.BENCH and not self.bench:
             self.bench = Bench(workspace, example("glass.py"))
             self.bench.run()
         playing_effect = bool(self._shows_effect and self.bench and self.bench.running)
-        keeps_effect = playing_effect and tool in (None, Column.EXPORT, Column.GALLERY)
+        keeps_effect = playing_effect and tool != Column.RESHAPE
+        keeps_effect |= self._shows_effect and tool == Column.TAKE_APART
         self._shows_effect = tool == Column.BENCH or keeps_effect
-        self.gallery.is_slideshow &= tool in (None, Column.GALLERY)
+        self.gallery.is_slideshow &= tool is None
         if tool == Column.TAKE_APART:
             self._frozen_for_tool, clock.playing = clock.playing or self._frozen_for_tool, False
         elif self._frozen_for_tool and tool != Column.EXPORT:
@@ -258,35 +287,44 @@ class GlassPanel(Panel):
         self._cramped = room.x < em(ROOMY[0]) or room.y < em(ROOMY[1])
         self._draw_tools()
         self.file.draw_conflict()
-        if self.tool:
-            column = (
-                room.x * 0.48
-                if self.tool in (Column.BENCH, Column.GALLERY)
-                else min(em(COLUMN_WIDTH), room.x * 0.7)
-            )
-            imgui.begin_child("stage", (-min(column, em(54)), 0))
-        self._draw_stage(imgui.get_frame_height_with_spacing())
-        self.clock.draw()
-        if self.tool:
-            imgui.end_child()
-            imgui.same_line(0, em(0.6))
-            imgui.begin_child(self.tool.label)
-            self._draw_column()
-            imgui.end_child()
+        if self.tool == Column.GALLERY:
+            self.gallery.draw_thumbnails()
+        else:
+            self._draw_stage_and_column(self.tool, is_full_screen=False)
         self.form.settle()
 
     def draw_picture(self) -> None:
         self._tick()
-        if not (self._shows_effect and self.gallery.shows_source):
+        if self.tool == Column.GALLERY:
+            self.gallery.draw_thumbnails()
+        else:
+            self._draw_stage_and_column(None, is_full_screen=True)
+
+    def _draw_stage_and_column(self, tool: Column | None, is_full_screen: bool) -> None:
+        bench, room = self._on_show, imgui.get_content_region_avail()
+        has_code = bench and (
+            tool in (Column.BENCH, Column.TAKE_APART) if tool else self.gallery.shows_source
+        )
+        if tool or has_code:
+            column = room.x * 0.48 if has_code else min(em(COLUMN_WIDTH), room.x * 0.7)
+            imgui.begin_child("stage", (-min(column, em(WIDEST_COLUMN)), 0))
+        if is_full_screen:
             self._draw_stage(0)
-            return
-        imgui.begin_child("stage", (imgui.get_content_region_avail().x * 0.6, 0))
-        self._draw_stage(0)
-        imgui.end_child()
-        imgui.same_line()
-        self._draw_source()
+        else:
+            strip = bench.stage.controls_height() if bench else 0
+            self._draw_stage(strip + imgui.get_frame_height_with_spacing())
+            if bench:
+                bench.stage.draw_controls(strip)
+            self.clock.draw()
+        if tool or has_code:
+            imgui.end_child()
+            imgui.same_line(0, em(0.6))
+            imgui.begin_child(tool.label if tool else "Source")
+            self._draw_column(tool)
+            imgui.end_child()
 
     def _tick(self) -> None:
+        self._drawn_in = imgui.get_frame_count()
         self.clock.tick()
         if self.clock.playing:
             self.gallery.tick()
@@ -295,10 +333,6 @@ class GlassPanel(Panel):
     def _just_the_glass(self) -> None:
         self.use(None)
         self._shows_effect = self.gallery.is_slideshow = False
-
-    def _draw_source(self) -> None:
-        if self.bench:
-            self.bench.editor.draw("source")
 
     def _draw_tools(self) -> None:
         chosen = self.tool
@@ -317,22 +351,37 @@ class GlassPanel(Panel):
                 self._just_the_glass()
         if chosen != self.tool:
             self.use(chosen)
+        elif self.tool == Column.GALLERY or self._is_watching:
+            imgui.same_line()
+            imgui.dummy((em(0.6), 0))
+            (self.gallery.draw_grid_tools if self.tool else self.gallery.draw_watching_tools)()
+
+    def _draw_title(self, effect: Effect, corner: ImVec2) -> None:
+        text = controls.printable("   ".join(heading_of(effect)).strip())
+        draw_list, margin = imgui.get_window_draw_list(), ImVec2(em(0.7), em(0.4))
+        low = corner + ImVec2(em(1), em(1))
+        high = low + imgui.calc_text_size(text) + margin * 2
+        draw_list.add_rect_filled(low, high, theme.faded(theme.BACKDROP, 0.8), em(0.3))
+        draw_list.add_text(low + margin, theme.TEXT, text)
 
     def _draw_stage(self, room_below: float) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         size = ImVec2(max(room.x, 1), max(room.y - room_below, 1))
         imgui.invisible_button("picture", size, EITHER_BUTTON)
-        if self._shows_effect and self.bench:
+        studying = self.tool == Column.TAKE_APART
+        if bench := self._on_show:
             exported = self.exports.size if self.tool == Column.EXPORT else None
-            self.bench.draw_canvas(self.clock.time, corner, size, exported)
+            study = self.study if studying else None
+            bench.stage.draw(self.clock.time, corner, size, exported, study)
+            if self._is_watching and 0 <= self.clock.time < TITLE_SECONDS:
+                self._draw_title(bench.file, bench.stage.corner)
             return
         self._turn_by_hand(size.y)
-        studying = self.tool == Column.TAKE_APART
         glass, canvas, origin = self.form.value, (size.x, size.y), (corner.x, corner.y)
         self.scene = compose(glass, self.clock.time, canvas, origin, self._view)
         draw_list = imgui.get_window_draw_list()
         draw_list.push_clip_rect(corner, corner + size, True)
-        paint(draw_list, self.scene, self.take_apart.count if studying else None, ImVec2)
+        paint(draw_list, self.scene, self.take_apart.order.count if studying else None, ImVec2)
         if studying:
             self.take_apart.mark(self.scene, imgui.is_item_hovered())
         draw_list.pop_clip_rect()
@@ -352,21 +401,20 @@ class GlassPanel(Panel):
             for name, degrees in ("turn", moved.x), ("tilt", moved.y):
                 self.form.set(name, (getattr(self.form.value, name) + degrees + 180) % 360 - 180)
 
-    def _draw_column(self) -> None:
-        match self.tool:
+    def _draw_column(self, tool: Column | None) -> None:
+        bench = self._on_show
+        match tool:
+            case None if bench:
+                bench.draw_source()
             case Column.RESHAPE:
                 self.reshape.draw()
+            case Column.TAKE_APART if bench:
+                self.study.draw(bench.file.is_cpp)
+                bench.draw_source(self.study)
             case Column.TAKE_APART if self.scene:
                 self.take_apart.draw(self.form.value, self.scene)
-            case Column.BENCH if self.bench:
-                self.bench.draw(self._ask_for_effect)
-            case Column.GALLERY:
-                self.gallery.draw_tools()
-                if self.gallery.shows_source and self._shows_effect:
-                    self._draw_source()
-                else:
-                    self._thumbnails_drawn_in = imgui.get_frame_count()
-                    self.gallery.draw_thumbnails()
+            case Column.BENCH if bench:
+                bench.draw(self._ask_for_effect, self._ask_new_effect)
             case Column.EXPORT:
                 if self.bench and self.bench.running:
                     controls.field("Subject")
@@ -385,10 +433,24 @@ class GlassPanel(Panel):
         )
 
     def _subject(self) -> Subject:
-        effect = None
-        if self.bench and self._shows_effect:
-            effect = self.bench.player.playing
-        return Subject(self.form.value, self._view, self.clock.time, self._shows_effect, effect)
+        return Subject(self.form.value, self._view, self.clock.time, self._on_show)
+
+    def _templates(self) -> dict[str, Callable[[], None]]:
+        files = {"Python effect": "templates/new.py", "C++ effect": "templates/new.inl"}
+        return {
+            label: partial(self._open_effect, example(name), run=True)
+            for label, name in files.items()
+        }
+
+    def _ask_new(self) -> None:
+        choices: dict[str, Callable[[], None]] = {"Original glass": partial(self._open_glass, None)}
+        choices |= self._templates()
+        self.workspace.ask("New", "Start from the glass, or from a short effect?", choices)
+
+    def _ask_new_effect(self) -> None:
+        self.workspace.ask(
+            "New effect", "Start from a short effect, in which language?", self._templates()
+        )
 
     def _ask_for_effect(self) -> None:
         def run(path: Path) -> None:
@@ -407,7 +469,9 @@ class GlassPanel(Panel):
             self._open_effect(effect, run)
             return
         self.bench = self.bench or Bench(self.workspace, effect)
-        self._shows_effect = True
+        self._shows_effect, self.clock.playing = True, True
+        # The gallery gives way to it, but the panel keeps its size.
+        self.tool = None if self.tool in (Column.GALLERY, Column.RESHAPE) else self.tool
         self.gallery.is_slideshow &= not self.bench.editor.modified
         self.clock.rewind()
         self.bench.open(effect, run)

@@ -12,6 +12,9 @@ class OpenEffect(msgspec.Struct, frozen=True):
     newline: str
     text: str
     is_running: bool
+    # The named controls that the user has set, and whether the canvas fills the picture.
+    values: dict[str, tuple[float, ...]] = {}
+    fills: bool = False
 
 
 class GlassState(msgspec.Struct, frozen=True):

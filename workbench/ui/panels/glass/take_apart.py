@@ -1,14 +1,14 @@
-"""The Take apart column: painter's order, the views, and the numbers behind one quad."""
+"""The glass's Take apart column: painter's order, the views, and the numbers behind one quad."""
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
-from imgui_bundle import icons_fontawesome_6 as icons
 
 from workbench.glass.model import tone
 from workbench.glass.scene import Look, Scene, packed
 from workbench.glass.settings import Glass
 from workbench.glass.shapes import CLOSED, unpack
 from workbench.ui import theme
+from workbench.ui.panels.glass.draw_order import DrawOrder
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -26,24 +26,14 @@ CHANNEL_COLOURS = theme.ERROR, theme.GOOD, theme.ACCENT
 class TakeApart:
     def __init__(self) -> None:
         self.view = Look.shaded
-        # How many quads are drawn, or None for all.
-        self.count: int | None = None
+        self.order = DrawOrder("quad", "How many quads are drawn, from the farthest")
         self.hovered: int | None = None
-        self._total = 1
-
-    @property
-    def shown(self) -> int:
-        return self._total if self.count is None else min(self.count, self._total)
-
-    def step(self, quads: int) -> None:
-        """Show one quad more or fewer. Stepping past either end comes round to the other."""
-        self._show((self.shown + quads) % (self._total + 1))
 
     def mark(self, scene: Scene, hovering: bool) -> None:
         """Outline the quad under the mouse, or else the newest, and show its normal."""
-        self._total = len(scene.quads)
+        self.order.total = len(scene.quads)
         mouse = imgui.get_mouse_pos()
-        self.hovered = scene.quads.at(mouse.x, mouse.y, self.shown) if hovering else None
+        self.hovered = scene.quads.at(mouse.x, mouse.y, self.order.shown) if hovering else None
         if (index := self._subject()) is not None:
             corners, draw_list = scene.quads.corners[index], imgui.get_window_draw_list()
             draw_list.add_polyline(corners.tolist(), theme.WARNING, em(0.16), CLOSED)
@@ -62,7 +52,7 @@ class TakeApart:
         self.view = Look(picked.lower())
         controls.message(LESSONS[self.view])
         imgui.separator_text("Painter's order")
-        self._draw_stepper()
+        self.order.draw()
         index = self._subject()
         imgui.separator_text("No quad yet" if index is None else f"Quad {index + 1}")
         if index is not None:
@@ -74,33 +64,13 @@ class TakeApart:
     def _subject(self) -> int | None:
         if self.hovered is not None:
             return self.hovered
-        return self.shown - 1 if self.shown else None
-
-    def _show(self, count: int) -> None:
-        self.count = count if count < self._total else None
-
-    def _draw_stepper(self) -> None:
-        imgui.push_item_flag(imgui.ItemFlags_.button_repeat, True)
-        for icon, name, key, step in (
-            (icons.ICON_FA_BACKWARD_STEP, "Previous quad", "Left", -1),
-            (icons.ICON_FA_FORWARD_STEP, "Next quad", "Right", 1),
-        ):
-            if controls.tool(icon, name, key, labelled=False):
-                self.step(step)
-            imgui.same_line()
-        imgui.pop_item_flag()
-        total, tip = self._total, "How many quads are drawn, from the farthest"
-        changed, count = controls.whole_slider(
-            "Drawn", self.shown, 0, total, total, f"%d of {total}", tip
-        )
-        if changed:
-            self._show(count)
+        return self.order.shown - 1 if self.order.shown else None
 
     def _draw_numbers(self, glass: Glass, scene: Scene, index: int) -> None:
         quads = scene.quads
         colour = int(packed(tone(glass, quads.light[index : index + 1]), glass.alpha)[0])
         for label, text in {
-            "Depth": f"{quads.depth[index]:.2f} letters from the camera",
+            "Distance": f"{quads.depth[index]:.2f}",
             "Normal": "{:+.2f}, {:+.2f}, {:+.2f}".format(*quads.normals[index]),
             "N·L": f"{quads.light[index]:+.3f}",
             "Colour": "{}, {}, {}, alpha {}".format(*unpack(colour)),

@@ -1,0 +1,87 @@
+"""One frame of an effect, call by call."""
+
+from enum import StrEnum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.glass.party.mesh import VERTEX, DrawCommand, Mesh
+
+# For a pixel that is drawn 0 times, once, and so on.
+OVERDRAW_COLOURS = (
+    *(0xFF000000, 0xFFA05A30, 0xFFC8A030, 0xFF70C840, 0xFF40E0C8),
+    *(0xFF30B0FF, 0xFF3060FF, 0xFFA060FF, 0xFFFFFFFF),
+)
+# By the edges on a pixel. Most are shared by two triangles, and more lie where those are thin.
+WIREFRAME_COLOURS = 0xFF161110, 0xFF9A6A38, 0xFF9A6A38, 0xFFD09048, 0xFFFFAE5A, 0xFFFFD8A8
+
+
+class EffectView(StrEnum):
+    shaded = auto()
+    wireframe = auto()
+    overdraw = auto()
+
+
+def in_view(mesh: Mesh, view: EffectView, size: tuple[int, int]) -> Mesh:
+    """Return a mesh that shows a wireframe or overdraw, as one picture of this size."""
+    # This brings in the kernels' compiler, which the window has no other need of at its start.
+    from workbench.glass.party.triangles import overdraw, wireframe
+
+    is_wireframe = view == EffectView.wireframe
+    counts = (wireframe if is_wireframe else overdraw)(mesh, size)
+    colours = np.array(WIREFRAME_COLOURS if is_wireframe else OVERDRAW_COLOURS, "<u4")
+    picture = colours.take(counts, mode="clip").view(np.uint8).reshape(*counts.shape, 4)
+    corners = np.zeros(4, VERTEX)
+    corners["uv"], corners["colour"] = [(0, 0), (1, 0), (1, 1), (0, 1)], 255
+    corners["position"] = corners["uv"] * mesh.size
+    batch = DrawCommand((0, 0, *mesh.size), np.array([0, 1, 2, 0, 2, 3], np.uint32), -1)
+    return Mesh(mesh.size, corners, [batch], {-1: picture})
+
+
+class Dissection:
+    """Knows which call drew each triangle. Calls count from 0."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh, self.calls = mesh, mesh.calls or []
+        ends = [each.end for each in self.calls]
+        triangles = [batch.indices.reshape(-1, 3) for batch in mesh.batches]
+        # Channels reorder the triangles, but vertices stay in the order of the calls.
+        self._batch_owners = [np.searchsorted(ends, each.max(1), "right") for each in triangles]
+        self._owners = np.concatenate([np.empty(0, int), *self._batch_owners])
+        corners = mesh.vertices[np.concatenate([np.empty((0, 3), int), *triangles])]
+        self._corners = np.nan_to_num(corners["position"]).clip(-1e6, 1e6).astype(float)
+        clips = np.reshape([batch.clip for batch in mesh.batches], (-1, 4))
+        clips = clips.repeat(list(map(len, triangles)), axis=0)
+        # The box that each triangle can be seen in.
+        self._low = np.maximum(self._corners.min(axis=1), clips[:, :2]).T.copy()
+        self._high = np.minimum(self._corners.max(axis=1), clips[:, 2:]).T.copy()
+        self._is_seen = corners["colour"][..., 3].any(axis=1)
+
+    def up_to(self, count: int) -> Mesh:
+        """Return what the first so many calls drew."""
+        batches = [
+            batch._replace(indices=batch.indices.reshape(-1, 3)[owners < count].ravel())
+            for batch, owners in zip(self.mesh.batches, self._batch_owners, strict=True)
+        ]
+        return self.mesh._replace(batches=[each for each in batches if len(each.indices)])
+
+    def call_at(self, x: float, y: float, count: int) -> int | None:
+        """Return the topmost of the first so many calls that covers this point."""
+        low, high = self._low, self._high
+        near = np.flatnonzero((low[0] <= x) & (x <= high[0]) & (low[1] <= y) & (y <= high[1]))
+        near = near[(self._owners[near] < count) & self._is_seen[near]]
+        here = self._corners[near] - (x, y)
+        onward = np.roll(here, -1, axis=1)
+        turns = here[..., 0] * onward[..., 1] - here[..., 1] * onward[..., 0]
+        inside = near[((turns >= 0).all(axis=1) | (turns <= 0).all(axis=1)) & turns.any(axis=1)]
+        return int(self._owners[inside[-1]]) if len(inside) else None
+
+    def triangle_count(self, call: int) -> int:
+        return int((self._owners == call).sum())
+
+    def border(self, call: int) -> NDArray[np.float64]:
+        """Return the edges round a call's triangles, as rows of x0, y0, x1, y1."""
+        starts = self._corners[self._owners == call].view(complex)[..., 0]
+        edges = np.sort(np.stack([starts, np.roll(starts, -1, axis=1)], axis=2).reshape(-1, 2))
+        distinct, uses = np.unique(edges.view(np.float64), axis=0, return_counts=True)
+        return np.asarray(distinct[uses == 1])

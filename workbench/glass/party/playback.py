@@ -1,0 +1,197 @@
+"""Makes the calls that a C++ entry has recorded, on a real ImDrawList.
+
+Each method's calls are decoded together and made through `map`, so that no line of Python runs
+for a call. Long runs of plain rectangles and triangles are written straight into the list.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from imgui_bundle import imgui
+from numpy.typing import NDArray
+
+from workbench.glass.party import methods
+from workbench.glass.party.canvas import SMOOTHING, require_room
+from workbench.glass.party.mesh import INDEX, VERTEX, MadeCall, tail
+from workbench.glass.party.methods import METHODS
+
+Words = NDArray[np.uint32]
+
+NAMES = list(METHODS)
+WIDTHS = [sum(map(methods.words_of, each)) for each in METHODS.values()]
+# Numbers are held to these before ImGui sees them, since it trusts its caller.
+FAR, MOST_PIECES, LARGEST_TEXT = 1e6, 2000, 256
+# A shorter run is quicker call by call.
+SHORTEST_RUN = 48
+
+
+def _text(d: imgui.ImDrawList, size: float, at: Any, colour: int, text: str, wrap: float) -> None:
+    size = min(max(size, 1), LARGEST_TEXT) if size else imgui.get_font_size()
+    d.add_text(imgui.get_font(), size, at, colour, text, wrap_width=wrap)
+
+
+def _smooth(d: imgui.ImDrawList, flags: int) -> None:
+    d.flags = d.flags & ~int(SMOOTHING) | flags & int(SMOOTHING)
+
+
+def _triangle(d: imgui.ImDrawList, *corners: Any) -> None:
+    white = imgui.get_font_tex_uv_white_pixel()
+    d.prim_reserve(3, 3)
+    for index in 0, 2, 4:
+        d.prim_vtx(corners[index], white, corners[index + 1])
+
+
+def _rectangle(d: imgui.ImDrawList, low: Any, high: Any, colour: int) -> None:
+    d.prim_reserve(6, 4)
+    d.prim_rect(low, high, colour)
+
+
+# Where a stroke lies, unless the entry says: as in 2020. But ImGui's legacy strokes have long
+# spikes at sharp corners, which those of 2020 did not.
+CORNERED = "add_polyline path_stroke add_quad add_triangle add_bezier_cubic add_bezier_quadratic"
+STROKES = {
+    name: imgui.ImDrawFlags_["stroke_center" if name in CORNERED.split() else "stroke_legacy"]
+    for name, arguments in METHODS.items()
+    if "thickness" in arguments
+}
+ADAPTERS: dict[str, Callable[..., object]] = {
+    "add_text": _text,
+    "prim_rect": _rectangle,
+    "prim_triangle": _triangle,
+    "smooth": _smooth,
+}
+FUNCTIONS = [ADAPTERS.get(name) or getattr(imgui.ImDrawList, name) for name in METHODS]
+# For each corner, the columns of its x, its y and its colour. Then the corners of the triangles.
+PLAIN_SHAPES = {
+    NAMES.index("prim_rect"): ([(0, 1, 4), (2, 1, 4), (2, 3, 4), (0, 3, 4)], [0, 1, 2, 0, 2, 3]),
+    NAMES.index("prim_triangle"): ([(0, 1, 2), (3, 4, 5), (6, 7, 8)], [0, 1, 2]),
+}
+
+
+def _floats(words: Words) -> NDArray[np.float32]:
+    """Like the processor, these two choose a number over NaN."""
+    return np.fmin(np.fmax(words.view(np.float32), -FAR), FAR)
+
+
+@cache
+def _indices(method: int, bits: int) -> Words:
+    """Return the indices of 2**bits shapes in a row."""
+    corners, pattern = PLAIN_SHAPES[method]
+    return np.add.outer(np.arange(1 << bits) * len(corners), pattern).astype(np.uint32).ravel()
+
+
+def _write_shapes(d: imgui.ImDrawList, method: int, rows: Words) -> None:
+    """Add what `_rectangle` or `_triangle` would, for many rows at once.
+
+    ImGui computes nothing from these positions, so they need no limits.
+    """
+    corners, pattern = PLAIN_SHAPES[method]
+    count, first = len(rows) * len(corners), d._vtx_current_idx
+    require_room(d, count)
+    d.prim_reserve(len(rows) * len(pattern), count)
+    # Each row, and after it the texture's white pixel. Its vertices are picked from these.
+    parts = np.empty((len(rows), rows.shape[1] + 2), np.uint32)
+    parts[:, :-2] = rows
+    parts.view(np.float32)[:, -2], parts.view(np.float32)[:, -1] = (
+        imgui.get_font_tex_uv_white_pixel()
+    )
+    layout = [column for x, y, colour in corners for column in (x, y, -2, -1, colour)]
+    vertices = tail(d.vtx_buffer, count, VERTEX).view(np.uint32).reshape(len(rows), -1)
+    np.take(parts, np.mod(layout, parts.shape[1]), axis=1, out=vertices, mode="wrap")
+    indices = tail(d.idx_buffer, len(rows) * len(pattern), INDEX)
+    np.add(_indices(method, len(rows).bit_length())[: len(indices)], first, out=indices)
+    d._vtx_current_idx = first + count
+    # Moves ImGui's write pointers past what was copied in.
+    d.prim_reserve(0, 0)
+
+
+@dataclass(frozen=True)
+class RecordedFrame:
+    """Views of an entry's memory, where it could have written anything in place of its calls."""
+
+    # For each call, its method's number and its line in one word, and then its column.
+    order: Words
+    # By method's number.
+    tables: dict[int, Words]
+    pool: NDArray[np.uint8]
+
+    def play(self, d: imgui.ImDrawList) -> None:
+        order = (self.order[:, 0] & 255).astype(np.uint8)
+        edges = np.flatnonzero(np.r_[True, order[1:] != order[:-1], True][: len(order) + 1])
+        owners, lengths = order[edges[:-1]], np.diff(edges)
+        steps, repeats = dict[int, Iterator[object]](), lengths.copy()
+        for method, rows in self.tables.items():
+            if method in PLAIN_SHAPES:
+                # Each long run becomes one step of a method of its own.
+                own = np.flatnonzero(owners == method)
+                sizes = lengths[own]
+                is_long, ends = sizes >= SHORTEST_RUN, sizes.cumsum()
+                runs = [rows[b - a : b] for a, b in zip(sizes[is_long], ends[is_long], strict=True)]
+                steps[method + 128] = map(_write_shapes, repeat(d), repeat(method), runs)
+                owners[own[is_long]], repeats[own[is_long]] = method + 128, 1
+                rows = rows[:0] if is_long.all() else rows[np.repeat(~is_long, sizes)]
+            steps[method] = map(FUNCTIONS[method], repeat(d), *self._columns(method, rows))
+        deque(map(next, map(steps.__getitem__, np.repeat(owners, repeats).tolist())), maxlen=0)
+
+    def play_and_list(self, d: imgui.ImDrawList) -> list[MadeCall]:
+        """Make the calls one by one. Their places are the compiler's."""
+        made = []
+        for (method, arguments), (word, column) in zip(
+            self.calls(), self.order.tolist(), strict=True
+        ):
+            before = d._vtx_current_idx
+            FUNCTIONS[NAMES.index(method)](d, *arguments)
+            if (end := d._vtx_current_idx) != before:
+                named = dict(zip(METHODS[method], map(_plain, arguments), strict=True))
+                if method in STROKES:
+                    named["flags"] &= ~int(STROKES[method])
+                made.append(MadeCall(method, tuple(named.items()), word >> 8, column, end))
+        return made
+
+    def calls(self) -> Iterator[tuple[str, list[Any]]]:
+        rows = {
+            method: zip(repeat(None), *self._columns(method, table))
+            for method, table in self.tables.items()
+        }
+        for method in (self.order[:, 0] & 255).tolist():
+            yield NAMES[method], list(next(rows[method])[1:])
+
+    def _columns(self, method: int, rows: Words) -> Iterator[Any]:
+        """Yield the values of each argument. An array's `data` gives Python's own numbers."""
+        at, numbers = 0, _floats(np.ascontiguousarray(rows.T))
+        for name in METHODS[NAMES[method]]:
+            words = rows[:, at]
+            if name in methods.POINTS:
+                yield map(imgui.ImVec2, numbers[at].data, numbers[at + 1].data)
+            elif name in methods.POOLED:
+                yield self._pooled(name, rows[:, at : at + 2].tolist())
+            elif name in methods.COUNTS:
+                yield words.view(np.int32).clip(-MOST_PIECES, MOST_PIECES).data
+            elif name in methods.SWITCHES:
+                yield (words != 0).data
+            elif name == "flags":
+                is_placed = words & int(imgui.ImDrawFlags_.stroke_mask_) != 0
+                stroke = np.where(is_placed, 0, int(STROKES.get(NAMES[method], 0)))
+                yield (words & 0xFFFFF0 | stroke).data
+            else:
+                yield (words.copy() if methods.is_colour(name) else numbers[at]).data
+            at += methods.words_of(name)
+
+    def _pooled(self, name: str, places: list[list[int]]) -> Iterator[Any]:
+        if name == "text":
+            texts = (self.pool[start : start + size].tobytes() for start, size in places)
+            return (each.decode(errors="replace").replace("\0", " ") for each in texts)
+        flat = _floats(self.pool.view(np.uint32)).tolist()
+        shapes = (flat[start // 4 : (start + size) // 4] for start, size in places)
+        return (list(map(imgui.ImVec2, each[::2], each[1::2])) for each in shapes)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_plain, value))
+    return (value.x, value.y) if isinstance(value, imgui.ImVec2) else value
