@@ -15,7 +15,7 @@ SPLITS = {
         ("rif", imgui.Dir.right, 0.42, "console"),
     ),
     "debug": (
-        ("console", imgui.Dir.down, 0.18, "timeline"),
+        ("console", imgui.Dir.down, 0.2, "timeline"),
         ("console", imgui.Dir.right, 0.68, "code"),
         ("code", imgui.Dir.right, 0.45, "state"),
         ("console", imgui.Dir.down, 0.30, "log"),
