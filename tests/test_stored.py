@@ -10,6 +10,7 @@ from PIL import Image
 from workbench.console import Launch
 from workbench.console.kinds import resolve, save_folder
 from workbench.rotate.bake import bake
+from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.setup_files import encode_setup, read_setup
 from workbench.rotate.sprite import rgba_of
 from workbench.ui.settings import Settings
@@ -49,7 +50,7 @@ def test_an_overlay(stored, workbench):
 def test_a_setup_bakes_the_same_frames_with_its_retouches(stored):
     sheet, setup = read_setup(stored / "dim.rotation")
     assert (setup.position, setup.angle, len(setup.retouches)) == ((60, 70), 0.3, 4)
-    result = bake(sheet.cut(setup.selection), setup)
+    result = bake(puppet_of(sheet, setup), setup)
     frames = np.hstack([frame.within(result.bounds) for (frame,) in result.pictures])
     then = np.asarray(Image.open(stored / "dim_frames.png").convert("RGBA"))
     assert np.array_equal(rgba_of(frames, result.palette), then * (then[..., 3:] > 0))
@@ -70,7 +71,7 @@ def test_a_recording_that_a_correction_changes_says_so(stored, workbench):
 def test_a_setup_of_version_2_keeps_what_was_guessed_for_it(stored):
     """Commit c11f563 wrote it and its frames. It took the first sprite, and hid all the white."""
     sheet, setup = read_setup(stored / "frogs.rotation")
-    result = bake(sheet.cut(setup.selection), setup)
+    result = bake(puppet_of(sheet, setup), setup)
     frames = np.hstack([frame.within(result.bounds) for (frame,) in result.pictures])
     then = np.asarray(Image.open(stored / "frogs_frames.png"))
     assert np.array_equal(rgba_of(frames, result.palette), then)

@@ -10,6 +10,7 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.rotate.bake import bake
 from workbench.rotate.opening import first_setup
+from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.selection import Selection, span_size
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet, load_sheet
@@ -36,7 +37,8 @@ def sprite_of(sheet, setup):
 
 
 def baked(sheet, setup, **changes):
-    return bake(sheet.cut(setup.selection), replace(setup, **changes))
+    setup = replace(setup, **changes)
+    return bake(puppet_of(sheet, setup), setup)
 
 
 def drawn(rows):

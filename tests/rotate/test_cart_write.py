@@ -29,12 +29,13 @@ from workbench.p8lua.limits import code_size
 from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
-from workbench.rotate.bake import turn_clip
 from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.cart_write import Way
 from workbench.rotate.pico8.costs import measure
 from workbench.rotate.pico8.lua import string_literal
 from workbench.rotate.pico8.names import check_name
+from workbench.rotate.reel import reel_at
+from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.runner.trials import printouts
 
@@ -105,7 +106,7 @@ def test_one_function_draws_every_frame_of_an_animation(cart, way, method, from_
     machine, screen = after_first_draw(cart)
     expected, pictures = 3, baked(sheet, setup).pictures[3]
     if way is Way.LIVE:
-        pictures = turn_clip(sheet.cut(setup.selection), replace(setup, angle=0.375))
+        pictures = reel_at(puppet_of(sheet, setup), setup, [0.375]).pictures[0]
     for n, picture in enumerate((pictures * 2)[:4]):
         expected = on_screen(picture, (20 + n * 30, 64), expected)
     assert np.array_equal(screen, expected)

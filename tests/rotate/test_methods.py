@@ -137,7 +137,7 @@ def test_smoothing_turns_a_staircase_into_an_unbroken_line(key):
 def test_spr_r_loses_about_a_sixth_of_a_sprite_at_45_degrees(side, percent):
     sprite, pose, method = solid(side), Pose((side / 2, side / 2), 0.125), METHODS["spr_r"]
     found = find_artefacts(sprite, pose, method, method.turn(sprite, pose))
-    assert 100 * (found["Lost"] | found["Trimmed"]).mean() == pytest.approx(percent, abs=1.5)
+    assert 100 * (found["Skipped"] | found["Trimmed"]).mean() == pytest.approx(percent, abs=1.5)
 
 
 def test_the_disc_trims_up_to_four_corner_pixels():

@@ -1,6 +1,5 @@
 """`workbench rotate`: turn a sprite, bake its directions, or compare the methods."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,9 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli import common
+from workbench.cli.angles import parse_angle, parse_facing
 from workbench.cli.common import AllowFolders, Force, flag, option, parse_numbers, progress_bar, say
 from workbench.cli.rotate_batch import is_folder, rotate_all
 from workbench.cli.rotate_request import Opened, TurnRequest
+from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import CART_SUFFIXES
@@ -19,7 +20,7 @@ from workbench.formats.sheets import suffix_of
 from workbench.p8lua.limits import LIMITS, UNITS
 from workbench.rotate import exports
 from workbench.rotate.bake import bake
-from workbench.rotate.earlier import earlier_files
+from workbench.rotate.earlier import earlier_files, earlier_pages
 from workbench.rotate.flaws import Flaws, judge
 from workbench.rotate.methods import METHODS, SPR_R
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
@@ -29,13 +30,12 @@ from workbench.rotate.pico8.lua import check_demo_may_replace, is_demo
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.pico8.placing import DoubtfulRoom
 from workbench.rotate.pico8.tiles import SHEET_TILES
+from workbench.rotate.reel import part_reels
 from workbench.rotate.selection import Clip
-from workbench.rotate.setups import FACINGS, Setup
+from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 from workbench.runner.trials import printouts, rehearsals
 
-# A bare number past this is more likely degrees than turns.
-MOST_TURNS = 2
 COMPARED_ANGLES = [step / 16 for step in (1, 2, 3)]
 
 app = common.new_app()
@@ -71,7 +71,9 @@ def rotate(
     margin: Annotated[int, option("Pixels round the grid.", "N")] = 0,
     spacing: Annotated[int, option("Pixels between its cells.", "N")] = 0,
     frames: Annotated[str | None, option("Frames or cells, from 0: 0-3,6.", "LIST")] = None,
-    tag: Annotated[str | None, option("Take the frames of an Aseprite tag.", "NAME")] = None,
+    tag: Annotated[
+        str | None, option("Take one Aseprite tag, or one animation of a rig.", "NAME")
+    ] = None,
     duration: Annotated[int | None, option("Of a cell. Default: 100.", "MS")] = None,
     tile: Annotated[str | None, option("The sprite's first tile of 8 pixels.", "I,J")] = None,
     span: Annotated[str | None, option("Its size in tiles, in steps of 0.125.", "W,H")] = None,
@@ -90,6 +92,16 @@ def rotate(
         str | None,
         option(f"{', '.join(METHODS)}. Default: redraw; for a cart's --angle, spr_r.", "M"),
     ] = None,
+    drawing: Annotated[
+        list[str] | None,
+        option(
+            "Your own drawing of another direction: a file, or X,Y,W,H of the sheet.", "WAY=ART"
+        ),
+    ] = None,
+    pose: Annotated[
+        list[str] | None, option("Hold a rig's part, or a layer: turret=90deg.", "PART=A")
+    ] = None,
+    parts: Annotated[bool, flag("--parts", "Put each part or layer alone on the sheet.")] = False,
     pack: Annotated[
         bool, flag("--pack", "Leave out the directions that flips and quarter turns give.")
     ] = False,
@@ -152,6 +164,7 @@ def rotate(
     is_packed = pack or reuse is not None
     request = TurnRequest(
         Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent),
+        RigPicks(pose or (), drawing or (), parts),
         {key: value for key, value in chosen.items() if value is not None},
         method,
         exports.ExportOptions(zoom, is_packed, separate, animate, trim, padding, max_size, name),
@@ -159,43 +172,30 @@ def rotate(
     if kind is not None and not (output and is_folder(output)):
         raise WorkbenchError("--as is for a folder of outputs: a file's name gives its kind")
     if len(sources) > 1 or sources[0].is_dir() or (output and is_folder(output)):
-        if compare or not output:
-            raise WorkbenchError("--compare takes one sprite, and writes no folder")
+        if compare or parts or drawing or not output:
+            raise WorkbenchError("--compare, --parts and --drawing take one sprite, and no folder")
         suffix = f".{(kind or 'png').lower().lstrip('.')}"
         return rotate_all(sources, output, suffix, request, force)
     sprite = request.open(sources[0], say)
-    _, sheet, setup, clip = sprite
-    if output and into_cart:
-        way = Way.LIVE if method and setup.method.function and not directions else Way.PACKED
+    _, sheet, setup, puppet = sprite
+    if compare and not setup.rig.is_plain:
+        raise WorkbenchError("--compare judges one sprite, with no parts or other drawings")
+    if output and parts:
+        _save_parts(request, sprite, output, force)
+    elif output and into_cart:
+        is_live = method and setup.method.function and setup.rig.is_plain and not directions
+        way = Way.LIVE if is_live else Way.PACKED
         way = Way.ON_SHEET if on_sheet or any_blank or at else way
-        _write_into_cart(clip, sheet, setup, output, name, Choices(way, any_blank, _parse_tile(at)))
+        _write_into_cart(sprite, output, name, Choices(way, any_blank, _parse_tile(at)))
     elif output and suffix_of(output) in (".lua", ".p8"):
         live = setup if method or setup.method.function else replace(setup, method=SPR_R)
-        _save_lua(sheet, live, request.bakes, output, sprite.reads, force)
+        _save_lua(sprite._replace(setup=live), request.bakes, output, force)
     elif output:
         _save_pictures(request, sprite, output, force)
     if compare and setup.playground:
         _print_costs(sheet, setup)
     elif compare:
-        _print_flaws(clip, setup, COMPARED_ANGLES if angle is None else [setup.angle])
-
-
-def parse_facing(text: str) -> float:
-    if text[:1].isalpha() and text.lower() not in FACINGS:
-        raise WorkbenchError(f"--faces: expected an angle or {', '.join(FACINGS)}, found {text!r}")
-    return FACINGS[text.lower()] if text[:1].isalpha() else parse_angle(text, "--faces") % 1
-
-
-def parse_angle(text: str, name: str = "--angle") -> float:
-    """Return turns."""
-    number, in_degrees = re.subn(r"(?i)(deg(rees?)?|°)\s*$", "", text)
-    if not common.NUMBER.fullmatch(number):
-        raise WorkbenchError(f"{name}: expected one such as 30deg or 0.25, found {text!r}")
-    if not in_degrees and abs(float(number)) > MOST_TURNS:
-        raise WorkbenchError(
-            f"{name}: a bare {text} would be that many whole turns; for degrees, write {text}deg"
-        )
-    return float(number) / (360 if in_degrees else 1)
+        _print_flaws(puppet.clip, setup, COMPARED_ANGLES if angle is None else [setup.angle])
 
 
 def parse_scale(text: str) -> float:
@@ -216,7 +216,7 @@ def _parse_tile(text: str | None) -> tuple[int, int] | None:
 
 def _save_pictures(request: TurnRequest, sprite: Opened, output: Path, force: bool) -> None:
     options, directions = request.options, sprite.setup.directions if request.bakes else 1
-    paths = exports.output_paths(output, options, directions, len(sprite.clip.frames))
+    paths = exports.output_paths(output, options, directions, len(sprite.puppet.moments))
     outputs = common.plan_outputs(paths, sprite.reads, force)
     with progress_bar("Turning") as report:
         reel = request.reel(sprite, report)
@@ -227,28 +227,34 @@ def _save_pictures(request: TurnRequest, sprite: Opened, output: Path, force: bo
     typer.echo(f"{listed(list(files))}: {summary}")
 
 
-def _save_lua(
-    sheet: Sheet, setup: Setup, baking: bool, output: Path, reads: list[Path], force: bool
-) -> None:
+def _save_parts(request: TurnRequest, sprite: Opened, output: Path, force: bool) -> None:
+    exports.check_takes_parts(output, request.options)
+    with progress_bar("Turning") as report:
+        reels = part_reels(sprite.puppet, sprite.setup, request.bakes, report)
+    files, summary = exports.export_parts(reels, output, request.options, say)
+    outputs = common.plan_outputs(files, sprite.reads, force)
+    outputs.superseding(earlier_pages(output))
+    common.write_outputs(outputs, files)
+    typer.echo(f"{listed(list(files))}: {summary}")
+
+
+def _save_lua(sprite: Opened, baking: bool, output: Path, force: bool) -> None:
+    _, sheet, setup, puppet = sprite
     is_cart = suffix_of(output) == ".p8"
-    outputs = common.plan_outputs([output], reads, force, [output] * is_cart)
-    if baking:
-        routine = packed_routine(bake(sheet.cut(setup.selection), setup), sheet)
-    else:
-        routine = live_routine(sheet, setup)
+    outputs = common.plan_outputs([output], sprite.reads, force, [output] * is_cart)
+    routine = packed_routine(bake(puppet, setup), sheet) if baking else live_routine(sheet, setup)
     data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
     common.write_outputs(outputs, {output: data})
     typer.echo(f"{output}: {routine.size.tokens} tokens")
 
 
-def _write_into_cart(
-    clip: Clip, sheet: Sheet, setup: Setup, output: Path, name: str, choices: Choices
-) -> None:
+def _write_into_cart(sprite: Opened, output: Path, name: str, choices: Choices) -> None:
+    _, sheet, setup, puppet = sprite
     target, baked = Target(output, sheet, setup, name), None
     what = setup.method.function
     if choices.way is not Way.LIVE:
         with progress_bar("Turning") as report:
-            baked = bake(clip, setup, report)
+            baked = bake(puppet, setup, report)
         what = f"{setup.directions} directions"
     try:
         with rehearsals({}) as rehearse:
@@ -268,6 +274,8 @@ def _write_into_cart(
         typer.echo(f"{more:+8,} {unit}, now {size:,} of {limit:,}")
     typer.echo(f"{share:8.1%} of a 60 fps frame for each draw")
     typer.echo(f"draw it with {change.addition.usage(change.name)}")
+    if setup.rig.motions:
+        typer.echo(common.harmless(f"its frames are {puppet.contents}"))
 
 
 def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:

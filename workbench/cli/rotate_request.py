@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks, open_selection
 from workbench.errors import about
 from workbench.progress import Report, unreported
 from workbench.rotate.exports import ExportOptions, Note, check_before_turning
 from workbench.rotate.methods import method_named
 from workbench.rotate.reel import Reel, turn_reel
-from workbench.rotate.selection import Clip, Selection
+from workbench.rotate.rig.puppet import Puppet, puppet_of
+from workbench.rotate.selection import Selection
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 
@@ -19,16 +21,17 @@ class Opened(NamedTuple):
     source: Path
     sheet: Sheet
     setup: Setup
-    clip: Clip
+    puppet: Puppet
 
     @property
     def reads(self) -> list[Path]:
-        return [self.source, *self.sheet.protected]
+        return [self.source, *self.sheet.protected, *self.puppet.art.files]
 
 
 @dataclass(frozen=True)
 class TurnRequest:
     picks: Picks
+    rig: RigPicks
     # The fields of a Setup that options gave.
     chosen: dict[str, Any]
     method: str | None
@@ -48,15 +51,15 @@ class TurnRequest:
 
     def open(self, source: Path, note: Note) -> Opened:
         sheet, setup = open_selection(source, self.picks, note)
-        setup = self._applied(setup)
         with about(source):
-            clip = sheet.cut(setup.selection)
-            setup.check(clip)
+            setup = self.rig.drawn(self._applied(self.rig.posed(sheet, setup)))
+            puppet = puppet_of(sheet, setup)
+            puppet.check(setup)
         is_unscaled = "scale" not in self.chosen and setup.scale == 1 and not sheet.rom
-        if is_unscaled and (times := clip.enlargement) > 1:
+        if is_unscaled and (times := puppet.clip.enlargement) > 1:
             note(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
-        return Opened(source, sheet, setup, clip)
+        return Opened(source, sheet, setup, puppet)
 
     def reel(self, sprite: Opened, report: Report = unreported) -> Reel:
-        check_before_turning(sprite.clip, sprite.setup, self.bakes, self.options)
-        return turn_reel(sprite.clip, sprite.setup, self.bakes, report)
+        check_before_turning(sprite.puppet, sprite.setup, self.bakes, self.options)
+        return turn_reel(sprite.puppet, sprite.setup, self.bakes, report)

@@ -187,7 +187,7 @@ def _with_frames(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
     if picks.duration is not None:
         setup = setup.selecting(duration=picks.duration)
     if picks.tag is not None:
-        setup = setup.selecting(tag=picks.tag, pages=())
+        setup = setup.playing(picks.tag)
     if picks.frames is None or picks.cell is not None:
         return setup
     pages = sheet.pages(setup.selection.described)

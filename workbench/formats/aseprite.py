@@ -24,7 +24,7 @@ def decode_aseprite(data: bytes) -> Animation:
     An indexed file keeps its slots, unless blending makes colours that its palette lacks.
     """
     document = AsepriteFile(data)
-    painter = _Painter(document)
+    painter = Painter(document)
     frames = np.zeros((len(document.frames), document.height, document.width, 4), np.uint8)
     slots = np.full(frames.shape[:3], document.transparent_slot, np.uint8)
     for number, frame in enumerate(frames):
@@ -32,7 +32,7 @@ def decode_aseprite(data: bytes) -> Animation:
     durations = tuple(each.duration for each in document.frames)
     details = durations, document.tags, document.pivots
     if document.pixel_bytes == 1:
-        opaque = any(each.flags & chunks.BACKGROUND and _shown(each) for each in document.layers)
+        opaque = any(each.flags & chunks.BACKGROUND and is_shown(each) for each in document.layers)
         size = max(len(document.frames[0].palette), int(slots.max()) + 1)
         palette = painter.palette(0, opaque)[:size]
         colours = packed(palette)
@@ -41,11 +41,11 @@ def decode_aseprite(data: bytes) -> Animation:
     return Animation(frames, None, *details, document.frames[0].palette)
 
 
-def _shown(layer: Layer) -> bool:
+def is_shown(layer: Layer) -> bool:
     return bool(layer.flags & chunks.VISIBLE and not layer.flags & chunks.REFERENCE)
 
 
-class _Painter:
+class Painter:
     def __init__(self, document: AsepriteFile) -> None:
         self.document = document
         self._drawn = 0
@@ -64,13 +64,7 @@ class _Painter:
     ) -> None:
         """Draw the layers on `canvas`. For an indexed file, also note the topmost `slots`."""
         cels = self.document.frames[frame].cels
-
-        def order(entry: tuple[int, Layer]) -> tuple[bool, int, int]:
-            place, layer = entry
-            z_index = cels[layer.number].z_index if layer.number in cels else 0
-            return not layer.flags & chunks.BACKGROUND, place + z_index, z_index
-
-        for _, layer in sorted(self._visible(layers), key=order):
+        for layer in self.in_order(layers, frame):
             if layer.mode not in MODES or layer.kind > chunks.TILEMAP_LAYER:
                 raise FormatError(f"layer {layer.name!r} has an unknown kind or blend mode")
             if layer.kind == chunks.GROUP_LAYER:
@@ -81,6 +75,17 @@ class _Painter:
             elif layer.number in cels:
                 self._paint_cel(canvas, slots, layer, frame)
 
+    def in_order(self, layers: list[Layer], frame: int) -> list[Layer]:
+        """Return the layers to draw in a frame, the lowest first."""
+        cels = self.document.frames[frame].cels
+
+        def order(entry: tuple[int, Layer]) -> tuple[bool, int, int]:
+            place, layer = entry
+            z_index = cels[layer.number].z_index if layer.number in cels else 0
+            return not layer.flags & chunks.BACKGROUND, place + z_index, z_index
+
+        return [layer for _, layer in sorted(self._visible(layers), key=order)]
+
     def _visible(self, layers: list[Layer]) -> Iterator[tuple[int, Layer]]:
         """Yield the layers to draw, each with the place from which a z-index counts.
 
@@ -88,9 +93,9 @@ class _Painter:
         """
         blended = self.document.flags & chunks.GROUPS_ARE_BLENDED
         for place, layer in enumerate(layers):
-            if _shown(layer) and layer.kind == chunks.GROUP_LAYER and not blended:
+            if is_shown(layer) and layer.kind == chunks.GROUP_LAYER and not blended:
                 yield from self._visible(layer.children)
-            elif _shown(layer):
+            elif is_shown(layer):
                 yield place if blended else layer.number, layer
 
     def _count(self, pixels: int) -> None:

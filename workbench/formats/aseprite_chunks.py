@@ -124,6 +124,8 @@ class AsepriteFile:
         self.frames: list[AsepriteFrame] = []
         self.tags: dict[str, tuple[int, ...]] = {}
         self.pivots: dict[int, tuple[float, float]] = {}
+        # Where each slice first is: its pivot, or else its middle.
+        self.slices: dict[str, tuple[float, float]] = {}
         # By ID: the shape of its pixels and where they are, or None if they are in another file.
         self.tilesets: dict[int, tuple[tuple[int, ...], Cursor] | None] = {}
         self._count, self._layer_count, self._open_groups = count, 0, [self.layers]
@@ -137,7 +139,9 @@ class AsepriteFile:
         if magic != FRAME_MAGIC:
             raise FormatError(f"the Aseprite file is damaged at frame {len(self.frames)}")
         cels: dict[int, Cel] = {}
-        after_pivots = False
+        # Of the slice in the chunk before, which user data is about.
+        name: str | None = None
+        has_pivots = False
         for _ in range(new_count or old_count):
             size, kind = frame.fields("IH")
             chunk = Cursor(frame.take(size - 6))
@@ -154,9 +158,16 @@ class AsepriteFile:
                 self._read_palette(chunk)
             elif kind == TILESET:
                 self._read_tileset(chunk)
-            elif kind == USER_DATA and after_pivots and AT_CORNER.encode() in bytes(chunk.data):
-                self.pivots = {key: (x - 0.5, y - 0.5) for key, (x, y) in self.pivots.items()}
-            after_pivots = kind == SLICE and self._read_pivots(chunk)
+            elif (
+                kind == USER_DATA
+                and name in self.slices
+                and AT_CORNER.encode() in bytes(chunk.data)
+            ):
+                x, y = self.slices[name]
+                self.slices[name] = x - 0.5, y - 0.5
+                if has_pivots:
+                    self.pivots = {key: (x - 0.5, y - 0.5) for key, (x, y) in self.pivots.items()}
+            name, has_pivots = self._read_slice(chunk) if kind == SLICE else (None, False)
         self.frames.append(
             AsepriteFrame(duration or speed or DEFAULT_DURATION, self._palette, cels)
         )
@@ -208,19 +219,23 @@ class AsepriteFile:
             if (name := chunk.text()) not in self.tags and frames:
                 self.tags[name] = frames
 
-    def _read_pivots(self, chunk: Cursor) -> bool:
-        """Read a slice, and tell whether it is the first that has a pivot."""
+    def _read_slice(self, chunk: Cursor) -> tuple[str, bool]:
+        """Return a slice's name, and whether it is the first that has a pivot."""
         keys, flags = chunk.fields("II4x")
-        chunk.text()
-        if self.pivots or not flags & HAS_PIVOT:
-            return False
+        name, places = chunk.text(), {}
         for _ in range(keys):
-            frame, x, y, width = chunk.fields("IiiI4x" + "16x" * (flags & NINE_PATCH))
-            across, down = chunk.fields("ii")
+            frame, x, y, width, height = chunk.fields("IiiII" + "16x" * (flags & NINE_PATCH))
+            across, down = width / 2, height / 2
+            if flags & HAS_PIVOT:
+                across, down = (each + 0.5 for each in chunk.fields("ii"))
             # A key with no width only hides the slice.
             if width:
-                self.pivots[frame] = x + across + 0.5, y + down + 0.5
-        return bool(self.pivots)
+                places[frame] = x + across, y + down
+        if places:
+            self.slices.setdefault(name, places[min(places)])
+        is_first = bool(places and flags & HAS_PIVOT and not self.pivots)
+        self.pivots = places if is_first else self.pivots
+        return name, is_first
 
     def _read_tileset(self, chunk: Cursor) -> None:
         number, flags, count, width, height = chunk.fields("IIIHH16x")

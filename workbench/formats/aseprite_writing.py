@@ -3,7 +3,7 @@
 import math
 import struct
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class Drawn(NamedTuple):
 
     corner: Point
     pixels: NDArray[np.uint8]
+    # How many layers further forward it is drawn.
+    z_index: int = 0
 
 
 def encode_aseprite(
@@ -39,18 +41,21 @@ def encode_aseprite(
     transparent_slot: int | None,
     tags: Mapping[str, Sequence[int]],
     points: Mapping[str, Mapping[int, tuple[float, float]]],
+    modes: Mapping[str, int] = {},
+    once: Collection[str] = (),
 ) -> bytes:
     """Return the file. It is indexed if it has a `transparent_slot`.
 
     Layers are listed from the bottom up. Each point becomes a slice with a pivot, and is given by
-    the frames at which it moves.
+    the frames at which it moves. `modes` has blend modes, and `once` the tags with no loop.
     """
     if max(len(durations), len(tags)) > MOST or max(size) > FURTHEST:
         raise FormatError(
             f"an Aseprite file holds {MOST:,} frames with sides of {FURTHEST:,}, found "
             f"{len(durations):,} of {size[0]}x{size[1]}"
         )
-    opening = [_palette(palette), *map(_layer, layers), *[_tags(tags)] * bool(tags)]
+    opening = [_palette(palette), *(_layer(name, modes.get(name, 0)) for name in layers)]
+    opening += [_tags(tags, once)] * bool(tags)
     opening += (each for name, keys in points.items() for each in _slice(name, keys, size))
     body = b"".join(
         _frame(duration, [*opening * (number == 0), *_cels(layers, number)])
@@ -79,16 +84,18 @@ def _palette(palette: AlphaPalette) -> Chunk:
     return chunks.PALETTE, struct.pack("<III8x", len(palette), 0, len(palette) - 1) + entries
 
 
-def _layer(name: str) -> Chunk:
-    fields = struct.pack("<HH8xB3x", chunks.VISIBLE | EDITABLE, chunks.IMAGE_LAYER, 255)
+def _layer(name: str, mode: int) -> Chunk:
+    fields = struct.pack("<HH6xHB3x", chunks.VISIBLE | EDITABLE, chunks.IMAGE_LAYER, mode, 255)
     return chunks.LAYER, fields + _text(name)
 
 
-def _tags(tags: Mapping[str, Sequence[int]]) -> Chunk:
+def _tags(tags: Mapping[str, Sequence[int]], once: Collection[str]) -> Chunk:
     body = struct.pack("<H8x", len(tags))
     for name, frames in tags.items():
         first, last, direction = as_range(frames)
-        body += struct.pack("<HHB12x", first, last, DIRECTIONS.index(direction)) + _text(name)
+        body += struct.pack(
+            "<HHBH10x", first, last, DIRECTIONS.index(direction), name in once
+        ) + _text(name)
     return chunks.TAGS, body
 
 
@@ -105,6 +112,6 @@ def _cels(layers: Mapping[str, Sequence[Drawn | None]], frame: int) -> Iterator[
     for number, frames in enumerate(layers.values()):
         if drawn := frames[frame]:
             height, width = drawn.pixels.shape[:2]
-            fields = number, *drawn.corner, 255, chunks.PACKED_CEL, width, height
+            fields = number, *drawn.corner, 255, chunks.PACKED_CEL, drawn.z_index, width, height
             pixels = zlib.compress(drawn.pixels.tobytes())
-            yield chunks.CEL, struct.pack("<HhhBH7xHH", *fields) + pixels
+            yield chunks.CEL, struct.pack("<HhhBHh5xHH", *fields) + pixels

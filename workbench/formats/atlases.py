@@ -1,11 +1,11 @@
 """Says where a sheet's frames are, in JSON that Phaser, PixiJS and readers of Aseprite's take."""
 
-import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from workbench.formats.aseprite_json import OUR_APP
+from workbench.formats.json_files import spelled
 from workbench.pixels.animation import as_range
 from workbench.pixels.grids import Point
 
@@ -25,6 +25,8 @@ class AtlasFrame(NamedTuple):
     duration: int
     # The file that holds it, if it has one of its own.
     file: str = ""
+    # A rig's joints and points, as the pivot is.
+    points: Mapping[str, tuple[float, float]] = {}
 
 
 class Atlas(NamedTuple):
@@ -34,6 +36,8 @@ class Atlas(NamedTuple):
     frames: Sequence[AtlasFrame]
     # The frames that each name plays, in order.
     animations: Mapping[str, Sequence[int]]
+    # Those that do not loop.
+    once: Collection[str] = ()
 
 
 def encode_atlas(atlas: Atlas, own_keys: Mapping[str, object]) -> bytes:
@@ -44,6 +48,7 @@ def encode_atlas(atlas: Atlas, own_keys: Mapping[str, object]) -> bytes:
     """
     tags = [
         dict(zip(("name", "from", "to", "direction"), (name, *as_range(frames)), strict=True))
+        | ({"repeat": "1"} if name in atlas.once else {})
         for name, frames in atlas.animations.items()
     ]
     meta = {
@@ -54,14 +59,19 @@ def encode_atlas(atlas: Atlas, own_keys: Mapping[str, object]) -> bytes:
         "size": _keyed("wh", atlas.size),
         "scale": "1",
         "frameTags": tags,
-        "slices": [{"name": "pivot", "color": "#0000ffff", "keys": _pivot_keys(atlas.frames)}],
+        "slices": [
+            {"name": name, "color": "#0000ffff", "keys": keys}
+            for name, keys in (
+                {"pivot": _pivot_keys(atlas.frames)} | _point_keys(atlas.frames)
+            ).items()
+        ],
     }
     layout = {
         "frames": [_entry(number, frame) for number, frame in enumerate(atlas.frames)],
         "animations": {name: list(map(str, each)) for name, each in atlas.animations.items()},
         "meta": meta | dict(own_keys),
     }
-    return _spelled(layout).encode() + b"\n"
+    return spelled(layout).encode() + b"\n"
 
 
 def _keyed(letters: str, values: Sequence[float]) -> dict[str, float]:
@@ -81,6 +91,19 @@ def _entry(number: int, frame: AtlasFrame) -> dict[str, object]:
     }
 
 
+def _point_keys(frames: Sequence[AtlasFrame]) -> dict[str, list[dict[str, object]]]:
+    """Return a key for each frame of each point. It holds the one pixel that the point is in."""
+    keys: dict[str, list[dict[str, object]]] = {}
+    for number, frame in enumerate(frames):
+        for name, (x, y) in frame.points.items():
+            bounds = _keyed("xywh", (math.floor(x + 1e-3), math.floor(y + 1e-3), 1, 1))
+            key = {"frame": number, "bounds": bounds, "pivot": _keyed("xy", (0, 0))}
+            keys.setdefault(name, []).append(
+                key | {"exact": _keyed("xy", (round(x, 2), round(y, 2)))}
+            )
+    return keys
+
+
 def _pivot_keys(frames: Sequence[AtlasFrame]) -> list[dict[str, object]]:
     """Return a key wherever the pivot changes. As in Aseprite, it names a whole pixel."""
     states = [(frame.size, frame.pivot) for frame in frames]
@@ -93,16 +116,3 @@ def _pivot_keys(frames: Sequence[AtlasFrame]) -> list[dict[str, object]]:
         for number, (size, pivot) in enumerate(states)
         if not number or states[number - 1] != states[number]
     ]
-
-
-def _spelled(value: object, indent: str = "") -> str:
-    """Give each frame and each tag one line, so that people and `diff` can read the file."""
-    inner = f"{indent} "
-    if isinstance(value, dict) and any(isinstance(each, dict | list) for each in value.values()):
-        lines = (
-            f"{inner}{json.dumps(key)}: {_spelled(each, inner)}" for key, each in value.items()
-        )
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return "[\n" + ",\n".join(inner + json.dumps(each) for each in value) + f"\n{indent}]"
-    return json.dumps(value)

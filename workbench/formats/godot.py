@@ -27,7 +27,8 @@ def encode_sprite_frames(atlas: Atlas) -> bytes:
             for each in order
         )
         animations.append(
-            f'{{\n"frames": [\n{frames}\n],\n"loop": true,\n"name": &{_quoted(name)},\n'
+            f'{{\n"frames": [\n{frames}\n],\n"loop": {json.dumps(name not in atlas.once)},\n'
+            f'"name": &{_quoted(name)},\n'
             f'"speed": {1000 / unit}\n}}'
         )
     sections = [

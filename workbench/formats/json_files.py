@@ -23,3 +23,16 @@ def fit(values: object, kind: type[Value]) -> Value:
         return msgspec.convert(values, kind)
     except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
         raise FormatError(f"{str(error)[:1].lower()}{str(error)[1:]}") from error
+
+
+def spelled(value: object, indent: str = "") -> str:
+    """Return JSON with a line for each object in a list, for people and `diff` to read."""
+    inner = f"{indent} "
+    if isinstance(value, dict) and any(
+        isinstance(each, dict | list | tuple) for each in value.values()
+    ):
+        lines = (f"{inner}{json.dumps(key)}: {spelled(each, inner)}" for key, each in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(inner + json.dumps(each) for each in value) + f"\n{indent}]"
+    return json.dumps(value)

@@ -1,4 +1,4 @@
-"""What a method does to the drawing: pixels lost, doubled and trimmed, and wobble."""
+"""What a cart's method does to the drawing: pixels skipped, repeated and trimmed, and wobble."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from workbench.rotate.methods import Method
 from workbench.rotate.sampling import outside_disc
 from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite
 
-KINDS = ("Lost", "Doubled", "Trimmed")
+KINDS = ("Skipped", "Repeated", "Trimmed")
 SURVEY_STEPS = 128
 
 # A mask over the sprite for each of KINDS.
@@ -24,9 +24,8 @@ class Survey:
     angles: NDArray[np.float64]
     # Source pixels at each angle, for each of KINDS.
     counts: dict[str, NDArray[np.float64]]
-    # Where the middle of the visible pixels is at each angle, counted from the pivot, and how far
-    # that is from where a perfect rotation would put it. Both are shaped (angles, 2).
-    trail: NDArray[np.float64]
+    # How far the middle of the visible pixels is from where a perfect rotation would put it,
+    # shaped (angles, 2).
     wobble: NDArray[np.float64]
 
     @property
@@ -53,9 +52,9 @@ def _times_shown(sprite: Sprite, sources: Patch) -> NDArray[np.intp]:
 
 
 def find_artefacts(sprite: Sprite, pose: Pose, method: Method, sources: Patch) -> Artefacts:
-    """Mark the pixels that a method loses, doubles or trims.
+    """Mark the pixels that a method skips, repeats or trims.
 
-    A lost pixel fell between the samples. A trimmed one was cut off by `spr_r`'s disc.
+    A skipped pixel fell between the samples. A trimmed one was cut off by `spr_r`'s disc.
     """
     solid, shown = sprite.colours != CLEAR, _times_shown(sprite, sources)
     trimmed = np.zeros_like(solid)
@@ -76,7 +75,7 @@ def _middle(colours: Patch) -> tuple[float, float] | None:
 def survey(sprite: Sprite, pose: Pose, method: Method, report: Report = unreported) -> Survey:
     angles = np.arange(SURVEY_STEPS) / SURVEY_STEPS
     counts = {kind: np.zeros(SURVEY_STEPS) for kind in KINDS}
-    trail, ideal = np.zeros((2, SURVEY_STEPS, 2))
+    wobble = np.zeros((SURVEY_STEPS, 2))
     middle = _middle(Patch(sprite.colours, 0, 0)) or pose.pivot
     for step, angle in enumerate(angles.tolist()):
         report(step, SURVEY_STEPS)
@@ -84,6 +83,6 @@ def survey(sprite: Sprite, pose: Pose, method: Method, report: Report = unreport
         sources = method.turn(sprite, turned)
         for kind, mask in find_artefacts(sprite, turned, method, sources).items():
             counts[kind][step] = np.count_nonzero(mask)
-        ideal[step] = turned.to_screen(*middle)
-        trail[step] = _middle(sources.coloured(sprite)) or ideal[step]
-    return Survey(angles, counts, trail, trail - ideal)
+        ideal = turned.to_screen(*middle)
+        wobble[step] = np.subtract(_middle(sources.coloured(sprite)) or ideal, ideal)
+    return Survey(angles, counts, wobble)

@@ -3,10 +3,11 @@
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from workbench.pixels.animation import AlphaPalette, packed, unpacked
 from workbench.pixels.quantize import nearest_slots
 from workbench.progress import Report, part_of, unreported
 from workbench.rotate.methods import Method
+from workbench.rotate.rig.puppet import Puppet
+from workbench.rotate.rig.render import Rendered, Renderer
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Retouch, Setup
 from workbench.rotate.shearing import MIRRORS, QUARTERS, Symmetry
@@ -47,18 +50,19 @@ Spot = tuple[int, int, int, int]
 class Turned:
     """The slow part of a bake: the directions that had to be turned, before any retouch."""
 
-    clip: Clip
+    puppet: Puppet
+    palette: AlphaPalette
     # For each direction: the one that was really turned, of which it is a copy.
     origins: list[Recipe]
-    # The colours of their frames, by direction.
-    frames: dict[int, list[Patch]]
+    # Their frames, by direction.
+    frames: dict[int, list[Rendered]]
 
 
 @dataclass(frozen=True, eq=False)
 class Bake:
     setup: Setup
     turned: Turned
-    # The clip's, and any other colours that were painted on.
+    # The art's, and any other colours that were painted on.
     palette: AlphaPalette
     # The colours of each frame of each direction, anticlockwise from pointing right.
     pictures: list[list[Patch]]
@@ -67,7 +71,12 @@ class Bake:
 
     @property
     def clip(self) -> Clip:
-        return self.turned.clip
+        """The setup's own sprite."""
+        return self.turned.puppet.clip
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.pictures[0])
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -82,19 +91,19 @@ class Bake:
 
     def thinned(self, step: int, frames: int) -> "Bake":
         """Return every `step`th direction of the first few frames, to see what they would take."""
-        clip = replace(self.clip, frames=self.clip.frames[:frames])
         pictures = [each[:frames] for each in self.pictures[::step]]
         setup = replace(self.setup, directions=len(pictures))
-        return replace(self, setup=setup, turned=replace(self.turned, clip=clip), pictures=pictures)
+        return replace(self, setup=setup, pictures=pictures)
 
     def painted(
         self, direction: int, frame: int, pixels: Iterable[tuple[int, int]], colour: int | None
     ) -> tuple[Retouch, ...]:
         """Return the retouches with these pixels painted, or with None, put back as baked."""
         setup, recipe = self.setup, self.turned.origins[direction]
-        inset, key = self.pictures[0][0].inset, self.clip.keys[frame]
+        keys = self.turned.puppet.keys
+        inset, key = self.pictures[0][0].inset, keys[frame]
         places = [_in_origin(recipe, x + 0.5 - inset, y + 0.5 - inset, inset) for x, y in pixels]
-        spots = [(recipe[0], self.clip.keys.index(key), *place) for place in places]
+        spots = [(recipe[0], keys.index(key), *place) for place in places]
         old = zip(setup.retouches, self.spots, strict=True)
         retouches = [retouch for retouch, spot in old if spot not in spots]
         if colour is not None:
@@ -133,12 +142,13 @@ def _in_origin(recipe: Recipe, x: float, y: float, inset: float) -> tuple[int, i
 def _spots(setup: Setup, turned: Turned) -> Iterator[Spot | None]:
     directions = {angle: number for number, angle in enumerate(_angles(setup))}
     poses = {angle: _pose(setup, angle) for angle in directions}
-    keys, inset = turned.clip.keys, turned.frames[0][0].inset
+    keys, inset = turned.puppet.keys, turned.frames[0][0].picture.inset
+    reach = max(setup.pose.reach(*setup.size), turned.puppet.reach(setup.pivot) * setup.scale)
     for retouch in setup.retouches:
         if retouch.frame in keys and retouch.angle in directions:
             recipe = turned.origins[directions[retouch.angle]]
             x, y = _in_origin(recipe, *poses[retouch.angle].to_screen(retouch.x, retouch.y), inset)
-            in_reach = math.hypot(x, y) < 2 * setup.pose.reach(*setup.size) + 16
+            in_reach = math.hypot(x, y) < 2 * reach + 16
             yield (recipe[0], keys.index(retouch.frame), x, y) if in_reach else None
         else:
             yield None
@@ -168,16 +178,18 @@ def _same(first: Patch, second: Patch) -> bool:
     return first.bounds == second.bounds and np.array_equal(first.cells, second.cells)
 
 
-def _origins(clip: Clip, setup: Setup) -> list[Recipe]:
+def _origins(puppet: Puppet, setup: Setup) -> list[Recipe]:
     """Say which direction each one can be copied from.
 
     A quarter turn of a frame is another direction. So is a flip, if the sprite is symmetric.
     """
-    angles = _angles(setup)
+    angles, rig = _angles(setup), puppet.rig
+    if not rig.turns_rigidly:
+        return [(direction, Symmetry()) for direction in range(len(angles))]
     turn_of = {each.matrix.tobytes(): Fraction(number, 4) for number, each in enumerate(QUARTERS)}
     moves = [
         (outer, turn_of[(outer.matrix @ own.matrix).tobytes()])
-        for own in _own_symmetries(clip, setup.pose)
+        for own in (_own_symmetries(puppet.clip, setup.pose) if rig.is_plain else [Symmetry()])
         for outer in QUARTERS + MIRRORS
         if outer.mirrors == own.mirrors
     ]
@@ -190,37 +202,50 @@ def _origins(clip: Clip, setup: Setup) -> list[Recipe]:
     return [origins[angle] for angle in angles]
 
 
-def _turned(clip: Clip, method: Method, pose: Pose, report: Report) -> list[Patch]:
-    pairs = zip(method.turn_all(clip.frames, pose, report), clip.frames, strict=True)
-    return [patch.coloured(sprite).cropped() for patch, sprite in pairs]
+def _turned(puppet: Puppet, method: Method, poses: Mapping[int, Pose], report: Report) -> Turned:
+    renderer, count = Renderer(puppet.art, method), len(puppet.moments)
+    postures = [puppet.postures(*each) for each in puppet.moments]
+    frames = {
+        direction: [
+            renderer.render(
+                puppet, pose, each, part_of(report, done * count + n, len(poses) * count)
+            )
+            for n, each in enumerate(postures)
+        ]
+        for done, (direction, pose) in enumerate(poses.items())
+    }
+    return Turned(puppet, renderer.paints.palette, [(each, Symmetry()) for each in poses], frames)
 
 
-def turn_clip(clip: Clip, setup: Setup, report: Report = unreported) -> list[Patch]:
-    """Return the colours of each frame at the setup's own angle."""
-    setup.check(clip)
-    return _turned(clip, setup.method, setup.pose, report)
+def turn_to(
+    puppet: Puppet, setup: Setup, angles: Sequence[float], report: Report = unreported
+) -> Turned:
+    """Turn every frame to these angles, in place of the setup's directions."""
+    puppet.check(setup)
+    poses = {number: replace(setup, angle=each).pose for number, each in enumerate(angles)}
+    return _turned(puppet, setup.method, poses, report)
 
 
-def turn_directions(clip: Clip, setup: Setup, report: Report = unreported) -> Turned:
-    setup.check(clip)
-    side = math.ceil(math.hypot(*setup.size) * setup.scale)
-    if side**2 * setup.directions * len(clip.frames) > MOST_BAKED_PIXELS:
+def turn_directions(puppet: Puppet, setup: Setup, report: Report = unreported) -> Turned:
+    puppet.check(setup)
+    across = math.hypot(*setup.size) if puppet.rig.is_plain else 2 * puppet.reach(setup.pivot)
+    side, count = math.ceil(across * setup.scale), len(puppet.moments)
+    if side**2 * setup.directions * count > MOST_BAKED_PIXELS:
         raise WorkbenchError(
-            f"{setup.directions} directions of {len(clip.frames)} frames, each {side}x{side}, are "
+            f"{setup.directions} directions of {count} frames, each {side}x{side}, are "
             f"over the limit of {MOST_BAKED_PIXELS:,} pixels: bake fewer directions or frames"
         )
-    origins, angles = _origins(clip, setup), _angles(setup)
-    wanted = sorted({direction for direction, _ in origins})
-    frames = {}
-    for done, direction in enumerate(wanted):
-        pose, progress = _pose(setup, angles[direction]), part_of(report, done, len(wanted))
-        frames[direction] = _turned(clip, setup.bake_method, pose, progress)
-    return Turned(clip, origins, frames)
+    origins, angles = _origins(puppet, setup), _angles(setup)
+    poses = {
+        direction: _pose(setup, angles[direction])
+        for direction, _ in sorted(origins, key=itemgetter(0))
+    }
+    return replace(_turned(puppet, setup.bake_method, poses, report), origins=origins)
 
 
-def _paints(clip: Clip, names: Iterable[str]) -> tuple[AlphaPalette, dict[str | None, int]]:
+def _paints(turned: Turned, names: Iterable[str]) -> tuple[AlphaPalette, dict[str | None, int]]:
     """Return a palette for the retouches' colours, and their slots. A file's own never grows."""
-    palette, slots = clip.palette, dict[str | None, int]({None: CLEAR})
+    clip, palette, slots = turned.puppet.clip, turned.palette, dict[str | None, int]({None: CLEAR})
     for name in sorted(names):
         colour = packed_colour(name)
         rgba = unpacked([colour])
@@ -245,16 +270,16 @@ def _with_pixels(patch: Patch, pixels: dict[tuple[int, int], int]) -> Patch:
 
 def retouched(turned: Turned, setup: Setup) -> Bake:
     """Paint the retouches on, and copy the directions that were not turned. This is quick."""
-    clip, spots = turned.clip, list(_spots(setup, turned))
+    spots = list(_spots(setup, turned))
     landed = [(each, spot) for each, spot in zip(setup.retouches, spots, strict=True) if spot]
-    palette, slots = _paints(clip, {each.colour for each, _ in landed if each.colour})
+    palette, slots = _paints(turned, {each.colour for each, _ in landed if each.colour})
     paint: dict[object, dict[tuple[int, int], int]] = defaultdict(dict)
     for retouch, (direction, _, x, y) in landed:
         paint[direction, retouch.frame][x, y] = slots[retouch.colour]
     painted = {
         direction: [
-            _with_pixels(frame, paint[direction, key])
-            for frame, key in zip(frames, clip.keys, strict=True)
+            _with_pixels(frame.picture, paint[direction, key])
+            for frame, key in zip(frames, turned.puppet.keys, strict=True)
         ]
         for direction, frames in turned.frames.items()
     }
@@ -262,8 +287,8 @@ def retouched(turned: Turned, setup: Setup) -> Bake:
     return Bake(setup, turned, palette, pictures, spots)
 
 
-def bake(clip: Clip, setup: Setup, report: Report = unreported) -> Bake:
-    return retouched(turn_directions(clip, setup, report), setup)
+def bake(puppet: Puppet, setup: Setup, report: Report = unreported) -> Bake:
+    return retouched(turn_directions(puppet, setup, report), setup)
 
 
 def pack_directions(pictures: Sequence[Sequence[Patch]], reuse: str) -> Packing:

@@ -11,7 +11,6 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.formats.apng import encode_apng
-from workbench.formats.aseprite_writing import Drawn, encode_aseprite
 from workbench.formats.atlases import Atlas, AtlasFrame, encode_atlas
 from workbench.formats.conversion import fitted
 from workbench.formats.godot import encode_sprite_frames
@@ -19,16 +18,17 @@ from workbench.formats.palette_files import renewed_palette_files
 from workbench.formats.pictures import encode_frame, encode_gif, gif_delays
 from workbench.formats.rif import encode_rif
 from workbench.formats.sheets import ASEPRITE_SUFFIXES, suffix_of
-from workbench.pixels.animation import AlphaPalette, Animation, packed, unpacked
+from workbench.pixels.animation import Animation
 from workbench.pixels.grids import Point
 from workbench.pixels.palettes import RIKO4
 from workbench.progress import Report, unreported
+from workbench.rotate.aseprite_export import aseprite_of
 from workbench.rotate.bake import MOST_BAKED_PIXELS
 from workbench.rotate.reel import MILLISECONDS_PER_TURN, FrameStrip, Reel
-from workbench.rotate.selection import Clip
+from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet_making import PlannedSheet, Spacing, pages, sprite_keys
-from workbench.rotate.sprite import CLEAR, Patch, nearest
+from workbench.rotate.sprite import Patch, nearest
 
 GODOT = ".tres"
 SHEET_SUFFIXES, LOOP_SUFFIXES = (".png", GODOT, ".rif"), (".gif", ".apng")
@@ -128,16 +128,16 @@ def page_path(path: Path, page: int) -> Path:
 
 
 def check_before_turning(
-    clip: Clip, setup: Setup, every_direction: bool, options: ExportOptions
+    puppet: Puppet, setup: Setup, every_direction: bool, options: ExportOptions
 ) -> None:
     """Refuse an export that is sure to be too large, which would otherwise show only at the end."""
-    count = setup.directions if every_direction else 1
+    clip, count = puppet.clip, setup.directions if every_direction else 1
     angles = [Fraction(each, count) for each in range(count)] if every_direction else [setup.angle]
     boxes = np.array([clip.least_box(replace(setup, angle=float(each)).pose) for each in angles])
     if options.packed:
         boxes, count = boxes[:1], math.ceil(count / MOST_STAND_INS)
     sides = (boxes[:, 2:].max(axis=0) - boxes[:, :2].min(axis=0)).clip(0).astype(int) * options.zoom
-    _check_pixels(count * len(clip.frames), (int(sides[0]), int(sides[1])))
+    _check_pixels(count * len(puppet.moments), (int(sides[0]), int(sides[1])))
 
 
 def _check_pixels(count: int, size: Point) -> None:
@@ -158,7 +158,7 @@ def export(
         data, count = _loop(strip, path, note, report)
         files = {path: data}
     elif suffix_of(path) in ASEPRITE_SUFFIXES:
-        files = {path: _aseprite(strip)}
+        files = {path: aseprite_of(strip)}
     elif options.separate and len(paths) > 1:
         files = dict(_numbered(strip, paths, note, report))
     else:
@@ -184,6 +184,31 @@ def export_atlas(
         sizes.append("{}x{}".format(*sheet.layout.size))
     files = _with_palettes(files)
     return Exported(files, f"{len(strips)} sprite{'s' * (len(strips) > 1)} on {', '.join(sizes)}")
+
+
+def export_parts(
+    reels: Mapping[str, Reel], path: Path, options: ExportOptions, note: Note
+) -> Exported:
+    """Put each part of a rig on one atlas."""
+    return export_atlas(part_strips(reels, path, options), path, options.spacing(path, True), note)
+
+
+def part_strips(reels: Mapping[str, Reel], path: Path, options: ExportOptions) -> list[FrameStrip]:
+    """Name each part NAME_PART, and refuse one that fits on no sheet."""
+    name = options.name or path.stem
+    strips = [
+        replace(options, name=f"{name}_{part}").strip(each, path) for part, each in reels.items()
+    ]
+    for strip in strips:
+        fitted_sheet(strip, options.spacing(path, is_atlas=True))
+    return strips
+
+
+def check_takes_parts(path: Path, options: ExportOptions) -> None:
+    if suffix_of(path) not in SHEET_SUFFIXES or options.separate or options.animated:
+        raise WorkbenchError(
+            f"{path}: parts alone go on one sheet, whose name ends in {', '.join(SHEET_SUFFIXES)}"
+        )
 
 
 def _with_palettes(files: dict[Path, bytes]) -> dict[Path, bytes]:
@@ -225,31 +250,13 @@ def _numbered(
         report(len(listed), len(names))
         yield name, _encoded(Animation(strip.pixels(frame, False)[np.newaxis], palette), name, note)
         whole = (0, 0, *strip.size), (0, 0), strip.size
-        listed.append(AtlasFrame(*whole, strip.pivot, duration, name.name))
-    atlas = Atlas(names[0].name, strip.size, palette is not None, listed, strip.animations)
+        listed.append(
+            AtlasFrame(*whole, strip.pivot, duration, name.name, strip.points(len(listed)))
+        )
+    atlas = Atlas(
+        names[0].name, strip.size, palette is not None, listed, strip.animations, strip.once
+    )
     yield paths[-1], encode_atlas(atlas, next(sprite_keys([strip])))
-
-
-def _aseprite(strip: FrameStrip) -> bytes:
-    reel, tags = strip.reel, strip.animations
-    drawn = [
-        Drawn(strip.offset(each), strip.pixels(each, True)) if (each.cells != CLEAR).any() else None
-        for each in strip.frames
-    ]
-    if len(reel.durations) == 1:
-        # A tag for each direction would only crowd the timeline.
-        tags = {name: frames for name, frames in tags.items() if len(frames) > 1}
-    colours = _paints(reel), reel.transparent_slot
-    points = {"pivot": {0: strip.pivot}}
-    return encode_aseprite(strip.size, {strip.name: drawn}, strip.durations, *colours, tags, points)
-
-
-def _paints(reel: Reel) -> AlphaPalette:
-    """Return the palette to retouch with: the source's own, and then any colours that it lacks."""
-    if reel.file_palette is not None:
-        return reel.file_palette
-    own = reel.palette[:0] if reel.paints is None else reel.paints
-    return np.concatenate([own, unpacked(np.setdiff1d(packed(reel.palette), packed(own)))])[:256]
 
 
 def _encoded(still: Animation, path: Path, note: Note, seconds: Sequence[float] = (0.1,)) -> bytes:

@@ -1,19 +1,27 @@
-"""The one call for Python programs: RGBA frames in, turned frames out."""
+"""The calls for Python programs: RGBA frames or a rig in, turned frames out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, about
+from workbench.formats.sheets import suffix_of
 from workbench.pixels.animation import Animation
-from workbench.rotate.bake import turn_clip
 from workbench.rotate.methods import method_named
+from workbench.rotate.opening import whole_setup
+from workbench.rotate.reel import reel_at
+from workbench.rotate.rig.editing import held
+from workbench.rotate.rig.layers import from_layers
+from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.selection import Selection
+from workbench.rotate.setup_files import SUFFIX, read_setup
 from workbench.rotate.setups import Setup, middle_of
-from workbench.rotate.sheet import Sheet
-from workbench.rotate.sprite import enclosing, rgba_of
+from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.rotate.sprite import rgba_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +29,10 @@ class TurnedFrames:
     # RGBA, indexed `[angle, frame, y, x]`. All have one size, and the pivot at one place.
     frames: NDArray[np.uint8]
     pivot: tuple[float, float]
+    # Of each frame, in milliseconds.
+    durations: tuple[int, ...]
+    # A rig's joints and points by name, each indexed `[angle, frame]` and then x or y.
+    points: dict[str, NDArray[np.float64]]
 
 
 def turn_frames(
@@ -48,11 +60,44 @@ def turn_frames(
         raise WorkbenchError("expected at least one pixel and one angle")
     animation = Animation(pixels.reshape(-1, *pixels.shape[-3:]))
     selection = Selection(((0, 0),), animation.size)
-    clip, turned = Sheet(animation, "").cut(selection), []
-    for angle in angles:
-        setup = Setup(selection, pivot or middle_of(clip.size), angle=angle, scale=scale)
-        turned.append(turn_clip(clip, setup.using(method_named(method))))
-    left, top, *_ = bounds = enclosing(each.bounds for row in turned for each in row)
-    colours = np.array([[each.within(bounds) for each in row] for row in turned])
-    inset = turned[0][0].inset
-    return TurnedFrames(rgba_of(colours, clip.palette), (inset - left, inset - top))
+    setup = Setup(selection, pivot or middle_of(animation.size), scale=scale)
+    return _turned(Sheet(animation, ""), setup.using(method_named(method)), angles)
+
+
+def turn_rig(
+    path: str | os.PathLike[str],
+    angles: Sequence[float],
+    animation: str = "",
+    pose: Mapping[str, float] | None = None,
+) -> TurnedFrames:
+    """Turn a saved rig, or the layers of an Aseprite file, to each angle.
+
+    `animation` names the one to take, in place of them all. `pose` holds parts at angles, by name.
+    All angles are in turns anticlockwise. Retouches belong to baked directions, and are left out.
+    """
+    path = Path(path)
+    if suffix_of(path) == SUFFIX:
+        sheet, setup = read_setup(path)
+    else:
+        sheet = load_sheet(path)
+        setup = from_layers(sheet, whole_setup(sheet))
+    with about(path):
+        if not len(angles):
+            raise WorkbenchError("expected at least one angle")
+        setup = setup.playing(animation) if animation else setup
+        for part, turns in (pose or {}).items():
+            setup = replace(setup, rig=held(setup.rig, part, turns * 360))
+        return _turned(sheet, setup.using(setup.bake_method), angles)
+
+
+def _turned(sheet: Sheet, setup: Setup, angles: Sequence[float]) -> TurnedFrames:
+    reel = reel_at(puppet_of(sheet, setup), setup, angles)
+    left, top, *_ = bounds = reel.bounds
+    colours = np.array([[each.within(bounds) for each in row] for row in reel.pictures])
+    inset = reel.pictures[0][0].inset
+    pivot, names = (inset - left, inset - top), reel.rendered[0][0].points if reel.rendered else ()
+    points = {
+        name: np.add([[each.points[name] for each in row] for row in reel.rendered], pivot)
+        for name in names
+    }
+    return TurnedFrames(rgba_of(colours, reel.palette), pivot, reel.durations, points)

@@ -23,6 +23,16 @@ def _one_by_one(
         yield turn(frame, pose)
 
 
+def _about_pivot(turn: TurnOne, sprite: Sprite, pose: Pose) -> Patch:
+    if not pose.on_pixel:
+        return turn(sprite, pose)
+    if turn is shearing.three_shears:
+        return shearing.three_shears(sprite, pose, on_pixel=True)
+    if turn is shearing.quarter_turns or not shearing.fold(pose.angle)[1]:
+        return shearing.quarter_turns(sprite, pose, on_pixel=True)
+    return replace(turn(sprite, replace(pose, pivot=pose.to_sprite(-0.5, -0.5))), on_pixel=True)
+
+
 @dataclass(frozen=True)
 class Method:
     key: str
@@ -38,10 +48,19 @@ class Method:
         return self.sample is sampling.disc
 
     def turn_all(
-        self, frames: tuple[Sprite, ...], pose: Pose, report: Report = unreported
+        self,
+        frames: tuple[Sprite, ...],
+        pose: Pose,
+        report: Report = unreported,
+        exact_pivot: bool = False,
     ) -> Iterator[Patch]:
-        """Yield the source of each screen pixel, for each frame of an animation."""
-        turn: TurnAll = partial(_one_by_one, self.sample) if self.sample else redraw
+        """Yield the source of each screen pixel, for each frame of an animation.
+
+        A cart puts every pivot on a corner of the screen's pixels, and so do all methods but
+        Redraw. With `exact_pivot`, one in the middle of a pixel stays there, as a joint must.
+        """
+        sample = partial(_about_pivot, self.sample) if exact_pivot and self.sample else self.sample
+        turn: TurnAll = partial(_one_by_one, sample) if sample else redraw
         if pose.scale == 1:
             yield from turn(frames, pose, report)
             return

@@ -1,6 +1,7 @@
 """What every export takes: a sprite's turned frames, and the order and names that they get."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +9,10 @@ from numpy.typing import NDArray
 
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
-from workbench.progress import Report, unreported
-from workbench.rotate.bake import Bake, Packing, bake, pack_directions, turn_clip
-from workbench.rotate.selection import Clip
+from workbench.progress import Report, part_of, unreported
+from workbench.rotate.bake import Bake, Packing, Turned, bake, pack_directions, turn_to
+from workbench.rotate.rig.puppet import Puppet
+from workbench.rotate.rig.render import Rendered
 from workbench.rotate.setups import Setup
 from workbench.rotate.sprite import CLEAR, Bounds, Patch, enclosing, nearest, rgba_of
 
@@ -33,11 +35,16 @@ class Reel:
     indexed: bool = False
     clear_slot: int | None = None
     paints: AlphaPalette | None = None
+    # For a rig: its parts' names from the back, and each frame before any retouch, as `pictures`.
+    parts: tuple[str, ...] = ()
+    rendered: list[list[Rendered]] = field(default_factory=list)
+    # The tags that play only once.
+    once: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, baked: Bake) -> "Reel":
         angles = [number / len(baked.pictures) for number in range(len(baked.pictures))]
-        return _reel(baked.clip, baked.palette, baked.pictures, angles, baked.setup.reuse)
+        return _reel(baked.turned, baked.palette, baked.pictures, angles, baked.setup.reuse)
 
     @property
     def bounds(self) -> Bounds:
@@ -66,16 +73,56 @@ class Reel:
 
 
 def _reel(
-    clip: Clip, palette: AlphaPalette, pictures: list[list[Patch]], angles: list[float], reuse: str
+    turned: Turned,
+    palette: AlphaPalette,
+    pictures: list[list[Patch]],
+    angles: list[float],
+    reuse: str,
 ) -> Reel:
-    colours = clip.indexed, clip.clear_slot, clip.paints
-    return Reel(palette, pictures, angles, clip.durations, clip.tags, reuse, *colours)
+    puppet, clip = turned.puppet, turned.puppet.clip
+    is_indexed = clip.indexed and len(palette) <= max(len(clip.palette), 255)
+    colours = is_indexed, clip.clear_slot, clip.paints
+    reel = Reel(palette, pictures, angles, puppet.durations, puppet.tags, reuse, *colours)
+    if not turned.frames[0][0].cels:
+        return reel
+    return replace(
+        reel,
+        parts=tuple(puppet.rig.named),
+        rendered=[
+            [each.changed(by) for each in turned.frames[origin]] for origin, by in turned.origins
+        ],
+        once=frozenset(each.name for each in puppet.rig.motions if not each.loops),
+    )
 
 
-def turn_reel(clip: Clip, setup: Setup, every_direction: bool, report: Report = unreported) -> Reel:
+def reel_at(
+    puppet: Puppet, setup: Setup, angles: Sequence[float], report: Report = unreported
+) -> Reel:
+    turned = turn_to(puppet, setup, angles, report)
+    pictures = [[each.picture for each in frames] for frames in turned.frames.values()]
+    return _reel(turned, turned.palette, pictures, list(angles), "none")
+
+
+def turn_reel(
+    puppet: Puppet, setup: Setup, every_direction: bool, report: Report = unreported
+) -> Reel:
     if every_direction:
-        return Reel.of(bake(clip, setup, report))
-    return _reel(clip, clip.palette, [turn_clip(clip, setup, report)], [setup.angle], "none")
+        return Reel.of(bake(puppet, setup, report))
+    return reel_at(puppet, setup, [setup.angle], report)
+
+
+def part_reels(
+    puppet: Puppet, setup: Setup, every_direction: bool, report: Report = unreported
+) -> dict[str, Reel]:
+    """Turn each part alone about its joint, for a game that puts them together itself."""
+    reels = {}
+    for done, name in enumerate(puppet.rig.named):
+        alone = puppet.only(name)
+        own = replace(setup, pivot=alone.art.parts[name].joint, rig=alone.rig, retouches=())
+        reels[name] = turn_reel(
+            alone, own, every_direction, part_of(report, done, len(puppet.rig.parts))
+        )
+    return reels
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +174,11 @@ class FrameStrip:
         """
         count, turns = len(self.reel.durations), len(self.reel.pictures) > 1
         plays = {"": tuple(range(count))}
-        plays |= {f"_{tag}": frames for tag, frames in self.reel.tags.items() if count > 1}
+        plays |= {
+            f"_{tag}": frames
+            for tag, frames in self.reel.tags.items()
+            if count > 1 or self.reel.parts
+        }
         named = {
             self.name + tag + f"_{direction}" * turns: tuple(place * count + n for n in frames)
             for place, direction in enumerate(self.packing.stored)
@@ -136,6 +187,25 @@ class FrameStrip:
         if turns and count == 1:
             named[f"{self.name}_turn"] = tuple(range(len(self.frames)))
         return named
+
+    @property
+    def once(self) -> set[str]:
+        """The `animations` that do not loop."""
+        ends = [f"_{n}" for n in self.packing.stored] if len(self.reel.pictures) > 1 else [""]
+        return {f"{self.name}_{tag}{end}" for tag in self.reel.once for end in ends}
+
+    @cached_property
+    def rendered(self) -> list[Rendered]:
+        """For each of `frames`, if they are a rig's."""
+        rendered = self.reel.rendered
+        return (
+            [frame for each in self.packing.stored for frame in rendered[each]] if rendered else []
+        )
+
+    def points(self, number: int) -> dict[str, tuple[float, float]]:
+        """Return where a frame's joints and points are in the cell."""
+        found, (left, top) = self.rendered[number].points if self.rendered else {}, self.pivot
+        return {name: (left + x * self.zoom, top + y * self.zoom) for name, (x, y) in found.items()}
 
     def offset(self, frame: Patch) -> Point:
         """Return where a frame's own pixels start in the cell."""

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
@@ -19,6 +21,7 @@ MOST_PIXELS = 2**26
 
 # Where a frame comes from: the x and y of its corner, and its page.
 FrameKey = tuple[int, int, int]
+ColourName = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$")]
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Selection:
     corners: tuple[Point, ...]
     size: tuple[int, int]
     # A slot of the sheet's palette, a colour as "#rrggbb", or CLEAR for none.
-    transparent: int | str = CLEAR
+    transparent: int | ColourName = CLEAR
     # Empty for all the pages, or all those of `tag`.
     pages: tuple[int, ...] = ()
     tag: str = ""

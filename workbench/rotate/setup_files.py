@@ -1,6 +1,7 @@
 """The .rotation file: a setup, and the path of its sheet, in JSON."""
 
 import json
+from collections.abc import Callable
 from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
@@ -11,10 +12,12 @@ from msgspec import Meta
 
 from workbench.errors import FormatError, about
 from workbench.files import read_bytes, relative
-from workbench.formats.json_files import fit, parse_json
+from workbench.formats.json_files import fit, parse_json, spelled
 from workbench.pixels.grids import Grid
 from workbench.rotate.methods import method_named
-from workbench.rotate.selection import Selection, span_size
+from workbench.rotate.rig.layers import with_new_layers
+from workbench.rotate.rig.model import Part, Rig, Source
+from workbench.rotate.selection import ColourName, Selection, span_size
 from workbench.rotate.setups import FACINGS, Retouch, Setup
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import TILE
@@ -27,7 +30,6 @@ SIZE_LIMIT = 64 << 20
 BoundedFloat = Annotated[float, Meta(gt=-32768, lt=32768)]
 BoundedInt = Annotated[int, Meta(gt=-(2**27), lt=2**27)]
 Angle = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,6}/[1-9][0-9]{0,6})$")]
-ColourName = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$")]
 
 
 class _Shared(msgspec.Struct):
@@ -70,6 +72,7 @@ class _Version3(_Shared):
             BoundedInt, BoundedInt, BoundedInt, Angle, BoundedFloat, BoundedFloat, ColourName | None
         ]
     ]
+    rig: Rig = Rig()
 
 
 def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
@@ -83,8 +86,11 @@ def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
         values |= {field.name: getattr(part, field.name) for field in fields(part)}
     values |= {"method": setup.method.key, "bake_method": setup.bake_method.key}
     grid = setup.grid and [*setup.grid.cell, setup.grid.margin, setup.grid.spacing]
-    del values["selection"], values["retouches"]
+    del values["selection"], values["retouches"], values["rig"]
     lines = [f' "{key}": {json.dumps(each)},' for key, each in (values | {"grid": grid}).items()]
+    if setup.rig != Rig():
+        stored = _with_files(setup.rig, lambda it: relative(Path(it).resolve(), folder.resolve()))
+        lines.append(f' "rig": {spelled(msgspec.to_builtins(stored), " ")},')
     rows = [
         f"\n  {json.dumps([*each.frame, str(each.angle), each.x, each.y, each.colour])}"
         for each in setup.retouches
@@ -108,7 +114,21 @@ def decode_setup(data: bytes, folder: Path) -> tuple[Sheet, Setup]:
         values |= _new_in_version_3(values)
     stored = fit(values, _Version1) if version == 1 else fit(values, _Version3)
     sheet = load_sheet(None if stored.source is None else (folder / stored.source).resolve())
-    return sheet, _migrated(stored, sheet) if isinstance(stored, _Version1) else _setup(stored)
+    if isinstance(stored, _Version1):
+        return sheet, _migrated(stored, sheet)
+    rig = _with_files(stored.rig, lambda name: str((folder / name).resolve()))
+    return sheet, with_new_layers(sheet, replace(_setup(stored), rig=rig))
+
+
+def _with_files(rig: Rig, spell: Callable[[str], str]) -> Rig:
+    def source(old: Source) -> Source:
+        return replace(old, file=spell(old.file)) if old.file else old
+
+    def part(old: Part) -> Part:
+        drawings = tuple(replace(each, source=source(each.source)) for each in old.drawings)
+        return replace(old, source=source(old.source), drawings=drawings)
+
+    return replace(rig, parts=tuple(map(part, rig.parts)))
 
 
 def _shared_part(stored: _Shared, selection: Selection) -> Setup:

@@ -1,6 +1,6 @@
 """A setup: everything that the user chose."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.grids import Grid
 from workbench.rotate.methods import REDRAW, SPR_R, Method
 from workbench.rotate.resizing import LARGEST_SCALE, SMALLEST_SCALE
+from workbench.rotate.rig.model import Rig
 from workbench.rotate.selection import LARGEST_SIDE, Clip, FrameKey, Selection
 from workbench.rotate.sprite import Pose
 
@@ -63,13 +64,15 @@ class Setup:
     retouches: tuple[Retouch, ...] = ()
     # The cells that the sheet is picked by, if any.
     grid: Grid | None = None
-    # Whether the panel speaks PICO-8: tiles, turns, a position on its screen, tokens and CPU.
+    # Whether the panel uses PICO-8's units: tiles, turns, a position on its screen, tokens and CPU.
     playground: bool = False
+    # The parts that it is made of, and how they move. By default, one part that is all of it.
+    rig: Rig = field(default_factory=Rig)
 
     def __post_init__(self) -> None:
         for name, values in ("angle", [self.angle]), ("position", self.position):
             if not all(abs(value) < LARGEST_NUMBER for value in values):
-                raise WorkbenchError(f"the {name} is out of range: PICO-8's numbers overflow")
+                raise WorkbenchError(f"expected the {name} to be within ±{LARGEST_NUMBER}")
         if not SMALLEST_SCALE <= self.scale <= LARGEST_SCALE:
             raise WorkbenchError(
                 f"expected a scale of {SMALLEST_SCALE} to {LARGEST_SCALE}, found {self.scale:g}"
@@ -103,6 +106,18 @@ class Setup:
         same_size = selection.size == self.size
         pivot = self.pivot if same_size else middle_of(selection.size, self.playground)
         return replace(self, selection=selection, pivot=pivot)
+
+    def playing(self, name: str) -> "Setup":
+        """Take only the rig's animation of this name, or if it has none, the art's tag."""
+        motions = self.rig.motions
+        if not motions:
+            return self.selecting(tag=name, pages=())
+        if not (
+            found := tuple(each for each in motions if each.name.casefold() == name.casefold())
+        ):
+            known = ", ".join(each.name for each in motions)
+            raise WorkbenchError(f"there is no animation {name!r}: the rig has {known}")
+        return replace(self, rig=replace(self.rig, motions=found))
 
     def using(self, method: Method) -> "Setup":
         return replace(self, method=method, bake_method=method)

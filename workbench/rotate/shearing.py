@@ -76,13 +76,13 @@ def quarter_turns(sprite: Sprite, pose: Pose, on_pixel: bool = False) -> Patch:
     return QUARTERS[fold(pose.angle)[0]].apply(Symmetry(pose.flip_x, pose.flip_y).apply(upright))
 
 
-def three_shears(sprite: Sprite, pose: Pose) -> Patch:
+def three_shears(sprite: Sprite, pose: Pose, on_pixel: bool = False) -> Patch:
     """Paeth's rotation: slide rows, then columns, then rows, each by whole pixels."""
 
     def slide(slope: int, cells: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (slope * (2 * cells + 1) >> 1) + ONE // 2 >> 16
+        return (slope * (2 * cells + 1 - on_pixel) >> 1) + ONE // 2 >> 16
 
-    folded = quarter_turns(sprite, pose)
+    folded = quarter_turns(sprite, pose, on_pixel)
     rest = fold(pose.angle)[1]
     slant = int(-sin(rest) * ONE / (ONE + cos(rest)))
     left, top, right, bottom = folded.bounds
@@ -93,4 +93,4 @@ def three_shears(sprite: Sprite, pose: Pose) -> Patch:
     left, top = int(x.min()), int(y.min())
     sources = np.full((y.max() + 1 - top, x.max() + 1 - left), CLEAR, np.int32)
     sources[y - top, x - left] = folded.cells
-    return Patch(sources, left, top)
+    return Patch(sources, left, top, on_pixel)

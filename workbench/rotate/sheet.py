@@ -7,10 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, about
+from workbench.files import read_bytes
 from workbench.formats.aseprite_json import described_frames
+from workbench.formats.aseprite_layers import Layered, decode_layers
 from workbench.formats.cart import CART_SUFFIXES, included_files, read_cart_file, sheet_of
-from workbench.formats.sheets import load_picture, read_animation, suffix_of
+from workbench.formats.sheets import (
+    ASEPRITE_SUFFIXES,
+    LARGEST_PICTURE_FILE,
+    load_picture,
+    read_animation,
+    suffix_of,
+)
 from workbench.pixels.animation import AlphaPalette, Animation, opaque, packed, still, unpacked
 from workbench.pixels.grids import Point
 from workbench.pixels.palettes import PICO8
@@ -45,6 +53,14 @@ class Sheet:
         if self.path is None:
             return []
         return [self.path, *[self.path.with_suffix(".json")] * (self.described is not None)]
+
+    @cached_property
+    def layered(self) -> Layered:
+        """The layers and slices of an Aseprite file. Any other sheet has none."""
+        if not (self.path and suffix_of(self.path) in ASEPRITE_SUFFIXES):
+            return Layered({}, {})
+        with about(self.path):
+            return decode_layers(read_bytes(self.path, LARGEST_PICTURE_FILE))
 
     @property
     def protected(self) -> list[Path]:

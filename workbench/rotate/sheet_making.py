@@ -62,13 +62,20 @@ class PlannedSheet:
         for strip in self.strips:
             for name, order in strip.animations.items():
                 animations[name] = [len(frames) + each for each in order]
-            for frame, duration in zip(strip.frames, strip.durations, strict=True):
+            for place, (frame, duration) in enumerate(
+                zip(strip.frames, strip.durations, strict=True)
+            ):
                 number = next(shown)
                 height, width = self._pictures[number].shape[:2]
                 area = *self.layout.corners[number], width, height
                 offset = strip.offset(frame) if self._trimmed else (0, 0)
-                frames.append(AtlasFrame(area, offset, strip.size, strip.pivot, duration))
-        return Atlas(image, self.layout.size, self._palette is not None, frames, animations)
+                frames.append(
+                    AtlasFrame(
+                        area, offset, strip.size, strip.pivot, duration, "", strip.points(place)
+                    )
+                )
+        once = {name for strip in self.strips for name in strip.once}
+        return Atlas(image, self.layout.size, self._palette is not None, frames, animations, once)
 
 
 def _shared_palette(strips: Sequence[FrameStrip]) -> AlphaPalette | None:

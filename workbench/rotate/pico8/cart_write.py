@@ -191,8 +191,8 @@ class Target:
         tries: list[tuple[str, Choices, Bake | None]] = []
         if bake and choices.way is not Way.LIVE:
             quick, count = replace(choices, any_blank=True), len(bake.pictures)
-            for frames in dict.fromkeys((len(bake.clip.frames), 1)):
-                of_one = " of one frame" * (frames < len(bake.clip.frames))
+            for frames in dict.fromkeys((bake.frame_count, 1)):
+                of_one = " of one frame" * (frames < bake.frame_count)
                 for step in range(1, count // FEWEST_DIRECTIONS + 1):
                     if count % step == 0 and (step > 1 or of_one):
                         label = f"{count // step} directions{of_one} would fit"

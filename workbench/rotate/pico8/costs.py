@@ -16,6 +16,7 @@ from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.live_lua import live_routine
 from workbench.rotate.pico8.lua import Routine, literal
 from workbench.rotate.pico8.packed_lua import packed_routine
+from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 
@@ -56,7 +57,7 @@ def routine_for(key: str, sheet: Sheet, setup: Setup) -> Routine:
     `key` is a method's, or BAKED for the frames of the setup's own method.
     """
     if key == BAKED:
-        return packed_routine(bake(sheet.cut(setup.selection), setup), sheet)
+        return packed_routine(bake(puppet_of(sheet, setup), setup), sheet)
     return live_routine(sheet, replace(setup, method=METHODS[key]))
 
 

@@ -33,6 +33,10 @@ from workbench.rotate.sprite import CLEAR, TILE
 
 
 def _check_runs_in_a_cart(setup: Setup) -> None:
+    if not setup.rig.is_plain:
+        raise WorkbenchError(
+            "a cart can turn only a plain sprite as it runs: bake this one's frames"
+        )
     if not setup.method.function:
         raise WorkbenchError(
             f"{setup.method.title} does not run in a cart: bake its frames instead"

@@ -92,12 +92,12 @@ def packed_addition(bake: Bake, from_cart: bool) -> Addition:
     }
     shown = [each.patch.cells[each.drawn] for each in stored.values()]
     table, clear = cart_slots(bake.palette, shown, bake.clip.clear_slot if from_cart else None)
-    if clear == 0 == bake.clip.clear_slot and from_cart:
+    if clear == 0 == bake.clip.clear_slot and from_cart and bake.setup.rig.is_plain:
         for (place, frame), spans in stored.items():
             setup = replace(bake.setup, angle=packing.stored[place] / count)
             stored[place, frame] = _whole(spans.patch, setup)
 
-    frames = len(bake.clip.frames)
+    frames = bake.frame_count
     pictures, places = bytearray(), {}
     for key, spans in stored.items():
         rows, pixels = _encoded(spans, table)

@@ -65,7 +65,7 @@ def sheet_addition(bake: Bake, from_cart: bool, blocks: list[TileBox] | None = N
     empty = np.ones((SHEET_TILES, SHEET_TILES), np.bool_)
     if not (blocks := blocks or pack(bake, empty)):
         raise no_room(bake, empty)
-    stored, frames = _stored_frames(bake), len(bake.clip.frames)
+    stored, frames = _stored_frames(bake), bake.frame_count
     wanted = bake.clip.clear_slot if from_cart else None
     table, clear = cart_slots(bake.palette, [each.cells for each in stored], wanted)
     pixels = empty_sheet()

@@ -149,6 +149,15 @@ def number_box(label: str, value: int, low: int, high: int, tip: str) -> int:
     return min(max(value, low), high)
 
 
+def name_box(name: str, text: str, width: float, tip: str) -> str:
+    """A field for a name. Returns a new one once it has been typed, or else nothing."""
+    imgui.set_next_item_width(width)
+    _, typed = imgui.input_text(name, printable(text), imgui.InputTextFlags_.auto_select_all)
+    is_done = imgui.is_item_deactivated_after_edit()
+    tooltip(tip)
+    return typed.strip() if is_done and typed.strip() != text else ""
+
+
 def grid(count: int, narrowest: float) -> Iterator[tuple[int, float]]:
     """Lay items of one height out in columns. Yield the index and width of each one in sight."""
     gap, room = imgui.get_style().item_spacing.x, imgui.get_content_region_avail().x

@@ -1,4 +1,4 @@
-"""The chosen method's faults: on the picture, over a whole turn, and its cost by pivot."""
+"""The faults of a cart's method: on the picture, over a whole turn, and its cost by pivot."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from workbench.ui import theme
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import ARTEFACT_COLOURS
 from workbench.ui.panels.rotation.results import Slow
-from workbench.ui.panels.rotation.stage import DISC, PIVOT, TRAIL, Stage
+from workbench.ui.panels.rotation.stage import DISC, PIVOT, Stage
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -28,7 +28,7 @@ CHEAP, DEAR = np.array([0x1F, 0x3A, 0x5C]), np.array([0xD0, 0x54, 0x4C])
 class ArtefactView:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self.stage = Stage(lab, {PIVOT, DISC, *KINDS, TRAIL})
+        self.stage = Stage(lab, {PIVOT, DISC, *KINDS})
         self.pivot_costs: Slow[NDArray[np.float64]] = Slow(lab.workspace)
 
     def draw(self) -> None:
@@ -57,22 +57,21 @@ class ArtefactView:
     def _draw_legend(self) -> None:
         overlays = self.stage.overlays
         tips = {
-            "Lost": "Pixels of the sprite that fall between the samples",
-            "Doubled": "Pixels of the sprite that are drawn twice or more",
+            "Skipped": "Pixels of the sprite that fall between the samples",
+            "Repeated": "Pixels of the sprite that are drawn twice or more",
             "Trimmed": "Corner pixels that spr_r's disc cuts off",
-            TRAIL: "The path of the sprite's middle over a turn. It should be a circle.",
         }
         for name, tip in tips.items():
-            count = f" {np.count_nonzero(self.lab.artefacts[name])}" if name in KINDS else ""
-            imgui.push_style_color(imgui.Col_.check_mark, ARTEFACT_COLOURS.get(name, theme.GOOD))
+            count = np.count_nonzero(self.lab.artefacts[name])
+            imgui.push_style_color(imgui.Col_.check_mark, ARTEFACT_COLOURS[name])
             start = imgui.get_cursor_pos_x()
-            if imgui.checkbox(f"{name}{count}###{name}", name in overlays)[0]:
+            if imgui.checkbox(f"{name} {count}###{name}", name in overlays)[0]:
                 overlays ^= {name}
             imgui.pop_style_color()
             controls.tooltip(tip)
-            if name in KINDS:
+            if name != KINDS[-1]:
                 imgui.same_line()
-                imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), start + em(7.5)))
+                imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), start + em(8.5)))
 
     def _draw_turn(self, found: Survey) -> None:
         lab = self.lab
@@ -85,7 +84,7 @@ class ArtefactView:
         solid = np.count_nonzero(lab.sprite.colours >= 0)
         controls.caption(
             f"Over a whole turn, up to {found.total.max():.0f} of the sprite's {solid} pixels "
-            "are lost, doubled or trimmed"
+            "are skipped, repeated or trimmed"
         )
         if not implot.begin_plot("##turn", (-1, -1), STILL_PLOT):
             return

@@ -29,6 +29,7 @@ FLAWS_NOTE = (
     "Each flaw is marked: point at a mark for its name, or hold Shift to hide them all. "
     "Wheel zooms, and the right button pans."
 )
+RIG_NOTE = "Flaws are counted only for a sprite with no parts or other drawings."
 FLAW_TIPS = {
     "gaps": "Gap: the outline is open here",
     "bumps": "Bump: a spur or a notch that was not drawn",
@@ -74,6 +75,10 @@ class Compare:
         self.costs: Slow[Costs] = Slow(lab.workspace)
         self.cards = {key: Card(lab.workspace) for key in (*METHODS, BAKED)}
 
+    @property
+    def _has_costs(self) -> bool:
+        return self.lab.setup.playground and self.lab.setup.rig.is_plain
+
     def fit(self) -> None:
         for card in self.cards.values():
             card.canvas.fit()
@@ -86,7 +91,7 @@ class Compare:
                 return compare_costs(run, sheet, setup, report)
 
         keys = [method.key for method in pictures.methods_for(setup)]
-        if setup.playground:
+        if self._has_costs:
             keys.append(BAKED)
             self.costs.get((sheet, setup), measure)
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
@@ -101,7 +106,8 @@ class Compare:
             if number % columns:
                 imgui.same_line()
             self._draw_card(key, size_for(columns), text)
-        note = self.costs.problem or COSTS_NOTE if setup.playground else FLAWS_NOTE
+        note = self.costs.problem or COSTS_NOTE if self._has_costs else FLAWS_NOTE
+        note = note if self.lab.setup.rig.is_plain else RIG_NOTE
         controls.caption(controls.shortened(note, room.x))
 
     def _draw_card(self, key: str, size: ImVec2, text_height: float) -> None:
@@ -113,13 +119,13 @@ class Compare:
         imgui.pop_style_var()
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         about = method.about if method else f"Frames baked with {lab.setup.bake_method.title}."
-        cost = (self.costs.value or {}).get(key) if lab.setup.playground else None
+        cost = (self.costs.value or {}).get(key) if self._has_costs else None
         if isinstance(cost, Cost):
             cost = f"{cost.size.characters:,} characters, {cost.size.compressed:,} compressed bytes"
         controls.tooltip(f"{about}\n{pictures.sentence(cost)}" if cost else about)
         lines.add_rect_filled(low, high, theme.RAISED)
         title = method.title if method else f"Baked, {lab.setup.directions} directions"
-        details = self._costs(key) if lab.setup.playground else self._flaws(key, sources)
+        details = self._costs(key) if self._has_costs else self._flaws(key, sources)
         lines.push_clip_rect(low, high, True)
         for row, (text, colour) in enumerate([(title, theme.TEXT), *details]):
             lines.add_text((low.x + em(0.6), low.y + em(0.3 + 1.25 * row)), colour, text)
@@ -136,18 +142,15 @@ class Compare:
     def _draw_picture(self, key: str, size: tuple[float, float]) -> Patch | None:
         """Return the sources of the picture, once it is the method's own."""
         lab, setup, card = self.lab, self.lab.setup, self.cards[key]
-        bounds, sources, palette = lab.square(), None, lab.clip.palette
+        bounds, sources = lab.square(), None
         if key == BAKED and (bake := lab.bake):
             shown, palette = bake.pictures[bake.direction_at(setup.angle)][lab.frame], bake.palette
         else:
-            method = METHODS.get(key, METHODS["quarter"])
-            shown = sources = card.preview.sources(
-                lab.clip, lab.frame, method, setup.pose, lab.spinning
-            )
+            turned = lab.shown_by(card.preview, METHODS.get(key, METHODS["quarter"]))
+            shown, palette, sources = turned.colours, turned.palette, turned.sources
 
         def show() -> None:
-            colours = shown.coloured(lab.sprite) if sources else shown
-            card.canvas.show(pictures.picture_within(colours, palette, bounds))
+            card.canvas.show(pictures.picture_within(shown, palette, bounds))
 
         card.shown.get((shown, bounds), show)
         card.canvas.ground, before = lab.ground, (card.canvas.zoom, card.canvas.centre)
@@ -169,7 +172,7 @@ class Compare:
         counted, sprite, pose = self.cards[key].flaws, self.lab.sprite, self.lab.setup.pose
         if sources and not self.lab.spinning:
             counted.get((sources, pose), lambda report: judge(sprite, pose, sources, report))
-        if counted.value is None or self.lab.spinning:
+        if counted.value is None or self.lab.spinning or not self.lab.setup.rig.is_plain:
             return []
         colour = theme.GOOD if counted.value.is_clean else theme.WARNING
         outdated = not sources or (counted.stale and len(self.lab.clip.frames) == 1)

@@ -11,18 +11,19 @@ from imgui_bundle import imgui
 from workbench.formats.outputs import Outputs
 from workbench.pixels.quantize import Rgba
 from workbench.progress import Report
-from workbench.resources import asset
 from workbench.rotate import exports
 from workbench.rotate.bake import Bake
-from workbench.rotate.earlier import earlier_files
+from workbench.rotate.earlier import earlier_files, earlier_pages
 from workbench.rotate.exports import ExportOptions
 from workbench.rotate.pico8.lua import Routine, check_demo_may_replace
-from workbench.rotate.reel import Reel, turn_reel
-from workbench.rotate.selection import Clip
+from workbench.rotate.reel import Reel, part_reels, turn_reel
+from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS, Setup
+from workbench.rotate.sheet_making import pages
 from workbench.ui import theme
 from workbench.ui.dialogs import Outcome, cancel, confirm
 from workbench.ui.memo import Memo
+from workbench.ui.panels.rotation.files import is_bundled
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import Listing, corner_note, sentence
 from workbench.ui.panels.rotation.results import Slow
@@ -34,7 +35,7 @@ THIS_ANGLE, EVERY_DIRECTION = "This angle", "Every direction"
 SHEET, FILES = "Sheet", "Numbered files"
 LARGEST_SIZES = {"Any size": None, **{f"Up to {2**n}": 2**n for n in range(8, 14)}}
 # In em.
-WIDTH, PREVIEW_HEIGHT = 42, 17
+WIDTH, PREVIEW_HEIGHT = 44, 17
 # A sprite whose frames have more pixels than this is exported without a preview.
 MOST_PREVIEWED = 2**23
 
@@ -74,11 +75,12 @@ class ExportDialog:
         self._with_routine, self._write_into_cart = with_routine, write_into_cart
         self._shown_routine, self._listing = shown_routine, Listing()
         self.every_direction, self.options = True, ExportOptions()
+        self.wants_parts = False
         settings = lab.workspace.settings
         self.kind = kind if (kind := settings.get("rotation.export", SHEET)) in KINDS else SHEET
         source = lab.sheet.path
         # None until the user is asked, for a sprite that has no file of theirs to go beside.
-        is_own = source and not source.is_relative_to(asset(""))
+        is_own = source and not is_bundled(source)
         self.folder = source.absolute().parent if source and is_own else None
         # The file's name without its suffix, once the user has given one.
         self.stem = ""
@@ -92,12 +94,16 @@ class ExportDialog:
 
     @property
     def _usual_stem(self) -> str:
-        what = "frames" if self.every_direction else "turned"
+        what = "parts" if self._parts_alone else "frames" if self.every_direction else "turned"
         return f"{self.lab.stem}_{({'.lua': 'turn', '.p8': 'demo'}).get(self._suffix, what)}"
 
     @property
     def _is_sheet(self) -> bool:
         return self._suffix in exports.SHEET_SUFFIXES and self.kind != FILES
+
+    @property
+    def _parts_alone(self) -> bool:
+        return self.wants_parts and self._is_sheet and len(self.lab.setup.rig.parts) > 1
 
     @property
     def path(self) -> Path:
@@ -164,9 +170,15 @@ class ExportDialog:
         tip = "Enlarge the finished pixels, for showing rather than for a game"
         zoom = _slider("##Zoom", self.options.zoom, 1, exports.LARGEST_ZOOM, "Zoom %dx", tip)
         self.options = replace(self.options, zoom=zoom)
+        if len(self.lab.setup.rig.parts) > 1:
+            imgui.same_line()
+            imgui.begin_disabled(not self._is_sheet)
+            self.wants_parts ^= imgui.checkbox("Parts alone", self._parts_alone)[0]
+            imgui.end_disabled()
+            controls.tooltip("Each part by itself, with its points, for a game that aims it")
 
     def _draw_options(self) -> None:
-        options, spacing = self.options, self.options.spacing(self.path)
+        options, spacing = self.options, self.options.spacing(self.path, self._parts_alone)
         controls.field("Layout")
         imgui.begin_disabled(not self._is_sheet)
         if imgui.checkbox("Trim", spacing.trimmed and self._is_sheet)[0]:
@@ -194,12 +206,20 @@ class ExportDialog:
 
     def _reel(self) -> Callable[[Report], Reel]:
         lab = self.lab
-        asked = lab.clip, lab.setup, self.every_direction, self._chosen_options
+        asked = lab.puppet, lab.setup, self.every_direction, self._chosen_options
         return partial(_checked_reel, *asked, lab.ready_bake)
 
     def _draw_preview(self, size: tuple[float, float]) -> None:
         lab, options, path = self.lab, self._chosen_options, self.path
-        if not lab.problem and (not self.every_direction or lab.bake):
+        if not lab.problem and self._parts_alone:
+            reels = partial(part_reels, lab.puppet, lab.setup, self.every_direction)
+
+            def first_page(report: Report) -> Rgba:
+                strips = exports.part_strips(reels(report), path, options)
+                return next(iter(pages(strips, options.spacing(path, True)))).picture().rgba(0)
+
+            self.preview.get((lab.puppet, lab.setup, options, self.every_direction), first_page)
+        elif not lab.problem and (not self.every_direction or lab.bake):
             reel = self._reel()
 
             def work(report: Report) -> Rgba | None:
@@ -208,10 +228,10 @@ class ExportDialog:
                     return None
                 return exports.fitted_sheet(strip, options.spacing(path)).picture().rgba(0)
 
-            turned = lab.ready_bake if self.every_direction else (lab.clip, lab.setup)
+            turned = lab.ready_bake if self.every_direction else (lab.puppet, lab.setup)
             self.preview.get((turned, options, self.kind), work)
         problem = lab.problem or self.preview.problem
-        problem = problem or (lab.turned.problem if self.every_direction else "")
+        problem = problem or lab.turned.problem * (self.every_direction and not self._parts_alone)
         picture = None if problem else self.preview.value
         imgui.begin_child("preview", size)
         if picture is not None:
@@ -251,14 +271,17 @@ class ExportDialog:
         workspace.settings.set("rotation.export", self.kind)
         if path != self.path:
             self.folder, self.stem = path.parent, path.stem
+        if self._parts_alone:
+            self._save_parts(path, agreed)
+            return
         paths = [path]
         if is_cart:
             check_demo_may_replace(path, "use Write into cart")
         elif self._suffix not in CODE_SUFFIXES:
             directions = self.lab.setup.directions if self.every_direction else 1
-            count = len(self.lab.clip.frames)
+            count = len(self.lab.puppet.moments)
             paths = exports.output_paths(path, self._chosen_options, directions, count)
-        outputs = Outputs(paths, self.lab.sheet.protected, carts=[path] * is_cart)
+        outputs = Outputs(paths, self.lab.protected, carts=[path] * is_cart)
         outputs.agree([path] * agreed)
         if self._suffix in CODE_SUFFIXES:
             self._with_routine(partial(self._save_code, outputs, path, is_cart))
@@ -269,6 +292,21 @@ class ExportDialog:
         angle = self.lab.setup.angle
         data = routine.demo(angle) if is_cart else routine.snippet(angle).encode()
         self.lab.workspace.save(outputs, {path: data})
+
+    def _save_parts(self, path: Path, agreed: bool) -> None:
+        lab, options, notes = self.lab, self._chosen_options, list[str]()
+        reels = partial(part_reels, lab.puppet, lab.setup, self.every_direction)
+
+        def work(report: Report) -> dict[Path, bytes]:
+            return exports.export_parts(reels(report), path, options, notes.append).files
+
+        def save(files: dict[Path, bytes]) -> None:
+            outputs = Outputs(files, lab.protected)
+            outputs.agree([path] * agreed)
+            outputs.superseding(earlier_pages(path))
+            lab.workspace.save(outputs, files, notes)
+
+        lab.workspace.start(f"Exporting {path.name}", work, save)
 
     def _save_pictures(self, outputs: Outputs, path: Path) -> None:
         workspace, reel, options = self.lab.workspace, self._reel(), self._chosen_options
@@ -285,15 +323,15 @@ class ExportDialog:
 
 
 def _checked_reel(
-    clip: Clip,
+    puppet: Puppet,
     setup: Setup,
     every: bool,
     options: ExportOptions,
     baked: Bake | None,
     report: Report,
 ) -> Reel:
-    exports.check_before_turning(clip, setup, every, options)
-    return Reel.of(baked) if every and baked else turn_reel(clip, setup, every, report)
+    exports.check_before_turning(puppet, setup, every, options)
+    return Reel.of(baked) if every and baked else turn_reel(puppet, setup, every, report)
 
 
 def _slider(name: str, value: int, low: int, high: int, form: str, tip: str) -> int:

@@ -14,11 +14,12 @@ from workbench.formats.cart import CART_SUFFIXES
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import index_colours
 from workbench.resources import user_folders
-from workbench.rotate.bake import Bake, bake, turn_clip
+from workbench.rotate.bake import Bake, bake
 from workbench.rotate.pico8.cart_write import Way
 from workbench.rotate.pico8.live_lua import live_routine
 from workbench.rotate.pico8.lua import Routine
 from workbench.rotate.pico8.packed_lua import packed_routine
+from workbench.rotate.rig.render import Renderer
 from workbench.rotate.sprite import CLEAR, rgba_of
 from workbench.ui import theme
 from workbench.ui.memo import Memo
@@ -45,14 +46,14 @@ class Exports:
 
     @property
     def baked(self) -> bool:
-        return self.prefers_baked or not self.lab.setup.method.function
+        return self.prefers_baked or not self.lab.runs_in_cart
 
     def with_bake(self, then: Callable[[Bake], object]) -> None:
-        lab, clip, setup = self.lab, self.lab.clip, self.lab.setup
+        lab, puppet, setup = self.lab, self.lab.puppet, self.lab.setup
         if baked := lab.ready_bake:
             then(replace(baked, setup=setup))
         else:
-            self.workspace.start("Baking", partial(bake, clip, setup), then)
+            self.workspace.start("Baking", partial(bake, puppet, setup), then)
 
     def with_routine(self, then: Callable[[Routine], object]) -> None:
         if self.baked:
@@ -62,10 +63,13 @@ class Exports:
 
     def turned(self) -> tuple[IndexedImage, str]:
         """The frame on show, for another panel."""
-        lab, palette = self.lab, self.lab.clip.palette
-        patch = lab.sources.coloured(lab.sprite).cropped()
+        lab, shown = self.lab, self.lab.shown
+        patch, palette = shown.colours.cropped(), shown.palette
         if not lab.preview.exact:
-            (patch,) = turn_clip(replace(lab.clip, frames=(lab.sprite,)), lab.setup)
+            renderer, puppet = Renderer(lab.puppet.art, lab.setup.method), lab.puppet
+            postures = puppet.postures(*puppet.moments[lab.frame])
+            patch = renderer.render(puppet, lab.setup.pose, postures).picture
+            palette = renderer.paints.palette
         cells, name = patch.cells, f"{lab.stem}_turned"
         if len(palette) > 256 or (palette[cells[cells != CLEAR], 3] < 255).any():
             return index_colours(rgba_of(cells, palette)), name
@@ -136,7 +140,7 @@ class Exports:
 
     def draw_call(self) -> None:
         """The one line under the playground."""
-        routine = self.shown_routine() if self.lab.setup.method.function else None
+        routine = self.shown_routine() if self.lab.runs_in_cart else None
         usable = isinstance(routine, Routine)
         if controls.tool(icons.ICON_FA_COPY, "Copy", "Copy this call", enabled=usable):
             self.copy_call()
@@ -148,13 +152,14 @@ class Exports:
             controls.caption(controls.shortened(text, width), theme.TEXT)
             imgui.pop_font()
         else:
-            offline = f"{self.lab.setup.method.title} does not run in a cart: bake its frames"
+            what = self.lab.setup.method.title if self.lab.setup.rig.is_plain else "A rig"
+            offline = f"{what} does not run in a cart: bake its frames"
             controls.caption(controls.shortened(sentence(routine or offline), width))
 
     def draw(self) -> None:
         """The Lua view."""
         routine, method = self.shown_routine(), self.lab.setup.method
-        imgui.begin_disabled(not method.function)
+        imgui.begin_disabled(not self.lab.runs_in_cart)
         chosen = FROM_FRAMES if self.baked else LIVE
         if (picked := controls.segmented((LIVE, FROM_FRAMES), chosen)) != chosen:
             self.prefers_baked = picked == FROM_FRAMES
@@ -183,4 +188,6 @@ class Exports:
         height = -imgui.get_frame_height_with_spacing()
         self._listing.draw(routine.snippet(self.lab.setup.angle), (0, height))
         note = "The frames are in the string, and need no tile." if self.baked else method.about
+        if self.lab.motion:
+            note = f"Its frames are {self.lab.puppet.contents}."
         controls.caption(f"{routine.size.tokens} tokens. {note}")

@@ -13,7 +13,7 @@ from workbench.files import read_bytes
 from workbench.formats.json_files import fit
 from workbench.formats.pictures import decode_still, encode_frame
 from workbench.formats.sheets import PICTURE_SUFFIXES, suffix_of
-from workbench.resources import user_folders
+from workbench.resources import asset, user_folders
 from workbench.rotate.opening import first_setup
 from workbench.rotate.setup_files import SIZE_LIMIT, SUFFIX, decode_setup, encode_setup
 from workbench.rotate.setups import Setup
@@ -44,12 +44,17 @@ def _read(path: Path) -> bytes:
     return read_bytes(path, SIZE_LIMIT)
 
 
+def is_bundled(path: Path) -> bool:
+    return path.resolve().is_relative_to(asset("").resolve())
+
+
 class SetupFiles:
     def __init__(self, lab: Lab, loaded: Callable[[], object]) -> None:
         """Start with the lab's sheet, which is the sample. `loaded` is told of each new one."""
         self._lab, self._workspace, self._loaded = lab, lab.workspace, loaded
         self.sample = lab.sheet
         self._watches: list[Watch] = []
+        self._part_watches: dict[Path, Watch] = {}
         self._edited: EditedFile[bytes] | None = None
         self._first = self._saved = lab.setup = replace(lab.setup, angle=FIRST_ANGLE)
         lab.load(self.sample, lab.setup)
@@ -62,8 +67,11 @@ class SetupFiles:
     def unsaved(self) -> list[Unsaved]:
         if self._edited and self.modified:
             return [Unsaved(self._edited.path.name, self.save)]
-        changed = self._lab.setup.retouches != self._saved.retouches
-        return [Unsaved(f"the retouches of {self._lab.sheet.name}", self.save)] * changed
+        setup, saved = self._lab.setup, self._saved
+        if (setup.rig, setup.retouches) == (saved.rig, saved.retouches):
+            return []
+        what = "retouches" if setup.rig == saved.rig else "rig"
+        return [Unsaved(f"the {what} of {self._lab.sheet.name}", self.save)]
 
     def ask_open(self) -> None:
         then = partial(self._workspace.open, panel="rotation")
@@ -74,7 +82,7 @@ class SetupFiles:
         path = path.absolute()
         if suffix_of(path) == SUFFIX:
             edited = EditedFile(self._workspace.watch(path), _read)
-            self._replace(*self._decode(edited.content, path), edited)
+            self._replace(*self._decode(edited.content, path), None if is_bundled(path) else edited)
         else:
             self.open_sheet(load_sheet(path))
 
@@ -89,6 +97,11 @@ class SetupFiles:
         if sum(watch.changed() for watch in self._watches):
             lab.reload(load_sheet(lab.sheet.path))
             self._workspace.errors.pop("rotation", None)
+        for path in list(lab.part_sheets):
+            if path not in self._part_watches:
+                self._part_watches[path] = self._workspace.watch(path)
+            elif self._part_watches[path].changed():
+                del lab.part_sheets[path]
         if edited:
             known = edited.content
             if edited.poll(self.modified):
@@ -112,7 +125,7 @@ class SetupFiles:
 
         def write_setup(path: Path) -> None:
             saved = partial(self._mark_saved, path, lab.setup, then)
-            outputs = chosen_outputs(path, lab.sheet.protected)
+            outputs = chosen_outputs(path, lab.protected)
             workspace.save(outputs, {path: self._encode(path)}, then=saved)
 
         def adopt_sheet(path: Path) -> None:
@@ -124,7 +137,24 @@ class SetupFiles:
             files = {path: encode_frame(lab.sheet.animation)}
             workspace.save(chosen_outputs(path), files, then=partial(adopt_sheet, path))
 
-        if lab.sheet.path or lab.sheet is self.sample:
+        def write_with_sample(sample: Path, path: Path) -> None:
+            """A setup must not depend on where this program is installed."""
+            art = path.with_suffix(sample.suffix)
+            files = {
+                path: encode_setup(lab.setup, art, path.parent),
+                art: read_bytes(sample, SIZE_LIMIT),
+            }
+            outputs = chosen_outputs(path, lab.protected, [art])
+            workspace.save(outputs, files, then=partial(adopt_copy, art, path))
+
+        def adopt_copy(art: Path, path: Path) -> None:
+            lab.sheet, self._watches = load_sheet(art), [workspace.watch(art)]
+            self._mark_saved(path, lab.setup, then)
+
+        if lab.sheet.path and is_bundled(lab.sheet.path):
+            write = partial(write_with_sample, lab.sheet.path)
+            workspace.ask_save("Save the setup and its art", write, lab.stem + SUFFIX, (SUFFIX,))
+        elif lab.sheet.path or lab.sheet is self.sample:
             workspace.ask_save("Save the setup", write_setup, lab.stem + SUFFIX, (SUFFIX,))
         else:
             title = "A setup needs its sheet: save that first"
@@ -136,7 +166,7 @@ class SetupFiles:
         if lab.sheet is self.sample and setup == self._first and not edited:
             return None
         file = (str(edited.path), edited.content) if edited else (None, None)
-        files = (*lab.sheet.files, *([edited.path] if edited else []))
+        files = (*lab.sheet.files, *lab.part_sheets, *([edited.path] if edited else []))
         return Snapshot(self._state, (lab.sheet, setup, self._saved, *file, view), files)
 
     def restore(self, state: object) -> str:
@@ -196,6 +226,7 @@ class SetupFiles:
     def _load(self, sheet: Sheet, setup: Setup, edited: EditedFile[bytes] | None) -> None:
         self._lab.load(sheet, setup)
         self._watches = list(map(self._workspace.watch, sheet.files))
+        self._part_watches = {}
         self._edited, self._saved = edited, setup
         self._workspace.errors.pop("rotation", None)
         self._loaded()

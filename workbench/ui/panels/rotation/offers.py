@@ -22,8 +22,8 @@ class Suggestion(NamedTuple):
 
 
 class Offers:
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
+    def __init__(self, lab: Lab, make_rig: Callable[[], object]) -> None:
+        self.lab, self._make_rig = lab, make_rig
         self._shown: list[Suggestion] = []
         self._guesses: Memo[tuple[Selection, int | str]] = Memo()
 
@@ -73,6 +73,12 @@ class Offers:
                 "Magenta is transparent. Keep it###Magenta",
                 "Magenta round a drawing usually stands for transparency",
                 lambda: lab.change(selection=replace(selection, transparent=CLEAR)),
+            )
+        if lab.setup.rig.is_plain and (count := lab.layer_count) > 1:
+            yield Suggestion(
+                f"Make its {count} layers into parts###Layers",
+                "Put each layer on a joint, to pose and animate",
+                self._make_rig,
             )
         times = 1 if isinstance(cut := lab.cut, str) else cut.enlargement
         if times > 1 and lab.setup.scale == 1:

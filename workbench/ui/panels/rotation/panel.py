@@ -29,6 +29,7 @@ from workbench.ui.panels.rotation.files import SetupFiles
 from workbench.ui.panels.rotation.lab import GROUNDS, SNAP_STEPS, Lab
 from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
+from workbench.ui.panels.rotation.rig.view import RigView
 from workbench.ui.panels.rotation.sidebar import Sidebar
 from workbench.ui.panels.rotation.stage import GAME, GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
 from workbench.ui.state import Unsaved, Workspace
@@ -36,7 +37,7 @@ from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import send_to_button
 
-TURN = "Turn"
+TURN, RIG = "Turn", "Rig"
 TURNS_PER_SECOND = 1 / 8
 # Of a whole turn, as it spins. A slow method keeps each of its few pictures.
 SPIN_STEPS, SLOW_SPIN_STEPS = 1000, 96
@@ -54,7 +55,7 @@ class RotationPanel(Panel):
     key = "rotation"
     title = "Rotation"
     icon = icons.ICON_FA_ROTATE
-    tasks = ("Sprite",)
+    tasks = ("Sprite", "Rig")
     invitation = "Turn my sprite"
     gestures = (
         ("Click or drag on the sheet", "Select a sprite, or cells of a grid"),
@@ -62,6 +63,9 @@ class RotationPanel(Panel):
         ("Drag the picture", "Turn the sprite"),
         ("Drag the pivot", "Move the pivot"),
         ("Shift+drag the picture", "Move the sprite on PICO-8's screen"),
+        ("Drag a rig's part", "Turn it about its joint"),
+        ("Drag a ring, or Shift+drag a part", "Bend two parts to reach there"),
+        ("Ctrl+drag a rig's part", "Move it off its joint"),
         ("Drag on a baked frame", "Retouch it"),
         ("Alt+click a baked frame", "Pick up a colour"),
     )
@@ -70,9 +74,10 @@ class RotationPanel(Panel):
         super().__init__(workspace)
         sample = load_sheet(None)
         self.lab = lab = Lab(workspace, sample, first_setup(sample, playground=True))
-        self.files = SetupFiles(lab, self._reset_views)
+        self.files = SetupFiles(lab, self._loaded)
         self._chosen_view = TURN
-        self.sidebar = Sidebar(lab)
+        self.rig = RigView(lab, partial(self.show, RIG))
+        self.sidebar = Sidebar(lab, self.rig.take_layers)
         self.large_picker = Picker(lab)
         self.stage = Stage(lab, set(GUIDES))
         self.compare = Compare(lab)
@@ -81,6 +86,7 @@ class RotationPanel(Panel):
         self.baking = Baking(lab, self.exports)
         self._views = {
             TURN: self._draw_turn,
+            RIG: self.rig.draw,
             "Compare": self.compare.draw,
             "Artefacts": self.artefacts.draw,
             "Bake": self.baking.draw,
@@ -119,7 +125,7 @@ class RotationPanel(Panel):
         is_keyed = old.selection.transparent != CLEAR and not old.selection.edge_only
         key = old.selection.transparent if is_keyed else None
         new = first_setup(lab.sheet, not old.playground, key)
-        lab.setup = replace(new, angle=old.angle, retouches=old.retouches)
+        lab.setup = replace(new, angle=old.angle, retouches=old.retouches, rig=old.rig)
         self._reset_views()
 
     def unsaved(self) -> Sequence[Unsaved]:
@@ -131,7 +137,13 @@ class RotationPanel(Panel):
     def restore(self, state: object, files_changed: bool) -> None:
         self._chosen_view = self.files.restore(state)
 
+    def _loaded(self) -> None:
+        self._reset_views()
+        if len(self.lab.setup.rig.parts) > 1 and self._chosen_view == TURN:
+            self._chosen_view = RIG
+
     def _reset_views(self) -> None:
+        self.rig.reset()
         guides = set(GUIDES) - {TRUE_SIZE} if self.lab.setup.playground else {PIVOT, TRUE_SIZE}
         self.stage.overlays = guides
         self.compare.fit()
@@ -141,7 +153,7 @@ class RotationPanel(Panel):
 
     def update(self) -> None:
         # Until a view asks for a picture again, none is on its way.
-        self.lab.preview.exact = True
+        self.lab.preview.exact = self.rig.board.is_exact = True
         self.files.update()
         # The other panels get the first seconds to themselves.
         if imgui.get_time() > PREPARE_AFTER:
@@ -152,7 +164,7 @@ class RotationPanel(Panel):
             self.exports.plans.follow()
 
     def ready(self) -> bool:
-        return self.lab.preview.exact
+        return self.lab.preview.exact and self.rig.board.is_exact
 
     def _toggle_spin(self) -> None:
         self.lab.spinning, self._spun = not self.lab.spinning, self.lab.setup.angle
@@ -165,6 +177,9 @@ class RotationPanel(Panel):
 
     def _step(self, sign: int) -> None:
         lab = self.lab
+        if self.view == RIG:
+            self.rig.step(-sign)
+            return
         steps = lab.setup.directions if self.view == "Bake" else SNAP_STEPS if lab.snapping else 64
         lab.stop_at((round(lab.setup.angle * steps) + sign) % steps / steps)
 
@@ -186,7 +201,8 @@ class RotationPanel(Panel):
 
     @property
     def views(self) -> list[str]:
-        return [name for name in self._views if name != "Lua" or self.lab.setup.playground]
+        offered = {"Lua": self.lab.setup.playground, "Artefacts": self.lab.runs_in_cart}
+        return [name for name in self._views if offered.get(name, True)]
 
     def show(self, view: str) -> None:
         self._chosen_view = view
@@ -233,6 +249,7 @@ class RotationPanel(Panel):
                 ),
                 Command("Run in console", exports.run_demo, enabled=usable),
             ),
+            *self.rig.commands(self.view == RIG),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
             Command("Step clockwise", partial(self._step, -1), imgui.Key.right_arrow),
             *(
@@ -267,7 +284,7 @@ class RotationPanel(Panel):
             steps = SNAP_STEPS if lab.snapping else steps
             lab.spin_to(round(self._spun * steps) % steps / steps)
             self.workspace.animate()
-        if lab.playing and not lab.problem and len(lab.clip.frames) > 1:
+        if lab.playing and not lab.problem and len(lab.frames) > 1:
             lab.clock += min(imgui.get_io().delta_time, 0.1) * 1000
             self.workspace.animate()
 
@@ -280,14 +297,17 @@ class RotationPanel(Panel):
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
         sidebar = self.sidebar.width(room)
         imgui.begin_child("view", (room.x - sidebar - gap.x, 0))
-        if lab.problem:
+        if lab.problem and self.view != RIG:
             controls.message(sentence(lab.problem), theme.WARNING)
         else:
             self._views[self.view]()
         imgui.end_child()
         imgui.same_line()
         imgui.begin_child("sidebar")
-        self.sidebar.draw(self._shown_stage.overlays, baking=self.view == "Bake")
+        if self.view == RIG:
+            self.rig.draw_sidebar()
+        else:
+            self.sidebar.draw(self._shown_stage.overlays, baking=self.view == "Bake")
         imgui.end_child()
 
     @property
@@ -313,7 +333,7 @@ class RotationPanel(Panel):
         if controls.tool(icon, "Spin", "Keep turning (Space)", on=lab.spinning):
             self._toggle_spin()
         controls.flow(em(2))
-        tip = "Keep the angle to 1/8 turns"
+        tip = "Keep the angle to 1/8 turns, and a part's to steps of 15°"
         if controls.tool(icons.ICON_FA_MAGNET, "Snap", tip, on=lab.snapping, labelled=wide):
             self._toggle_snap()
         controls.flow(em(2))
@@ -342,7 +362,9 @@ class RotationPanel(Panel):
         if self.view in (TURN, "Artefacts"):
             overlays = self._shown_stage.overlays
             for name in OVERLAYS:
-                is_offered = name != GAME or self.lab.game.path
+                is_offered = (
+                    self.lab.game.path if name == GAME else name in GUIDES or self.lab.runs_in_cart
+                )
                 if is_offered and imgui.checkbox(name, name in overlays)[0]:
                     overlays ^= {name}
 

@@ -67,7 +67,7 @@ class Picker:
     @property
     def _page(self) -> int:
         cut = self.lab.cut
-        return 0 if isinstance(cut, str) else cut.keys[self.lab.frame][2]
+        return 0 if isinstance(cut, str) else cut.keys[self.lab.own_frame][2]
 
     @property
     def _look(self) -> object:
@@ -137,7 +137,7 @@ class Picker:
         corners = lab.setup.selection.corners
         for corner in corners[:MOST_CELLS_OUTLINED]:
             view.outline(*corner, *size, theme.ACCENT)
-        x, y = corners[lab.frame % len(corners)]
+        x, y = corners[lab.own_frame % len(corners)]
         view.outline(x, y, *size, theme.TEXT)
         if lab.marked:
             view.outline(x + lab.marked[0], y + lab.marked[1], 1, 1, theme.HIGHLIGHT)

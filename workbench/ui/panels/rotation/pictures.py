@@ -19,7 +19,7 @@ from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import CanvasView, PixelCanvas, crosshair
 from workbench.ui.widgets.code_editor import CodeEditor
 
-ARTEFACT_COLOURS = {"Lost": theme.ERROR, "Doubled": theme.ACCENT, "Trimmed": theme.WARNING}
+ARTEFACT_COLOURS = {"Skipped": theme.ERROR, "Repeated": theme.ACCENT, "Trimmed": theme.WARNING}
 # For a picture. The others differ from `spr_r` only in what they cost a cart.
 PICTURE_METHODS = ("redraw", "rotsprite", "cleanedge", "spr_r", "shears", "quarter")
 # Below this zoom, a mark on each pixel would hide the picture.

@@ -1,15 +1,19 @@
 """One method's picture for the sliders as they are, without ever making the window wait."""
 
 import time
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from workbench.jobs import Job, Latest
+from workbench.pixels.animation import AlphaPalette
 from workbench.progress import Report
 from workbench.rotate.methods import METHODS, Method
+from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.selection import Clip
 from workbench.rotate.shearing import QUARTERS, fold_forwards
 from workbench.rotate.sprite import Patch, Pose
 from workbench.ui.memo import Memo
+from workbench.ui.panels.rotation.rig.preview import RigPreview
 from workbench.ui.state import Workspace
 
 # Sprites of up to this many pixels are turned on the window's thread: by a method that a cart
@@ -21,6 +25,14 @@ LONG_WAIT = 0.5
 KEPT_PIXELS = 2**25
 
 WantedTurn = tuple[Clip, Method, Pose]
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    colours: Patch
+    palette: AlphaPalette
+    # Where each pixel came from, if the rig `is_plain`.
+    sources: Patch | None = None
 
 
 class Preview:
@@ -35,6 +47,8 @@ class Preview:
         self.exact = True
         self._quick: Memo[Patch] = Memo()
         self._shown: Memo[Patch] = Memo()
+        self._coloured: Memo[Shown] = Memo()
+        self._rig = RigPreview(workspace)
         self._latest: Latest[list[Patch]] = Latest()
         self._kept: dict[WantedTurn, list[Patch]] = {}
         self._last: tuple[WantedTurn, int] | None = None
@@ -44,17 +58,34 @@ class Preview:
     @property
     def waiting(self) -> bool:
         """Whether a stand-in has been on show for long enough to need explaining."""
-        pending = self._latest.pending
+        pending = self._latest.pending or self._rig.refining.pending
         if self.exact or not isinstance(pending, Job):
             return False
         self._workspace.animate()
         return pending.age > LONG_WAIT
 
-    def sources(self, clip: Clip, frame: int, method: Method, pose: Pose, spinning: bool) -> Patch:
-        """Return the best picture that is at hand.
+    def picture(
+        self,
+        puppet: Puppet,
+        frames: Sequence[int],
+        frame: int,
+        method: Method,
+        pose: Pose,
+        spinning: bool,
+    ) -> Shown:
+        """Return the best picture that is at hand of one of the `frames` that are playing."""
+        if puppet.rig.is_plain:
+            sprite = puppet.clip.frames[frame]
+            sources = self.sources(puppet.clip, frame, method, pose, spinning)
+            return self._coloured.get(
+                sources, lambda: Shown(sources.coloured(sprite), sprite.palette, sources)
+            )
+        rendered, palette = self._rig.frame(puppet, method, pose, frame, frames)
+        self.exact = rendered.is_exact
+        return self._coloured.get(rendered, lambda: Shown(rendered.picture, palette))
 
-        While `spinning`, every result is worth finishing, since its angle comes round again.
-        """
+    def sources(self, clip: Clip, frame: int, method: Method, pose: Pose, spinning: bool) -> Patch:
+        """While `spinning`, every result is worth finishing, since its angle comes round again."""
         pixels = clip.size[0] * clip.size[1] * pose.scale**2
         self.exact = True
         # Smoothing is quick only while its enlargement of the frame is kept, as of a still.

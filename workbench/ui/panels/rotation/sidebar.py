@@ -1,6 +1,7 @@
 """The column beside every view: the sliders, the sheet, and the sprite as it was drawn."""
 
 import math
+from collections.abc import Callable
 
 from imgui_bundle import imgui
 
@@ -19,7 +20,6 @@ from workbench.ui.panels.rotation.pictures import (
     ARTEFACT_COLOURS,
     mark_pivot,
     marked_pixels,
-    methods_for,
 )
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -54,9 +54,9 @@ def pair_sliders(
 
 
 class Sidebar:
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, make_rig: Callable[[], object]) -> None:
         self.lab = lab
-        self.picker, self.offers = Picker(lab), Offers(lab)
+        self.picker, self.offers = Picker(lab), Offers(lab, make_rig)
         self.sprite_canvas = PixelCanvas()
         self._sprite: Memo[None] = Memo()
 
@@ -96,7 +96,7 @@ class Sidebar:
             sprite_controls.draw_facing(lab)
             sprite_controls.draw_selection(lab)
         sprite_controls.draw_transparency(lab)
-        self._draw_methods(baking)
+        sprite_controls.draw_method(lab, baking)
 
     def _draw_angle(self) -> None:
         """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""
@@ -159,23 +159,12 @@ class Sidebar:
         flip_y = imgui.checkbox("y##flip", self.lab.setup.flip_y)[1]
         self.lab.change(flip_x=flip_x, flip_y=flip_y)
 
-    def _draw_methods(self, baking: bool) -> None:
-        lab, setup = self.lab, self.lab.setup
-        chosen = setup.bake_method if baking else setup.method
-        flags = imgui.ComboFlags_.height_large
-        if imgui.begin_combo(controls.field("Method"), chosen.title, flags):
-            for method in methods_for(setup):
-                if imgui.selectable(method.title, method is chosen)[0]:
-                    lab.setup = setup.using(method)
-                controls.tooltip(method.about)
-            imgui.end_combo()
-
     def _draw_sprite(self, overlays: set[str]) -> None:
         lab, canvas, sprite = self.lab, self.sprite_canvas, self.lab.sprite
         self._sprite.get(sprite, lambda: canvas.show(rgba_of(sprite.colours, sprite.palette)))
         canvas.ground = lab.ground
         with canvas.view("sprite") as view:
-            for kind in sorted(overlays & ARTEFACT_COLOURS.keys()):
+            for kind in sorted(overlays & ARTEFACT_COLOURS.keys()) * lab.runs_in_cart:
                 for x, y in marked_pixels(view, lab.artefacts[kind]):
                     view.fill(x + 0.15, y + 0.15, 0.7, 0.7, theme.BACKDROP)
                     view.fill(x + 0.25, y + 0.25, 0.5, 0.5, ARTEFACT_COLOURS[kind])

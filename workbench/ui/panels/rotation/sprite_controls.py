@@ -1,4 +1,4 @@
-"""The sidebar's rows that say what the sprite is: its grid, frames, facing and transparency."""
+"""Rows of the sidebar: the sprite's grid, frames, facing and transparency, and the method."""
 
 import math
 from dataclasses import replace
@@ -9,13 +9,15 @@ from imgui_bundle import imgui
 
 from workbench.pixels.animation import unpacked
 from workbench.pixels.grids import Grid, guess_grid
+from workbench.rotate.methods import REDRAW
 from workbench.rotate.opening import first_setup
+from workbench.rotate.rig.tracks import Motion
 from workbench.rotate.selection import LARGEST_CUT
 from workbench.rotate.setups import FACINGS
 from workbench.rotate.sprite import CLEAR, packed_colour
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.offers import take_whole
-from workbench.ui.panels.rotation.pictures import swatch
+from workbench.ui.panels.rotation.pictures import methods_for, swatch
 from workbench.ui.panels.rotation.results import attempt
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -26,7 +28,8 @@ ALL_FRAMES = "All frames"
 
 def has_frames(lab: Lab) -> bool:
     selection = lab.setup.selection
-    return len(selection.corners) * len(lab.sheet.pages(selection.described).frames) > 1
+    count = len(selection.corners) * len(lab.sheet.pages(selection.described).frames)
+    return max(count, len(lab.frames), len(lab.setup.rig.motions)) > 1
 
 
 def draw_frames(lab: Lab) -> None:
@@ -36,10 +39,10 @@ def draw_frames(lab: Lab) -> None:
     if controls.tool(icon, "Play", "Play the animation or pause it (P)", labelled=False):
         lab.playing = not lab.playing
     imgui.same_line()
-    count = 1 if isinstance(cut := lab.cut, str) else len(cut.frames)
+    count = len(lab.frames)
     imgui.set_next_item_width(-em(6.5))
     clamp = imgui.SliderFlags_.always_clamp
-    moved, frame = controls.int_slider("##frame", lab.frame, 0, count - 1, f"%d of {count}", clamp)
+    moved, frame = controls.int_slider("##frame", lab.step, 0, count - 1, f"%d of {count}", clamp)
     controls.tooltip("Frames count from 0")
     if moved and not lab.problem:
         lab.show_frame(frame)
@@ -47,6 +50,9 @@ def draw_frames(lab: Lab) -> None:
     selection = lab.setup.selection
     pages = lab.sheet.pages(selection.described)
     imgui.set_next_item_width(-1)
+    if lab.motion:
+        draw_animations(lab, lab.motion)
+        return
     if len(pages.frames) == 1:
         _, duration = imgui.drag_int("##duration", selection.duration, 2, 10, 5000, "%d ms", clamp)
         controls.tooltip("How long each cell is shown")
@@ -62,6 +68,15 @@ def draw_frames(lab: Lab) -> None:
         _draw_range(lab, len(pages.tags.get(selection.tag) or pages.frames))
         imgui.end_combo()
     controls.tooltip("Take all the frames, those of a tag, or a range")
+
+
+def draw_animations(lab: Lab, shown: Motion) -> None:
+    if imgui.begin_combo("##animation", controls.plain(shown.name)):
+        for each in lab.setup.rig.motions:
+            if imgui.selectable(f"{controls.plain(each.name)}###{each.number}", each is shown)[0]:
+                lab.motion_number, lab.clock = each.number, 0
+        imgui.end_combo()
+    controls.tooltip("The animation on show. An export has them all")
 
 
 def _draw_range(lab: Lab, count: int) -> None:
@@ -185,3 +200,21 @@ def draw_transparency(lab: Lab) -> None:
             lab.select(edge_only=not lab.setup.selection.edge_only)
         controls.tooltip("Keep this colour where the drawing encloses it, as in white eyes")
         imgui.end_popup()
+
+
+def draw_method(lab: Lab, baking: bool = False) -> None:
+    setup = lab.setup
+    chosen, name = setup.bake_method if baking else setup.method, controls.field("Method")
+    if chosen is not REDRAW:
+        imgui.set_next_item_width(-em(6.4))
+    if imgui.begin_combo(name, chosen.title, imgui.ComboFlags_.height_large):
+        for method in methods_for(setup):
+            if imgui.selectable(method.title, method is chosen)[0]:
+                lab.setup = setup.using(method)
+            controls.tooltip(method.about)
+        imgui.end_combo()
+    if chosen is not REDRAW:
+        imgui.same_line()
+        if controls.primary("Try Redraw", -1):
+            lab.setup = setup.using(REDRAW)
+        controls.tooltip(REDRAW.about)

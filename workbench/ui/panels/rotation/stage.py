@@ -17,6 +17,7 @@ from workbench.ui.panels.rotation import pictures
 from workbench.ui.panels.rotation.game_ground import over_game
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.pictures import ARTEFACT_COLOURS, Follower, mark_pivot
+from workbench.ui.panels.rotation.preview import Shown
 from workbench.ui.panels.rotation.results import problem_of
 from workbench.ui.theme import em
 from workbench.ui.widgets.canvas import CanvasView
@@ -29,8 +30,8 @@ GRID, PIVOT, RECTANGLE, DISC, TRUE_SIZE = GUIDES = (
     "Target disc",
     "True size",
 )
-TRAIL, GAME = "Wobble trail", "Over my game"
-OVERLAYS = (GAME, *GUIDES, *KINDS, TRAIL)
+GAME = "Over my game"
+OVERLAYS = (GAME, *GUIDES, *KINDS)
 
 
 class Stage:
@@ -54,11 +55,11 @@ class Stage:
         return -x, -y, SCREEN - x, SCREEN - y
 
     def draw(self, size: tuple[float, float]) -> None:
-        lab, sources, bounds = self.lab, self.lab.sources, self.bounds
+        lab, shown, bounds = self.lab, self.lab.shown, self.bounds
         game = lab.game.picture(lab.sheet) if GAME in self.overlays else None
-        self._picture.get((sources, bounds, id(game)), lambda: self._show(sources, game))
+        self._picture.get((shown, bounds, id(game)), lambda: self._show(shown, game))
         self.canvas.ground = lab.ground
-        pivot = sources.inset - bounds[0], sources.inset - bounds[1]
+        pivot = shown.colours.inset - bounds[0], shown.colours.inset - bounds[1]
         if not self._drag:
             side = bounds[2] - bounds[0]
             away = max(abs(each - side / 2) for each in pivot)
@@ -67,21 +68,20 @@ class Stage:
         with self.canvas.view("stage", size) as view:
             on_pivot = PIVOT in self.overlays and math.dist(view.mouse, pivot) < em(0.9) / view.zoom
             self._draw_guides(view, pivot, on_pivot and view.inside)
-            self._draw_artefacts(view, sources, pivot)
+            if shown.sources and lab.runs_in_cart:
+                self._draw_artefacts(view, shown.sources, pivot)
             if TRUE_SIZE in self.overlays:
                 self.canvas.draw_true_size()
-            if view.hovered and not view.held and lab.preview.exact:
-                self._trace(view, view.hovered, sources)
+            if view.hovered and not view.held and lab.preview.exact and shown.sources:
+                self._trace(view, view.hovered, shown.sources)
             elif GAME in self.overlays and lab.game.path and not game:
                 pictures.corner_note(view, lab.game.frame.problem or "Playing your game…")
             elif lab.preview.waiting:
                 pictures.corner_note(view, f"{lab.setup.method.title} is on its way…")
             self._handle_drag(view, pivot, on_pivot)
 
-    def _show(self, sources: Patch, game: IndexedImage | None) -> None:
-        sprite = self.lab.sprite
-        colours = sources.coloured(sprite)
-        picture = pictures.picture_within(colours, sprite.palette, self.bounds)
+    def _show(self, shown: Shown, game: IndexedImage | None) -> None:
+        picture = pictures.picture_within(shown.colours, shown.palette, self.bounds)
         position = self.lab.setup.position
         self.canvas.show(over_game(picture, game, position, self.bounds) if game else picture)
 
@@ -109,25 +109,19 @@ class Stage:
 
     def _draw_artefacts(self, view: CanvasView, sources: Patch, pivot: tuple[float, float]) -> None:
         lab, pose = self.lab, self.lab.setup.pose
-        if "Doubled" in self.overlays:
-            doubled = np.append(lab.artefacts["Doubled"], False)[sources.cells]
+        if "Repeated" in self.overlays:
+            repeated = np.append(lab.artefacts["Repeated"], False)[sources.cells]
             corner = np.subtract(sources.bounds[:2], self.bounds[:2], dtype=float)
-            for x, y in pictures.points_in_sight(view, np.argwhere(doubled)[:, ::-1] + corner):
+            for x, y in pictures.points_in_sight(view, np.argwhere(repeated)[:, ::-1] + corner):
                 corners = view.to_screen(x, y), view.to_screen(x + 1, y + 1)
-                view.draw_list.add_rect(*corners, ARTEFACT_COLOURS["Doubled"])
-        for kind in sorted({"Lost", "Trimmed"} & self.overlays):
+                view.draw_list.add_rect(*corners, ARTEFACT_COLOURS["Repeated"])
+        for kind in sorted({"Skipped", "Trimmed"} & self.overlays):
             middles = np.argwhere(lab.artefacts[kind])[:, ::-1] + 0.5
             turned = (middles - pose.pivot) @ pose.matrix.T + pivot
             for x, y in pictures.points_in_sight(view, turned):
                 centre, radius = view.to_screen(x, y), max(view.zoom / 5, 1)
                 view.draw_list.add_circle_filled(centre, radius + 1, theme.BACKDROP)
                 view.draw_list.add_circle_filled(centre, radius, ARTEFACT_COLOURS[kind])
-        if TRAIL in self.overlays and (found := lab.surveyed()):
-            points = [view.to_screen(*each) for each in np.add(found.trail, pivot).tolist()]
-            for colour, thickness in (theme.rgb(0, 0.7), 3), (theme.GOOD, 1.2):
-                view.draw_list.add_polyline(
-                    list(points), colour, thickness, imgui.ImDrawFlags_.closed
-                )
 
     def _trace(self, view: CanvasView, pixel: tuple[int, int], sources: Patch) -> None:
         lab, sprite = self.lab, self.lab.sprite

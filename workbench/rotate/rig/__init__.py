@@ -1,0 +1,1 @@
+"""Rigs: parts on joints, posed and keyframed. A single sprite is a rig of one part."""

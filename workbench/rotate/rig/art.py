@@ -1,0 +1,203 @@
+"""Gets a rig's parts ready to turn: read, cut out, and in one palette."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.formats.blending import NORMAL
+from workbench.pixels.animation import AlphaPalette
+from workbench.pixels.grids import Point
+from workbench.rotate.finding import Packed
+from workbench.rotate.rig import cutting
+from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, Source
+from workbench.rotate.rig.paints import Paints
+from workbench.rotate.rig.shapes import Mask, beside, inks_of, middles, on_lattice
+from workbench.rotate.rig.sources import LoadSheet, Piece, Reader, masks_of
+from workbench.rotate.selection import Clip
+from workbench.rotate.setups import Setup
+from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.rotate.sprite import Patch, Pose, Sprite
+
+# The thickest limb, in pixels from its middle, whose joint gets a plug.
+LARGEST_PLUG = 24
+
+
+class Aspect(NamedTuple):
+    """A drawing of a part: its frames, its joint in them, and how far it is turned, in turns."""
+
+    frames: tuple[Sprite, ...]
+    pivot: Pair
+    angle: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class PartArt:
+    joint: Pair
+    # As it was first drawn, and then the artist's other drawings.
+    aspects: list[Aspect]
+    # The selection that it is of, which has its timing.
+    clip: Clip
+    # What takes the first one's place once a part that was cut out has moved: its outline closed.
+    loose: Aspect | None = None
+    # A disc that lies under the joint, where the part and its parent only meet end to end.
+    plug: Patch | None = None
+    mode: int = NORMAL
+    lifts: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Art:
+    # The setup's own sprite.
+    clip: Clip
+    palette: AlphaPalette
+    parts: dict[str, PartArt]
+    # Each point's part and place.
+    points: dict[str, tuple[str, Pair]] = field(default_factory=dict)
+    # The files that it was read from, besides the setup's sheet.
+    files: tuple[Path, ...] = ()
+
+
+def lone_art(clip: Clip, setup: Setup) -> Art:
+    """Return the art of a rig that `is_plain`."""
+    part = PartArt(setup.pivot, [Aspect(clip.frames, setup.pivot)], clip)
+    return Art(clip, clip.palette, {setup.rig.parts[0].name: part})
+
+
+def assemble(sheet: Sheet, setup: Setup, load: LoadSheet = load_sheet) -> Art:
+    rig, reader = setup.rig, Reader(sheet, setup.selection, load)
+    clip = reader.clip(Source())
+    if rig.is_one_sprite and not rig.parts[0].drawings:
+        return lone_art(clip, setup)
+    pieces, wholes = cut_pieces(rig, reader)
+    joints = {each.name: _joint(each, reader, setup) for each in rig.parts}
+    paints, drawings = Paints(clip.palette), {}
+    for part in rig.parts:
+        with _about(part):
+            drawings[part.name] = [reader.piece(each.source) for each in part.drawings]
+        for piece in pieces[part.name], *drawings[part.name]:
+            paints.slots(piece.frames)
+    parts = {
+        each.name: _part_art(each, joints[each.name], pieces, wholes, drawings[each.name], paints)
+        for each in rig.parts
+    }
+    points = {}
+    for point in rig.points:
+        if not (place := point.place or reader.slice_place(point.name)):
+            raise WorkbenchError(
+                f"the point {point.name!r}: {sheet.name} has no slice of that name"
+            )
+        points[point.name] = point.part, place
+    files = (path for name, each in reader.sheets.items() if name for path in each.protected)
+    return Art(clip, paints.palette, parts, points, tuple(files))
+
+
+def cut_pieces(rig: Rig, reader: Reader) -> tuple[dict[str, Piece], dict[str, Piece]]:
+    """Return each part's pixels, and for those that were cut out, what they were cut from."""
+    pieces, wholes = {}, {}
+
+    def divide(name: str, piece: Piece) -> None:
+        cuts = {each.name: each.cut for each in rig.parts if each.cut and each.cut.out_of == name}
+        for child, cut in sorted(cuts.items(), key=lambda each: each[1].number):
+            lasso = [(x - piece.corner[0], y - piece.corner[1]) for x, y in cut.lasso]
+            mask = cutting.lassoed(lasso, piece.frames.shape[1:])
+            taken, left = zip(*(cutting.sever(each, mask) for each in piece.frames), strict=True)
+            wholes[child] = piece
+            divide(child, replace(piece, frames=np.stack(taken)))
+            piece = replace(piece, frames=np.stack(left))
+        pieces[name] = piece
+
+    for part in (each for each in rig.parts if not each.cut):
+        with _about(part):
+            divide(part.name, reader.piece(part.source).moved(part.corner))
+    return pieces, wholes
+
+
+@contextmanager
+def _about(part: Part) -> Iterator[None]:
+    try:
+        yield
+    except WorkbenchError as error:
+        raise WorkbenchError(f"the part {part.name!r}: {error}") from error
+
+
+def _joint(part: Part, reader: Reader, setup: Setup) -> Pair:
+    from_slice = reader.slice_place(part.name) if part.parent and not part.joint else None
+    return on_lattice(*part.joint or from_slice or setup.pivot)
+
+
+def _part_art(
+    part: Part,
+    joint: Pair,
+    pieces: dict[str, Piece],
+    wholes: dict[str, Piece],
+    drawings: list[Piece],
+    paints: Paints,
+) -> PartArt:
+    def aspect(piece: Piece, pivot: Pair, angle: float = 0) -> Aspect:
+        piece = piece.cropped()
+        frames = tuple(Sprite(each, paints.palette) for each in paints.slots(piece.frames))
+        return Aspect(frames, (pivot[0] - piece.corner[0], pivot[1] - piece.corner[1]), angle)
+
+    own, loose = pieces[part.name], None
+    aspects = [aspect(own, joint)]
+    for drawing, piece in zip(part.drawings, drawings, strict=True):
+        aspects.append(aspect(piece, pivot_in(drawing, piece, own, joint), drawing.angle / 360))
+    radius, plug = _plug(own, pieces[part.parent], joint, paints) if part.parent else (0, None)
+    if whole := wholes.get(part.name):
+        at = joint[0] - own.corner[0], joint[1] - own.corner[1]
+        pairs = zip(own.frames, whole.frames, strict=True)
+        frames = np.stack([cutting.closed(*each, at, radius + 1) for each in pairs])
+        loose = aspect(replace(own, frames=frames), joint)
+    return PartArt(joint, aspects, own.clip, loose, plug, own.mode, own.lifts)
+
+
+def pivot_in(drawing: Redrawn, piece: Piece, first: Piece, joint: Pair) -> Pair:
+    """Return where the joint is in another drawing, on the same kind of place in a pixel.
+
+    A drawing on a canvas of the same size was turned about it. Otherwise the two are matched by
+    the middles of their pixels.
+    """
+    pose = Pose(joint, drawing.angle / 360)
+    corner, (own, other) = masks_of(first, piece)
+    if drawing.pivot:
+        x, y = drawing.pivot
+    elif piece.clip.size == first.clip.size and _lies_alike(pose, own, other, corner):
+        x, y = joint
+    else:
+        middle, turned = (middles(each).mean(axis=0) + corner for each in (own, other))
+        x, y = (turned - pose.to_screen(*middle)).tolist()
+    return on_lattice(x, y, pose.on_pixel)
+
+
+def _lies_alike(pose: Pose, own: Mask, other: Mask, corner: Point) -> bool:
+    middle, turned = (middles(each).mean(axis=0) + corner for each in (own, other))
+    return math.dist(turned - pose.pivot, pose.to_screen(*middle)) < 2
+
+
+def _plug(own: Piece, parent: Piece, joint: Pair, paints: Paints) -> tuple[float, Patch | None]:
+    """Return a limb's radius at its joint, and a disc that fills the wedge that opens there."""
+    (x, y), side = map(math.floor, joint), LARGEST_PLUG
+    bounds = x - side, y - side, x + side + 1, y + side + 1
+    mine, theirs = (
+        replace(each, frames=each.frames[:1]).within(bounds).frames[0] for each in (own, parent)
+    )
+    rows, columns = np.indices(mine.shape) - side + 0.5
+    distance = np.hypot(columns + x - joint[0], rows + y - joint[1])
+    radius = float(distance[(mine == 0) & (theirs == 0)].min(initial=side))
+    disc = distance < radius
+    if not ((disc & (mine == 0)).any() and (disc & (theirs == 0)).any()):
+        return radius, None
+    inks = inks_of(np.where(mine != 0, mine, theirs))
+    colours: Packed = mine[disc & (mine != 0)]
+    paint = colours[~np.isin(colours, inks)]
+    found, counts = np.unique(paint if len(paint) else colours, return_counts=True)
+    cells = np.where(disc, found[counts.argmax()], np.uint32(0))
+    if len(inks):
+        cells[disc & ~beside(disc).all(axis=0)] = inks[0]
+    return radius, Patch(paints.slots(cells), -side, -side, bool(joint[0] % 1)).cropped()

@@ -1,0 +1,218 @@
+"""Turns each part of a plan, pins it to its parent, and lays the parts over each other."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.formats.blending import NORMAL, blend
+from workbench.pixels.animation import packed
+from workbench.progress import Report, part_of, unreported
+from workbench.rotate.methods import METHODS, Method
+from workbench.rotate.rig.art import Art, Aspect
+from workbench.rotate.rig.model import Pair
+from workbench.rotate.rig.paints import Paints
+from workbench.rotate.rig.plan import Placed, nearest_aspect, plan
+from workbench.rotate.rig.puppet import Puppet
+from workbench.rotate.rig.tracks import Posture
+from workbench.rotate.shearing import QUARTERS, Symmetry, fold_forwards
+from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite, enclosing, rgba_of
+
+KEPT_PIXELS = 2**25
+# A joint is found on its parent by the parent's pixels within this distance of it.
+NEARBY = 2.5
+STAND_IN = METHODS["tline"]
+
+
+class PartCel(NamedTuple):
+    """A part's colours where they lie in the whole, and how they blend with what is below."""
+
+    patch: Patch
+    mode: int = NORMAL
+
+
+@dataclass(frozen=True, eq=False)
+class Rendered:
+    picture: Patch
+    # From the back to the front. A single sprite has none.
+    cels: dict[str, PartCel] = field(default_factory=dict)
+    # Each part's joint and each point, from the pivot.
+    points: dict[str, Pair] = field(default_factory=dict)
+    # False if a quick method stood in for a part that has not been turned yet.
+    is_exact: bool = True
+
+    def changed(self, symmetry: Symmetry) -> "Rendered":
+        cels = {
+            name: PartCel(symmetry.apply(patch), mode) for name, (patch, mode) in self.cels.items()
+        }
+        (a, b), (c, d) = symmetry.matrix.tolist()
+        points = {name: (a * x + b * y, c * x + d * y) for name, (x, y) in self.points.items()}
+        return Rendered(symmetry.apply(self.picture), cels, points)
+
+
+class _Turned(NamedTuple):
+    """One part, with its joint as its pivot."""
+
+    aspect: Aspect
+    pose: Pose
+    sprite: Sprite
+    sources: Patch
+    is_exact: bool
+
+
+class Renderer:
+    """Draws a rig's art by one method. A part is turned only once for each angle that it has."""
+
+    def __init__(self, art: Art, method: Method) -> None:
+        self.art, self.method = art, method
+        # The palette of what it draws. Blending can add to it.
+        self.paints = Paints(art.palette)
+        self._kept: dict[object, list[Patch]] = {}
+        self._kept_pixels = 0
+
+    def render(
+        self,
+        puppet: Puppet,
+        whole: Pose,
+        postures: Mapping[str, Posture],
+        report: Report = unreported,
+        hurried: bool = False,
+    ) -> Rendered:
+        """If `hurried`, nothing slow is done: a quick method stands in for it."""
+        in_quarters = self.method.key == "quarter" and not puppet.rig.is_one_sprite
+        placed = plan(puppet, whole, postures, in_quarters)
+        turned = {
+            name: self._turn(puppet, each, part_of(report, done, len(placed)), hurried)
+            for done, (name, each) in enumerate(placed.items())
+        }
+        is_exact = all(each.is_exact for each in turned.values())
+        colours = {name: self._coloured(each) for name, each in turned.items()}
+        if puppet.rig.is_one_sprite:
+            return Rendered(colours[puppet.rig.parts[0].name].cropped(), is_exact=is_exact)
+        on_pixel = replace(
+            whole, pivot=(whole.pivot[0] * whole.scale, whole.pivot[1] * whole.scale)
+        ).on_pixel
+        points = self._pin(placed, turned, whole, on_pixel)
+        cels = {
+            name: PartCel(_moved(colours[name], points[name], on_pixel), self.art.parts[name].mode)
+            for name in sorted(placed, key=lambda each: placed[each].order)
+        }
+        for name, each in placed.items():
+            plug = self.art.parts[name].plug
+            if plug and each.is_bent and each.pin == each.pose.pivot and whole.scale == 1:
+                lower = min(name, each.part.parent, key=lambda it: placed[it].order)
+                both = PartCel(_moved(plug, points[name], on_pixel)), PartCel(cels[lower].patch)
+                cels[lower] = cels[lower]._replace(patch=self.flatten(both))
+        return Rendered(self.flatten(cels.values()).cropped(), cels, points, is_exact)
+
+    def flatten(self, cels: Iterable[PartCel]) -> Patch:
+        cels = list(cels)
+        left, top, right, bottom = bounds = enclosing(each.patch.bounds for each in cels)
+        cells = np.full((bottom - top, right - left), CLEAR, np.int32)
+        for patch, mode in cels:
+            place, above = patch.overlap(bounds)
+            below, palette = cells[place], self.paints.palette
+            covers = above != CLEAR
+            mixes = covers & (below != CLEAR) & ((palette[above, 3] < 255) | (mode != NORMAL))
+            np.copyto(below, above, where=covers & ~mixes)
+            if mixes.any():
+                mixed = rgba_of(below[mixes], palette)
+                blend(mixed, rgba_of(above[mixes], palette), mode)
+                below[mixes] = self.paints.slots(packed(mixed))
+        return Patch(cells, left, top, cels[0].patch.on_pixel)
+
+    def _coloured(self, turned: _Turned) -> Patch:
+        return turned.sources.coloured(turned.sprite)
+
+    def _turn(self, puppet: Puppet, placed: Placed, report: Report, hurried: bool) -> _Turned:
+        rig, method = puppet.rig, self.method
+        aspect, pose = nearest_aspect(self.art.parts[placed.part.name], placed)
+        frames, number = aspect.frames, placed.frame % len(aspect.frames)
+        # Redraw keeps what stands still in an animation steady, if it has all the frames at once.
+        # That is wasted on a part whose keys give each frame another angle.
+        if method.sample or placed.part.name in puppet.swinging:
+            frames, number = frames[number : number + 1], 0
+        # Redraw makes the other three quarters of a turn from the first.
+        quarters, rest = (0, pose.angle) if method.sample else fold_forwards(pose.angle)
+        wanted = replace(pose, angle=round(rest, 9))
+        is_exact_pivot = not rig.is_one_sprite or len(self.art.parts[placed.part.name].aspects) > 1
+        key, sprite = (frames, wanted), frames[number]
+        if (patches := self._kept.get(key)) is None:
+            is_slow = not method.function and (wanted.angle or pose.scale != 1)
+            if hurried and is_slow:
+                sources = next(STAND_IN.turn_all((sprite,), pose, exact_pivot=True))
+                return _Turned(aspect, pose, sprite, sources, False)
+            patches = list(method.turn_all(frames, wanted, report, is_exact_pivot))
+            self._keep(key, patches)
+        return _Turned(aspect, pose, sprite, QUARTERS[quarters].apply(patches[number]), True)
+
+    def _keep(self, key: object, patches: list[Patch]) -> None:
+        size = sum(each.cells.size for each in patches)
+        if self._kept_pixels > max(KEPT_PIXELS, 4 * size):
+            self._kept, self._kept_pixels = {}, 0
+        self._kept[key] = patches
+        self._kept_pixels += size
+
+    def _pin(
+        self,
+        placed: Mapping[str, Placed],
+        turned: Mapping[str, _Turned],
+        whole: Pose,
+        on_pixel: bool,
+    ) -> dict[str, Pair]:
+        """Return where the joints and the points lie, from the pivot.
+
+        A joint goes by where its parent was really drawn, and by nothing of its own part's. So it
+        neither slips as the part turns, nor gapes where a method has moved the parent's pixels.
+        """
+        found: dict[str, Pair] = {}
+        for name, each in placed.items():
+            above = each.part.parent
+            (x, y), start = (
+                (found[above], turned[above].sources.on_pixel) if above else ((0, 0), on_pixel)
+            )
+            offset = (
+                _place_on(turned[above], placed[above], each.pin)
+                if above
+                else whole.to_screen(*each.pin)
+            )
+            across, down = (_snapped(it, turned[name].sources.on_pixel != start) for it in offset)
+            found[name] = x + across, y + down
+        for name, (part, place) in self.art.points.items():
+            across, down = _place_on(turned[part], placed[part], place)
+            found[name] = found[part][0] + across, found[part][1] + down
+        return found
+
+
+def _snapped(offset: float, to_halves: bool) -> float:
+    """Round to a whole number of pixels, or to one and a half, alike on both sides of 0."""
+    size = round(abs(offset), 3)
+    return math.copysign(math.floor(size) + 0.5 if to_halves else math.ceil(size - 0.5), offset)
+
+
+def _moved(patch: Patch, joint: Pair, on_pixel: bool) -> Patch:
+    x, y = (round(each + 0.5 * on_pixel - patch.inset) for each in joint)
+    return Patch(patch.cells, patch.left + x, patch.top + y, on_pixel)
+
+
+def _place_on(turned: _Turned, placed: Placed, place: Pair) -> Pair:
+    """Return where a place on a part at rest was drawn, from that part's joint."""
+    exact, pose, sources = placed.pose.to_screen(*place), turned.pose, turned.sources
+    # An animated part's pixels change, and would shake whatever hangs on it.
+    if not pose.angle % 0.25 or turned.aspect.angle or len(turned.aspect.frames) > 1:
+        return exact
+    side = math.ceil((NEARBY + 1.5) * pose.scale)
+    x, y = map(math.floor, exact)
+    cells = sources.within((x - side, y - side, x + side + 1, y + side + 1))
+    rows, columns = np.nonzero(turned.sprite.lookup[cells] != CLEAR)
+    down, across = np.divmod(cells[rows, columns], turned.sprite.width)
+    own = np.subtract(place, placed.pose.pivot) + pose.pivot
+    offsets = np.column_stack([across, down]) + 0.5 - own
+    near = np.hypot(*offsets.T) <= NEARBY
+    if near.sum() < 4:
+        return exact
+    drawn = np.column_stack([columns + x, rows + y]) - side + 0.5 - sources.inset
+    found_x, found_y = (drawn[near] - offsets[near] @ pose.matrix.T).mean(axis=0).tolist()
+    return found_x, found_y

@@ -1,0 +1,95 @@
+"""Measures of a part's pixels: its outline's colours, its thickness, and a likely joint."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.pixels.animation import unpacked
+from workbench.rotate.finding import Packed
+from workbench.rotate.sprite import nearest
+
+Mask = NDArray[np.bool_]
+
+SIDES = (0, 1), (1, 0), (0, -1), (-1, 0)
+CORNERS = (1, 1), (1, -1), (-1, 1), (-1, -1)
+LUMA = 0.3, 0.59, 0.11
+# An outline's colours make up at least this share of the silhouette's rim.
+OUTLINED = 0.6
+# A part that has more than this share of its pixels over its parent turns on it, as a turret does.
+LIES_ON = 0.5
+
+
+def beside(grid: NDArray[Any], steps: tuple[tuple[int, int], ...] = SIDES) -> NDArray[Any]:
+    """Return each cell's neighbours, stacked. Those off the grid are 0."""
+    (height, width), padded = grid.shape, np.pad(grid, 1)
+    return np.stack([padded[1 + y : 1 + y + height, 1 + x : 1 + x + width] for x, y in steps])
+
+
+def touching(mask: Mask, steps: tuple[tuple[int, int], ...] = SIDES) -> Mask:
+    return np.asarray(beside(mask, steps).any(axis=0))
+
+
+def middles(mask: Mask) -> NDArray[np.float64]:
+    """Return the x and y of the middle of each True cell."""
+    return np.asarray(np.argwhere(mask)[:, ::-1] + 0.5)
+
+
+def lightness(colours: Packed) -> NDArray[np.float64]:
+    return np.asarray(unpacked(colours.ravel())[:, :3] @ LUMA).reshape(colours.shape)
+
+
+def inks_of(colours: Packed) -> Packed:
+    """Return the colours of a picture's outline, the commonest first, or none if it has none."""
+    drawn = colours != 0
+    rim = drawn & ~beside(drawn).all(axis=0)
+    if not (inner := drawn & ~rim).any():
+        return colours[:0, 0]
+    found, on_rim = np.unique(colours[rim], return_counts=True)
+    inside = np.array([np.count_nonzero(colours[inner] == each) for each in found[:256]])
+    found, on_rim = found[:256], on_rim[:256]
+    is_dark = lightness(found) < np.percentile(lightness(colours[inner]), 60)
+    is_ink = is_dark & ((on_rim > inside) | (on_rim > OUTLINED * on_rim.sum()))
+    if on_rim[is_ink].sum() < OUTLINED * rim.sum():
+        return colours[:0, 0]
+    return np.asarray(found[is_ink][np.argsort(-on_rim[is_ink], kind="stable")])
+
+
+def depths(mask: Mask) -> NDArray[np.int32]:
+    """Return about how many pixels each cell lies inside a shape, from 1 at its rim."""
+    depth, left = np.zeros(mask.shape, np.int32), mask
+    while left.any():
+        depth += left
+        # By turns, so that the distances grow as an octagon and not as a diamond.
+        steps = SIDES if depth.max() % 2 else SIDES + CORNERS
+        left = left & beside(left, steps).all(axis=0)
+    return depth
+
+
+def on_lattice(x: float, y: float, on_pixel: bool | None = None) -> tuple[float, float]:
+    """Return the nearest corner or middle of a pixel, about which quarter turns are exact."""
+    corner, middle = (nearest(x), nearest(y)), (x // 1 + 0.5, y // 1 + 0.5)
+    if on_pixel is None:
+        on_pixel = abs(middle[0] - x) + abs(middle[1] - y) < 0.5
+    return middle if on_pixel else corner
+
+
+def likely_joint(part: Mask, parent: Mask) -> tuple[float, float]:
+    """Guess where a part turns: a turret about its thickest place, a limb about one end."""
+    points, depth = middles(part), depths(part)
+    thickness, centre = int(depth.max()), points.mean(axis=0)
+    axis = np.linalg.eigh(np.cov(points.T, bias=True).reshape(2, 2))[1][:, 1]
+    along = (points - centre) @ axis
+    core = middles(depth == thickness)
+    has_hub = np.ptp((core - centre) @ axis) <= 2 * thickness
+    if (has_hub and (part & parent).sum() > LIES_ON * len(points)) or not parent.any():
+        return on_lattice(*core.mean(axis=0).tolist())
+    contact = middles(part & (parent | touching(parent, SIDES + CORNERS)))
+    towards = (contact if len(contact) else middles(parent)).mean(axis=0)
+    lean = float((towards - centre) @ axis)
+    # A limb that lies along its parent hangs from its upper end.
+    way = np.sign(lean if abs(lean) > np.ptp(along) / 8 else -axis[1] or 1)
+    overlaps = (part & parent).any()
+    # Where they only meet, the joint is on the seam, so that the limb stays on as it turns.
+    end = points[along * way >= (along * way).max() - (2 * thickness - 1 if overlaps else 1)]
+    return on_lattice(*end.mean(axis=0).tolist())

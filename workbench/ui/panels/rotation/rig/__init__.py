@@ -1,0 +1,1 @@
+"""The Rig view: parts on joints, their poses, and their keys."""
