@@ -75,7 +75,7 @@ def test_an_output_in_the_folder_is_not_turned_again(run, output):
         ("art --bake 4 -o game.p8", "into a folder, or into one atlas"),
         ("art --bake 3 -o out", "4 to 64"),
         ("art --bake 4 --as jpg -o out", "a name that ends in"),
-        ("art --compare", "takes one sprite"),
+        ("art --compare", "take one sprite"),
         ("art/foe/idle.png --bake 8 --max-size 20 -o a.png", "do not fit on a sheet of 20x20"),
     ],
 )

@@ -24,7 +24,7 @@ def decode_aseprite(data: bytes) -> Animation:
     An indexed file keeps its slots, unless blending makes colours that its palette lacks.
     """
     document = AsepriteFile(data)
-    painter = Painter(document)
+    painter = CelPainter(document)
     frames = np.zeros((len(document.frames), document.height, document.width, 4), np.uint8)
     slots = np.full(frames.shape[:3], document.transparent_slot, np.uint8)
     for number, frame in enumerate(frames):
@@ -45,7 +45,7 @@ def is_shown(layer: Layer) -> bool:
     return bool(layer.flags & chunks.VISIBLE and not layer.flags & chunks.REFERENCE)
 
 
-class Painter:
+class CelPainter:
     def __init__(self, document: AsepriteFile) -> None:
         self.document = document
         self._drawn = 0

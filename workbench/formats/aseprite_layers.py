@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.formats import aseprite_chunks as chunks
-from workbench.formats.aseprite import Painter, is_shown
+from workbench.formats.aseprite import CelPainter, is_shown
 from workbench.formats.aseprite_chunks import AsepriteFile, Layer
 from workbench.formats.aseprite_writing import Drawn
 from workbench.formats.blending import NORMAL
@@ -33,7 +33,7 @@ class Layered:
 def decode_layers(data: bytes) -> Layered:
     """Return the layers that draw anything. Laid over each other, they give the frames."""
     document = AsepriteFile(data)
-    painter, count = Painter(document), len(document.frames)
+    painter, count = CelPainter(document), len(document.frames)
     drawn: dict[Layer, LayerArt] = {}
     for path, layer in _separable(document, document.layers, ()):
         frames = [_alone(painter, layer, number) for number in range(count)]
@@ -72,13 +72,13 @@ def _blends(layer: Layer) -> bool:
 
 
 def _in_order(
-    painter: Painter, layers: list[Layer], frame: int, wanted: dict[Layer, LayerArt]
+    painter: CelPainter, layers: list[Layer], frame: int, wanted: dict[Layer, LayerArt]
 ) -> Iterator[Layer]:
     for layer in painter.in_order(layers, frame):
         yield from [layer] if layer in wanted else _in_order(painter, layer.children, frame, wanted)
 
 
-def _alone(painter: Painter, layer: Layer, frame: int) -> Drawn | None:
+def _alone(painter: CelPainter, layer: Layer, frame: int) -> Drawn | None:
     document = painter.document
     if layer.kind != chunks.GROUP_LAYER and layer.number not in document.frames[frame].cels:
         return None

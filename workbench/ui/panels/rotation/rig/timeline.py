@@ -24,7 +24,7 @@ ROW, NAMES, NARROWEST, WIDEST = 1.35, 7, 1.3, 3.2
 MOST_ROWS = 7
 
 
-class Timeline:
+class KeyGrid:
     def __init__(self, editor: RigEditor) -> None:
         self.editor, self.lab = editor, editor.lab
         # The part and the frame of the key that is being dragged, and where the grid starts.

@@ -15,7 +15,7 @@ from workbench.ui.panels.rotation.rig import parts
 from workbench.ui.panels.rotation.rig.board import HINTS, Board
 from workbench.ui.panels.rotation.rig.editor import JOINTS, LASSO, POINT, POSE, RigEditor
 from workbench.ui.panels.rotation.rig.source_dialog import SourceDialog
-from workbench.ui.panels.rotation.rig.timeline import Timeline
+from workbench.ui.panels.rotation.rig.timeline import KeyGrid
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -33,7 +33,7 @@ class RigView:
         """`show` brings this view forward."""
         self.lab, self._show = lab, show
         self.editor = RigEditor(lab)
-        self.board, self.timeline = Board(self.editor), Timeline(self.editor)
+        self.board, self.timeline = Board(self.editor), KeyGrid(self.editor)
 
     def reset(self) -> None:
         self.editor.tool, self.editor.chosen = POSE, ""
