@@ -1,0 +1,71 @@
+"""Looks from each cell of a grid at its neighbours."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Field = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Labels = NDArray[np.int32]
+
+# As x and y: right, left, down, up.
+SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
+CORNERS = np.array([(1, 1), (-1, -1), (1, -1), (-1, 1)])
+AROUND = np.concatenate([SIDES, CORNERS])
+MOST_STEPS = 40
+
+
+def beside(grid: NDArray[Any], beyond: float = 0, steps: NDArray[Any] = SIDES) -> NDArray[Any]:
+    """Return each cell's neighbours, indexed `[step, y, x]`. `beyond` lies outside the grid."""
+    height, width = grid.shape
+    padded = np.full((height + 2, width + 2), beyond, grid.dtype)
+    padded[1:-1, 1:-1] = grid
+    return np.array([padded[1 + y :, 1 + x :][:height, :width] for x, y in steps.tolist()])
+
+
+def grown(mask: Mask) -> Mask:
+    return np.asarray(mask | beside(mask, steps=AROUND).any(axis=0))
+
+
+def blurred(field: Field, linked: Mask, times: int) -> Field:
+    """Mix each cell with the neighbours that it is `linked` to, which is indexed as `beside`."""
+    for _ in range(times):
+        field = field + ((beside(field) - field) * linked).sum(axis=0) / 5
+    return field
+
+
+def settled(load: Field, linked: Mask, held: Field | float, start: Field) -> Field:
+    """Solve Poisson's equation by conjugate gradients: where a net of springs comes to rest.
+
+    Each cell bears its `load`, and is tied to those that it is `linked` to, and `held` to 0.
+    """
+    ties = linked.sum(axis=0) + held
+
+    def pull(field: Field) -> Field:
+        return np.asarray(ties * field - (beside(field) * linked).sum(axis=0))
+
+    field = start
+    direction = missing = load - pull(field)
+    error = (missing**2).sum()
+    for _ in range(MOST_STEPS):
+        if error < 1e-3:
+            break
+        pulled = pull(direction)
+        step = error / (direction * pulled).sum()
+        field, missing = field + step * direction, missing - step * pulled
+        error, before = (missing**2).sum(), error
+        direction = missing + error / before * direction
+    return field
+
+
+def slope(field: Field, linked: Mask) -> Field:
+    """Return the rise to the right and downwards, shaped (2, height, width)."""
+    rises = (beside(field) - field) * linked
+    return np.asarray((rises[::2] - rises[1::2]) / np.maximum(1.0 * linked[::2] + linked[1::2], 1))
+
+
+def less_means(values: Field, groups: Labels) -> Field:
+    """Take from each value the mean of its group."""
+    means = np.bincount(groups, values) / np.maximum(np.bincount(groups), 1)
+    return np.asarray(values - means[groups])
