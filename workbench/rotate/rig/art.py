@@ -19,10 +19,13 @@ from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, Source
 from workbench.rotate.rig.paints import Paints
 from workbench.rotate.rig.shapes import Mask, beside, inks_of, middles, on_lattice
 from workbench.rotate.rig.sources import LoadSheet, Piece, Reader, masks_of
+from workbench.rotate.rig.stacking import from_above, slices_of
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Setup
+from workbench.rotate.shadows import without_painted
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import Patch, Pose, Sprite
+from workbench.rotate.stacks import Solid, Stack
 
 # The thickest limb, in pixels from its middle, whose joint gets a plug.
 LARGEST_PLUG = 24
@@ -49,6 +52,8 @@ class PartArt:
     plug: Patch | None = None
     mode: int = NORMAL
     lifts: tuple[int, ...] = ()
+    # For a stack, one for each frame. Its one aspect is then its view from above.
+    solids: tuple[Solid, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,20 +77,25 @@ def lone_art(clip: Clip, setup: Setup) -> Art:
 def assemble(sheet: Sheet, setup: Setup, load: LoadSheet = load_sheet) -> Art:
     rig, reader = setup.rig, Reader(sheet, setup.selection, load)
     clip = reader.clip(Source())
-    if rig.is_one_sprite and not rig.parts[0].drawings:
+    if replace(rig, shadow=None).is_plain and not (rig.shadow and rig.shadow.painted):
         return lone_art(clip, setup)
     pieces, wholes = cut_pieces(rig, reader)
     joints = {each.name: _joint(each, reader, setup) for each in rig.parts}
     paints, drawings = Paints(clip.palette), {}
     for part in rig.parts:
         with _about(part):
-            drawings[part.name] = [reader.piece(each.source) for each in part.drawings]
+            drawings[part.name] = [_flat(rig, reader, each.source) for each in part.drawings]
         for piece in pieces[part.name], *drawings[part.name]:
             paints.slots(piece.frames)
     parts = {
         each.name: _part_art(each, joints[each.name], pieces, wholes, drawings[each.name], paints)
         for each in rig.parts
     }
+    for part in rig.parts:
+        if part.stack:
+            parts[part.name] = _with_solids(parts[part.name], rig, part, part.stack, reader, paints)
+        elif part.parent and rig.named[part.parent].stack:
+            parts[part.name] = replace(parts[part.name], plug=None)
     points = {}
     for point in rig.points:
         if not (place := point.place or reader.slice_place(point.name)):
@@ -114,8 +124,29 @@ def cut_pieces(rig: Rig, reader: Reader) -> tuple[dict[str, Piece], dict[str, Pi
 
     for part in (each for each in rig.parts if not each.cut):
         with _about(part):
-            divide(part.name, reader.piece(part.source).moved(part.corner))
+            if part.stack:
+                pieces[part.name] = from_above(slices_of(rig, part, part.stack, reader))
+            else:
+                divide(part.name, _flat(rig, reader, part.source).moved(part.corner))
     return pieces, wholes
+
+
+def _flat(rig: Rig, reader: Reader, source: Source) -> Piece:
+    piece = reader.piece(source)
+    if rig.shadow and rig.shadow.painted:
+        return replace(piece, frames=without_painted(piece.frames, rig.shadow.painted))
+    return piece
+
+
+def _with_solids(
+    art: PartArt, rig: Rig, part: Part, stack: Stack, reader: Reader, paints: Paints
+) -> PartArt:
+    slices = [paints.slots(each.frames) for each in slices_of(rig, part, stack, reader)]
+    solids = (
+        Solid([Sprite(each, paints.palette) for each in frame], stack)
+        for frame in zip(*slices, strict=True)
+    )
+    return replace(art, aspects=art.aspects[:1], plug=None, solids=tuple(solids))
 
 
 @contextmanager

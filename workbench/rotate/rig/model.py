@@ -12,6 +12,8 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.animation import MOST_FRAMES
 from workbench.rotate.rig.tracks import Channel, Motion, Number, Posture
 from workbench.rotate.selection import Selection
+from workbench.rotate.shadows import Shadow
+from workbench.rotate.stacks import Stack
 
 MOST_PARTS, MOST_POINTS, MOST_DRAWINGS = 128, 128, 64
 # Every export has a point of this name already.
@@ -70,6 +72,8 @@ class Part:
     # Whether it stays as it was drawn while its place turns.
     upright: bool = False
     drawings: tuple[Redrawn, ...] = ()
+    # Set if its source holds slices, which turn as a solid.
+    stack: Stack | None = None
 
     def within_limits(self, angle: float) -> float:
         return min(max(angle, min(self.limits)), max(self.limits)) if self.limits else angle
@@ -95,6 +99,7 @@ class Rig:
     motions: tuple[Motion, ...] = ()
     # The layers and the slices of the setup's sheet that the user has removed from the rig.
     left_out: tuple[str, ...] = ()
+    shadow: Shadow | None = None
 
     def __post_init__(self) -> None:
         self._check_sizes()
@@ -109,6 +114,9 @@ class Rig:
                 raise WorkbenchError(f"{user} the part {name!r}, which the rig does not have")
         _check_loops("hangs on", {each.name: each.parent for each in self.parts})
         _check_loops("is cut out of", {p.name: p.cut.out_of for p in self.parts if p.cut})
+        for name in (each.name for each in self.parts if each.stack):
+            if not self.can_stack(name):
+                raise WorkbenchError(f"{name!r} cannot both be a stack and be cut with a lasso")
 
     @cached_property
     def named(self) -> dict[str, Part]:
@@ -130,16 +138,20 @@ class Rig:
     @property
     def is_plain(self) -> bool:
         """Tell whether a method's own picture of the sprite is all that there is to show."""
-        return self.is_one_sprite and not self.parts[0].drawings
+        part = self.parts[0]
+        return self.is_one_sprite and not (part.drawings or part.stack or self.shadow)
 
     @property
     def turns_rigidly(self) -> bool:
         """Tell whether a quarter turn of one direction's frames gives another direction's."""
         for part in self.parts:
             angles = [0, *(round(each.angle, 2) % 90 for each in part.drawings)]
-            if part.upright or len(set(angles)) < len(angles):
+            if part.upright or part.stack or len(set(angles)) < len(angles):
                 return False
-        return True
+        return not self.shadow
+
+    def can_stack(self, name: str) -> bool:
+        return not any(each.cut and name in (each.name, each.cut.out_of) for each in self.parts)
 
     def lineage(self, name: str) -> list[Part]:
         """Return a part, its parent, and so on."""

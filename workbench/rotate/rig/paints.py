@@ -4,9 +4,10 @@ import threading
 
 import numpy as np
 
+from workbench.formats.blending import NORMAL, blend
 from workbench.pixels.animation import AlphaPalette, packed, unpacked
 from workbench.rotate.finding import Packed
-from workbench.rotate.sprite import CLEAR, Colours
+from workbench.rotate.sprite import CLEAR, Colours, packed_colour, rgba_of
 
 
 class Paints:
@@ -28,3 +29,17 @@ class Paints:
                 self.palette = np.concatenate([self.palette, unpacked(new)])
         table = np.array([self._slots[each] for each in found.tolist()], np.int32)
         return table[places].reshape(colours.shape)
+
+    def slot(self, name: str) -> int:
+        """Return the slot of a colour such as "#rrggbb". One that shows nothing is CLEAR."""
+        return int(self.slots(packed(unpacked([packed_colour(name)])))[0])
+
+    def lay(self, below: Colours, above: Colours, mode: int = NORMAL) -> None:
+        """Paint `above` onto `below`, blending where that shows through."""
+        covers, palette = above != CLEAR, self.palette
+        mixes = covers & (below != CLEAR) & ((palette[above, 3] < 255) | (mode != NORMAL))
+        np.copyto(below, above, where=covers & ~mixes)
+        if mixes.any():
+            mixed = rgba_of(below[mixes], palette)
+            blend(mixed, rgba_of(above[mixes], palette), mode)
+            below[mixes] = self.slots(packed(mixed))

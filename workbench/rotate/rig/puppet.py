@@ -110,13 +110,20 @@ class Puppet:
         for name, points in self._outlines.items():
             slack = 0.0
             for part in self.rig.lineage(name):
+                slack += self._heights[part.name]
                 if any_pose or part.name in moving:
                     joint = np.array([self.art.parts[part.name].joint])
                     offsets = (t for t in tracks if t.part == part.name and t.channel in ("x", "y"))
                     slack += math.hypot(*(max(abs(k.value) for k in t.keys) for t in offsets))
                     slack, points = slack + np.hypot(*(points - joint).T).max(), joint
             furthest = max(furthest, slack + np.hypot(*(points - pivot).T).max())
-        return float(furthest) + 2
+        return float(furthest) + 2 + (math.hypot(*self.rig.shadow.offset) if self.rig.shadow else 0)
+
+    @cached_property
+    def _heights(self) -> dict[str, int]:
+        """How far above the ground each stack reaches, with room for its outline."""
+        parts = self.art.parts.items()
+        return {name: max((it.height(1) + 1 for it in p.solids), default=0) for name, p in parts}
 
     @cached_property
     def _outlines(self) -> dict[str, NDArray[np.float64]]:
@@ -140,6 +147,8 @@ class Puppet:
             return
         for part in self.art.parts.values():
             part.clip.check_scale(setup.scale)
+            for solid in part.solids:
+                solid.check_scale(setup.scale)
         if (reach := self.reach(setup.pivot) * setup.scale) > FURTHEST_REACH:
             raise WorkbenchError(
                 f"a part can be {reach:.6g} pixels from the pivot; the limit is {FURTHEST_REACH}"

@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.formats.blending import NORMAL, blend
-from workbench.pixels.animation import packed
+from workbench.formats.blending import NORMAL
 from workbench.progress import Report, part_of, unreported
 from workbench.rotate.methods import METHODS, Method
 from workbench.rotate.rig.art import Art, Aspect
+from workbench.rotate.rig.editing import free_name
 from workbench.rotate.rig.model import Pair
 from workbench.rotate.rig.paints import Paints
 from workbench.rotate.rig.plan import Placed, nearest_aspect, plan
 from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.rig.tracks import Posture
+from workbench.rotate.shadows import cast
 from workbench.rotate.shearing import QUARTERS, Symmetry, fold_forwards
-from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite, enclosing, rgba_of
+from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite, enclosing
 
 KEPT_PIXELS = 2**25
 # A joint is found on its parent by the parent's pixels within this distance of it.
@@ -58,8 +59,10 @@ class _Turned(NamedTuple):
     aspect: Aspect
     pose: Pose
     sprite: Sprite
+    # A stack has no sources. For one, this is the ground under it, and `solid` its colours.
     sources: Patch
     is_exact: bool
+    solid: Patch | None = None
 
 
 class Renderer:
@@ -89,13 +92,21 @@ class Renderer:
         }
         is_exact = all(each.is_exact for each in turned.values())
         colours = {name: self._coloured(each) for name, each in turned.items()}
+        # What casts the shadow: each part as it lies on the ground.
+        flat = {name: it.sources if it.solid else colours[name] for name, it in turned.items()}
         if puppet.rig.is_one_sprite:
-            return Rendered(colours[puppet.rig.parts[0].name].cropped(), is_exact=is_exact)
+            if not puppet.rig.shadow:
+                return Rendered(colours[puppet.rig.parts[0].name].cropped(), is_exact=is_exact)
+            cels = self._shadow(puppet, flat.values(), whole)
+            cels |= {name: PartCel(each) for name, each in colours.items()}
+            return Rendered(self.flatten(cels.values()).cropped(), cels, is_exact=is_exact)
         on_pixel = replace(
             whole, pivot=(whole.pivot[0] * whole.scale, whole.pivot[1] * whole.scale)
         ).on_pixel
         points = self._pin(placed, turned, whole, on_pixel)
-        cels = {
+        cels = self._shadow(puppet, (_moved(flat[it], points[it], on_pixel) for it in flat), whole)
+        points = self._raised(points, placed)
+        cels |= {
             name: PartCel(_moved(colours[name], points[name], on_pixel), self.art.parts[name].mode)
             for name in sorted(placed, key=lambda each: placed[each].order)
         }
@@ -113,23 +124,43 @@ class Renderer:
         cells = np.full((bottom - top, right - left), CLEAR, np.int32)
         for patch, mode in cels:
             place, above = patch.overlap(bounds)
-            below, palette = cells[place], self.paints.palette
-            covers = above != CLEAR
-            mixes = covers & (below != CLEAR) & ((palette[above, 3] < 255) | (mode != NORMAL))
-            np.copyto(below, above, where=covers & ~mixes)
-            if mixes.any():
-                mixed = rgba_of(below[mixes], palette)
-                blend(mixed, rgba_of(above[mixes], palette), mode)
-                below[mixes] = self.paints.slots(packed(mixed))
+            self.paints.lay(cells[place], above, mode)
         return Patch(cells, left, top, cels[0].patch.on_pixel)
 
     def _coloured(self, turned: _Turned) -> Patch:
-        return turned.sources.coloured(turned.sprite)
+        return turned.solid or turned.sources.coloured(turned.sprite)
+
+    def _shadow(self, puppet: Puppet, flat: Iterable[Patch], whole: Pose) -> dict[str, PartCel]:
+        if not (shadow := puppet.rig.shadow):
+            return {}
+        patch = cast(list(flat), shadow, whole.scale, self.paints.slot(shadow.colour))
+        return {free_name("shadow", puppet.rig.names): PartCel(patch)}
+
+    def _raised(self, points: dict[str, Pair], placed: Mapping[str, Placed]) -> dict[str, Pair]:
+        """Lift whatever hangs on a stack, joints and points, onto its top."""
+        heights: dict[str, int] = {"": 0}
+
+        def top(name: str, place: Pair) -> int:
+            if not name or not (art := self.art.parts[name]).solids:
+                return heights[name]
+            x, y = np.subtract(place, art.joint) + art.aspects[0].pivot
+            solid = art.solids[placed[name].frame % len(art.solids)]
+            return heights[name] + solid.height(placed[name].pose.scale, (x, y))
+
+        for name, each in placed.items():
+            heights[name] = top(each.part.parent, each.pin)
+        heights |= {name: top(*each) for name, each in self.art.points.items()}
+        return {name: (x, y - heights[name]) for name, (x, y) in points.items()}
 
     def _turn(self, puppet: Puppet, placed: Placed, report: Report, hurried: bool) -> _Turned:
         rig, method = puppet.rig, self.method
         aspect, pose = nearest_aspect(self.art.parts[placed.part.name], placed)
         frames, number = aspect.frames, placed.frame % len(aspect.frames)
+        if solids := self.art.parts[placed.part.name].solids:
+            if (kept := self._kept.get((solids[number], pose))) is None:
+                kept = list(solids[number].turn(pose, self.paints))
+                self._keep((solids[number], pose), kept)
+            return _Turned(aspect, pose, frames[number], kept[1], True, kept[0])
         # Redraw keeps what stands still in an animation steady, if it has all the frames at once.
         # That is wasted on a part whose keys give each frame another angle.
         if method.sample or placed.part.name in puppet.swinging:
@@ -202,6 +233,8 @@ def _place_on(turned: _Turned, placed: Placed, place: Pair) -> Pair:
     exact, pose, sources = placed.pose.to_screen(*place), turned.pose, turned.sources
     # An animated part's pixels change, and would shake whatever hangs on it.
     if not pose.angle % 0.25 or turned.aspect.angle or len(turned.aspect.frames) > 1:
+        return exact
+    if turned.solid:
         return exact
     side = math.ceil((NEARBY + 1.5) * pose.scale)
     x, y = map(math.floor, exact)

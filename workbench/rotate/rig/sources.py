@@ -72,12 +72,13 @@ class Reader:
             self.sheets[source.file] = self._load(Path(source.file))
         return self.sheets[source.file]
 
+    def selection(self, source: Source) -> Selection:
+        if source.file and not source.selection:
+            return Selection(((0, 0),), self.sheet(source).animation.size)
+        return source.selection or self._selection
+
     def clip(self, source: Source) -> Clip:
-        sheet, selection = self.sheet(source), source.selection
-        if selection is None:
-            selection = (
-                Selection(((0, 0),), sheet.animation.size) if source.file else self._selection
-            )
+        sheet, selection = self.sheet(source), self.selection(source)
         if (source.file, selection) not in self._clips:
             self._clips[source.file, selection] = sheet.cut(selection)
         return self._clips[source.file, selection]

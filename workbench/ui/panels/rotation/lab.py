@@ -185,8 +185,9 @@ class Lab:
                 else assemble(self.sheet, setup, self.part_sheet)
             )
 
+        painted = rig.shadow and rig.shadow.painted
         return self._art.get(
-            (cut, setup.pivot, rig.parts, rig.points, sheets), lambda: attempt(make)
+            (cut, setup.pivot, rig.parts, rig.points, painted, sheets), lambda: attempt(make)
         )
 
     @property

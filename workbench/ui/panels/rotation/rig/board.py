@@ -71,7 +71,9 @@ class Board:
         with self.canvas.view("rig", size) as view:
             origin = self.on_canvas((0, 0))
             mouse = view.mouse[0] - origin[0], view.mouse[1] - origin[1]
-            cels = shown.cels or {self.editor.rig.parts[0].name: PartCel(shown.picture)}
+            # The shadow's cel is no part to pick.
+            cels = {name: it for name, it in shown.cels.items() if name in self.editor.rig.named}
+            cels = cels or {self.editor.rig.parts[0].name: PartCel(shown.picture)}
             handles = self._handles(shown)
             near = (n for n in handles if math.dist(handles[n], mouse) < em(0.6) / view.zoom)
             handle = min(near, key=lambda n: math.dist(handles[n], mouse), default="")
