@@ -1,7 +1,7 @@
 """Explanations in which bytes went missing or were added: finds the offsets worth a close look."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ FIRST_RESERVED = 9
 STRAY_ROWS_COST, STRAY_ROWS_BITS = 1.15, 10
 
 
-def gaps(data: bytes, geometry: Geometry, most: int) -> Iterator[Cause]:
+def gaps(data: bytes, geometry: Geometry, most: int, is_thorough: bool = True) -> Iterator[Cause]:
     """Yield the file's end, and about `most` offsets inside it.
 
     Each offset stands for its neighbours too, whose chances are counted in its rarity.
@@ -50,9 +50,29 @@ def gaps(data: bytes, geometry: Geometry, most: int) -> Iterator[Cause]:
             yield cause
     offsets = np.arange(geometry.offset, last)
     estimates = _estimates(data, geometry, offsets) / CAUTION + junk[offsets]
-    for index, share in _shortlist(estimates, most):
-        offset = int(offsets[index])
+    shares = {int(offsets[index]): share for index, share in _shortlist(estimates, most)}
+    if is_thorough and len(offsets) > most:
+
+        def bits(offset: int) -> float:
+            return float(replace(inside, offset=offset).remains().bits() + junk[offset])
+
+        start, places = next(iter(shares)), range(geometry.offset, last)
+        shares = dict.fromkeys(_downhill(bits, start, places, 2 * geometry.width), 1.0) | shares
+    for offset, share in shares.items():
         yield replace(inside, offset=offset, rarity=inside.rarity + junk[offset] + math.log2(share))
+
+
+def _downhill(bits: Callable[[int], float], start: int, places: range, step: int) -> list[int]:
+    """Return the offsets tried on the way to the fewest bits nearby, in ever smaller steps.
+
+    An estimate can be some rows out, since the model learns from the misplaced part too.
+    """
+    found, best = {start: bits(start)}, start
+    while step:
+        near = (each for each in (best - step, best + step) if each in places and each not in found)
+        found |= {each: bits(each) for each in near}
+        best, step = min(found, key=found.__getitem__), step // 2
+    return list(found)
 
 
 def _chance_of_count(missing: int, geometry: Geometry) -> float:

@@ -49,7 +49,7 @@ def _other_widths(cause: Cause) -> Iterator[tuple[float, str]]:
         if geometry.end != len(data) and geometry.count <= rif.MOST_PIXELS:
             slip = KIND_BITS + slip_rarity(width, stated.width)
             doubt = f"the rows also line up at width {width}, so there may be more damage"
-            for rival in gaps(data, geometry, 4):
+            for rival in gaps(data, geometry, 4, is_thorough=False):
                 yield _total_bits(rival.rarity + slip, rival.remains(), NOISE), doubt
 
 

@@ -16,7 +16,7 @@ from workbench.formats import rif
 from workbench.formats.damage.causes import Cause, Damage
 from workbench.formats.damage.gaps import gaps
 from workbench.formats.damage.headers import KIND_BITS, lost_returns, shape_rarity, wrong_headers
-from workbench.formats.damage.pixels import LOST
+from workbench.formats.damage.pixels import LOST, MOST_ROWS_FILLED
 from workbench.formats.damage.rivals import NOISE, second_faults
 from workbench.formats.rif import Layout
 from workbench.formats.rif_diagnosis import LINE_ENDINGS, diagnose
@@ -26,8 +26,12 @@ from workbench.progress import Report, unreported
 LARGEST_WEIGHED = 4 * 2**20
 # How many pixels are read in all while the offsets of a gap are compared, and the range of offsets.
 EFFORT, FEWEST_OFFSETS, MOST_OFFSETS = 4_000_000, 16, 200
-CLEAR_WIN = 0.995
-LEAST_CHANCE, MOST_CANDIDATES = 1e-6, 4
+# The odds of a clear win, in bits: 256 to 1. More for each doubling of a picture beyond 16x16,
+# which has more places to fit by chance, and more for a gap that shears nothing or hides much.
+CLEAR_WIN, BITS_A_DOUBLING, WEAK_GAP_BITS = 8, 1.3, 7
+LEAST_CHANCE, MOST_CANDIDATES = 1e-11, 4
+# Less likely candidates are not worth a look.
+LEAST_SHOWN = 1e-7
 # With less of the picture than this, its header is as likely to be wrong.
 LEAST_HELD = 1 / 16
 # Two faults that come within this many bits of explaining a file as well as one cast doubt on it.
@@ -144,7 +148,7 @@ def _grouped(causes: list[Cause], chances: NDArray[np.float64]) -> Iterator[Cand
         return [each for each in rivals if _changed(looks[each], shown) <= slack]
 
     for _ in range(MOST_CANDIDATES):
-        if not left:
+        if sum(left.values()) < LEAST_SHOWN:
             return
         kind = next(iter(left)).kind
         leaders = [each for each in left if each.kind is kind][:6]
@@ -194,11 +198,19 @@ def _has_flat_strip(cause: Cause, width: int) -> bool:
     return bool((strips == strips[:1, :, :1]).all(axis=(0, 2)).any())
 
 
+def _odds_needed(cause: Cause) -> float:
+    geometry, pixels = cause.geometry, 2 * cause.missing
+    is_inside = cause.kind in (Damage.MISSING, Damage.ADDED) and cause.offset < geometry.end
+    is_weak = pixels % geometry.width == 0 or pixels > MOST_ROWS_FILLED * geometry.width
+    doublings = max(math.log2(geometry.count / 256), 0)
+    return CLEAR_WIN + BITS_A_DOUBLING * doublings + WEAK_GAP_BITS * (is_inside and is_weak)
+
+
 def _doubt(best: Candidate, bits: float) -> str:
     """Say what speaks against the likeliest cause. `bits` stands for its whole group."""
     cause, remains = best.cause, best.cause.remains()
     geometry = cause.geometry
-    if best.chance < CLEAR_WIN:
+    if 1 - best.chance > 2 ** -_odds_needed(cause):
         return "no explanation clearly wins"
     if cause.kind is Damage.MISSING and cause.missing > geometry.end * LARGEST_GAP:
         return "too much is missing to tell where"
