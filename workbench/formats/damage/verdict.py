@@ -26,8 +26,8 @@ from workbench.progress import Report, unreported
 LARGEST_WEIGHED = 4 * 2**20
 # How many pixels are read in all while the offsets of a gap are compared, and the range of offsets.
 EFFORT, FEWEST_OFFSETS, MOST_OFFSETS = 4_000_000, 16, 200
-# The odds of a clear win, in bits: 256 to 1. More for each doubling of a picture beyond 16x16,
-# which has more places to fit by chance, and more for a gap that shears nothing or hides much.
+# The odds of a clear win, in bits: 256 to 1. A gap needs more for each doubling of its picture
+# beyond 16x16, where it has more places to fit by chance, and if it shears nothing or hides much.
 CLEAR_WIN, BITS_A_DOUBLING, WEAK_GAP_BITS = 8, 1.3, 7
 LEAST_CHANCE, MOST_CANDIDATES = 1e-11, 4
 # Less likely candidates are not worth a look.
@@ -77,7 +77,7 @@ def weigh(data: bytes, report: Report = unreported) -> Verdict:
     for number, cause in enumerate(causes):
         report(number, len(causes))
         pictures[cause] = cause.remains().bits() * (1 + 2 * NOISE * (cause.kind is Damage.SIZE))
-        bits.append(cause.rarity + shape_rarity(cause.geometry) + pictures[cause])
+        bits.append(_rarity(cause) + pictures[cause])
     chances = np.exp2(min(bits) - np.array(bits))
     bits_of_all = min(bits) - math.log2(chances.sum())
     chances /= chances.sum()
@@ -90,6 +90,10 @@ def weigh(data: bytes, report: Report = unreported) -> Verdict:
         doubt = f"a picture of {rival.geometry.width}x{rival.geometry.height} is about as likely"
         return Verdict(candidates[:MOST_CANDIDATES], doubt)
     return Verdict(candidates, _doubt(candidates[0], bits_of_all))
+
+
+def _rarity(cause: Cause) -> float:
+    return cause.rarity + shape_rarity(cause.geometry)
 
 
 def _causes(data: bytes) -> Iterator[Cause]:
@@ -174,19 +178,21 @@ def _changed(truth: NDArray[np.int8], shown: NDArray[np.int8]) -> int:
 
 def _close_rival(winner: Cause, pictures: dict[Cause, float]) -> Cause | None:
     """Return a cause whose other size gives nearly as good a picture. `pictures` has their bits."""
+    mine = winner.geometry
     for rival, bits in sorted(pictures.items(), key=lambda item: item[0].rarity + item[1]):
-        mine, other = winner.geometry, rival.geometry
+        other = rival.geometry
         is_resized = rival.kind in (Damage.WIDTH, Damage.HEIGHT) and other != mine
-        is_as_plain = rival.rarity < winner.rarity + PLAIN_BITS and rival.kind is not Damage.SIZE
-        if is_as_plain and (is_resized or other.width != mine.width):
-            # Scan lines look better two to a row, and two like frames better one under the other.
-            is_folded = mine.width > other.width and mine.width % other.width == 0
-            is_split = mine.width < other.width and other.width % mine.width == 0
-            noise = pictures[winner] * (
-                FOLDED_NOISE if is_folded else SPLIT_NOISE if is_split else NOISE
-            )
-            is_close = bits + rival.rarity < pictures[winner] + winner.rarity + noise
-            if is_close or (is_folded and _has_flat_strip(winner, other.width)):
+        is_line = min(other.width, other.height) == 1
+        if is_line or rival.kind is Damage.SIZE or not (is_resized or other.width != mine.width):
+            continue
+        # Scan lines look better two to a row, and two like frames better one under the other.
+        is_folded = mine.width > other.width and mine.width % other.width == 0
+        is_split = mine.width < other.width and other.width % mine.width == 0
+        if rival.rarity < winner.rarity + PLAIN_BITS or (is_resized and (is_folded or is_split)):
+            noise = FOLDED_NOISE if is_folded else SPLIT_NOISE if is_split else NOISE
+            if bits + _rarity(rival) < pictures[winner] * (1 + noise) + _rarity(winner):
+                return rival
+            if is_folded and _has_flat_strip(winner, other.width):
                 return rival
     return None
 
@@ -203,7 +209,7 @@ def _odds_needed(cause: Cause) -> float:
     is_inside = cause.kind in (Damage.MISSING, Damage.ADDED) and cause.offset < geometry.end
     is_weak = pixels % geometry.width == 0 or pixels > MOST_ROWS_FILLED * geometry.width
     doublings = max(math.log2(geometry.count / 256), 0)
-    return CLEAR_WIN + BITS_A_DOUBLING * doublings + WEAK_GAP_BITS * (is_inside and is_weak)
+    return CLEAR_WIN + is_inside * (BITS_A_DOUBLING * doublings + WEAK_GAP_BITS * is_weak)
 
 
 def _doubt(best: Candidate, bits: float) -> str:

@@ -23,6 +23,8 @@ TOTAL = 16
 BY_ANY, BY_LEFT, BY_ABOVE, BY_RUN, BY_PAIR, BY_SHAPE = 0, 1, 17, 33, 65, 321
 BY_FOUR = BY_SHAPE + 256
 FOURS = 1021
+# The highest chance of a slanting edge. Otherwise a sheared picture would soon be no surprise.
+SLANT = 0.3
 # In a row of BY_SHAPE: which neighbour the pixel repeated.
 LEFT, ABOVE, AHEAD, BEHIND, NONE = range(5)
 
@@ -105,6 +107,8 @@ def _chance(
     four = BY_FOUR + (left * 4096 + above * 256 + behind * 16 + ahead) % FOURS
     chance = 0.85 * chance + 0.15 * _refined(counts, pair, slot, chance, 4)
     chance = _refined(counts, four, slot, chance, 6)
+    if slot != above and (slot == ahead) != (slot == behind):
+        chance = min(chance, SLANT)
     if learn:
         _count(counts, shape, which)
         _count(counts, pair, slot)
