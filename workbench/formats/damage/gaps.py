@@ -17,8 +17,8 @@ Bits = NDArray[np.float64]
 
 # Before this offset of the newer layout, a gap would have spoilt the sides.
 FIRST_RESERVED = 9
-# Stray bytes that look like more of the picture cost what it does, times this and plus this.
-STRAY_ROWS_COST, STRAY_ROWS_BITS = 1.15, 10
+# Stray bytes never cost much more than they would as part of the picture, or they would stay in it.
+STRAY_ROWS_BITS = 12
 
 
 def gaps(data: bytes, geometry: Geometry, most: int, is_thorough: bool = True) -> Iterator[Cause]:
@@ -104,7 +104,7 @@ def junk_bits(data: bytes, geometry: Geometry, count: int) -> Bits:
     twice = summed(np.where(repeats(count), 0.0, 16.0))
     endless = replace(geometry, height=2 * len(data), offset=0, masked=False)
     pixels = Remains.of(stored.astype(np.int16), endless).costs()[0]
-    alike = summed(pixels[::2] + pixels[1::2]) * STRAY_ROWS_COST / CAUTION + STRAY_ROWS_BITS
+    alike = summed(pixels[::2] + pixels[1::2]) / CAUTION + STRAY_ROWS_BITS
     return np.asarray(np.minimum.reduce([run, twice, alike]).clip(max=8 * count / CAUTION) + 1)
 
 

@@ -16,7 +16,7 @@ from workbench.formats import rif
 from workbench.formats.damage.causes import Cause, Damage
 from workbench.formats.damage.gaps import gaps
 from workbench.formats.damage.headers import KIND_BITS, lost_returns, shape_rarity, wrong_headers
-from workbench.formats.damage.pixels import LOST, MOST_ROWS_FILLED
+from workbench.formats.damage.pixels import LOST, MOST_ROWS_FILLED, Remains
 from workbench.formats.damage.rivals import NOISE, second_faults
 from workbench.formats.rif import Layout
 from workbench.formats.rif_diagnosis import LINE_ENDINGS, diagnose
@@ -26,10 +26,9 @@ from workbench.progress import Report, unreported
 LARGEST_WEIGHED = 4 * 2**20
 # How many pixels are read in all while the offsets of a gap are compared, and the range of offsets.
 EFFORT, FEWEST_OFFSETS, MOST_OFFSETS = 4_000_000, 16, 200
-# The odds of a clear win, in bits: 256 to 1. A gap needs more for each doubling of its picture
-# beyond 16x16, where it has more places to fit by chance, and if it shears nothing or hides much.
-CLEAR_WIN, BITS_A_DOUBLING, WEAK_GAP_BITS = 8, 1.3, 7
-LEAST_CHANCE, MOST_CANDIDATES = 1e-11, 4
+# The least and the most odds that a clear win needs, in bits.
+CLEAR_WIN, SUREST_WIN = 8, 32
+LEAST_CHANCE, MOST_CANDIDATES = 1e-13, 4
 # Less likely candidates are not worth a look.
 LEAST_SHOWN = 1e-7
 # With less of the picture than this, its header is as likely to be wrong.
@@ -42,6 +41,8 @@ LARGEST_GAP = 1 / 3
 PLAIN_BITS = 7
 # In place of NOISE, where the winner's width is a multiple of a rival's, or divides it.
 FOLDED_NOISE, SPLIT_NOISE = 0.4, 0.25
+# The same, where a rival's size is rounder by this many bits. A slope looks better sheared upright.
+ROUNDER_NOISE, ROUNDER_BITS = 0.6, 3
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,8 @@ def _close_rival(winner: Cause, pictures: dict[Cause, float]) -> Cause | None:
         is_split = mine.width < other.width and other.width % mine.width == 0
         if rival.rarity < winner.rarity + PLAIN_BITS or (is_resized and (is_folded or is_split)):
             noise = FOLDED_NOISE if is_folded else SPLIT_NOISE if is_split else NOISE
+            if is_resized and shape_rarity(other) < shape_rarity(mine) - ROUNDER_BITS:
+                noise = max(noise, ROUNDER_NOISE)
             if bits + _rarity(rival) < pictures[winner] * (1 + noise) + _rarity(winner):
                 return rival
             if is_folded and _has_flat_strip(winner, other.width):
@@ -204,19 +207,26 @@ def _has_flat_strip(cause: Cause, width: int) -> bool:
     return bool((strips == strips[:1, :, :1]).all(axis=(0, 2)).any())
 
 
-def _odds_needed(cause: Cause) -> float:
+def _odds_needed(cause: Cause, remains: Remains) -> float:
+    """Return the odds of a clear win, in bits.
+
+    A gap needs more in a large or busy picture, where it has more places to fit by chance, and if
+    it shears nothing or hides much.
+    """
     geometry, pixels = cause.geometry, 2 * cause.missing
-    is_inside = cause.kind in (Damage.MISSING, Damage.ADDED) and cause.offset < geometry.end
-    is_weak = pixels % geometry.width == 0 or pixels > MOST_ROWS_FILLED * geometry.width
-    doublings = max(math.log2(geometry.count / 256), 0)
-    return CLEAR_WIN + is_inside * (BITS_A_DOUBLING * doublings + WEAK_GAP_BITS * is_weak)
+    if cause.kind not in (Damage.MISSING, Damage.ADDED) or cause.offset >= geometry.end:
+        return CLEAR_WIN
+    large = 1.3 * max(math.log2(geometry.count / 16**2), 0)
+    busy = 0.3 * math.sqrt(max(remains.bits() - 150, 0))
+    weak = 7 * (pixels % geometry.width == 0 or pixels > MOST_ROWS_FILLED * geometry.width)
+    return min(CLEAR_WIN + large + busy + weak, SUREST_WIN)
 
 
 def _doubt(best: Candidate, bits: float) -> str:
     """Say what speaks against the likeliest cause. `bits` stands for its whole group."""
     cause, remains = best.cause, best.cause.remains()
     geometry = cause.geometry
-    if 1 - best.chance > 2 ** -_odds_needed(cause):
+    if 1 - best.chance > 2 ** -_odds_needed(cause, remains):
         return "no explanation clearly wins"
     if cause.kind is Damage.MISSING and cause.missing > geometry.end * LARGEST_GAP:
         return "too much is missing to tell where"
