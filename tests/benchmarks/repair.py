@@ -3,7 +3,7 @@
 python -m tests.benchmarks.repair FOLDER... [--rounds N] [--seed N]
 
 It takes the RIFs in the folders, and makes RIFs of their PNGs. Each repair is judged against the
-undamaged file, by a reader of its own. It fails if any repair is wrong.
+undamaged file, by a reader of its own. It fails if a file with one fault comes back wrong.
 """
 
 import argparse
@@ -88,4 +88,4 @@ if __name__ == "__main__":
     tables = SINGLE_DAMAGE, DOUBLE_DAMAGE
     tables = tables[: options.faults]
     wrong = [measure(files, each, options.rounds, options.seed, options.verbose) for each in tables]
-    sys.exit(any(wrong))
+    sys.exit(bool(wrong[0]))

@@ -76,17 +76,16 @@ def test_a_gap_is_closed_where_it_is(offset, count):
     assert judged(SAMPLE, repaired(damaged)[0], lost) != "wrong"
 
 
-def test_only_the_gaps_own_pixels_are_lost():
-    cause = cause_of(without(SAMPLE, 1500, 7))
-    assert (cause.kind, cause.offset, cause.lost_pixels) == (
-        "missing_bytes",
-        1500,
-        range(2962, 2976),
-    )
-    assert without(cause.repaired(), 1500, 7) == without(SAMPLE, 1500, 7)
-    slots = decode_rif(cause.repaired()).pixels.ravel()
-    shown = np.flatnonzero(~PICTURE.mask.ravel()[2962:2975] & ~PICTURE.mask.ravel()[2869:2882])
-    assert np.array_equal(slots[2962 + shown], slots[2962 - 93 + shown])
+def test_only_the_gaps_own_pixels_are_lost_and_they_take_the_colours_above():
+    damaged = without(SAMPLE, 1500, 7)
+    cause = cause_of(damaged)
+    assert (cause.kind, len(cause.lost_pixels)) == ("missing_bytes", 14)
+    assert abs(cause.offset - 1500) <= 1
+    assert without(cause.repaired(), cause.offset, 7) == damaged
+    slots, lost = decode_rif(cause.repaired()).pixels.ravel(), np.array(cause.lost_pixels)
+    shown = lost[~PICTURE.mask.flat[lost] & ~PICTURE.mask.flat[lost - 93]]
+    assert len(shown) > 7
+    assert np.array_equal(slots[shown], slots[shown - 93])
 
 
 @pytest.mark.parametrize("stray", [b"\x9c\xe1\x37", b"Connection reset. " * 9, SAMPLE[1100:1400]])

@@ -28,6 +28,9 @@ LARGEST_WEIGHED = 4 * 2**20
 EFFORT, FEWEST_OFFSETS, MOST_OFFSETS = 4_000_000, 16, 200
 # The least and the most odds that a clear win needs, in bits.
 CLEAR_WIN, SUREST_WIN = 8, 32
+# In a picture of more bits than this, such as a dithered photograph, chance alone moves the
+# weights, by the root of its size.
+STEADY_BITS = 12_000
 LEAST_CHANCE, MOST_CANDIDATES = 1e-13, 4
 # Less likely candidates are not worth a look.
 LEAST_SHOWN = 1e-7
@@ -79,7 +82,8 @@ def weigh(data: bytes, report: Report = unreported) -> Verdict:
         report(number, len(causes))
         pictures[cause] = cause.remains().bits() * (1 + 2 * NOISE * (cause.kind is Damage.SIZE))
         bits.append(_rarity(cause) + pictures[cause])
-    chances = np.exp2(min(bits) - np.array(bits))
+    blur = max(math.sqrt(min(pictures.values()) / STEADY_BITS), 1)
+    chances = np.exp2((min(bits) - np.array(bits)) / blur)
     bits_of_all = min(bits) - math.log2(chances.sum())
     chances /= chances.sum()
     order = [each for each in np.argsort(-chances, kind="stable") if chances[each] > LEAST_CHANCE]
