@@ -13,7 +13,7 @@ from workbench.cli.convert import PaletteOption, RepairOption, named_palette
 from workbench.errors import WorkbenchError, about
 from workbench.formats import rif
 from workbench.formats.conversion import files_under
-from workbench.formats.damage.verdict import Verdict, weigh
+from workbench.formats.damage.verdict import DamageVerdict, weigh
 from workbench.formats.repairs import Unclear, repair_all
 from workbench.formats.rif_diagnosis import diagnose, guess_widths, has_wrong_length
 from workbench.formats.rif_document import RifDocument, open_rif
@@ -58,7 +58,7 @@ def info(
         raise typer.Exit(1)
 
 
-def describe(document: RifDocument, verdict: Verdict | None) -> dict[str, Any]:
+def describe(document: RifDocument, verdict: DamageVerdict | None) -> dict[str, Any]:
     report: dict[str, Any] = {"bytes": len(document.data)}
     if header := document.header:
         report |= {
@@ -102,7 +102,9 @@ def checksum(document: RifDocument) -> str:
     return hashlib.sha256(slots.tobytes()).hexdigest()
 
 
-def summary(path: Path, document: RifDocument, header: rif.Header, verdict: Verdict | None) -> str:
+def summary(
+    path: Path, document: RifDocument, header: rif.Header, verdict: DamageVerdict | None
+) -> str:
     geometry, counts = header.geometry, document.counts
     mask = f"{counts[rif.SLOTS]:,} transparent" if geometry.masked else "no mask"
     size = f"{geometry.width}x{geometry.height}"
@@ -120,13 +122,13 @@ def summary(path: Path, document: RifDocument, header: rif.Header, verdict: Verd
     return "\n".join(lines)
 
 
-def explained(verdict: Verdict) -> list[str]:
+def explained(verdict: DamageVerdict) -> list[str]:
     if not verdict.doubt:
         return [f"The cause: {verdict.candidates[0]}"]
     return [f"The cause is unclear: {verdict.doubt}", *candidate_lines(verdict)]
 
 
-def candidate_lines(verdict: Verdict) -> list[str]:
+def candidate_lines(verdict: DamageVerdict) -> list[str]:
     return [
         f"  {number}. {candidate}. {candidate.cause.loss}"
         for number, candidate in enumerate(verdict.candidates, 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import FormatError, WorkbenchError, about
-from workbench.formats.damage.verdict import Verdict, weigh
+from workbench.formats.damage.verdict import DamageVerdict, weigh
 from workbench.formats.outputs import change_file
 from workbench.formats.rif import undo_text_mode
 from workbench.formats.rif_diagnosis import diagnose, has_wrong_length
@@ -15,7 +15,7 @@ from workbench.progress import Report, unreported
 class Unclear(FormatError):
     """The damage has no clear cause, so only someone who sees the picture can choose one."""
 
-    def __init__(self, verdict: Verdict) -> None:
+    def __init__(self, verdict: DamageVerdict) -> None:
         super().__init__(f"left as it is: {verdict.doubt}")
         self.verdict = verdict
 

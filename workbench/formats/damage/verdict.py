@@ -64,20 +64,20 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class DamageVerdict:
     # The likeliest first.
     candidates: list[Candidate]
     # Why the first must not be applied unseen. Empty if it clearly wins.
     doubt: str
 
 
-def weigh(data: bytes, report: Report = unreported) -> Verdict:
+def weigh(data: bytes, report: Report = unreported) -> DamageVerdict:
     """Explain a RIF whose header can be read, but does not fit its length."""
     if len(data) > LARGEST_WEIGHED:
-        return Verdict([], f"files over {LARGEST_WEIGHED:,} bytes are not weighed")
+        return DamageVerdict([], f"files over {LARGEST_WEIGHED:,} bytes are not weighed")
     causes, pictures, bits = list(_causes(data)), {}, []
     if not causes:
-        return Verdict([], "no explanation fits")
+        return DamageVerdict([], "no explanation fits")
     for number, cause in enumerate(causes):
         report(number, len(causes))
         pictures[cause] = cause.remains().bits() * (1 + 2 * NOISE * (cause.kind is Damage.SIZE))
@@ -93,8 +93,8 @@ def weigh(data: bytes, report: Report = unreported) -> Verdict:
         if all(each.cause.geometry != rival.geometry for each in candidates):
             candidates.insert(1, Candidate(rival, 0, range(rival.offset, rival.offset + 1)))
         doubt = f"a picture of {rival.geometry.width}x{rival.geometry.height} is about as likely"
-        return Verdict(candidates[:MOST_CANDIDATES], doubt)
-    return Verdict(candidates, _doubt(candidates[0], bits_of_all))
+        return DamageVerdict(candidates[:MOST_CANDIDATES], doubt)
+    return DamageVerdict(candidates, _doubt(candidates[0], bits_of_all))
 
 
 def _rarity(cause: Cause) -> float:
