@@ -41,6 +41,16 @@ def egg(length=12, width=12, lamp=0.375, first=0):
     return lit(*egg_normals(length, width), lamp, first)
 
 
+def quilt(kind):
+    """Return a disc of bumps that looks the same after a quarter turn, and its map."""
+    inside, waves = egg_normals()[1], np.array([ACROSS, -DOWN]) * np.pi / 6
+    heights = 0.5 + np.cos(waves).sum(axis=0) / 4
+    normals = np.array([*np.sin(waves), np.ones(inside.shape)])
+    normals /= np.linalg.norm(normals, axis=0)
+    channels = (normals + 1) / 2 if kind == "normals" else [heights] * 3
+    return lit(normals, inside), np.rint(np.dstack([*channels, inside]) * 255).astype(np.uint8)
+
+
 def turned(colours, angle, light=Light(), method="cleanedge", maps=None, **pose):  # noqa: B008
     sprite, pose = Sprite(colours, PALETTE), Pose(MIDDLE, angle, **pose)
     study = study_light([[sprite]], light, None if maps is None else {sprite: maps})
@@ -181,15 +191,9 @@ def test_a_ramp_can_be_split():
 
 @pytest.mark.parametrize("kind", ["normals", "heights"])
 def test_a_map_gives_a_form_that_could_not_be_guessed(kind):
-    inside, waves = egg_normals()[1], np.array([ACROSS, -DOWN]) * np.pi / 6
-    heights = 0.5 + np.cos(waves).sum(axis=0) / 4
-    normals = np.array([*np.sin(waves), np.ones(inside.shape)])
-    normals /= np.linalg.norm(normals, axis=0)
-    quilt = lit(normals, inside)
-    channels = (normals + 1) / 2 if kind == "normals" else [heights] * 3
-    picture = np.rint(np.dstack([*channels, inside]) * 255).astype(np.uint8)
-    assert agreement(turned(quilt, 0.25, maps=picture), quilt) > 0.85
-    assert agreement(turned(quilt, 0.25), quilt) < 0.6
+    colours, picture = quilt(kind)
+    assert agreement(turned(colours, 0.25, maps=picture), colours) > 0.85
+    assert agreement(turned(colours, 0.25), colours) < 0.6
 
 
 def test_what_stands_still_in_an_animation_does_not_flicker():

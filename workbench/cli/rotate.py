@@ -10,6 +10,7 @@ from workbench.cli import common
 from workbench.cli.angles import parse_angle, parse_facing
 from workbench.cli.common import AllowFolders, Force, flag, option, parse_numbers, progress_bar, say
 from workbench.cli.rotate_batch import is_folder, rotate_all
+from workbench.cli.rotate_light import LightPicks
 from workbench.cli.rotate_request import Opened, TurnRequest
 from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks
@@ -102,6 +103,20 @@ def rotate(
         list[str] | None, option("Hold a rig's part, or a layer: turret=90deg.", "PART=A")
     ] = None,
     parts: Annotated[bool, flag("--parts", "Put each part or layer alone on the sheet.")] = False,
+    keep_light: Annotated[
+        bool | None,
+        option(
+            "Shade each direction again, under a lamp that stands still.",
+            None,
+            "--keep-light/--no-keep-light",
+        ),
+    ] = None,
+    lamp: Annotated[
+        str | None, option("Where the art is lit from: up-left, 120deg. Default: found.", "WAY")
+    ] = None,
+    normal_map: Annotated[
+        Path | None, option("The art's normal map, or its height map in greys.", "FILE")
+    ] = None,
     pack: Annotated[
         bool, flag("--pack", "Leave out the directions that flips and quarter turns give.")
     ] = False,
@@ -165,6 +180,7 @@ def rotate(
     request = TurnRequest(
         Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent),
         RigPicks(pose or (), drawing or (), parts),
+        LightPicks(keep_light, lamp, normal_map),
         {key: value for key, value in chosen.items() if value is not None},
         method,
         exports.ExportOptions(zoom, is_packed, separate, animate, trim, padding, max_size, name),
@@ -179,7 +195,9 @@ def rotate(
     sprite = request.open(sources[0], say)
     _, sheet, setup, puppet = sprite
     if compare and not setup.rig.is_plain:
-        raise WorkbenchError("--compare judges one sprite, with no parts or other drawings")
+        raise WorkbenchError(
+            "--compare judges one sprite, with no parts, drawings, light or shadow"
+        )
     if output and parts:
         _save_parts(request, sprite, output, force)
     elif output and into_cart:

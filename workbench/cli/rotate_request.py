@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.cli.rotate_light import LightPicks
 from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks, open_selection
 from workbench.errors import about
 from workbench.progress import Report, unreported
 from workbench.rotate.exports import ExportOptions, Note, check_before_turning
+from workbench.rotate.light.study import NO_LIGHT
 from workbench.rotate.methods import method_named
 from workbench.rotate.reel import Reel, turn_reel
 from workbench.rotate.rig.puppet import Puppet, puppet_of
@@ -32,6 +34,7 @@ class Opened(NamedTuple):
 class TurnRequest:
     picks: Picks
     rig: RigPicks
+    light: LightPicks
     # The fields of a Setup that options gave.
     chosen: dict[str, Any]
     method: str | None
@@ -46,7 +49,7 @@ class TurnRequest:
         return "directions" in self.chosen
 
     def _applied(self, setup: Setup) -> Setup:
-        setup = replace(setup, **self.chosen)
+        setup = self.light.lit(replace(setup, **self.chosen))
         return setup if self.method is None else setup.using(method_named(self.method))
 
     def open(self, source: Path, note: Note) -> Opened:
@@ -58,6 +61,9 @@ class TurnRequest:
         is_unscaled = "scale" not in self.chosen and setup.scale == 1 and not sheet.rom
         if is_unscaled and (times := puppet.clip.enlargement) > 1:
             note(f"{source}: the art is saved at {times}x; --scale 1/{times} gives its true size")
+        light, lighting = setup.rig.light, puppet.art.lighting
+        if light and not (lighting and lighting.study(light).has_light):
+            note(f"{source}: {NO_LIGHT}")
         return Opened(source, sheet, setup, puppet)
 
     def reel(self, sprite: Opened, report: Report = unreported) -> Reel:

@@ -27,7 +27,7 @@ class RigPicks:
 
     def posed(self, sheet: Sheet, setup: Setup) -> Setup:
         """A picture with no rig gets one from its layers, if an option speaks of parts."""
-        if (self.poses or self.parts) and setup.rig.is_plain:
+        if (self.poses or self.parts) and setup.rig.is_uncut:
             setup = from_layers(sheet, setup)
         for text in self.poses:
             part, _, angle = text.rpartition("=")

@@ -1,15 +1,19 @@
 """The visible layers of an Aseprite file, each by itself, and its slices."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.formats import aseprite_chunks as chunks
 from workbench.formats.aseprite import CelPainter, is_shown
 from workbench.formats.aseprite_chunks import AsepriteFile, Layer
 from workbench.formats.aseprite_writing import Drawn
 from workbench.formats.blending import NORMAL
+
+MAP_NAME = re.compile(r"(?i)(normal|height)s?[ _-]?(map)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,8 @@ class Layered:
     # From the bottom up, by their paths with slashes between. A twin's has a number after it.
     layers: dict[str, LayerArt]
     slices: dict[str, tuple[float, float]]
+    # The hidden layers that are named as normal maps or height maps: RGBA, `[frame, y, x]`.
+    maps: dict[str, NDArray[np.uint8]] = field(default_factory=dict)
 
 
 def decode_layers(data: bytes) -> Layered:
@@ -50,7 +56,19 @@ def decode_layers(data: bytes) -> Layered:
     for art in drawn.values():
         names = ("/".join(art.path) + f" {n}" * (n > 1) for n in range(1, len(drawn) + 2))
         layers[next(each for each in names if each and each not in layers)] = art
-    return Layered(layers, document.slices)
+    return Layered(layers, document.slices, dict(_maps(painter, document.layers, True)))
+
+
+def _maps(
+    painter: CelPainter, layers: list[Layer], in_sight: bool
+) -> Iterator[tuple[str, NDArray[np.uint8]]]:
+    for layer in layers:
+        is_seen = in_sight and is_shown(layer)
+        if not is_seen and MAP_NAME.fullmatch(layer.name.strip()):
+            shown = replace(layer, flags=chunks.VISIBLE, opacity=255)
+            frames = range(len(painter.document.frames))
+            yield layer.name, np.stack([_painted(painter, shown, each) for each in frames])
+        yield from _maps(painter, layer.children, is_seen)
 
 
 def _separable(
@@ -78,14 +96,19 @@ def _in_order(
         yield from [layer] if layer in wanted else _in_order(painter, layer.children, frame, wanted)
 
 
+def _painted(painter: CelPainter, layer: Layer, frame: int) -> NDArray[np.uint8]:
+    canvas = np.zeros((painter.document.height, painter.document.width, 4), np.uint8)
+    painter.paint(
+        canvas, np.zeros(canvas.shape[:2], np.uint8), [replace(layer, mode=NORMAL)], frame
+    )
+    return canvas
+
+
 def _alone(painter: CelPainter, layer: Layer, frame: int) -> Drawn | None:
     document = painter.document
     if layer.kind != chunks.GROUP_LAYER and layer.number not in document.frames[frame].cels:
         return None
-    canvas = np.zeros((document.height, document.width, 4), np.uint8)
-    painter.paint(
-        canvas, np.zeros(canvas.shape[:2], np.uint8), [replace(layer, mode=NORMAL)], frame
-    )
+    canvas = _painted(painter, layer, frame)
     rows, columns = (np.flatnonzero(canvas[..., 3].any(axis=axis)) for axis in (1, 0))
     if not len(rows):
         return None

@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from workbench.errors import WorkbenchError, about
 from workbench.formats.sheets import suffix_of
 from workbench.pixels.animation import Animation
+from workbench.rotate.light.choices import Light
 from workbench.rotate.methods import method_named
 from workbench.rotate.opening import whole_setup
 from workbench.rotate.reel import reel_at
 from workbench.rotate.rig.editing import held
 from workbench.rotate.rig.layers import from_layers
+from workbench.rotate.rig.model import Rig
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.selection import Selection
 from workbench.rotate.setup_files import SUFFIX, read_setup
@@ -41,11 +43,13 @@ def turn_frames(
     pivot: tuple[float, float] | None = None,
     scale: float = 1,
     method: str = "redraw",
+    keep_light: bool = False,
 ) -> TurnedFrames:
     """Turn each frame to each angle, in turns anticlockwise.
 
     `frames` is uint8 RGBA, shaped (frames, height, width, 4) or (height, width, 4). The pivot is in
-    pixels from the top left corner, and by default in the middle.
+    pixels from the top left corner, and by default in the middle. With `keep_light`, each angle is
+    shaded again under the art's own lamp.
     """
     try:
         pixels = np.asarray(frames)
@@ -60,7 +64,8 @@ def turn_frames(
         raise WorkbenchError("expected at least one pixel and one angle")
     animation = Animation(pixels.reshape(-1, *pixels.shape[-3:]))
     selection = Selection(((0, 0),), animation.size)
-    setup = Setup(selection, pivot or middle_of(animation.size), scale=scale)
+    rig = Rig(light=Light() if keep_light else None)
+    setup = Setup(selection, pivot or middle_of(animation.size), scale=scale, rig=rig)
     return _turned(Sheet(animation, ""), setup.using(method_named(method)), angles)
 
 

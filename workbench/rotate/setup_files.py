@@ -128,6 +128,8 @@ def _with_files(rig: Rig, spell: Callable[[str], str]) -> Rig:
         drawings = tuple(replace(each, source=source(each.source)) for each in old.drawings)
         return replace(old, source=source(old.source), drawings=drawings)
 
+    if rig.light and rig.light.map_file:
+        rig = replace(rig, light=replace(rig.light, map_file=spell(rig.light.map_file)))
     return replace(rig, parts=tuple(map(part, rig.parts)))
 
 

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Annotated
+
+from msgspec import Meta
 
 from workbench.errors import WorkbenchError
 
@@ -22,6 +25,8 @@ class Light:
     ramps: tuple[Ramp, ...] = ()
     # Colours that never change.
     unlit: tuple[str, ...] = ()
+    # A normal map or a height map. Without one, any that goes with the sheet is used.
+    map_file: Annotated[str, Meta(pattern="^[^\0]*$")] = ""
 
     def __post_init__(self) -> None:
         if self.lamp is not None and not 0 <= self.lamp <= 1:

@@ -138,10 +138,23 @@ def _bevel(regions: Labels) -> Field:
     return _unit(np.array([*across, np.ones(regions.shape)]))
 
 
+def is_map(pixels: Rgba) -> bool:
+    """Tell whether pixels, shaped (n, 4), are nearly all drawn, and either greys or normals."""
+    colours = pixels[pixels[:, 3] > 0, :3] / 255
+    normals = 2 * colours - 1
+    is_normal = (abs(np.linalg.norm(normals, axis=1) - 1) < 0.25) & (normals[:, 2] > -0.1)
+    enough = 0.6 * len(pixels)
+    return bool(is_normal.sum() > enough or (_are_greys(colours) and len(colours) > enough))
+
+
+def _are_greys(colours: Field) -> bool:
+    return bool(np.ptp(colours, axis=1).max(initial=0) < 0.05)
+
+
 def from_map(picture: Rgba) -> Field:
     """Read a normal map whose green is up, or a grey height map in which white is high."""
     drawn, colours = picture[..., 3] > 0, picture[..., :3] / 255
-    if np.ptp(colours[drawn], axis=1).max(initial=0) > 0.1:
+    if not _are_greys(colours[drawn]):
         normals = np.moveaxis(2 * colours - 1, 2, 0) * np.reshape([1, -1, 1], (3, 1, 1))
         return _unit(np.where(drawn, normals, np.reshape([0, 0, 1], (3, 1, 1))))
     linked = beside(drawn) & drawn

@@ -44,6 +44,14 @@ class Ramps:
     # For each ramp, the largest first: the commonest slot of each level, from dark to light.
     ladders: list[Labels]
 
+    def shades_of(self, sprite: Sprite) -> NDArray[np.uint32]:
+        """Return the packed colour that stands for each pixel's, or 0 if that is not solid.
+
+        The sprite's palette may have grown since the ramps were found.
+        """
+        slots = np.minimum(sprite.colours, len(self.palette))
+        return np.asarray(np.append(packed(self.palette), np.uint32(0))[self.shade[slots]])
+
     def names(self, ramp: int) -> Ramp:
         """Return the shades of a ramp, or the solid colours that are UNLIT, from dark to light."""
         stands = (self.shade == np.arange(len(self.shade))) & (self.counts > 0)

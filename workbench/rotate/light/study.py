@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.quantize import Rgba
+from workbench.progress import Report, unreported
 from workbench.rotate.finding import enlargement_of
 from workbench.rotate.light import forms
 from workbench.rotate.light.choices import Light
@@ -27,12 +28,12 @@ from workbench.rotate.light.shades import Shades
 from workbench.rotate.light.surfaces import Surface, steadied, surface_of
 from workbench.rotate.sprite import CLEAR, Sources, Sprite
 
-NO_LIGHT = "This art shows no light from one side, so it is turned as it is."
+NO_LIGHT = "the art shows no light from one side, so it is turned as it is"
 # A glint lies towards the lamp from the middle of its piece: this is the least cosine.
 GLINT_SIDE = 0.2
 # A spot this small, on a piece this large, is a glint even where the form would explain it.
 SMALL_GLINT, LARGE_HOST = 4, 60
-# Of all the different frames together, and of one ramp's pixels that are fitted.
+# Of all the frames together, and of one ramp's pixels that are fitted.
 MOST_PIXELS, MOST_SAMPLES = 2**21, 3000
 
 
@@ -63,23 +64,31 @@ class Study:
         return bool(self.frames)
 
 
+def check_size(parts: Sequence[Sequence[Sprite]]) -> None:
+    if (size := sum(frame.colours.size for frames in parts for frame in frames)) > MOST_PIXELS:
+        raise WorkbenchError(
+            f"the light can be kept for {MOST_PIXELS:,} pixels in all, found {size:,}: "
+            "select fewer frames, or a smaller sprite"
+        )
+
+
 def study_light(
-    parts: Sequence[Sequence[Sprite]], light: Light, maps: Mapping[Sprite, Rgba] | None = None
+    parts: Sequence[Sequence[Sprite]],
+    light: Light,
+    maps: Mapping[Sprite, Rgba] | None = None,
+    report: Report = unreported,
 ) -> Study:
     """Study the frames of each part. They share one palette, one lamp and one set of ramps.
 
     `maps` has a normal map or a height map for some frames, of their size.
     """
+    check_size(parts)
     drawn = {frame: each for frames in parts for frame, each in _as_drawn(frames, maps or {})}
     distinct = list(dict.fromkeys(drawn.values()))
-    if (size := sum(each.sprite.colours.size for each in distinct)) > MOST_PIXELS:
-        raise WorkbenchError(
-            f"the light can be kept for {MOST_PIXELS:,} pixels in all, found {size:,}: "
-            "select fewer frames, or a smaller sprite"
-        )
     ramps = find_ramps([each.sprite for each in distinct], light)
     shades, glints = {}, {}
-    for each in distinct:
+    for done, each in enumerate(distinct):
+        report(done, len(distinct))
         shades[each], glints[each] = _shades(each, ramps)
     samples, lamp = _samples(ramps, [*shades.values()]), light.lamp
     if lamp is None:
@@ -124,7 +133,7 @@ def _is_glint(glint: Glint, shades: Shades, fits: Mapping[int, Fit], towards: Fi
         return True
     if glint.mask.sum() <= SMALL_GLINT and glint.host_area > LARGE_HOST:
         return True
-    levels = fits[ramp].level(shades.forms[fits[ramp].form][:, *box], towards)
+    levels = fits[ramp].level(shades.forms[fits[ramp].form % len(shades.forms)][:, *box], towards)
     return bool((shades.level[box] - levels)[glint.mask].mean() > 0.6)
 
 
@@ -166,6 +175,7 @@ def _shades(drawn: _Drawn, ramps: Ramps) -> tuple[Shades, list[Glint]]:
     shades = shades.without_marks(ramps.lab[colours, 0])
     # In a fine ramp, a light spot is one of many, and has no edge to cut along.
     is_coarse = np.array([len(each) <= FINE for each in ramps.ladders] + [False])[shades.ramp]
+    _ = shades.forms  # The slow step, taken here so that progress is reported.
     return shades, find_glints(colours, ramps.lab[colours], shades.pieces, is_coarse)
 
 
@@ -181,7 +191,10 @@ def _samples(ramps: Ramps, frames: list[Shades]) -> dict[int, RampSamples]:
         ]
         if len(ladder) > 1 and owners:
             levels = np.concatenate([each.plain[own] for each, own, _ in owners]).astype(float)
-            normals = np.concatenate([each.forms[..., own] for each, own, _ in owners], axis=2)
+            # A frame with a map has only one form, where others have several.
+            choices = np.arange(max(len(each.forms) for each, *_ in owners))
+            taken = (each.forms[..., own].take(choices, 0, mode="wrap") for each, own, _ in owners)
+            normals = np.concatenate([*taken], axis=2)
             pieces = np.concatenate([each.pieces[own] + first for each, own, first in owners])
             clusters = np.concatenate([each.clusters[own] + first for each, own, first in owners])
             some = np.random.default_rng(0).permutation(len(levels))[:MOST_SAMPLES]

@@ -14,6 +14,7 @@ from workbench.formats.blending import NORMAL
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
 from workbench.rotate.finding import Packed
+from workbench.rotate.light.lighting import Lighting
 from workbench.rotate.rig import cutting
 from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, Source
 from workbench.rotate.rig.paints import Paints
@@ -66,6 +67,8 @@ class Art:
     points: dict[str, tuple[str, Pair]] = field(default_factory=dict)
     # The files that it was read from, besides the setup's sheet.
     files: tuple[Path, ...] = ()
+    # Set by `with_lighting`, if the light is kept.
+    lighting: Lighting | None = None
 
 
 def lone_art(clip: Clip, setup: Setup) -> Art:
@@ -77,7 +80,7 @@ def lone_art(clip: Clip, setup: Setup) -> Art:
 def assemble(sheet: Sheet, setup: Setup, load: LoadSheet = load_sheet) -> Art:
     rig, reader = setup.rig, Reader(sheet, setup.selection, load)
     clip = reader.clip(Source())
-    if replace(rig, shadow=None).is_plain and not (rig.shadow and rig.shadow.painted):
+    if rig.is_uncut and not (rig.shadow and rig.shadow.painted):
         return lone_art(clip, setup)
     pieces, wholes = cut_pieces(rig, reader)
     joints = {each.name: _joint(each, reader, setup) for each in rig.parts}

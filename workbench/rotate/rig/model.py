@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.animation import MOST_FRAMES
+from workbench.rotate.light.choices import Light
 from workbench.rotate.rig.tracks import Channel, Motion, Number, Posture
 from workbench.rotate.selection import Selection
 from workbench.rotate.shadows import Shadow
@@ -100,6 +101,8 @@ class Rig:
     # The layers and the slices of the setup's sheet that the user has removed from the rig.
     left_out: tuple[str, ...] = ()
     shadow: Shadow | None = None
+    # Set if the light is kept where it is.
+    light: Light | None = None
 
     def __post_init__(self) -> None:
         self._check_sizes()
@@ -136,10 +139,14 @@ class Rig:
         return len(self.parts) == 1 and is_own and is_still
 
     @property
+    def is_uncut(self) -> bool:
+        """Tell whether this is one drawing of the setup's sprite, however it is lit."""
+        return self.is_one_sprite and not (self.parts[0].drawings or self.parts[0].stack)
+
+    @property
     def is_plain(self) -> bool:
         """Tell whether a method's own picture of the sprite is all that there is to show."""
-        part = self.parts[0]
-        return self.is_one_sprite and not (part.drawings or part.stack or self.shadow)
+        return self.is_uncut and not (self.shadow or self.light)
 
     @property
     def turns_rigidly(self) -> bool:
@@ -148,7 +155,7 @@ class Rig:
             angles = [0, *(round(each.angle, 2) % 90 for each in part.drawings)]
             if part.upright or part.stack or len(set(angles)) < len(angles):
                 return False
-        return not self.shadow
+        return not (self.shadow or self.light)
 
     def can_stack(self, name: str) -> bool:
         return not any(each.cut and name in (each.name, each.cut.out_of) for each in self.parts)

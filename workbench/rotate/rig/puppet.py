@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.rotate.rig.art import Art, assemble
+from workbench.rotate.rig.lights import with_lighting
 from workbench.rotate.rig.model import Rig
 from workbench.rotate.rig.shapes import middles
 from workbench.rotate.rig.sources import LoadSheet
@@ -156,4 +157,4 @@ class Puppet:
 
 
 def puppet_of(sheet: Sheet, setup: Setup, load: LoadSheet = load_sheet) -> Puppet:
-    return Puppet(assemble(sheet, setup, load), setup.rig)
+    return Puppet(with_lighting(assemble(sheet, setup, load), sheet, setup.rig, load), setup.rig)

@@ -9,6 +9,9 @@ import numpy as np
 
 from workbench.formats.blending import NORMAL
 from workbench.progress import Report, part_of, unreported
+from workbench.rotate.light.choices import Light
+from workbench.rotate.light.shading import shade
+from workbench.rotate.light.study import Study
 from workbench.rotate.methods import METHODS, Method
 from workbench.rotate.rig.art import Art, Aspect
 from workbench.rotate.rig.editing import free_name
@@ -85,13 +88,14 @@ class Renderer:
     ) -> Rendered:
         """If `hurried`, nothing slow is done: a quick method stands in for it."""
         in_quarters = self.method.key == "quarter" and not puppet.rig.is_one_sprite
+        study, is_exact = self._study(puppet.rig.light, report, hurried)
         placed = plan(puppet, whole, postures, in_quarters)
         turned = {
             name: self._turn(puppet, each, part_of(report, done, len(placed)), hurried)
             for done, (name, each) in enumerate(placed.items())
         }
-        is_exact = all(each.is_exact for each in turned.values())
-        colours = {name: self._coloured(each) for name, each in turned.items()}
+        is_exact &= all(each.is_exact for each in turned.values())
+        colours = {name: _coloured(each, study) for name, each in turned.items()}
         # What casts the shadow: each part as it lies on the ground.
         flat = {name: it.sources if it.solid else colours[name] for name, it in turned.items()}
         if puppet.rig.is_one_sprite:
@@ -127,8 +131,15 @@ class Renderer:
             self.paints.lay(cells[place], above, mode)
         return Patch(cells, left, top, cels[0].patch.on_pixel)
 
-    def _coloured(self, turned: _Turned) -> Patch:
-        return turned.solid or turned.sources.coloured(turned.sprite)
+    def _study(
+        self, light: Light | None, report: Report, hurried: bool
+    ) -> tuple[Study | None, bool]:
+        """Return the study to shade by, and whether it is the right one for these choices."""
+        if not (light and (lighting := self.art.lighting)):
+            return None, True
+        if hurried:
+            return lighting.at_hand(light)
+        return lighting.study(light, part_of(report, 0, 100)), True
 
     def _shadow(self, puppet: Puppet, flat: Iterable[Patch], whole: Pose) -> dict[str, PartCel]:
         if not (shadow := puppet.rig.shadow):
@@ -215,6 +226,12 @@ class Renderer:
             across, down = _place_on(turned[part], placed[part], place)
             found[name] = found[part][0] + across, found[part][1] + down
         return found
+
+
+def _coloured(turned: _Turned, study: Study | None) -> Patch:
+    if turned.solid or not study:
+        return turned.solid or turned.sources.coloured(turned.sprite)
+    return shade(study, turned.sprite, turned.sources, turned.pose)
 
 
 def _snapped(offset: float, to_halves: bool) -> float:

@@ -18,6 +18,7 @@ from workbench.rotate.bake import Bake, Turned, retouched, turn_directions
 from workbench.rotate.methods import Method
 from workbench.rotate.rig.art import Art, assemble, lone_art
 from workbench.rotate.rig.layers import with_new_layers
+from workbench.rotate.rig.lights import with_lighting
 from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.rig.tracks import Motion
 from workbench.rotate.selection import Clip
@@ -66,6 +67,7 @@ class Lab:
         self._clip: Memo[Clip | str] = Memo()
         self._layered: Memo[Layered | str] = Memo()
         self._art: Memo[Art | str] = Memo()
+        self._lit: Memo[Art | str] = Memo()
         self._puppet: Memo[Puppet] = Memo()
         self._reach: Memo[float] = Memo()
         self._problem: Memo[str] = Memo()
@@ -186,9 +188,13 @@ class Lab:
             )
 
         painted = rig.shadow and rig.shadow.painted
-        return self._art.get(
+        art = self._art.get(
             (cut, setup.pivot, rig.parts, rig.points, painted, sheets), lambda: attempt(make)
         )
+        if isinstance(art, str) or not rig.light:
+            return art
+        lit = partial(with_lighting, art, self.sheet, rig, self.part_sheet)
+        return self._lit.get((art, rig.light.map_file), lambda: attempt(lit))
 
     @property
     def puppet(self) -> Puppet:

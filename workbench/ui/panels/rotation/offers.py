@@ -74,7 +74,7 @@ class Offers:
                 "Magenta round a drawing usually stands for transparency",
                 lambda: lab.change(selection=replace(selection, transparent=CLEAR)),
             )
-        if lab.setup.rig.is_plain and (count := lab.layer_count) > 1:
+        if lab.setup.rig.is_uncut and (count := lab.layer_count) > 1:
             yield Suggestion(
                 f"Make its {count} layers into parts###Layers",
                 "Put each layer on a joint, to pose and animate",

@@ -27,6 +27,7 @@ from workbench.ui.panels.rotation.compare import Compare
 from workbench.ui.panels.rotation.exports import Exports
 from workbench.ui.panels.rotation.files import SetupFiles
 from workbench.ui.panels.rotation.lab import GROUNDS, SNAP_STEPS, Lab
+from workbench.ui.panels.rotation.light import LightView
 from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
 from workbench.ui.panels.rotation.rig.view import RigView
@@ -37,7 +38,7 @@ from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.send_to import send_to_button
 
-TURN, RIG = "Turn", "Rig"
+TURN, RIG, LIGHT = "Turn", "Rig", "Light"
 TURNS_PER_SECOND = 1 / 8
 # Of a whole turn, as it spins. A slow method keeps each of its few pictures.
 SPIN_STEPS, SLOW_SPIN_STEPS = 1000, 96
@@ -66,6 +67,7 @@ class RotationPanel(Panel):
         ("Drag a rig's part", "Turn it about its joint"),
         ("Drag a ring, or Shift+drag a part", "Bend two parts to reach there"),
         ("Ctrl+drag a rig's part", "Move it off its joint"),
+        ("Drag the lamp, in Light", "Say where the art is lit from"),
         ("Drag on a baked frame", "Retouch it"),
         ("Alt+click a baked frame", "Pick up a colour"),
     )
@@ -77,9 +79,10 @@ class RotationPanel(Panel):
         self.files = SetupFiles(lab, self._loaded)
         self._chosen_view = TURN
         self.rig = RigView(lab, partial(self.show, RIG))
-        self.sidebar = Sidebar(lab, self.rig.take_layers)
-        self.large_picker = Picker(lab)
         self.stage = Stage(lab, set(GUIDES))
+        self.light = LightView(lab, self.stage)
+        self.sidebar = Sidebar(lab, self.rig.take_layers, self.light.draw_switch)
+        self.large_picker = Picker(lab)
         self.compare = Compare(lab)
         self.artefacts = ArtefactView(lab)
         self.exports = Exports(lab)
@@ -87,6 +90,7 @@ class RotationPanel(Panel):
         self._views = {
             TURN: self._draw_turn,
             RIG: self.rig.draw,
+            LIGHT: self.light.draw,
             "Compare": self.compare.draw,
             "Artefacts": self.artefacts.draw,
             "Bake": self.baking.draw,
@@ -144,6 +148,7 @@ class RotationPanel(Panel):
 
     def _reset_views(self) -> None:
         self.rig.reset()
+        self.light.reset()
         guides = set(GUIDES) - {TRUE_SIZE} if self.lab.setup.playground else {PIVOT, TRUE_SIZE}
         self.stage.overlays = guides
         self.compare.fit()
@@ -249,6 +254,11 @@ class RotationPanel(Panel):
                 ),
                 Command("Run in console", exports.run_demo, enabled=usable),
             ),
+            *under(
+                "Sprite",
+                Command("Keep the light", self.light.toggle, ticked=bool(lab.setup.rig.light)),
+                Command("Open the sample beetle", self.light.open_sample),
+            ),
             *self.rig.commands(self.view == RIG),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
             Command("Step clockwise", partial(self._step, -1), imgui.Key.right_arrow),
@@ -297,7 +307,7 @@ class RotationPanel(Panel):
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
         sidebar = self.sidebar.width(room)
         imgui.begin_child("view", (room.x - sidebar - gap.x, 0))
-        if lab.problem and self.view != RIG:
+        if lab.problem and self.view not in (RIG, LIGHT):
             controls.message(sentence(lab.problem), theme.WARNING)
         else:
             self._views[self.view]()
@@ -305,6 +315,7 @@ class RotationPanel(Panel):
         imgui.same_line()
         imgui.begin_child("sidebar")
         if self.view == RIG:
+            self.light.draw_switch()
             self.rig.draw_sidebar()
         else:
             self.sidebar.draw(self._shown_stage.overlays, baking=self.view == "Bake")
@@ -359,7 +370,7 @@ class RotationPanel(Panel):
         chosen = controls.segmented(list(GROUNDS), self.lab.ground_name)
         if chosen != self.lab.ground_name:
             self.workspace.settings.set("rotation.ground", chosen)
-        if self.view in (TURN, "Artefacts"):
+        if self.view in (TURN, LIGHT, "Artefacts"):
             overlays = self._shown_stage.overlays
             for name in OVERLAYS:
                 is_offered = (

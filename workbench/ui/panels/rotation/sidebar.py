@@ -54,8 +54,10 @@ def pair_sliders(
 
 
 class Sidebar:
-    def __init__(self, lab: Lab, make_rig: Callable[[], object]) -> None:
-        self.lab = lab
+    def __init__(
+        self, lab: Lab, make_rig: Callable[[], object], draw_light: Callable[[], object]
+    ) -> None:
+        self.lab, self._draw_light = lab, draw_light
         self.picker, self.offers = Picker(lab), Offers(lab, make_rig)
         self.sprite_canvas = PixelCanvas()
         self._sprite: Memo[None] = Memo()
@@ -97,6 +99,7 @@ class Sidebar:
             sprite_controls.draw_selection(lab)
         sprite_controls.draw_transparency(lab)
         sprite_controls.draw_method(lab, baking)
+        self._draw_light()
 
     def _draw_angle(self) -> None:
         """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""

@@ -129,7 +129,7 @@ class RigView:
             icons.ICON_FA_PLUS, "Add part…", "Take a part from this sheet or another file"
         ):
             self.add_part()
-        if lab.setup.rig.is_plain and lab.layer_count > 1:
+        if lab.setup.rig.is_uncut and lab.layer_count > 1:
             imgui.same_line()
             if controls.primary(f"Make its {lab.layer_count} layers into parts###Layers"):
                 editor.take_layers()
