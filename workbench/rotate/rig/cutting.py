@@ -17,6 +17,8 @@ from workbench.rotate.rig.shapes import CORNERS, SIDES, Mask, beside, inks_of, m
 FINENESS = 3
 # Directions in which the hole's surroundings are measured, to find the area that they span.
 SPANS = 16
+# In pixels.
+CRUMB = 3
 
 
 class Severed(NamedTuple):
@@ -40,6 +42,7 @@ def sever(colours: Packed, lasso: Mask) -> Severed:
     # The part takes its outline along, wherever exactly the lasso ran.
     hole = (lasso & drawn) | (ink & touching(lasso & paint))
     hole |= _stranded(ink & ~hole, paint & ~hole) & touching(hole, SIDES + CORNERS)
+    hole &= ~_crumbs(hole, lasso)
     filled = hole & (
         _spanned(paint & ~hole & touching(hole, SIDES + CORNERS)) | _enclosed(hole, drawn)
     )
@@ -65,6 +68,14 @@ def closed(part: Packed, whole: Packed, joint: tuple[float, float], radius: floa
     near = np.hypot(columns + 0.5 - joint[0], rows + 0.5 - joint[1]) <= radius
     gaps[rows[near], columns[near]] = False
     return np.where(gaps, _grown(part * np.isin(part, inks), gaps, fallback=inks[0]), part)
+
+
+def _crumbs(hole: Mask, lasso: Mask) -> Mask:
+    """Return the specks that a lasso has shaved off something else in passing."""
+    labels, _ = label_regions(hole, False, at_corners=False)
+    sizes = np.bincount(labels[hole & lasso], minlength=labels.max() + 1)
+    specks = hole & (sizes[labels] <= min(CRUMB, sizes.max() // 8))
+    return specks & ~touching(hole & ~specks, CORNERS)
 
 
 def _stranded(ink: Mask, paint: Mask) -> Mask:

@@ -17,7 +17,9 @@ LUMA = 0.3, 0.59, 0.11
 # An outline's colours make up at least this share of the silhouette's rim.
 OUTLINED = 0.6
 # A part that has more than this share of its pixels over its parent turns on it, as a turret does.
-LIES_ON = 0.5
+LIES_ON = 0.65
+# The share of its length for which a limb touches its parent, if it lies along that.
+LIES_ALONG = 0.7
 
 
 def beside(grid: NDArray[Any], steps: tuple[tuple[int, int], ...] = SIDES) -> NDArray[Any]:
@@ -75,7 +77,7 @@ def on_lattice(x: float, y: float, on_pixel: bool | None = None) -> tuple[float,
 
 
 def likely_joint(part: Mask, parent: Mask) -> tuple[float, float]:
-    """Guess where a part turns: a turret about its thickest place, a limb about one end."""
+    """Guess where a part turns: a turret about its thickest place, a limb where it joins on."""
     points, depth = middles(part), depths(part)
     thickness, centre = int(depth.max()), points.mean(axis=0)
     axis = np.linalg.eigh(np.cov(points.T, bias=True).reshape(2, 2))[1][:, 1]
@@ -85,11 +87,12 @@ def likely_joint(part: Mask, parent: Mask) -> tuple[float, float]:
     if (has_hub and (part & parent).sum() > LIES_ON * len(points)) or not parent.any():
         return on_lattice(*core.mean(axis=0).tolist())
     contact = middles(part & (parent | touching(parent, SIDES + CORNERS)))
-    towards = (contact if len(contact) else middles(parent)).mean(axis=0)
-    lean = float((towards - centre) @ axis)
-    # A limb that lies along its parent hangs from its upper end.
-    way = np.sign(lean if abs(lean) > np.ptp(along) / 8 else -axis[1] or 1)
-    overlaps = (part & parent).any()
-    # Where they only meet, the joint is on the seam, so that the limb stays on as it turns.
-    end = points[along * way >= (along * way).max() - (2 * thickness - 1 if overlaps else 1)]
-    return on_lattice(*end.mean(axis=0).tolist())
+    contact, towards = contact if len(contact) else points, middles(parent).mean(axis=0)
+    if (part & parent).any() and np.ptp(contact @ axis) > LIES_ALONG * np.ptp(along):
+        # A limb that lies along its parent hangs from its upper end, or from its inner one.
+        way = np.sign(-axis[1] if abs(axis[1]) > 0.5 else (towards - centre) @ axis) or 1
+        end = points[along * way >= (along * way).max() - (2 * thickness - 1)]
+        return on_lattice(*end.mean(axis=0).tolist())
+    innermost = contact[np.hypot(*(contact - towards).T).argmin()]
+    seam = contact[np.hypot(*(contact - innermost).T) <= thickness + 1]
+    return on_lattice(*seam.mean(axis=0).tolist())
