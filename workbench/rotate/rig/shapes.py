@@ -83,7 +83,7 @@ def likely_joint(part: Mask, parent: Mask) -> tuple[float, float]:
     axis = np.linalg.eigh(np.cov(points.T, bias=True).reshape(2, 2))[1][:, 1]
     along = (points - centre) @ axis
     core = middles(depth == thickness)
-    has_hub = np.ptp((core - centre) @ axis) <= 2 * thickness
+    has_hub = np.ptp((core - centre) @ axis) <= thickness
     if (has_hub and (part & parent).sum() > LIES_ON * len(points)) or not parent.any():
         return on_lattice(*core.mean(axis=0).tolist())
     contact = middles(part & (parent | touching(parent, SIDES + CORNERS)))
