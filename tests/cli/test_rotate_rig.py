@@ -32,7 +32,8 @@ def point(sheet, name, frame):
     data = json.loads(Path(sheet).read_text())
     (keys,) = (each["keys"] for each in data["meta"]["slices"] if each["name"] == name)
     (key,) = (each for each in keys if each["frame"] == frame)
-    return key["offset"]["x"], key["offset"]["y"]
+    anchor, size = data["frames"][frame]["anchor"], data["frames"][frame]["sourceSize"]
+    return tuple(round(key["exact"][a] - anchor[a] * size[side], 2) for a, side in ("xw", "yh"))
 
 
 def test_a_pose_turns_a_layer_by_its_name(run):
@@ -83,7 +84,9 @@ def test_a_cart_draws_an_animation_by_its_frame(run):
     (x, y), drawn = map(int, turned.pivot), turned.frames[0, 1, ..., 3] > 0
     with play("game.p8") as game:
         game.step(2)
-        assert np.array_equal(np.argwhere(game.screen != 14), np.argwhere(drawn) + (64 - y, 64 - x))
+        assert np.array_equal(
+            np.argwhere(game.screen != 14), np.add(np.argwhere(drawn), (64 - y, 64 - x))
+        )
 
 
 def test_each_direction_is_turned_from_the_nearest_drawing(run):

@@ -27,7 +27,7 @@ from workbench.rotate.rig.model import MOST_PARTS, Part, Rig, RigPoint, Source
 from workbench.rotate.rig.plan import plan
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.rig.reaching import limbs_above, reach
-from workbench.rotate.rig.shapes import beside
+from workbench.rotate.rig.shapes import beside, touching
 from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Keyframe, Motion, Track
 from workbench.rotate.setup_files import encode_setup, read_setup
@@ -85,7 +85,7 @@ def test_saving_the_art_again_keeps_the_rig(tmp_path):
     rig = read_setup(tmp_path / "robot.rotation")[1].rig
     assert (list(rig.named), rig.pose) == (["base", "mount", "lens", "hat"], setup.rig.pose)
     layered(path, ROBOT[:3])
-    with pytest.raises(WorkbenchError, match="'lens'.* has no layer 'gun/lens'"):
+    with pytest.raises(WorkbenchError, match=r"'lens'.* has no layer 'gun/lens'"):
         turn_rig(tmp_path / "robot.rotation", [0])
 
 
@@ -111,7 +111,7 @@ def test_a_joint_neither_gapes_nor_slips_and_the_rest_holds_still(tmp_path, meth
     for frames in turned.rendered:
         assert len({each.points["part"] for each in frames}) == 1
         for each in frames:
-            assert label_regions(each.picture.cells != CLEAR, False, at_corners=False)[1] == 1
+            assert label_regions(each.picture.cells != CLEAR, False)[1] == 1
         bodies = {each.cels["body"].patch.within((-30, -30, 30, 30)).tobytes() for each in frames}
         assert len(bodies) == 1
 
@@ -125,6 +125,16 @@ def test_a_cut_closes_both_outlines(tmp_path):
     rim = is_drawn & ~beside(is_drawn).all(axis=0)
     assert (body[rim] == COLOURS[0]).all() and not is_drawn[:, 11:].any()
     assert np.array_equal(body[:, :9], WAVING_RGBA[:, :9])
+
+
+def test_a_bent_limb_has_a_closed_outline_with_no_whisker(tmp_path):
+    sheet, setup = flat(tmp_path / "waving.png")
+    setup = with_arm(sheet, setup)
+    for angle in range(-80, 81, 20):
+        cells = reel(sheet, posed(setup, part_angle=angle)).pictures[0][0].cells
+        is_drawn = cells != CLEAR
+        assert (cells[is_drawn & ~beside(is_drawn).all(axis=0)] == 0).all(), angle
+        assert touching(touching(cells > 0))[cells == 0].all(), angle
 
 
 def test_the_hole_behind_a_patch_takes_the_colour_round_it(tmp_path):

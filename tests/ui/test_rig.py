@@ -164,7 +164,7 @@ def test_a_part_and_a_drawing_come_from_files_that_are_followed(window, tmp_path
         assert lab.setup.rig.named["hat"].joint == (x - 5, y - 3)
         Image.new("RGBA", (3, 3), BLUE).save(tmp_path / "hat.png")
         driver.until(lambda: (lab.puppet.art.palette == BLUE).all(axis=1).any())
-        (tmp_path / "hat.png").unlink()
+        (tmp_path / "hat.png").write_bytes(b"half saved")
         driver.until(lambda: "the part 'hat'" in lab.problem)
         click(driver, "sidebar/###Remove")
         assert not lab.problem

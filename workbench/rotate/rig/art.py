@@ -13,23 +13,20 @@ from workbench.errors import WorkbenchError
 from workbench.formats.blending import NORMAL
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
-from workbench.rotate.finding import Packed
 from workbench.rotate.light.lighting import Lighting
 from workbench.rotate.rig import cutting
 from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, Source
 from workbench.rotate.rig.paints import Paints
-from workbench.rotate.rig.shapes import Mask, beside, inks_of, middles, on_lattice
+from workbench.rotate.rig.seams import Seam, seam_between
+from workbench.rotate.rig.shapes import Mask, middles, on_lattice
 from workbench.rotate.rig.sources import LoadSheet, Piece, Reader, masks_of
 from workbench.rotate.rig.stacking import from_above, slices_of
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Setup
 from workbench.rotate.shadows import without_painted
 from workbench.rotate.sheet import Sheet, load_sheet
-from workbench.rotate.sprite import Patch, Pose, Sprite
+from workbench.rotate.sprite import Pose, Sprite
 from workbench.rotate.stacks import Solid, Stack
-
-# The thickest limb, in pixels from its middle, whose joint gets a plug.
-LARGEST_PLUG = 24
 
 
 class Aspect(NamedTuple):
@@ -49,8 +46,8 @@ class PartArt:
     clip: Clip
     # What takes the first one's place once a part that was cut out has moved: its outline closed.
     loose: Aspect | None = None
-    # A disc that lies under the joint, where the part and its parent only meet end to end.
-    plug: Patch | None = None
+    # Where it meets its parent.
+    seam: Seam | None = None
     mode: int = NORMAL
     lifts: tuple[int, ...] = ()
     # For a stack, one for each frame. Its one aspect is then its view from above.
@@ -98,7 +95,7 @@ def assemble(sheet: Sheet, setup: Setup, load: LoadSheet = load_sheet) -> Art:
         if part.stack:
             parts[part.name] = _with_solids(parts[part.name], rig, part, part.stack, reader, paints)
         elif part.parent and rig.named[part.parent].stack:
-            parts[part.name] = replace(parts[part.name], plug=None)
+            parts[part.name] = replace(parts[part.name], seam=None)
     points = {}
     for point in rig.points:
         if not (place := point.place or reader.slice_place(point.name)):
@@ -149,7 +146,7 @@ def _with_solids(
         Solid([Sprite(each, paints.palette) for each in frame], stack)
         for frame in zip(*slices, strict=True)
     )
-    return replace(art, aspects=art.aspects[:1], plug=None, solids=tuple(solids))
+    return replace(art, aspects=art.aspects[:1], seam=None, solids=tuple(solids))
 
 
 @contextmanager
@@ -182,13 +179,15 @@ def _part_art(
     aspects = [aspect(own, joint)]
     for drawing, piece in zip(part.drawings, drawings, strict=True):
         aspects.append(aspect(piece, pivot_in(drawing, piece, own, joint), drawing.angle / 360))
-    radius, plug = _plug(own, pieces[part.parent], joint, paints) if part.parent else (0, None)
+    seam = seam_between(own, pieces[part.parent], joint, paints) if part.parent else None
     if whole := wholes.get(part.name):
         at = joint[0] - own.corner[0], joint[1] - own.corner[1]
         pairs = zip(own.frames, whole.frames, strict=True)
-        frames = np.stack([cutting.closed(*each, at, radius + 1) for each in pairs])
+        frames = np.stack(
+            [cutting.closed(*each, at, seam.radius + 1 if seam else 0) for each in pairs]
+        )
         loose = aspect(replace(own, frames=frames), joint)
-    return PartArt(joint, aspects, own.clip, loose, plug, own.mode, own.lifts)
+    return PartArt(joint, aspects, own.clip, loose, seam, own.mode, own.lifts)
 
 
 def pivot_in(drawing: Redrawn, piece: Piece, first: Piece, joint: Pair) -> Pair:
@@ -212,26 +211,3 @@ def pivot_in(drawing: Redrawn, piece: Piece, first: Piece, joint: Pair) -> Pair:
 def _lies_alike(pose: Pose, own: Mask, other: Mask, corner: Point) -> bool:
     middle, turned = (middles(each).mean(axis=0) + corner for each in (own, other))
     return math.dist(turned - pose.pivot, pose.to_screen(*middle)) < 2
-
-
-def _plug(own: Piece, parent: Piece, joint: Pair, paints: Paints) -> tuple[float, Patch | None]:
-    """Return a limb's radius at its joint, and a disc that fills the wedge that opens there."""
-    (x, y), side = map(math.floor, joint), LARGEST_PLUG
-    bounds = x - side, y - side, x + side + 1, y + side + 1
-    mine, theirs = (
-        replace(each, frames=each.frames[:1]).within(bounds).frames[0] for each in (own, parent)
-    )
-    rows, columns = np.indices(mine.shape) - side + 0.5
-    distance = np.hypot(columns + x - joint[0], rows + y - joint[1])
-    radius = float(distance[(mine == 0) & (theirs == 0)].min(initial=side))
-    disc = distance < radius
-    if not ((disc & (mine == 0)).any() and (disc & (theirs == 0)).any()):
-        return radius, None
-    inks = inks_of(np.where(mine != 0, mine, theirs))
-    colours: Packed = mine[disc & (mine != 0)]
-    paint = colours[~np.isin(colours, inks)]
-    found, counts = np.unique(paint if len(paint) else colours, return_counts=True)
-    cells = np.where(disc, found[counts.argmax()], np.uint32(0))
-    if len(inks):
-        cells[disc & ~beside(disc).all(axis=0)] = inks[0]
-    return radius, Patch(paints.slots(cells), -side, -side, bool(joint[0] % 1)).cropped()

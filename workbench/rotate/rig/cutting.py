@@ -41,6 +41,8 @@ def sever(colours: Packed, lasso: Mask) -> Severed:
     paint = drawn & ~ink
     # The part takes its outline along, wherever exactly the lasso ran.
     hole = (lasso & drawn) | (ink & touching(lasso & paint))
+    # It leaves what outlines only the rest, which would stick out of it as a whisker.
+    hole &= ~(_stranded(ink, paint & hole) & touching(paint & ~hole))
     hole |= _stranded(ink & ~hole, paint & ~hole) & touching(hole, SIDES + CORNERS)
     hole &= ~_crumbs(hole, lasso)
     filled = hole & (

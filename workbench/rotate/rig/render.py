@@ -115,11 +115,10 @@ class Renderer:
             for name in sorted(placed, key=lambda each: placed[each].order)
         }
         for name, each in placed.items():
-            plug = self.art.parts[name].plug
-            if plug and each.is_bent and each.pin == each.pose.pivot and whole.scale == 1:
-                lower = min(name, each.part.parent, key=lambda it: placed[it].order)
-                both = PartCel(_moved(plug, points[name], on_pixel)), PartCel(cels[lower].patch)
-                cels[lower] = cels[lower]._replace(patch=self.flatten(both))
+            seam = self.art.parts[name].seam
+            if seam and each.is_bent and each.pin == each.pose.pivot:
+                meeting = cels[name].patch, cels[each.part.parent].patch, points[name]
+                cels[name] = cels[name]._replace(patch=seam.sealed(*meeting, whole.scale))
         return Rendered(self.flatten(cels.values()).cropped(), cels, points, is_exact)
 
     def flatten(self, cels: Iterable[PartCel]) -> Patch:
