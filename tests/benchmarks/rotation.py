@@ -51,9 +51,9 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def drag_times():
+def drag_times(sheet, setup):
     """Return the panel's CPU time for each frame of a drag of the angle, by view."""
-    drawn, results, sheet = [], {}, busy_picture(64)
+    drawn, results = [], {}
 
     class Timed(PANEL):
         def draw(self):
@@ -62,7 +62,7 @@ def drag_times():
 
     def script(driver):
         panel, ctx = driver.panel("rotation"), driver.ctx
-        panel.lab.load(sheet, whole_setup(sheet))
+        panel.lab.load(sheet, setup)
         for view in "Turn", "Compare":
             panel.show(view)
             driver.frames(5)
@@ -97,7 +97,8 @@ def main():
     for sheet in map(busy_picture, (256, 512, 1024)):
         seconds = bake_seconds(sheet, whole_setup(sheet), 8)
         show(f"8 directions of {sheet.name}", f"{seconds:.1f} s, {peak_megabytes():.0f} MB")
-    for view, times in drag_times().items():
+    sheet = busy_picture(64)
+    for view, times in drag_times(sheet, whole_setup(sheet)).items():
         figures = f"{statistics.mean(times):.1f} ms, {np.percentile(times, 99):.1f} ms"
         show(f"Dragging the angle on 64x64 in {view}, mean and p99", figures)
     with printouts() as run:

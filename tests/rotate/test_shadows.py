@@ -21,7 +21,7 @@ def with_shadow(colour, offset, body=BODY):
 @pytest.mark.parametrize("colour", ["#00000060", "#303040", "#000000"])
 def test_a_marked_shadow_is_found_with_its_offset(colour, offset):
     frame, shade = with_shadow(colour, offset)
-    assert colour in rim_colours(frame[np.newaxis])[:2]
+    assert colour in rim_colours(frame)[:2]
     found = painted_pixels(frame, colour)
     # In the outline's own colour, a pixel in a corner could be either, and is kept.
     assert not (found & ~shade).any() and (shade & ~found).sum() <= 2 * (colour == "#000000")

@@ -14,6 +14,7 @@ from workbench.cli.rotate_light import LightPicks
 from workbench.cli.rotate_request import Opened, TurnRequest
 from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks
+from workbench.cli.rotate_stack import StackPicks, shadow_fields, stack_fields
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import CART_SUFFIXES
 from workbench.formats.outputs import listed
@@ -102,6 +103,22 @@ def rotate(
     pose: Annotated[
         list[str] | None, option("Hold a rig's part, or a layer: turret=90deg.", "PART=A")
     ] = None,
+    stack: Annotated[
+        bool, flag("--stack", "Take its cells, frames or layers as the slices of a solid.")
+    ] = False,
+    slices: Annotated[
+        str | None, option("What to stack, in an Aseprite file.", "frames|layers")
+    ] = None,
+    reverse: Annotated[bool, flag("--reverse", "Stack the slices in the other order.")] = False,
+    rise: Annotated[str | None, option("Pixels from slice to slice. Default: 1.", "N")] = None,
+    outline: Annotated[str | None, option("Draw a line round a stack.", "RRGGBB")] = None,
+    shade_sides: Annotated[bool, flag("--shade-sides", "Darken a stack's sides.")] = False,
+    shadow: Annotated[bool, flag("--shadow", "Cast a shadow that does not turn.")] = False,
+    shadow_at: Annotated[str | None, option("Its offset. Default: 2,2.", "X,Y")] = None,
+    shadow_colour: Annotated[str | None, option("Default: 00000080.", "RRGGBBAA")] = None,
+    painted_shadow: Annotated[
+        str | None, option("Take out the art's own shadow, and cast it afresh.", "RRGGBB")
+    ] = None,
     parts: Annotated[bool, flag("--parts", "Put each part or layer alone on the sheet.")] = False,
     keep_light: Annotated[
         bool | None,
@@ -178,9 +195,14 @@ def rotate(
     }
     is_packed = pack or reuse is not None
     request = TurnRequest(
-        Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent),
+        Picks(rect, cell, margin, spacing, frames, tag, duration, tile, span, transparent, stack),
         RigPicks(pose or (), drawing or (), parts),
         LightPicks(keep_light, lamp, normal_map),
+        StackPicks(
+            stack,
+            stack_fields(slices, reverse, rise, outline, shade_sides),
+            shadow_fields(shadow, shadow_at, shadow_colour, painted_shadow),
+        ),
         {key: value for key, value in chosen.items() if value is not None},
         method,
         exports.ExportOptions(zoom, is_packed, separate, animate, trim, padding, max_size, name),
@@ -196,7 +218,7 @@ def rotate(
     _, sheet, setup, puppet = sprite
     if compare and not setup.rig.is_plain:
         raise WorkbenchError(
-            "--compare judges one sprite, with no parts, drawings, light or shadow"
+            "--compare judges one sprite, with no parts, drawings, slices, light or shadow"
         )
     if output and parts:
         _save_parts(request, sprite, output, force)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from workbench.cli.rotate_light import LightPicks
 from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks, open_selection
+from workbench.cli.rotate_stack import StackPicks
 from workbench.errors import about
 from workbench.progress import Report, unreported
 from workbench.rotate.exports import ExportOptions, Note, check_before_turning
@@ -35,6 +36,7 @@ class TurnRequest:
     picks: Picks
     rig: RigPicks
     light: LightPicks
+    stack: StackPicks
     # The fields of a Setup that options gave.
     chosen: dict[str, Any]
     method: str | None
@@ -55,7 +57,8 @@ class TurnRequest:
     def open(self, source: Path, note: Note) -> Opened:
         sheet, setup = open_selection(source, self.picks, note)
         with about(source):
-            setup = self.rig.drawn(self._applied(self.rig.posed(sheet, setup)))
+            setup = self.rig.posed(sheet, self.stack.applied(sheet, setup))
+            setup = self.rig.drawn(self._applied(setup))
             puppet = puppet_of(sheet, setup)
             puppet.check(setup)
         is_unscaled = "scale" not in self.chosen and setup.scale == 1 and not sheet.rom

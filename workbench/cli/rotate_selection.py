@@ -23,6 +23,7 @@ from workbench.rotate.opening import (
 from workbench.rotate.selection import Selection, span_size
 from workbench.rotate.setups import Setup, middle_of
 from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.rotate.slicing import guess_cells
 from workbench.rotate.sprite import CLEAR, TILE
 
 
@@ -40,6 +41,8 @@ class Picks:
     tile: str | None
     span: str | None
     transparent: str | None
+    # Whether the cells are to be a stack's slices.
+    stack: bool = False
 
     def __post_init__(self) -> None:
         if self.in_tiles and self.in_pixels:
@@ -95,6 +98,8 @@ def _narrowed(sheet: Sheet, whole: Setup, picks: Picks) -> Setup:
         return replace(
             whole.selecting(corners=first.selection.corners, size=first.size), pivot=first.pivot
         )
+    if picks.stack and picks.frames:
+        return replace(whole, grid=guess_cells(sheet.colours(whole.selection)))
     cell = _as_sheet(sheet, whole) if picks.frames else None
     return replace(whole, grid=cell.grid) if cell else whole
 
@@ -112,7 +117,7 @@ def _remarks(sheet: Sheet, setup: Setup, picks: Picks) -> Iterator[str]:
         yield f"{sheet.colour_text(key)} is taken as transparent; --transparent -1 keeps it"
     elif picks.transparent is None and key == CLEAR and (ground := flat_ground(sheet)) != CLEAR:
         yield f"its background, {sheet.colour_text(ground)}, is kept; --transparent edge clears it"
-    takes_part = setup.playground or picks.in_pixels or picks.frames
+    takes_part = setup.playground or picks.in_pixels or picks.frames or picks.stack
     if not takes_part and (first := _as_sheet(sheet, setup)):
         (x, y), (width, height), grid = first.selection.corners[0], first.size, first.grid
         how = f"--rect {x},{y},{width},{height} takes its first sprite"
@@ -163,7 +168,10 @@ def _in_pixels(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
     if picks.cell is None:
         return setup
     grid = Grid(parse_size(picks.cell), picks.margin, picks.spacing)
-    return _cells(sheet, setup, grid, (x, y, width, height), picks.frames)
+    # An empty slice is a gap in a stack, and is kept.
+    last = int(np.prod(grid.counts((width, height)))) - 1
+    frames = picks.frames or (f"0-{last}" if picks.stack and last > 0 else None)
+    return _cells(sheet, setup, grid, (x, y, width, height), frames)
 
 
 def _cells(

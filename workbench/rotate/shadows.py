@@ -95,13 +95,10 @@ def _outside(inked: Mask, clear: Mask) -> Mask:
     return np.isin(labels, labels[inked & touching(clear)])
 
 
-def rim_colours(frames: Packed) -> list[str]:
-    """Return the colours that could be a painted shadow, the likeliest first.
-
-    They are those that meet transparency in any of the frames, indexed `[frame, y, x]`.
-    """
-    column = np.pad(frames, ((0, 0), (1, 1), (1, 1))).reshape(-1, frames.shape[2] + 2)
-    rim = column[(column != 0) & touching(column == 0)]
+def rim_colours(colours: Packed) -> list[str]:
+    """Return the colours at a frame's edge, which could be its shadow, the likeliest first."""
+    padded = np.pad(colours, 1)
+    rim = padded[(padded != 0) & touching(padded == 0)]
     # All the alphas of a translucent colour are one choice.
     kinds = np.where(rim < OPAQUE, rim & ~np.uint32(OPAQUE), rim)
     _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)

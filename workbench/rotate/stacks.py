@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.rotate import voxels
 from workbench.rotate.rig.paints import Paints
-from workbench.rotate.rig.shapes import Mask, touching
+from workbench.rotate.rig.shapes import CORNERS, SIDES, Mask, beside, touching
 from workbench.rotate.selection import ColourName
 from workbench.rotate.sprite import (
     CLEAR,
@@ -26,6 +26,8 @@ from workbench.rotate.sprite import (
     Sprite,
     nearest,
 )
+
+Slices = Literal["frames", "layers"]
 
 LEAST_RISE, MOST_RISE = 0.25, 8
 # Of one stack. MagicaVoxel's largest model has this many.
@@ -45,7 +47,7 @@ class Stack:
     """What the user chose."""
 
     # With "frames", the selection's cells are the slices, or if it has one, the file's frames.
-    slices: Literal["frames", "layers"] = "frames"
+    slices: Slices = "frames"
     # Whether the first slice is the top one.
     reverse: bool = False
     # Pixels from one slice to the next.
@@ -197,14 +199,14 @@ class Solid:
         y, x = np.divmod(cells, columns - 4)
         here, up = ((numbers + 1) * rows + y + 2) * columns + x + 2, rows * columns
         around = here[:, np.newaxis] + AROUND @ (1, columns)
-        below, beside, above = (self._filled.take(around + step) for step in (-up, 0, up))
-        is_open = ~beside[:, abs(AROUND).sum(axis=1) == 1].all(axis=1)
-        is_steep = above.sum(axis=1) > STEEP * np.maximum(below.sum(axis=1), beside.sum(axis=1))
+        below, level, above = (self._filled.take(around + step) for step in (-up, 0, up))
+        is_open = ~level[:, abs(AROUND).sum(axis=1) == 1].all(axis=1)
+        is_steep = above.sum(axis=1) > STEEP * np.maximum(below.sum(axis=1), level.sum(axis=1))
         tops = np.array([self._levels(n, pose.scale)[-1] for n in range(len(self._slices))])
         is_side = is_steep | (self._filled.take(here + up) & is_open) | (levels < tops[numbers])
         # Only the empty cells in front count, or the two faces of a thin wall would cancel out.
         on_screen = AROUND @ pose.matrix.T
-        across, down = (~beside @ (on_screen * (on_screen[:, 1:] > 0.01))).T
+        across, down = (~level @ (on_screen * (on_screen[:, 1:] > 0.01))).T
         return is_side, -across - LIT_FROM * down
 
 
@@ -237,11 +239,10 @@ def _in_clusters(is_side: Mask, leftward: NDArray[np.float64]) -> NDArray[np.int
 
     A steep slope is tops and sides by turns, which would come out as stripes. It counts as a side.
     """
-    is_side = is_side.copy()
-    is_side[1:-1] |= is_side[:-2] & is_side[2:]
-    lean = leftward * is_side
-    lean[1:-1] += lean[:-2] + lean[2:]
-    return np.asarray(is_side * (2 - (lean > 0)))
+    lean, found = leftward * is_side, np.pad(is_side, ((2, 2), (0, 0)))
+    far_above, above, _, below, far_below = (found[n : n + len(lean)] for n in range(5))
+    is_side = is_side | above & (below | far_below) | far_above & below
+    return np.asarray(is_side * (2 - (lean + beside(lean, SIDES + CORNERS).sum(axis=0) > 0)))
 
 
 def _outlined(patch: Patch, ink: int, ground: NDArray[np.signedinteger]) -> Patch:

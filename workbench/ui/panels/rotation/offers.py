@@ -9,9 +9,11 @@ from imgui_bundle import imgui
 
 from workbench.rotate.opening import first_setup, flat_ground, without_ground
 from workbench.rotate.selection import Selection
+from workbench.rotate.slicing import is_strip
 from workbench.rotate.sprite import CLEAR
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.panels.rotation.stack_controls import stack_it
 from workbench.ui.widgets import controls
 
 
@@ -55,6 +57,13 @@ class Offers:
     def _find(self) -> Iterator[Suggestion]:
         lab, sheet, selection = self.lab, self.lab.sheet, self.lab.setup.selection
         first, ground = self._guess()
+        width, height = size = sheet.pages(selection.described).size
+        if lab.setup.rig.is_plain and height > width and is_strip(size):
+            yield Suggestion(
+                "This looks like slices. Stack them###Slices",
+                "MagicaVoxel exports a model as a column of slices",
+                partial(stack_it, lab, lab.setup.rig.parts[0]),
+            )
         is_first = (selection.corners, selection.size) == (first.corners, first.size)
         if is_first and first.size != sheet.pages(first.described).size:
             yield Suggestion(

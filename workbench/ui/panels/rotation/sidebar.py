@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from workbench.rotate.pico8.tiles import SHEET_TILES
 from workbench.rotate.resizing import LARGEST_SCALE, SMALLEST_SCALE
+from workbench.rotate.rig.model import Source
 from workbench.rotate.selection import span_size
 from workbench.rotate.setups import middle_of
 from workbench.rotate.sprite import TILE, nearest, rgba_of
@@ -21,6 +22,7 @@ from workbench.ui.panels.rotation.pictures import (
     mark_pivot,
     marked_pixels,
 )
+from workbench.ui.panels.rotation.stack_controls import StackControls
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import PixelCanvas
@@ -59,6 +61,7 @@ class Sidebar:
     ) -> None:
         self.lab, self._draw_light = lab, draw_light
         self.picker, self.offers = Picker(lab), Offers(lab, make_rig)
+        self.stacks = StackControls(lab)
         self.sprite_canvas = PixelCanvas()
         self._sprite: Memo[None] = Memo()
 
@@ -75,7 +78,7 @@ class Sidebar:
         spare = room.y - (animated + self.offers.count()) * imgui.get_frame_height_with_spacing()
         has_sheet = not is_whole or self.offers.may_be_sheet or bool(lab.problem)
         wanted = self.picker.wanted_size((room.x, room.y * SHEET_SHARE))[1]
-        has_sprite = not has_sheet or (spare - wanted > em(9) and not (is_whole or lab.problem))
+        has_sprite = not has_sheet or (spare - wanted > em(7) and not (is_whole or lab.problem))
         if has_sheet:
             self.picker.draw((room.x, max(wanted if has_sprite else spare, em(3)) // 1))
         self.offers.draw()
@@ -98,8 +101,12 @@ class Sidebar:
             sprite_controls.draw_facing(lab)
             sprite_controls.draw_selection(lab)
         sprite_controls.draw_transparency(lab)
+        parts = lab.setup.rig.parts
+        imgui.begin_disabled(all(each.stack for each in parts))
         sprite_controls.draw_method(lab, baking)
+        imgui.end_disabled()
         self._draw_light()
+        self.stacks.draw(next((each for each in parts if each.source == Source()), parts[0]))
 
     def _draw_angle(self) -> None:
         """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""
@@ -163,7 +170,7 @@ class Sidebar:
         self.lab.change(flip_x=flip_x, flip_y=flip_y)
 
     def _draw_sprite(self, overlays: set[str]) -> None:
-        lab, canvas, sprite = self.lab, self.sprite_canvas, self.lab.sprite
+        lab, canvas, sprite = self.lab, self.sprite_canvas, self.stacks.as_drawn()
         self._sprite.get(sprite, lambda: canvas.show(rgba_of(sprite.colours, sprite.palette)))
         canvas.ground = lab.ground
         with canvas.view("sprite") as view:

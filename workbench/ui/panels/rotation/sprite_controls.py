@@ -28,7 +28,8 @@ ALL_FRAMES = "All frames"
 
 def has_frames(lab: Lab) -> bool:
     selection = lab.setup.selection
-    count = len(selection.corners) * len(lab.sheet.pages(selection.described).frames)
+    cells = 1 if any(each.stack for each in lab.setup.rig.parts) else len(selection.corners)
+    count = cells * len(lab.sheet.pages(selection.described).frames)
     return max(count, len(lab.frames), len(lab.setup.rig.motions)) > 1
 
 

@@ -11,6 +11,7 @@ from workbench.rotate.rig.model import Pair, Part
 from workbench.rotate.rig.tracks import Channel
 from workbench.ui.panels.rotation.rig.editor import RigEditor
 from workbench.ui.panels.rotation.sprite_controls import draw_method
+from workbench.ui.panels.rotation.stack_controls import StackControls, rows_for
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -20,7 +21,9 @@ FIRST_LIMITS = -90.0, 90.0
 LARGEST = 9999
 
 
-def draw_sidebar(editor: RigEditor, add_drawing: Callable[[], object]) -> None:
+def draw_sidebar(
+    editor: RigEditor, stacks: StackControls, add_drawing: Callable[[], object]
+) -> None:
     draw_method(editor.lab)
     _draw_list(editor)
     point, part = editor.point, editor.part
@@ -42,15 +45,18 @@ def draw_sidebar(editor: RigEditor, add_drawing: Callable[[], object]) -> None:
             editor.put(place)
     if not editor.point:
         _draw_settings(editor, editor.part)
-        _draw_drawings(editor, add_drawing)
+        stacks.draw(editor.part)
+        if not editor.part.stack:
+            _draw_drawings(editor, add_drawing)
         imgui.separator_text(f"On frame {editor.lab.step}" if editor.lab.motion else "Pose")
         _draw_posture(editor, editor.part.name)
 
 
 def _draw_list(editor: RigEditor) -> None:
     rig, chosen = editor.rig, (editor.point or editor.part).name
+    below = 13 + rows_for(editor.lab, editor.part)
     height = max(
-        imgui.get_content_region_avail().y - 13 * imgui.get_frame_height_with_spacing(), em(6)
+        imgui.get_content_region_avail().y - below * imgui.get_frame_height_with_spacing(), em(6)
     )
     if not imgui.begin_list_box("##parts", (-1, height)):
         return

@@ -16,6 +16,7 @@ from workbench.ui.panels.rotation.rig.board import HINTS, Board
 from workbench.ui.panels.rotation.rig.editor import JOINTS, LASSO, POINT, POSE, RigEditor
 from workbench.ui.panels.rotation.rig.source_dialog import SourceDialog
 from workbench.ui.panels.rotation.rig.timeline import KeyGrid
+from workbench.ui.panels.rotation.stack_controls import StackControls
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
@@ -25,7 +26,7 @@ TOOLS = {
     LASSO: (icons.ICON_FA_SCISSORS, imgui.Key.l),
     POINT: (icons.ICON_FA_CROSSHAIRS, imgui.Key.o),
 }
-SAMPLES = "tank", "fighter"
+SAMPLES = "tank", "fighter", "fire_engine"
 
 
 class RigView:
@@ -34,6 +35,7 @@ class RigView:
         self.lab, self._show = lab, show
         self.editor = RigEditor(lab)
         self.board, self.timeline = Board(self.editor), KeyGrid(self.editor)
+        self.stacks = StackControls(lab)
 
     def reset(self) -> None:
         self.editor.tool, self.editor.chosen = POSE, ""
@@ -94,7 +96,7 @@ class RigView:
             *under(
                 "Rig",
                 *(
-                    Command(f"Open the sample {name}", partial(self._open, name))
+                    Command(f"Open the sample {name.replace('_', ' ')}", partial(self._open, name))
                     for name in SAMPLES
                 ),
             ),
@@ -115,7 +117,7 @@ class RigView:
         self.timeline.draw()
 
     def draw_sidebar(self) -> None:
-        parts.draw_sidebar(self.editor, self.add_drawing)
+        parts.draw_sidebar(self.editor, self.stacks, self.add_drawing)
 
     def _draw_tools(self) -> None:
         editor, lab = self.editor, self.lab
