@@ -116,7 +116,7 @@ MACHINES = {
         "workbench.machines.pico8.debug",
         _shared_saves,
         load_kernels="workbench.machines.pico8.first_start:load_kernels",
-        revision=2,
+        revision=3,
         has_buttons=True,
         counts_cycles=True,
     ),

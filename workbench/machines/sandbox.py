@@ -5,6 +5,7 @@ that its machine builds, and every Python callable stays behind a Lua function o
 """
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -20,6 +21,13 @@ LuaValue = Any
 
 def refuse_attribute(_owner: object, _name: object, _is_setting: bool) -> NoReturn:
     raise AttributeError("Python attributes are out of reach")
+
+
+@cache
+def _bytecode(path: Path) -> bytes:
+    """Compile one of our Lua files. Parsing them all would be most of the time of a restart."""
+    dump = luajit().LuaRuntime(encoding=None).eval("function(...) return string.dump(assert(load(...))) end")
+    return bytes(dump(path.read_bytes(), f"@{path.name}".encode()))
 
 
 class Sandbox:
@@ -40,7 +48,7 @@ class Sandbox:
 
     def run(self, path: Path, *arguments: object) -> LuaValue:
         """Run one of our own Lua files, which receives the arguments as `...`."""
-        return self.lua.execute(path.read_bytes(), *arguments, name=f"@{path.name}".encode())
+        return self.lua.execute(_bytecode(path), *arguments)
 
     def key_order(self, lowest_index: int, charge: LuaValue = None) -> LuaValue:
         """Return the repeatable `pairs` and `next` of `order.lua`."""

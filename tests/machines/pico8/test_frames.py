@@ -212,3 +212,9 @@ def test_skipping_frames_is_the_same_as_stepping():
 )
 def test_a_carts_own_main_loop_is_not_a_slow_start(code, is_starting):
     assert play(boot(code), [0] * 3)[-1].starting == is_starting
+
+
+def test_a_button_that_is_held_through_a_restart_is_no_new_press():
+    """The manual: btnp is true if the button was not down in the last frame, or after 15 frames."""
+    frames = play(boot("function _update() if (btnp(4)) printh(1) run()\nend"), [0] + [16] * 17)
+    assert [number for number, frame in enumerate(frames) if frame.log] == [1, 16]

@@ -220,7 +220,8 @@ class Pico8:
     def _obey(self, why: bytes | None) -> None:
         if why == b"switched":
             try:
-                self.program = self._start()
+                holds, self.program = self.program.rt.holds(), self._start()
+                self.program.rt.keep_holds(*holds)
             except WorkbenchError as error:
                 self._ended, self._fault = True, Fault(str(error))
         elif why in (b"failed", b"stopped"):

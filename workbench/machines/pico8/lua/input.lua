@@ -39,6 +39,18 @@ function rt.poll(rate)
   polled, seen, stale = held, 0, false
 end
 
+-- A button that is held through `run` or `load` is no new press, so the next program is told of it.
+function rt.holds()
+  local counts = {}
+  for button = 0, 31 do counts[button + 1] = frames_held[button] or 0 end
+  return polled, unpack(counts)
+end
+
+function rt.keep_holds(held, ...)
+  polled = held
+  for button = 0, 31 do frames_held[button] = select(button + 1, ...) end
+end
+
 function rt.refresh_held() held_in_ram[0] = current end
 
 function rt.poll_once(rate)

@@ -19,7 +19,7 @@
 -- maths.lua      Random numbers
 --   reseed
 -- input.lua      Buttons
---   report_buttons poll poll_once refresh_held
+--   report_buttons poll poll_once refresh_held holds keep_holds
 -- faults.lua     Errors
 --   call_stack describe_error report_fault report_coroutine
 -- footprint.lua  The estimate of memory
