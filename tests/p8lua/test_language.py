@@ -164,3 +164,16 @@ def test_a_fault_carries_the_call_stack():
     )
     assert [(name, at.line) for name, at in fault.stack] == [("ship:move", 3), ("_init", 6)]
     assert [name for name, _ in fault_of("function f() g() end f()").stack] == ["f", "main chunk"]
+
+
+def test_a_pairs_loop_obeys_deletions_metamethods_and_the_carts_own_pairs():
+    code = """
+    t={5,b=2,a=1,c=3}
+    for k,v in pairs(t) do t.b=nil printh(k..v) end
+    for k in pairs(nil) do printh("never") end
+    for k,v in pairs(setmetatable({},{__pairs=function() return ipairs{7} end})) do printh(k..v) end
+    function pairs(n) return function(last,i) if (i<last) return i+1,"x"
+    end,n,0 end
+    for k,v in pairs(2) do printh(k..v) end
+    """
+    assert printed(code) == ["15", "a1", "c3", "17", "1x", "2x"]

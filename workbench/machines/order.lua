@@ -91,23 +91,27 @@ local function remaining_keys(t, listed)
   return keys
 end
 
--- A walk is { table, keys past the list or false while in the list, position }.
-local function step(walk)
-  local t, keys, position = walk[1], walk[2], walk[3] + 1
+-- A walk's state is the keys past the list, or false while in the list, and a position in either.
+-- Returns the new state, and then the key and the value, or nothing more at the end.
+local function advance(t, keys, position)
+  position = position + 1
   if not keys then
     local value = rawget(t, position)
-    if value ~= nil then
-      walk[3] = position
-      return position, value
-    end
+    if value ~= nil then return false, position, position, value end
     keys, position = remaining_keys(t, position - 1), 1
-    walk[2] = keys
   end
   local key = keys[position]
-  if key == nil then return nil end
-  walk[3] = position
+  if key == nil then return keys, position - 1 end
   local value = rawget(t, key)
-  if value == nil then return step(walk) end
+  if value == nil then return advance(t, keys, position) end
+  return keys, position, key, value
+end
+
+-- A walk is { table, keys, position }.
+local function step(walk)
+  local keys, position, key, value = advance(walk[1], walk[2], walk[3])
+  walk[2], walk[3] = keys, position
+  if key == nil then return nil end
   return key, value
 end
 
@@ -160,5 +164,5 @@ function order.first(t)
   return least, rawget(t, least)
 end
 
-order.serial = serial
+order.serial, order.advance = serial, advance
 return order

@@ -26,7 +26,11 @@ def refuse_attribute(_owner: object, _name: object, _is_setting: bool) -> NoRetu
 @cache
 def _bytecode(path: Path) -> bytes:
     """Compile one of our Lua files. Parsing them all would be most of the time of a restart."""
-    dump = luajit().LuaRuntime(encoding=None).eval("function(...) return string.dump(assert(load(...))) end")
+    dump = (
+        luajit()
+        .LuaRuntime(encoding=None)
+        .eval("function(...) return string.dump(assert(load(...))) end")
+    )
     return bytes(dump(path.read_bytes(), f"@{path.name}".encode()))
 
 

@@ -27,6 +27,21 @@ from workbench.p8lua.sites import (
 OBSERVERS = ("stat", "flip", "yield")
 # The built-ins that the debugger traces to their callers: they write, cost cycles or wait.
 TRACED = {*CHANGES_RAM, *CHANGES_TABLES, *OBSERVERS, *"coresume count foreach split sqrt".split()}
+# For a loop over one of these built-ins: the locals that hold its state, the code for a step,
+# and the values of its variables.
+WALKS = {
+    "all": (
+        "index,item",
+        "index,item=advance(items,index,item) if item==nil then break end",
+        ["item"],
+    ),
+    "pairs": (
+        "keys,index",
+        "local rest,place,name,item=advance(items,keys,index) if name==nil then break end "
+        "keys,index=rest,place",
+        ["name", "item"],
+    ),
+}
 # Below the smallest 16.16 step. Lua 5.2 takes a step of 0 as counting down, and LuaJIT as up.
 ZERO_STEP = "-2^-200"
 
@@ -315,18 +330,19 @@ class Emitter(ExpressionEmitter):
         return f"{' '.join(parts)} end"
 
     def generic_for(self, node: n.GenericFor) -> str:
+        """As plain `for`s, the two commonest loops would make a table each time they start."""
         names = ",".join(map(self.spelling, node.variables))
-        match node.variables, node.values:
-            case [_], [n.Call(target=n.Index() as callee, arguments=[items], method=None)] if (
-                last_name(callee) == "all"
-            ):
-                # As a plain `for`, this commonest of loops would make a table each time it starts.
+        match node.values:
+            case [n.Call(target=n.Index() as callee, arguments=[items], method=None)] if last_name(
+                callee
+            ) in WALKS and len(node.variables) <= len(WALKS[last_name(callee)][2]):
                 self.cycles += op.CALL
-                self.imports["begin_all"] += 1
-                start = f"begin_all({self.prefix(callee)},{self.value(items).text})"
-                step = "index,item=advance(items,index,item) if item==nil then break end"
-                body = f"{step} local {names}=item {self.for_body(node, op.CALL)}"
-                return f"do local advance,items,index,item={start} while true do {body} end end"
+                self.imports[begin := f"begin_{last_name(callee)}"] += 1
+                start = f"{begin}({self.prefix(callee)},{self.value(items).text})"
+                state, step, results = WALKS[last_name(callee)]
+                values = ",".join(results[: len(node.variables)])
+                body = f"{step} local {names}={values} {self.for_body(node, op.CALL)}"
+                return f"do local advance,items,{state}={start} while true do {body} end end"
         values = self.values(node.values)
         return f"for {names} in {values} do {self.for_body(node, op.CALL)} end"
 

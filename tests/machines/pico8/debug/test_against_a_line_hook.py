@@ -127,7 +127,7 @@ class Program:
         for _ in range(dice.randint(1, 3)):
             name = dice.choice(NAMES)
             kinds = ["local", "assign", "call", *["yield"] * yields * 2]
-            kinds += ["if", "if", "for", "all", "while", "repeat", "closure", "_ENV"] * bool(depth)
+            kinds += ["if", "if", "for", "in", "while", "repeat", "closure", "_ENV"] * bool(depth)
             self.statement(dice.choice(kinds), name, scope, depth - 1, yields)
         return scope
 
@@ -149,8 +149,9 @@ class Program:
                 self.say("else")
                 self.block(scope, depth, yields)
             self.say("end")
-        elif kind in ("for", "all"):
-            head = f"={dice.randint(1, 3)},2" if kind == "for" else " in all({4,5})"
+        elif kind in ("for", "in"):
+            walk = dice.choice(["all", "pairs", "ipairs"])
+            head = f"={dice.randint(1, 3)},2" if kind == "for" else f" in {walk}({{4,5}})"
             # Between two passes, we still show the variable that Lua has dropped.
             self.say(f"for {name}{head} do", scope | {name: "skipped"})
             inner = self.block(scope | {name: "local"}, depth, yields)

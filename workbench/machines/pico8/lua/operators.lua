@@ -246,5 +246,5 @@ function op.results(...) return ... end
 function op.invoke(object, method, ...) return object[method](object, ...) end
 
 op.text, op.checked, op.key, op.list, op.overrun = text, checked, rt.key, rt.list, rt.overrun
-op.begin_all = rt.begin_all
+op.begin_all, op.begin_pairs = rt.begin_all, rt.begin_pairs
 rt.operators = op

@@ -6,7 +6,7 @@
 -- numbers.lua    Conversions to and from 16.16
 --   num int raw fixed truncate parse decimal tostr metamethod
 -- order.lua      The repeatable order of keys
---   pairs key serial nothing
+--   pairs begin_pairs key serial nothing
 -- scheduler.lua  Frames and coroutines
 --   start starting frame wait overrun suspend unpause run run_aside call_global threads
 --   resume_depth thread_number has_looped cpu system_cpu rate achieved_rate seconds
