@@ -9,6 +9,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 from PIL import Image, ImageDraw, ImageFont
 
+from tests.rotate.rigs import FIGHTER
 from tests.rotate.samples import FROG, SAMPLE, SHIP, SWORD, sprite_of
 from tests.ui.driver import drive
 from workbench.resources import asset
@@ -77,6 +78,17 @@ def photograph_rotation(ui, folder):
     ui.until(lambda: ui.workspace.panels["rotation"].lab.ready_bake)
     look_away(ui)
     save(ui, "bake")
+
+
+def photograph_rig(ui):
+    ui.workspace.open(FIGHTER)
+    panel = ui.workspace.panels["rotation"]
+    panel.show("Rig")
+    panel.lab.show_frame(5)
+    panel.rig.editor.chosen = "sword"
+    ui.frames(3)
+    ui.until(panel.ready)
+    save(ui, "rig")
 
 
 def photograph_inspector(ui, folder):
@@ -177,6 +189,7 @@ def script(ui, folder):
     ui.screenshot()
     animate(ui)
     photograph_rotation(ui, folder)
+    photograph_rig(ui)
     photograph_inspector(ui, folder)
     photograph_party(ui)
     photograph_console(ui)

@@ -14,9 +14,12 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+from tests.rotate.rigs import FIGHTER, TANK
 from tests.rotate.samples import COLOURS, FROG, SWORD
 from tests.test_docs import ROOT, blocks
 from workbench.cli.rotate import app
+from workbench.rotate import turn_rig
+from workbench.rotate.sheet import load_sheet
 from workbench.rotate.sprite import rgba_of
 
 ENGINES = "phaser3", "phaser", "pixi.js"
@@ -157,3 +160,43 @@ def test_the_manuals_lines_play_several_sprites_in_one_game(folder, engine):
         held = [(frame, len(list(run)) * STEP) for frame, run in groupby(seen)]
         # The first and the last are cut short.
         assert held[1:-1] == ([(1, 140), (2, 100), (0, 60), (1, 140)] if frames[1:] else []), name
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_phaser_puts_a_turret_on_a_hull_by_the_manuals_lines(tmp_path):
+    # The hull turns about its corner, so the turret is right only if its point was read.
+    setup = json.loads(TANK.read_text()) | {"source": str(TANK.with_suffix(".aseprite"))}
+    setup["rig"]["parts"][0]["joint"] = [12, 10]
+    (tmp_path / "tank.rotation").write_text(json.dumps(setup))
+    line = [tmp_path / "tank.rotation", "--parts", "--bake", 4, "-o", tmp_path / "tank.png"]
+    assert CliRunner().invoke(app, list(map(str, line)), catch_exceptions=False).exit_code == 0
+    (code,) = blocks(ROOT / "docs/rigs.md", "js")
+    (tmp_path / "sprites.js").write_text(
+        f"const sprites = [() => {{ {code} return {{preload, create}} }}];"
+    )
+    node(tmp_path, "play.js", CHROMIUM, "phaser", 160, 128, STEP, 2)
+
+    layers, wanted = (
+        load_sheet(TANK.with_suffix(".aseprite")).layered.layers,
+        Image.new("RGBA", (160, 128)),
+    )
+    for name, degrees in ("hull", 90), ("turret", 180):
+        canvas, (cel,) = Image.new("RGBA", (32, 32)), layers[name].frames
+        canvas.paste(Image.fromarray(cel.pixels), cel.corner)
+        wanted.alpha_composite(canvas.rotate(degrees), (100 + 6 - 16, 80 - 4 - 16))
+    assert np.array_equal(Image.open(tmp_path / "shot_1.png").convert("RGBA"), wanted)
+
+
+def test_another_reader_finds_a_rigs_layers_and_points(tmp_path):
+    line = [str(FIGHTER), "--tag", "swing", "--angle", "0", "-o", str(tmp_path / "f.aseprite")]
+    assert CliRunner().invoke(app, line, catch_exceptions=False).exit_code == 0
+    found, turned = (
+        node(tmp_path, "load.js", "ase-parser", "f.aseprite"),
+        turn_rig(FIGHTER, [0], "swing"),
+    )
+    assert [len(each["cels"]) for each in found["frames"]] == [7] * 12
+    (keys,) = (each["keys"] for each in found["slices"] if each["name"] == "tip")
+    assert len(keys) > 8
+    for key in keys:
+        place = key["x"] + key["pivot"]["x"], key["y"] + key["pivot"]["y"]
+        assert np.allclose(place, turned.points["tip"][0, key["frameNumber"]] - 0.5, atol=0.51)

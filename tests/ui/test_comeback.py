@@ -20,6 +20,7 @@ from workbench.resources import asset, user_folders
 from workbench.rotate.methods import SPR_R
 from workbench.rotate.setups import Retouch
 from workbench.ui.drafts import Drafts, Snapshot, as_it_is
+from workbench.ui.panels.rif.compare_tab import CompareTab
 
 CTRL = imgui.Key.mod_ctrl
 RETOUCH = Retouch((0, 0, 0), Fraction(1, 8), 3.5, 3.5, "#ff004d")
@@ -215,3 +216,38 @@ def test_quitting_asks_if_no_draft_can_be_written(visit, sheet):
         assert "not being kept" in ui.workspace.errors[""]
 
     visit(script, "rotation", files=[sheet])
+
+
+def test_the_inspectors_tabs_and_edits_outlive_files_that_change_or_go(visit, tmp_path):
+    names = "changed.rif", "gone.rif", "plain.rif"
+    changed, gone, plain = (shutil.copy(asset("rif/lighthouse.rif"), tmp_path / it) for it in names)
+    edits = []
+
+    def work(ui):
+        panel = ui.panel("rif")
+        for path in changed, gone, plain, tmp_path:
+            panel.open(path)
+        for tab in panel.tabs[1:3]:
+            tab.document.write_byte(40, tab.document.data[40] ^ 1)
+            edits.append(bytes(tab.document.data))
+        panel.tabs[3].set_palette(panel.tabs.palettes.known[1])
+        panel.tabs.add(CompareTab(panel.tabs[1], plain))
+        panel.tabs.select(panel.tabs[1])
+        ui.frames(3)
+
+    def come_back(ui):
+        panel = ui.panel("rif")
+        assert [tab.name for tab in panel.tabs][1:] == [
+            *names,
+            tmp_path.name,
+            "changed.rif and plain.rif",
+        ]
+        assert [tab.document.data for tab in panel.tabs[1:3]] == edits
+        assert [each.name for each in panel.unsaved()] == ["changed.rif", "gone.rif"]
+        assert panel.tabs[3].palette is panel.tabs.palettes.known[1]
+        assert panel.current is panel.tabs[1] and panel.current.files.edited.conflict
+
+    visit(work, "rif")
+    changed.write_bytes(changed.read_bytes() + b"\n")
+    gone.unlink()
+    visit(come_back, "rif")

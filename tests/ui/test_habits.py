@@ -45,7 +45,7 @@ def test_every_panel_has_the_standard_commands_and_short_menus(window):
                 *panel.tasks,
             }
 
-    window(script, ["glass", "rotation", "console"])
+    window(script, ["glass", "rotation", "rif", "console"])
 
 
 def test_the_welcome_row_leads_to_the_party_and_can_be_dismissed_for_good(window):

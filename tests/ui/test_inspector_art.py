@@ -104,9 +104,9 @@ def test_new_fill_and_crop(window, tmp_path):
     def script(driver):
         panel, ctx = driver.panel("rif"), driver.ctx
         ctx.key_press(CTRL + imgui.Key.n)
-        ctx.item_input_value("//###dialog/##Width", 6)
+        ctx.item_click("//###dialog/##Width")
+        ctx.key_chars_replace("6")
         ctx.item_input_value("//###dialog/##Height", 6)
-        driver.answer("Create")
         picture = panel.current.picture
         assert not picture.shows_numbers
         driver.drag(picture.canvas, (0.5, 0.5), (5.5, 5.5))

@@ -41,7 +41,8 @@ class RifDocument:
         self.override: Override | None = None
         # Goes up whenever the picture may have changed.
         self.revision = 0
-        self._saved = data
+        # What `modified` compares with.
+        self.saved = data
         self._done: list[list[Splice]] = []
         self._undone: list[list[Splice]] = []
         self._step: list[Splice] = []
@@ -70,7 +71,7 @@ class RifDocument:
         readable = self.shown if self.pixels_held else b""
         self.image = rif.decode_rows(readable, self.geometry, self.palette)
         self._counts: list[int] | None = None
-        self.modified = self.data != self._saved
+        self.modified = self.data != self.saved
         self.revision += 1
 
     @property
@@ -204,7 +205,7 @@ class RifDocument:
             self.refresh()
 
     def mark_saved(self) -> None:
-        self._saved, self.modified = bytes(self.data), False
+        self.saved, self.modified = bytes(self.data), False
 
     def _set_byte(self, offset: int, value: int) -> None:
         if self.shown[offset] == value:

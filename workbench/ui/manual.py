@@ -14,7 +14,7 @@ from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
 CONTENTS = "index.md"
-LESSONS = "rotation", "inspector", "party", "debugger"
+LESSONS = "rotation", "rig", "inspector", "party", "debugger"
 PICTURE = re.compile(r"(!\[[^]]*\]\()([^)]+)")
 # In em, and as a share of the window's width.
 WIDTH, MOST_SHARE = 44, 0.33

@@ -15,7 +15,7 @@ from workbench.formats.repairs import repair_all
 from workbench.formats.sheets import PICTURE_SUFFIXES, suffix_of
 from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.commands import Command
+from workbench.ui.commands import Command, under
 from workbench.ui.panels.rif.palettes import NamedPalette
 from workbench.ui.panels.rif.tab import Tab, Tabs
 from workbench.ui.theme import em
@@ -75,13 +75,14 @@ class FolderTab(Tab):
         self.thumbnails.palette, self.thumbnails.cells = palette.colours, {}
 
     def commands(self) -> Sequence[Command]:
-        return [
+        return under(
+            "Picture",
             *(
                 Command(f"Convert all to {kind}…", partial(self.ask_convert, kind))
                 for kind in FORMATS
             ),
             Command("Repair all…", self.ask_repair),
-        ]
+        )
 
     def ask_convert(self, kind: str) -> None:
         title, then = (

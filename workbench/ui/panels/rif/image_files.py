@@ -32,7 +32,8 @@ from workbench.watching import Watch
 
 
 class ImageFiles:
-    def __init__(self, tab: DocumentTab) -> None:
+    def __init__(self, tab: DocumentTab, known: bytes | None = None) -> None:
+        """`known` is as for an EditedFile."""
         self.tab = tab
         self.workspace = tab.workspace
         # For a source in another format, which saving must leave alone: how it is fitted.
@@ -40,14 +41,14 @@ class ImageFiles:
         self.edited: EditedFile[bytes] | None = None
         self._palette_watch: Watch | None = None
         if tab.source:
-            self._follow(tab.source)
+            self._follow(tab.source, known)
 
     @property
     def path(self) -> Path | None:
         return self.tab.source if self.fitting is None else None
 
-    def _follow(self, source: Path) -> None:
-        self.edited = EditedFile(self.workspace.watch(source), self._read)
+    def _follow(self, source: Path, known: bytes | None = None) -> None:
+        self.edited = EditedFile(self.workspace.watch(source), self._read, known)
         self._palette_watch = self.workspace.watch(palette_path(source))
 
     def use_palette_beside(self) -> None:
@@ -67,6 +68,11 @@ class ImageFiles:
             self.use_palette_beside()
 
     def reload(self) -> None:
+        self.load()
+        self.workspace.errors.pop(self.tab.tabs.key, None)
+        self.workspace.notify(f"Reloaded {self.tab.name}")
+
+    def load(self) -> None:
         tab, edited = self.tab, self.edited
         assert edited is not None
         data = edited.reload()
@@ -75,8 +81,6 @@ class ImageFiles:
                 picture = read_as_sheet(edited.path).picture
                 data = rif.encode_rif(self.fitting.apply(picture, tab.palette.colours).image)
             tab.document = open_rif(data, tab.palette.colours, tab.document.prefer_repaired)
-        self.workspace.errors.pop(tab.tabs.key, None)
-        self.workspace.notify(f"Reloaded {edited.path.name}")
 
     def draw_conflict(self) -> None:
         if self.edited and self.edited.conflict and controls.conflict_notice():

@@ -11,7 +11,8 @@ from workbench.errors import WorkbenchError
 from workbench.formats.rif_diagnosis import has_wrong_length
 from workbench.pixels.image import IndexedImage
 from workbench.ui import theme
-from workbench.ui.commands import CTRL, SHIFT, Command
+from workbench.ui.commands import Command, Standard, under
+from workbench.ui.memo import Memo
 from workbench.ui.panels.rif import details, findings, swatches, toolbar
 from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.panels.rif.compare_tab import ask_to_compare, draw_compare_choices
@@ -33,9 +34,17 @@ BYTES_SHARE, TABLES_HEIGHT = 0.34, 38
 
 
 class ImageTab(DocumentTab):
-    def __init__(self, tabs: Tabs, name: str, data: bytes, source: Path | None = None) -> None:
+    def __init__(
+        self,
+        tabs: Tabs,
+        name: str,
+        data: bytes,
+        source: Path | None = None,
+        known: bytes | None = None,
+    ) -> None:
         super().__init__(tabs, name, data, source)
-        self.files = ImageFiles(self)
+        self.files = ImageFiles(self, known)
+        self._frozen: Memo[bytes] = Memo()
         self.picture = PictureView()
         self.sheet = SheetView(plain_grid(self.document.image))
         self.bytes = BytesView()
@@ -48,6 +57,12 @@ class ImageTab(DocumentTab):
     def is_unsaved(self) -> bool:
         """Whether closing the tab would lose its edits, or the last copy of a deleted RIF."""
         return self.modified or (self.is_gone and self.files.path is not None)
+
+    @property
+    def frozen_data(self) -> bytes:
+        """A copy of the file's bytes, which another thread may read."""
+        document = self.document
+        return self._frozen.get((document, document.revision), lambda: bytes(document.data))
 
     @property
     def is_ready(self) -> bool:
@@ -100,24 +115,49 @@ class ImageTab(DocumentTab):
         document, files, picture = self.document, self.files, self.picture
         others = [key for key in ("rotation", "console") if key in self.workspace.panels]
         return (
-            Command("Save", files.save, CTRL + imgui.Key.s),
-            Command("Save as…", files.save_as, CTRL + SHIFT + imgui.Key.s),
-            Command("Export…", files.ask_export, CTRL + imgui.Key.e),
-            Command("Compare with a file…", partial(ask_to_compare, self)),
-            *(
-                Command(f"Send to {self.workspace.panels[key].title}", partial(self._send, key))
-                for key in others
+            Standard.SAVE(files.save),
+            Standard.SAVE_AS(files.save_as),
+            Standard.EXPORT(files.ask_export),
+            Standard.UNDO(document.undo, document.can_undo),
+            Standard.REDO(document.redo, document.can_redo),
+            *under(
+                "Edit",
+                *(
+                    Command(it.name, partial(picture.use, it), it.key, ticked=it is picture.tool)
+                    for it in TOOLS
+                ),
             ),
-            Command("Undo", document.undo, CTRL + imgui.Key.z, document.can_undo),
-            Command("Redo", document.redo, CTRL + imgui.Key.y, document.can_redo),
-            *(Command(tool.name, partial(picture.use, tool), tool.key) for tool in TOOLS),
-            *(Command(f"View: {mode}", partial(picture.show_mode, mode)) for mode in MODES),
-            Command("Crop to the selection", self.crop, enabled=bool(self.selection)),
-            Command("Slot numbers on or off", picture.toggle_numbers),
-            Command("Sprite sheet on or off", self.sheet.toggle),
-            Command("Send the cells to Rotation", self.send_cells, enabled=self.sheet.is_on),
-            Command("Fit the picture", picture.canvas.fit),
-            Command("Repair", self.repair.apply, enabled=bool(self.repair.offers)),
+            *under(
+                "Edit", Command("Crop to the selection", self.crop, enabled=bool(self.selection))
+            ),
+            *under(
+                "View",
+                *(
+                    Command(
+                        f"View: {it}", partial(picture.show_mode, it), ticked=it == picture.mode
+                    )
+                    for it in MODES
+                ),
+            ),
+            *under(
+                "View",
+                Command("Slot numbers", picture.toggle_numbers, ticked=picture.shows_numbers),
+                Command("Sprite sheet", self.sheet.toggle, ticked=self.sheet.is_on),
+                Command("Fit the picture", picture.canvas.fit),
+            ),
+            *under(
+                "Picture",
+                Command("Repair", self.repair.apply, enabled=bool(self.repair.offers)),
+                Command("Compare with a file…", partial(ask_to_compare, self)),
+            ),
+            *under(
+                "Picture",
+                *(
+                    Command(f"Send to {self.workspace.panels[key].title}", partial(self._send, key))
+                    for key in others
+                ),
+                Command("Send the cells to Rotation", self.send_cells, enabled=self.sheet.is_on),
+            ),
             *(
                 Command(finding.repair.label, partial(document.apply, finding.repair))
                 for finding in document.findings

@@ -17,7 +17,7 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import Picture, Quantized, index_colours
 from workbench.progress import Report
 from workbench.ui import theme
-from workbench.ui.commands import Command
+from workbench.ui.commands import Command, under
 from workbench.ui.panels.rif import colour_table
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.palettes import NamedPalette
@@ -111,10 +111,11 @@ class ImportTab(Tab):
             self.tabs.add(tab, instead_of=self)
 
     def commands(self) -> Sequence[Command]:
-        return (
+        return under(
+            "Picture",
             Command("Import", self.accept, enabled=self._job is None),
             Command(OWN_COLOURS, self.use_own_colours),
-            Command("Dither on or off", self.toggle_dither),
+            Command("Dither", self.toggle_dither, ticked=self.fitting.dither),
         )
 
     def draw(self) -> None:

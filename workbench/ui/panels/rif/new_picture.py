@@ -26,7 +26,7 @@ class NewPicture:
         imgui.same_line()
         self.height = controls.number_box("Height", self.height, 1, LONGEST_SIDE, "In pixels")
         self.is_transparent = imgui.checkbox("Transparent", self.is_transparent)[1]
-        if controls.primary("Create"):
+        if dialogs.confirm("Create"):
             shape = self.height, self.width
             mask = np.ones(shape, np.bool_) if self.is_transparent else None
             return partial(self.then, IndexedImage(np.zeros(shape, np.uint8), RIKO4, mask))

@@ -11,17 +11,20 @@ from imgui_bundle import imgui
 from workbench.errors import about
 from workbench.files import same_file
 from workbench.formats import pictures, rif
+from workbench.formats.json_files import fit
 from workbench.formats.palette_files import PALETTE_SUFFIXES, is_palette_file
 from workbench.formats.sheets import PICTURE_SUFFIXES, read_rif_file, suffix_of
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.quantize import count_slots, quantize
 from workbench.resources import asset
-from workbench.ui.commands import CTRL, Command
+from workbench.ui.commands import CTRL, Command, Standard, under
 from workbench.ui.destinations import Claim
+from workbench.ui.drafts import Snapshot, as_it_is
 from workbench.ui.panel import Panel
 from workbench.ui.panels.rif.folder_tab import FolderTab
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.import_tab import ImportTab
+from workbench.ui.panels.rif.kept_tabs import KeptTab, bring_back, kept
 from workbench.ui.panels.rif.new_picture import NewPicture
 from workbench.ui.panels.rif.palettes import NamedPalette
 from workbench.ui.panels.rif.picture_view import PENCIL
@@ -37,6 +40,8 @@ class InspectorPanel(Panel):
     key = "rif"
     title = "RIF inspector"
     icon = icons.ICON_FA_MAGNIFYING_GLASS
+    tasks = ("Picture",)
+    invitation = "Inspect a RIF"
     gestures = (
         *canvas.GESTURES,
         ("Click a pixel", "Select its byte"),
@@ -49,6 +54,7 @@ class InspectorPanel(Panel):
         self.tabs = Tabs(workspace, self.key)
         self._tab_bar = 0
         self._show_sample()
+        self._untouched = tuple(kept(self.tabs))
 
     @property
     def current(self) -> Tab:
@@ -133,16 +139,37 @@ class InspectorPanel(Panel):
         close = partial(self.close_tab, self.current)
         palettes, use = self.tabs.palettes, self.current.set_palette
         return (
-            Command("New…", self.ask_new, CTRL + imgui.Key.n),
-            Command("Open…", self.ask_open),
+            Standard.NEW(self.ask_new),
             *self.current.commands(),
-            *(
-                Command(f"Palette: {each.name}", partial(palettes.choose, each, use))
-                for each in palettes.known
+            *under("File", Command("Close the tab", close, CTRL + imgui.Key.w)),
+            *under(
+                "View/Palette",
+                *(
+                    Command(
+                        f"Palette: {it.name}",
+                        partial(palettes.choose, it, use),
+                        ticked=it is self.current.palette,
+                    )
+                    for it in palettes.known
+                ),
+                Command("Palette from a file…", partial(palettes.ask_open, use)),
             ),
-            Command("Palette from a file…", partial(palettes.ask_open, use)),
-            Command("Close the tab", close, CTRL + imgui.Key.w),
         )
+
+    def begin(self) -> None:
+        self.ask_open()
+
+    def snapshot(self) -> Snapshot | None:
+        states = tuple(kept(self.tabs))
+        files = tuple(Path(each.source) for each in states if each.source and each.kind != "folder")
+        return None if states == self._untouched else Snapshot(as_it_is, (states,), files)
+
+    def restore(self, state: object, files_changed: bool) -> None:
+        states = fit(state, list[KeptTab])
+        made = bring_back(self.tabs, states)
+        self.tabs[:] = list(filter(None, made)) or self.tabs
+        current = (tab for tab, each in zip(made, states, strict=True) if tab and each.is_current)
+        self.tabs.select(next(current, self.tabs[-1]))
 
     def unsaved(self) -> Sequence[Unsaved]:
         return unsaved_in(self.tabs)

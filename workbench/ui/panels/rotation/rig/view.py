@@ -73,7 +73,7 @@ class RigView:
                 Command("Add a drawing at another angle…", self.add_drawing, enabled=usable),
             ),
             *under(
-                "Rig",
+                "Rig/Tool",
                 *(
                     Command(
                         f"{name} tool",
