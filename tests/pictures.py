@@ -15,6 +15,9 @@ from tests.ui.driver import drive
 from workbench.resources import asset
 from workbench.rotate import turn_frames
 from workbench.rotate.methods import METHODS
+from workbench.rotate.reel import FrameStrip, turn_reel
+from workbench.rotate.rig.puppet import puppet_of
+from workbench.rotate.setup_files import read_setup
 from workbench.rotate.sprite import rgba_of
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
@@ -185,6 +188,17 @@ def draw_methods():
     picture.convert("RGB").save(FOLDER / "methods.png", optimize=True)
 
 
+def draw_stack():
+    sheet, setup = read_setup(asset("rigs/fire_engine.rotation"))
+    strip = FrameStrip(turn_reel(puppet_of(sheet, setup), setup, True), "", zoom=5)
+    frames = []
+    for patch in strip.frames:
+        frames.append(Image.new("RGBA", (strip.size[0] + 40, strip.size[1] + 40), "#9db59a"))
+        frames[-1].alpha_composite(Image.fromarray(strip.pixels(patch, False, False)), (20, 20))
+    first, *rest = (each.convert("RGB") for each in frames)
+    first.save(FOLDER / "stack.gif", save_all=True, append_images=rest, duration=90, loop=0)
+
+
 def script(ui, folder):
     ui.screenshot()
     animate(ui)
@@ -198,5 +212,6 @@ def script(ui, folder):
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     draw_methods()
+    draw_stack()
     with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:
         drive(partial(script, folder=Path(os.environ["XDG_DATA_HOME"])), size=SIZE)

@@ -119,6 +119,17 @@ def test_a_painted_shadow_does_not_turn(run):
     assert np.array_equal(pixels(Image.open("marked.png")), pixels(Image.open("cast.png")))
 
 
+def test_a_shadow_in_the_lowest_slice_can_be_marked_though_the_others_cover_it(run):
+    slices = rgba_of(np.concatenate([VAN[:1], VAN]), COLOURS)
+    slices[0] = 0
+    Image.fromarray(np.hstack(slices)).save("bare.png")
+    slices[0] = 0, 0, 0, 98
+    Image.fromarray(np.hstack(slices)).save("painted.png")
+    run("painted.png --stack --painted-shadow 000000 --angle 30deg -o a.png")
+    run("bare.png --stack --shadow-colour 00000062 --angle 30deg -o b.png")
+    assert np.array_equal(pixels(Image.open("a.png")), pixels(Image.open("b.png")))
+
+
 def test_a_cart_draws_the_stack_and_its_shadow(run):
     Path("van.p8").write_bytes(ship_cart(b"function _draw() cls(3) van(64,64,.25) printh(1) end"))
     run("row.png --stack --shadow --bake 8 --name van -o van.p8")

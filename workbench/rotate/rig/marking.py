@@ -9,6 +9,7 @@ from workbench.rotate.finding import Packed
 from workbench.rotate.rig.art import cut_pieces
 from workbench.rotate.rig.model import Rig
 from workbench.rotate.rig.sources import Reader
+from workbench.rotate.rig.stacking import slices_of
 from workbench.rotate.shadows import Shadow, marked, rim_colours
 from workbench.rotate.sprite import enclosing
 
@@ -28,12 +29,23 @@ def with_painted(rig: Rig, reader: Reader, colour: str, is_exact: bool = True) -
             f"no shadow is painted in {colour}: the colours at the edge are {', '.join(known)}"
         )
     painted = colour if is_exact and colour in alike else alike[0]
-    return replace(rig, shadow=marked(picture, rig.shadow or Shadow(), painted))
+    old = rig.shadow or Shadow()
+    new = marked(picture, old, painted)
+    # A stack's lies straight under it, and says nothing of the way that it falls.
+    is_flat = not any(each.stack for each in rig.parts)
+    return replace(rig, shadow=new if is_flat else replace(new, offset=old.offset))
 
 
 def _at_rest(rig: Rig, reader: Reader) -> Packed:
-    """Return the parts' first frames as they were painted, laid over each other."""
-    pieces = cut_pieces(replace(rig, shadow=None), reader)[0]
+    """Return the parts' first frames as they were painted, laid over each other.
+
+    Only the lowest slice of a stack can hold a shadow, so that stands for it.
+    """
+    rig = replace(rig, shadow=None)
+    pieces = cut_pieces(rig, reader)[0]
+    for part in rig.parts:
+        slices = slices_of(rig, part, part.stack, reader) if part.stack else []
+        pieces[part.name] = next((it for it in slices if it.frames.any()), pieces[part.name])
     bounds = enclosing(each.bounds for each in pieces.values())
     picture, *others = (
         replace(pieces[n], frames=pieces[n].frames[:1]).within(bounds).frames[0] for n in rig.named
