@@ -46,6 +46,8 @@ class Rendered:
     points: dict[str, Pair] = field(default_factory=dict)
     # False if a quick method stood in for a part that has not been turned yet.
     is_exact: bool = True
+    # How many pixels each of `points` was lifted by the stacks under it.
+    heights: dict[str, int] = field(default_factory=dict)
 
     def changed(self, symmetry: Symmetry) -> "Rendered":
         cels = {
@@ -109,7 +111,8 @@ class Renderer:
         ).on_pixel
         points = self._pin(placed, turned, whole, on_pixel)
         cels = self._shadow(puppet, (_moved(flat[it], points[it], on_pixel) for it in flat), whole)
-        points = self._raised(points, placed)
+        heights = self._heights(placed)
+        points = {name: (x, y - heights[name]) for name, (x, y) in points.items()}
         cels |= {
             name: PartCel(_moved(colours[name], points[name], on_pixel), self.art.parts[name].mode)
             for name in sorted(placed, key=lambda each: placed[each].order)
@@ -119,7 +122,7 @@ class Renderer:
             if seam and each.is_bent and each.pin == each.pose.pivot:
                 meeting = cels[name].patch, cels[each.part.parent].patch, points[name]
                 cels[name] = cels[name]._replace(patch=seam.sealed(*meeting, whole.scale))
-        return Rendered(self.flatten(cels.values()).cropped(), cels, points, is_exact)
+        return Rendered(self.flatten(cels.values()).cropped(), cels, points, is_exact, heights)
 
     def flatten(self, cels: Iterable[PartCel]) -> Patch:
         cels = list(cels)
@@ -146,8 +149,8 @@ class Renderer:
         patch = cast(list(flat), shadow, whole.scale, self.paints.slot(shadow.colour))
         return {free_name("shadow", puppet.rig.names): PartCel(patch)}
 
-    def _raised(self, points: dict[str, Pair], placed: Mapping[str, Placed]) -> dict[str, Pair]:
-        """Lift whatever hangs on a stack, joints and points, onto its top."""
+    def _heights(self, placed: Mapping[str, Placed]) -> dict[str, int]:
+        """Return how high each joint and point is. What hangs on a stack sits on its top."""
         heights: dict[str, int] = {"": 0}
 
         def top(name: str, place: Pair) -> int:
@@ -159,8 +162,7 @@ class Renderer:
 
         for name, each in placed.items():
             heights[name] = top(each.part.parent, each.pin)
-        heights |= {name: top(*each) for name, each in self.art.points.items()}
-        return {name: (x, y - heights[name]) for name, (x, y) in points.items()}
+        return heights | {name: top(*each) for name, each in self.art.points.items()}
 
     def _turn(self, puppet: Puppet, placed: Placed, report: Report, hurried: bool) -> _Turned:
         rig, method = puppet.rig, self.method

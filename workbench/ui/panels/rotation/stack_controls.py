@@ -41,13 +41,29 @@ def rows_for(lab: Lab, part: Part) -> int:
 
 def stack_it(lab: Lab, part: Part) -> None:
     """Make a part a stack. Where a file opened on its first cell, all of it is meant."""
-    setup, sheet, selection = lab.setup, lab.sheet, lab.setup.selection
-    if part.source == Source() and len(selection.corners) == 1 and not is_strip(setup.size):
-        size, first = sheet.pages(selection.described).size, first_setup(sheet, False).selection
-        is_first = (selection.corners, selection.size) == (first.corners, first.size)
-        if is_strip(size) or (is_first and not setup.playground):
-            setup = setup.selecting(corners=((0, 0),), size=size)
-    _change(lab, lambda: stacked(setup, _reader(lab, setup), part.name))
+
+    def make() -> Setup:
+        setup, reader = lab.setup, _reader(lab, lab.setup)
+        sheet, selection = reader.sheet(part.source), reader.selection(part.source)
+        if len(selection.corners) == 1 and not is_strip(selection.size) and sheet.rom is None:
+            first = first_setup(sheet, playground=False).selection
+            is_first = (selection.corners, selection.size) == (first.corners, first.size)
+            if is_first or is_strip(sheet.pages(selection.described).size):
+                setup = _with_whole_picture(lab, part)
+        return stacked(setup, _reader(lab, setup), part.name)
+
+    _change(lab, make)
+
+
+def _with_whole_picture(lab: Lab, part: Part) -> Setup:
+    setup, source, reader = lab.setup, part.source, _reader(lab, lab.setup)
+    size = reader.sheet(source).pages(reader.selection(source).described).size
+    if not (source.file or source.selection):
+        return setup.selecting(corners=((0, 0),), size=size)
+    whole = replace(reader.selection(source), corners=((0, 0),), size=size)
+    return replace(
+        setup, rig=with_part(setup.rig, part.name, source=replace(source, selection=whole))
+    )
 
 
 def _reader(lab: Lab, setup: Setup) -> Reader:
@@ -140,12 +156,13 @@ class StackControls:
         return f"{count} frame{'s' * (count > 1)}"
 
     def _choices(self, part: Part) -> Iterator[tuple[str, Callable[[], Setup]]]:
-        setup = self.lab.setup
+        setup, reader = self.lab.setup, _reader(self.lab, self.lab.setup)
+        selection = reader.selection(part.source)
         # All of a strip is on offer, though a click chose one cell or the file has since grown.
-        size = self.lab.sheet.pages(setup.selection.described).size
-        if part.source == Source() and is_strip(size) and size != area_of(setup.selection).size:
-            setup = setup.selecting(corners=((0, 0),), size=size)
-        reader = _reader(self.lab, setup)
+        size = reader.sheet(part.source).pages(selection.described).size
+        if is_strip(size) and size != area_of(selection).size:
+            setup = _with_whole_picture(self.lab, part)
+            reader, part = _reader(self.lab, setup), setup.rig.named[part.name]
         sheet, area = reader.sheet(part.source), area_of(reader.selection(part.source))
         take = partial(stacked, setup, reader, part.name)
         if (count := len(sheet.layered.layers)) > 1:

@@ -47,6 +47,7 @@ class Board:
         # The screen pixels that the canvas holds, counted from the pivot. A drag keeps them.
         self.bounds: Bounds = 0, 0, 1, 1
         self._preview = RigPreview(self.lab.workspace)
+        self._heights: dict[str, int] = {}
         self._at_rest: Memo[Puppet] = Memo()
         self._radius: Memo[int] = Memo()
         self._seen: Memo[list[Bounds]] = Memo()
@@ -66,8 +67,13 @@ class Board:
         """Turn a place from the pivot into the canvas's coordinates."""
         return place[0] + self._inset - self.bounds[0], place[1] + self._inset - self.bounds[1]
 
+    def _on_ground(self, place: Pair) -> Pair:
+        """Return what lies below a place that is as high as the chosen part or point."""
+        return place[0], place[1] + self._heights.get(self.editor.chosen, 0)
+
     def draw(self, size: tuple[float, float]) -> None:
         shown = self._show(size)
+        self._heights = shown.heights
         with self.canvas.view("rig", size) as view:
             origin = self.on_canvas((0, 0))
             mouse = view.mouse[0] - origin[0], view.mouse[1] - origin[1]
@@ -200,8 +206,10 @@ class Board:
         if editor.tool == LASSO:
             return
         editor.chosen = handle or under or editor.chosen
-        name = editor.part.name
+        name, mouse = editor.part.name, self._on_ground(mouse)
         if editor.tool == POINT and not handle:
+            solids = self.lab.puppet.art.parts[name].solids
+            mouse = mouse[0], mouse[1] + (solids[0].height(whole.scale) if solids else 0)
             editor.add_point(name, on_lattice(*whole.to_sprite(*mouse), on_pixel=True))
             self._holds_handle = True
         elif editor.tool != POSE:
@@ -209,7 +217,9 @@ class Board:
         elif io.key_ctrl:
             self._drag = gestures.shifting(editor, whole, name, mouse)
         elif handle:
-            self._drag = gestures.reaching(editor, whole, self._limbs(handle), handles[handle])
+            self._drag = gestures.reaching(
+                editor, whole, self._limbs(handle), self._on_ground(handles[handle])
+            )
         elif io.key_shift and (limbs := limbs_above(editor.rig, name)):
             self._drag = gestures.reaching(editor, whole, limbs, mouse)
         else:
@@ -225,7 +235,7 @@ class Board:
         if not view.held:
             self._trail = []
         if len(trail) > 1 and self._drag:
-            self._drag(mouse)
+            self._drag(self._on_ground(mouse))
         elif len(trail) > 1 and view.held:
             path = [view.to_screen(*self.on_canvas(each)) for each in trail]
             for colour, thickness in (SHADE, em(0.25)), (theme.TEXT, em(0.1)):
@@ -233,7 +243,8 @@ class Board:
                     list(path), colour, thickness, imgui.ImDrawFlags_.closed
                 )
         elif len(trail) > 1:
-            self._finish([self.whole.to_sprite(*each) for each in trail])
+            ground = trail if editor.tool == LASSO else map(self._on_ground, trail)
+            self._finish([self.whole.to_sprite(*each) for each in ground])
         self._drag = self._drag if view.held else None
 
     def _finish(self, places: list[Pair]) -> None:
