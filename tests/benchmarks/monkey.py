@@ -1,13 +1,18 @@
 """A seeded monkey drives the window while its files change beneath it. Needs Linux and a display.
 
-python -m tests.benchmarks.monkey [MINUTES [SEED]]
+python -m tests.benchmarks.monkey [MINUTES [SEED [WINDOWS]]]
+
+The minutes are shared between several windows, which are killed and quit by turns. Each must find
+the work that the last one left unsaved.
 """
 
 import ctypes
 import gc
+import multiprocessing
 import os
 import random
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -27,9 +32,11 @@ SAMPLES = {
     "sheet.png": "rotation/sheet.png",
     "viewer.lua": "riko4/viewer.lua",
     "picture.rif": "riko4/demo/owl_up.rif",
+    "tank.aseprite": "rigs/tank.aseprite",
+    "tank.rotation": "rigs/tank.rotation",
     "effect.py": "effects/ridges.py",
 }
-KEYS = "space enter escape tab delete x z p i m a _7 left_arrow up_arrow f4 f5 f7 f8 f10".split()
+KEYS = "space enter escape tab delete x z p i m a v j l o k _7 left_arrow up_arrow f4 f5 f7 f8 f10".split()
 CHORDS = "z y s e k o _0 _1 _2 _3 _4 _5".split()
 
 
@@ -38,6 +45,13 @@ class Monkey:
         self.ui, self.ctx, self.workspace = ui, ui.ctx, ui.workspace
         self.folder, self.dice = folder, random.Random(seed)
         self.actions = 0
+
+    def play(self, seconds):
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            self.act()
+            assert not self.workspace.faults, self.workspace.faults
+            assert not self.ctx.is_error()
 
     def act(self):
         self.actions += 1
@@ -138,6 +152,24 @@ def gl_objects():
     return sum(test(name) & 1 for test in tests for name in range(1, 100_000))
 
 
+def unsaved(ui):
+    shown = (each.name for panel in ui.workspace.panels.values() for each in panel.unsaved())
+    return {*shown, *(name for draft in ui.app.comeback.waiting for name in draft.unsaved)}
+
+
+def live(ui, folder, minutes, seed, is_killed):
+    record = folder.with_name("unsaved.txt")
+    left = set(record.read_text().splitlines()) if record.exists() else set()
+    assert left <= unsaved(ui), f"lost {left - unsaved(ui)}"
+    print(f"\nCame back to {sorted(left)}\n")
+    roam(ui, folder, minutes, seed)
+    settled = time.monotonic() + 4
+    ui.until(lambda: time.monotonic() > settled)
+    record.write_text("\n".join(unsaved(ui)))
+    if is_killed:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
 def roam(ui, folder, minutes, seed):
     engine = imgui.test_engine.get_io(hello_imgui.get_imgui_test_engine())
     # The engine's own log would grow all the while.
@@ -150,11 +182,7 @@ def roam(ui, folder, minutes, seed):
     )
     print("|--:|--:|--:|--:|--:|--:|--:|")
     for minute in range(1, minutes + 1):
-        until = time.monotonic() + 60
-        while time.monotonic() < until:
-            monkey.act()
-            assert not ui.workspace.faults, ui.workspace.faults
-            assert not ui.ctx.is_error()
+        monkey.play(45)
         monkey.tidy_up()
         gc.collect()
         # OpenGL answers only on the window's own thread, which is where captures run.
@@ -164,9 +192,14 @@ def roam(ui, folder, minutes, seed):
         pids = family(os.getpid())
         memory = f"{heap_megabytes():.0f} | {megabytes(pids[:1]):.0f} | {megabytes(pids):.0f}"
         print(f"| {minute} | {monkey.actions} | {memory} | {len(pids)} | {counts[0]} |", flush=True)
+        monkey.play(15)
 
 
-def main(minutes=10, seed=1):
+def open_window(*arguments):
+    drive(lambda ui: live(ui, *arguments), size=SIZE, remember=True)
+
+
+def main(minutes=10, seed=1, windows=5):
     with tempfile.TemporaryDirectory() as home:
         folder = Path(home, "my art")
         folder.mkdir()
@@ -177,7 +210,15 @@ def main(minutes=10, seed=1):
         os.environ.update(HOME=home, PATH="", XDG_CACHE_HOME=cache)
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
         os.chdir(folder)
-        drive(lambda ui: roam(ui, folder, minutes, seed), size=SIZE, remember=True)
+        for number in range(windows):
+            is_killed = number % 2 == 0 and number < windows - 1
+            arguments = folder, minutes // windows, seed * 100 + number, is_killed
+            window = multiprocessing.get_context("spawn").Process(
+                None, open_window, None, arguments
+            )
+            window.start()
+            window.join()
+            assert window.exitcode == -signal.SIGKILL * is_killed
 
 
 if __name__ == "__main__":

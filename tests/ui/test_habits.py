@@ -1,5 +1,6 @@
 """What people expect of any window: its menus, its keys, and a trackpad."""
 
+import threading
 from importlib import metadata
 
 import numpy as np
@@ -151,3 +152,18 @@ def test_riko4_in_debug_has_a_large_game_and_no_empty_panes(window):
         assert panel.viewport.canvas.last_view.zoom == 2
 
     window(script, ["console"], files=[asset("riko4/demo/fireflies.lua")])
+
+
+def test_quitting_asks_while_an_export_is_under_way(window):
+    def script(ui):
+        done, exits, leave = threading.Event(), [], ui.app.exit
+        ui.app.exit = lambda: exits.append(True)
+        ui.workspace.start("Exporting ship.png", lambda _: done.wait(60), print)
+        ui.app.leave()
+        assert not exits
+        ui.answer("Quit")
+        assert exits
+        ui.app.exit = leave
+        done.set()
+
+    window(script, ["glass"])

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -142,7 +143,13 @@ class App:
         """Exit. Unsaved work waits in drafts, and is asked about only if it cannot."""
         unsaved = [each for panel in self.panels.values() for each in panel.unsaved()]
         is_kept = self.comeback and self.comeback.keep_now()
-        self.workspace.after_saving([] if is_kept else unsaved, self.exit, "Discard and quit")
+        leave = partial(
+            self.workspace.after_saving, [] if is_kept else unsaved, self.exit, "Discard and quit"
+        )
+        if busy := [job.label for _, job, then in self.workspace.jobs if job.label and then]:
+            self.workspace.ask("Quit now?", f"{busy[0]} has not finished.", {"Quit": leave})
+        else:
+            leave()
 
     def _stored_size(self) -> tuple[int, int]:
         width = self.workspace.settings.get("window.width", DEFAULT_SIZE[0])

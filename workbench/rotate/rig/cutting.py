@@ -44,6 +44,7 @@ def sever(colours: Packed, lasso: Mask) -> Severed:
     # It leaves what outlines only the rest, which would stick out of it as a whisker.
     hole &= ~(_stranded(ink, paint & hole) & touching(paint & ~hole))
     hole |= _stranded(ink & ~hole, paint & ~hole) & touching(hole, SIDES + CORNERS)
+    hole |= _shreds(ink & ~hole, hole, drawn)
     hole &= ~_crumbs(hole, lasso)
     filled = hole & (
         _spanned(paint & ~hole & touching(hole, SIDES + CORNERS)) | _enclosed(hole, drawn)
@@ -70,6 +71,13 @@ def closed(part: Packed, whole: Packed, joint: tuple[float, float], radius: floa
     near = np.hypot(columns + 0.5 - joint[0], rows + 0.5 - joint[1]) <= radius
     gaps[rows[near], columns[near]] = False
     return np.where(gaps, _grown(part * np.isin(part, inks), gaps, fallback=inks[0]), part)
+
+
+def _shreds(ink: Mask, hole: Mask, drawn: Mask) -> Mask:
+    """Return the scraps of a thick outline that would be left lying on what was behind it."""
+    labels, _ = label_regions(ink, False)
+    belongs = ~touching(touching(hole, SIDES + CORNERS)) | ~beside(drawn).all(axis=0)
+    return ink & ~np.isin(labels, labels[ink & belongs])
 
 
 def _crumbs(hole: Mask, lasso: Mask) -> Mask:

@@ -271,6 +271,9 @@ class ExportDialog:
         workspace.settings.set("rotation.export", self.kind)
         if path != self.path:
             self.folder, self.stem = path.parent, path.stem
+        # They would only repeat the export's work beside it.
+        self.preview.abandon(None)
+        self.lab.turned.abandon(None)
         if self._parts_alone:
             self._save_parts(path, agreed)
             return

@@ -173,6 +173,8 @@ class RotationPanel(Panel):
 
     def _toggle_spin(self) -> None:
         self.lab.spinning, self._spun = not self.lab.spinning, self.lab.setup.angle
+        if self.view == RIG:
+            self._chosen_view = TURN
 
     def _toggle_snap(self) -> None:
         lab = self.lab
@@ -288,6 +290,10 @@ class RotationPanel(Panel):
     def _tick(self) -> None:
         self._prepare_redraw()
         lab = self.lab
+        if self.view == RIG:
+            # It shows the art as it was drawn, so that is the angle for an export to take.
+            lab.spinning = False
+            lab.spin_to(lab.setup.faces)
         if lab.spinning:
             self._spun += min(imgui.get_io().delta_time, 0.1) * TURNS_PER_SECOND
             steps = SPIN_STEPS if lab.setup.method.function else SLOW_SPIN_STEPS

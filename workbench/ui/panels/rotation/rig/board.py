@@ -89,7 +89,8 @@ class Board:
                 self._outline(view, cels[self.editor.part.name].patch)
             self._draw_bones(view, shown, handles, handle)
             corner_note(view, HINTS[self.editor.tool])
-            self.canvas.draw_true_size()
+            if self.editor.tool == POSE:
+                self.canvas.draw_true_size()
             if view.pressed:
                 self._press(mouse, handle, handles, under)
             elif self._trail:
