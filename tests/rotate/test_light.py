@@ -210,7 +210,7 @@ def test_what_stands_still_in_an_animation_does_not_flicker():
 
 
 def test_parts_share_one_lamp():
-    parts = [Sprite(each, PALETTE) for each in (egg(), egg(4, 4, lamp=0.25, first=4))]
+    parts = [Sprite(each, PALETTE) for each in (egg(), egg(6, 6, lamp=0.33, first=4))]
     study = study_light([[each] for each in parts], Light())
     assert abs(study.lamp - 0.375) < 0.02
     assert set(study.frames) == set(parts)

@@ -15,7 +15,7 @@ LAMPS, NEAR_LAMPS = np.arange(-3, 40) / 72, np.arange(-4, 5) / 96
 # In radians above the ground.
 HEIGHTS, USUAL_HEIGHT = np.linspace(0, 1.2, 25), 0.6
 # How much better than the first form another must fit, in units of doubt.
-FORM_DOUBT = 0.25
+FORM_DOUBT = 0.15
 # Artists most often light from the top left.
 USUAL_LAMP = 0.3
 # The light has its full effect if its direction explains this share of a ramp's variety.
@@ -30,6 +30,7 @@ FINE = 6
 DOUBT = 12
 # With fewer pixels to a shade, a ramp is a gem or a light.
 LEAST_A_SHADE = 5
+SPECK = 3
 # The most that the light may vary, in levels, within what was painted in one shade.
 EVEN = 0.4
 # A glint says as much about the lamp as shades that explain this share of its piece.
@@ -187,8 +188,12 @@ def _fit(samples: RampSamples, lamp: float, usual_height: float, is_sure: bool) 
     levels = np.array([found[0] - 0.35, *(found[1:] + found[:-1]) / 2, found[-1] + 0.35])
     uneven = less_means(np.interp(cosines, knots, levels), samples.clusters).std()
     mean, gain = samples.levels.mean(), min(gain, (EVEN / (uneven + 1e-9)) ** 2)
+    if gain < FAINTEST and not is_fine:
+        return None
     levels = mean + gain * (levels - mean)
-    return Fit(form, height, knots, levels, _trust(match), int(found[0]), int(found[-1]), is_fine)
+    # A shade that the art has only a speck of is not one to spread.
+    darkest, lightest = found[counts > min(SPECK, len(samples.levels) / 30)][[0, -1]]
+    return Fit(form, height, knots, levels, _trust(match), int(darkest), int(lightest), is_fine)
 
 
 def _led(fit: Fit, leader: Fit, samples: RampSamples, lamp: float) -> Fit:
@@ -197,4 +202,4 @@ def _led(fit: Fit, leader: Fit, samples: RampSamples, lamp: float) -> Fit:
         return fit
     led = (replace(leader, form=each, trust=fit.trust) for each in range(len(samples.normals)))
     best = min(led, key=lambda each: samples.error(each, lamp))
-    return best if samples.error(best, lamp) < 1.3 * samples.error(fit, lamp) + 2 else fit
+    return best if samples.error(best, lamp) < 2 * samples.error(fit, lamp) + 4 else fit

@@ -93,11 +93,11 @@ def _chief(rivals: list[Glint], lightness: Field, rest: float, host_side: float)
         return float(lightness[glint.patch.box][glint.mask][0])
 
     rivals = [each for each in rivals if look(each) > rest + STANDS_OUT / 2]
-    rivals = [each for each in rivals if np.linalg.norm(each.middle - each.centre) > host_side / 9]
     if not 1 <= len(rivals) <= 4:
         return None
     chief, *rest_of_them = sorted(rivals, key=lambda each: (-look(each), -each.mask.sum()))
     for other in rest_of_them:
-        if look(other) == look(chief) and other.mask.sum() > 0.6 * chief.mask.sum():
+        if look(other) == look(chief) and other.mask.sum() > 0.3 * chief.mask.sum():
             return None
-    return chief if max(chief.mask.shape) <= 0.55 * host_side else None
+    is_off_centre = math.dist(chief.middle, chief.centre) > host_side / 9
+    return chief if is_off_centre and max(chief.mask.shape) <= 0.55 * host_side else None

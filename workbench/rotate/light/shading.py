@@ -1,5 +1,7 @@
 """Shades a turned frame under the lamp."""
 
+import math
+
 import numpy as np
 
 from workbench.rotate.light.fitting import towards_lamp
@@ -12,6 +14,9 @@ from workbench.rotate.sprite import CLEAR, Colours, Patch, Pose, Sprite
 
 # A glint cannot move by halves. Under a weaker light than this, it turns with the art.
 GLINTS_FROM = 0.5
+# How many times more or less of a ramp its light shades, or its dark ones, may come to cover:
+# under a rough guess at the form, and under one that fits well.
+SPREAD, SURE_SPREAD = 2.5, 8.0
 
 
 def shade(study: Study, frame: Sprite, sources: Patch, pose: Pose) -> Patch:
@@ -19,11 +24,11 @@ def shade(study: Study, frame: Sprite, sources: Patch, pose: Pose) -> Patch:
     picture, lamp = sources.coloured(frame), towards_lamp(study.lamp)
     # The lamp as the sprite now sees it.
     towards = lamp @ pose.matrix / pose.scale
-    studied, moved = study.frames.get(frame), float(np.linalg.norm(towards - lamp))
-    if studied is None or moved < 1e-4 or not study.strength:
+    studied = study.frames.get(frame)
+    if studied is None or math.dist(towards, lamp) < 1e-4 or not study.strength:
         return picture
     surface, pixels = studied.surface, studied.pixels[sources.cells]
-    tone, drawn = _tone(study, surface, towards, moved), pixels != CLEAR
+    tone, drawn = _tone(study, studied, towards), pixels != CLEAR
     painted, wanted = surface.level.take(pixels), tone.take(pixels)
     if pose.scale * studied.enlargement < 1.5:
         # Read the tone between pixels, so that a new border is as smooth as if it were drawn here.
@@ -48,15 +53,40 @@ def shade(study: Study, frame: Sprite, sources: Patch, pose: Pose) -> Patch:
     return picture
 
 
-def _tone(study: Study, surface: Surface, towards: Field, moved: float) -> Field:
+def _tone(study: Study, studied: Studied, towards: Field) -> Field:
     """Return each pixel's level, unrounded, with the lamp in this direction."""
-    change = -min(moved, 1) * surface.misfit
+    surface, first = studied.surface, studied.first
+    tone = _relit(study, surface, towards)
+    # All the frames of an animation take the first one's borders, or they would flicker.
+    model = tone.copy() if first is surface else _relit(study, first, towards)
+    for ramp, fit in study.fits.items():
+        own, like = surface.ramp == ramp, first.ramp == ramp
+        if like.any() and len(borders := np.arange(fit.darkest, fit.lightest) + 0.5):
+            spread = (SURE_SPREAD if fit.trust == 1 else SPREAD) * max(study.strength, 1)
+            moved = _in_proportion(borders, first.tone[like], model[like], spread)
+            tone[own] += np.interp(tone[own], moved, borders - moved)
+    return tone
+
+
+def _relit(study: Study, surface: Surface, towards: Field) -> Field:
+    lamp = towards_lamp(study.lamp)
+    change = -min(math.dist(towards, lamp), 1) * surface.misfit
     if surface.lopsided.any():
-        change += (np.clip(towards[0] / towards_lamp(study.lamp)[0], -1, 1) - 1) * surface.lopsided
+        change += (np.clip(towards[0] / lamp[0], -1, 1) - 1) * surface.lopsided
     for ramp, fit in study.fits.items():
         own = surface.ramp == ramp
         change[own] += fit.level(surface.normals[:, own], towards) - surface.light[own]
-    return np.asarray(surface.tone + study.strength * change)
+    return np.asarray(surface.tone + study.strength * change * (surface.ramp != UNLIT))
+
+
+def _in_proportion(borders: Field, old: Field, new: Field, spread: float) -> Field:
+    """Move the borders between levels, where a shade would flood its ramp or all but vanish."""
+    darker = (old < borders[:, None]).mean(axis=1)
+    # The odds of a pixel's being darker than a border may change by only so much.
+    factors = spread ** np.array([[-1], [1]])
+    low, high = np.quantile(new, darker * factors / (darker * factors + (1 - darker)))
+    is_crossed = (darker > 0) & (darker < 1)
+    return np.maximum.accumulate(np.where(is_crossed, borders.clip(low, high), borders))
 
 
 def _offsets(studied: Studied, sources: Patch, pixels: Labels, pose: Pose) -> Field:

@@ -42,6 +42,8 @@ class Studied:
     """One frame, at the size at which it was drawn."""
 
     surface: Surface
+    # That of its animation's first frame.
+    first: Surface
     # For each source of the frame as it is saved, the pixel that it is here, and then CLEAR.
     pixels: Sources
     # How many times larger it is saved.
@@ -104,11 +106,12 @@ def study_light(
     surfaces = {each: surface_of(shades[each], fits, towards, glints[each]) for each in distinct}
     for frames in parts:
         _steady([*dict.fromkeys(drawn[frame] for frame in frames)], surfaces)
-    studied = {
-        frame: Studied(surfaces[each], each.pixels, each.enlargement)
-        for frame, each in drawn.items()
-        if glints[each] or (surfaces[each].ramp != UNLIT).any()
-    }
+    studied = {}
+    for frames in parts:
+        for frame in frames:
+            each, first = drawn[frame], surfaces[drawn[frames[0]]]
+            if glints[each] or (surfaces[each].ramp != UNLIT).any():
+                studied[frame] = Studied(surfaces[each], first, each.pixels, each.enlargement)
     return Study(ramps, lamp, light.strength, fits, studied)
 
 

@@ -1,0 +1,78 @@
+"""The speed of keeping the light. It opens a window: run it under `xvfb-run` with no display."""
+
+import itertools
+import statistics
+from dataclasses import replace
+
+import numpy as np
+from imgui_bundle import ImVec2
+
+from tests.benchmarks.rotation import milliseconds, peak_megabytes
+from tests.rotate.samples import baked
+from tests.ui.driver import drive, painting
+from workbench.pixels.animation import Animation
+from workbench.resources import asset
+from workbench.rotate.light.choices import Light
+from workbench.rotate.opening import whole_setup
+from workbench.rotate.rig.model import Rig
+from workbench.rotate.rig.puppet import puppet_of
+from workbench.rotate.sheet import Sheet, load_sheet
+from workbench.ui.panels.rotation import PANEL
+
+BEETLE = load_sheet(asset("rigs/beetle.png")).animation.rgba(0)
+
+
+def beetles(side):
+    sheet = Sheet(Animation(np.tile(BEETLE, (side // 32, side // 32, 1))[np.newaxis]), "")
+    return sheet, replace(whole_setup(sheet), rig=Rig(light=Light()))
+
+
+def drag_times(side):
+    """Return the panel's CPU time for each frame of a drag, by slider."""
+    drawn, results = [], {}
+
+    class Timed(PANEL):
+        def draw(self):
+            drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
+
+    def script(driver):
+        panel, ctx = driver.panel("rotation"), driver.ctx
+        panel.lab.load(*beetles(side))
+        panel.show("Light")
+        for *children, name in ("sidebar", "Angle"), ("view", "light", "Lamp"):
+            driver.frames(5)
+            driver.until(lambda: panel.light.study and not driver.workspace.jobs)
+            driver.panel("rotation")
+            for child in children:
+                ctx.set_ref(ctx.window_info(child).window)
+            ctx.mouse_move(f"##{name}")
+            middle = ctx.item_info(f"##{name}").rect_full.get_center()
+            ctx.mouse_down(0)
+            drawn.clear()
+            for step in range(160):
+                ctx.mouse_teleport_to_pos(middle + ImVec2(abs(step - 80) - 40, 0))
+            moved = itertools.pairwise(drawn)
+            results[name] = [now[1] for before, now in moved if now[0] != before[0]]
+            ctx.mouse_up(0)
+
+    drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
+    return results
+
+
+def main():
+    def show(what, figure):
+        print(f"| {what} | {figure} |", flush=True)
+
+    baked(*beetles(32), directions=8)
+    took = milliseconds(lambda: baked(*beetles(32), directions=32)) / 1000
+    show("32 directions of 32x32, with the study", f"{took:.2f} s")
+    for side in 32, 256, 1024:
+        took = milliseconds(puppet_of(*beetles(side)).art.lighting.study, Light()) / 1000
+        show(f"Studying {side}x{side}", f"{took:.2f} s, {peak_megabytes():.0f} MB")
+    for name, times in drag_times(64).items():
+        figures = f"{statistics.mean(times):.1f} ms, {np.percentile(times, 99):.1f} ms"
+        show(f"Dragging the {name.lower()} on 64x64, mean and p99", figures)
+
+
+if __name__ == "__main__":
+    main()
