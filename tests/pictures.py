@@ -94,6 +94,15 @@ def photograph_rig(ui):
     save(ui, "rig")
 
 
+def photograph_light(ui):
+    panel = ui.workspace.panels["rotation"]
+    panel.light.open_sample()
+    panel.show("Light")
+    ui.frames(3)
+    ui.until(lambda: panel.light.study and panel.ready())
+    save(ui, "light")
+
+
 def photograph_inspector(ui, folder):
     ui.workspace.reveal("rif", maximise=True)
     panel = ui.panel("rif")
@@ -199,11 +208,30 @@ def draw_stack():
     first.save(FOLDER / "stack.gif", save_all=True, append_images=rest, duration=90, loop=0)
 
 
+def draw_light():
+    beetle, zoom, side, steps = Image.open(asset("rigs/beetle.png")), 6, 44, 48
+    frames = [
+        Image.new("RGBA", (2 * side * zoom, side * zoom + 20), "#9db59a") for _ in range(steps)
+    ]
+    angles, font = [step / steps for step in range(steps)], ImageFont.load_default(18)
+    for column, title in enumerate(("Turned plainly", "With the light kept")):
+        turned = turn_frames(beetle, angles, keep_light=bool(column))
+        x, y = (round((side / 2 - each) * zoom) for each in turned.pivot)
+        for frame, (pixels,) in zip(frames, turned.frames, strict=True):
+            enlarged = Image.fromarray(pixels.repeat(zoom, 0).repeat(zoom, 1))
+            frame.alpha_composite(enlarged, (column * side * zoom + x, y))
+            place = (column + 0.5) * side * zoom, side * zoom
+            ImageDraw.Draw(frame).text(place, title, "#101116", font, "mm")
+    first, *rest = (each.convert("RGB") for each in frames)
+    first.save(FOLDER / "light.gif", save_all=True, append_images=rest, duration=80, loop=0)
+
+
 def script(ui, folder):
     ui.screenshot()
     animate(ui)
     photograph_rotation(ui, folder)
     photograph_rig(ui)
+    photograph_light(ui)
     photograph_inspector(ui, folder)
     photograph_party(ui)
     photograph_console(ui)
@@ -213,5 +241,6 @@ if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     draw_methods()
     draw_stack()
+    draw_light()
     with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:
         drive(partial(script, folder=Path(os.environ["XDG_DATA_HOME"])), size=SIZE)

@@ -32,7 +32,7 @@ DOUBT = 12
 LEAST_A_SHADE = 5
 SPECK = 3
 # The most that the light may vary, in levels, within what was painted in one shade.
-EVEN = 0.4
+EVEN = 0.45
 # A glint says as much about the lamp as shades that explain this share of its piece.
 GLINT_VOTE = 0.12
 
@@ -187,8 +187,8 @@ def _fit(samples: RampSamples, lamp: float, usual_height: float, is_sure: bool) 
     knots = np.array([ends[0], *steps, ends[1]])
     levels = np.array([found[0] - 0.35, *(found[1:] + found[:-1]) / 2, found[-1] + 0.35])
     uneven = less_means(np.interp(cosines, knots, levels), samples.clusters).std()
-    mean, gain = samples.levels.mean(), min(gain, (EVEN / (uneven + 1e-9)) ** 2)
-    if gain < FAINTEST and not is_fine:
+    mean = samples.levels.mean()
+    if not is_fine and (gain := min(gain, (EVEN / (uneven + 1e-9)) ** 2)) < FAINTEST:
         return None
     levels = mean + gain * (levels - mean)
     # A shade that the art has only a speck of is not one to spread.

@@ -61,7 +61,8 @@ def _tone(study: Study, studied: Studied, towards: Field) -> Field:
     model = tone.copy() if first is surface else _relit(study, first, towards)
     for ramp, fit in study.fits.items():
         own, like = surface.ramp == ramp, first.ramp == ramp
-        if like.any() and len(borders := np.arange(fit.darkest, fit.lightest) + 0.5):
+        borders: Field = np.arange(fit.darkest + 0.5, fit.lightest, dtype=np.float64)
+        if like.any() and len(borders):
             spread = (SURE_SPREAD if fit.trust == 1 else SPREAD) * max(study.strength, 1)
             moved = _in_proportion(borders, first.tone[like], model[like], spread)
             tone[own] += np.interp(tone[own], moved, borders - moved)
