@@ -47,6 +47,15 @@ inline Pooled pooled(const void* bytes, int size) {
 }
 inline Pooled points(const ImVec2* first, int count) { return pooled(first, count * 8); }
 
+// Entries work out colours in floats. One that is out of range wraps, as it does on a PC.
+struct Colour {
+  ImU32 packed;
+  template <class T> Colour(const T& value) {
+    if constexpr (__is_floating_point(T)) packed = ImS64(value);
+    else packed = value;
+  }
+};
+
 // One of a stroke's last two arguments, which were flags then thickness until ImGui swapped them.
 struct Either {
   enum { ABSENT, NUMBER, FLAGS, UNCLEAR } kind = ABSENT;
@@ -88,6 +97,7 @@ struct ImDrawListSplitter {
 struct ImDrawList {
   typedef const ImVec2& P;
   typedef party::Either Either;
+  typedef party::Colour Colour;
   struct { ImVec2 TexUvWhitePixel; ImFont* Font = ImGui::GetFont(); float FontSize = 13; } shared, *_Data = &shared;
   int Flags = ImDrawFlags_AAFill | ImDrawFlags_AALines, recorded_flags = Flags;
   ImDrawListSplitter _Splitter;
@@ -120,41 +130,41 @@ struct ImDrawList {
     indices.clear(), recorded_flags = Flags;
   }
 
-  void AddLine(P a, P b, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_line, site, a, b, c, thickness, flags); }
-  void AddLineH(float from, float to, float y, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_line_h, site, from, to, y, c, thickness, flags); }
-  void AddLineV(float x, float from, float to, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_line_v, site, x, from, to, c, thickness, flags); }
-  void AddRect(P a, P b, ImU32 c, float rounding = 0, Either first = {}, Either second = {}, HERE) { record(party::add_rect, site, a, b, c, rounding, party::pen(first, second, true)); }
+  void AddLine(P a, P b, Colour c, float thickness = 1, int flags = 0, HERE) { record(party::add_line, site, a, b, c, thickness, flags); }
+  void AddLineH(float from, float to, float y, Colour c, float thickness = 1, int flags = 0, HERE) { record(party::add_line_h, site, from, to, y, c, thickness, flags); }
+  void AddLineV(float x, float from, float to, Colour c, float thickness = 1, int flags = 0, HERE) { record(party::add_line_v, site, x, from, to, c, thickness, flags); }
+  void AddRect(P a, P b, Colour c, float rounding = 0, Either first = {}, Either second = {}, HERE) { record(party::add_rect, site, a, b, c, rounding, party::pen(first, second, true)); }
   // In 2020 a square corner was never smoothed, so entries tile rectangles without seams.
-  void AddRectFilled(P a, P b, ImU32 c, float rounding = 0, int flags = 0, HERE) {
+  void AddRectFilled(P a, P b, Colour c, float rounding = 0, int flags = 0, HERE) {
     if (rounding > 0) record(party::add_rect_filled, site, a, b, c, rounding, party::as_today(flags, true));
     else PrimRect(a, b, c, site);
   }
-  void AddRectFilledMultiColor(P a, P b, ImU32 c1, ImU32 c2, ImU32 c3, ImU32 c4, HERE) { record(party::add_rect_filled_multi_color, site, a, b, c1, c2, c3, c4); }
-  void AddQuad(P p1, P p2, P p3, P p4, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_quad, site, p1, p2, p3, p4, c, thickness, flags); }
-  void AddQuadFilled(P p1, P p2, P p3, P p4, ImU32 c, HERE) { record(party::add_quad_filled, site, p1, p2, p3, p4, c); }
-  void AddTriangle(P p1, P p2, P p3, ImU32 c, float thickness = 1, int flags = 0, HERE) { record(party::add_triangle, site, p1, p2, p3, c, thickness, flags); }
-  void AddTriangleFilled(P p1, P p2, P p3, ImU32 c, HERE) { record(party::add_triangle_filled, site, p1, p2, p3, c); }
-  void AddCircle(P at, float r, ImU32 c, int sides = 0, float thickness = 1, int flags = 0, HERE) { record(party::add_circle, site, at, r, c, sides, thickness, flags); }
-  void AddCircleFilled(P at, float r, ImU32 c, int sides = 0, HERE) { record(party::add_circle_filled, site, at, r, c, sides); }
-  void AddNgon(P at, float r, ImU32 c, int sides, float thickness = 1, int flags = 0, HERE) { record(party::add_ngon, site, at, r, c, sides, thickness, flags); }
-  void AddNgonFilled(P at, float r, ImU32 c, int sides, HERE) { record(party::add_ngon_filled, site, at, r, c, sides); }
-  void AddEllipse(P at, P r, ImU32 c, float turn = 0, int sides = 0, float thickness = 1, int flags = 0, HERE) { record(party::add_ellipse, site, at, r, c, turn, sides, thickness, flags); }
-  void AddEllipseFilled(P at, P r, ImU32 c, float turn = 0, int sides = 0, HERE) { record(party::add_ellipse_filled, site, at, r, c, turn, sides); }
-  void AddText(P at, ImU32 c, const char* text, const char* end = 0, HERE) { AddText(0, 0, at, c, text, end, 0, site); }
-  void AddText(const ImFont*, float size, P at, ImU32 c, const char* text, const char* end = 0, float wrap = 0, HERE) { record(party::add_text, site, size, at, c, party::pooled(text, end ? end - text : strlen(text)), wrap); }
-  void AddPolyline(const ImVec2* points, int count, ImU32 c, Either first = {}, Either second = {}, HERE) { record(party::add_polyline, site, party::points(points, count), c, party::pen(first, second, false)); }
-  void AddConvexPolyFilled(const ImVec2* points, int count, ImU32 c, int flags = 0, HERE) { record(party::add_convex_poly_filled, site, party::points(points, count), c, flags); }
-  void AddConcavePolyFilled(const ImVec2* points, int count, ImU32 c, HERE) { record(party::add_concave_poly_filled, site, party::points(points, count), c); }
-  void AddBezierCubic(P p1, P p2, P p3, P p4, ImU32 c, float thickness, int pieces = 0, int flags = 0, HERE) { record(party::add_bezier_cubic, site, p1, p2, p3, p4, c, thickness, pieces, flags); }
-  void AddBezierCurve(P p1, P p2, P p3, P p4, ImU32 c, float thickness, int pieces = 0, HERE) { AddBezierCubic(p1, p2, p3, p4, c, thickness, pieces, 0, site); }
-  void AddBezierQuadratic(P p1, P p2, P p3, ImU32 c, float thickness, int pieces = 0, int flags = 0, HERE) { record(party::add_bezier_quadratic, site, p1, p2, p3, c, thickness, pieces, flags); }
+  void AddRectFilledMultiColor(P a, P b, Colour c1, Colour c2, Colour c3, Colour c4, HERE) { record(party::add_rect_filled_multi_color, site, a, b, c1, c2, c3, c4); }
+  void AddQuad(P p1, P p2, P p3, P p4, Colour c, float thickness = 1, int flags = 0, HERE) { record(party::add_quad, site, p1, p2, p3, p4, c, thickness, flags); }
+  void AddQuadFilled(P p1, P p2, P p3, P p4, Colour c, HERE) { record(party::add_quad_filled, site, p1, p2, p3, p4, c); }
+  void AddTriangle(P p1, P p2, P p3, Colour c, float thickness = 1, int flags = 0, HERE) { record(party::add_triangle, site, p1, p2, p3, c, thickness, flags); }
+  void AddTriangleFilled(P p1, P p2, P p3, Colour c, HERE) { record(party::add_triangle_filled, site, p1, p2, p3, c); }
+  void AddCircle(P at, float r, Colour c, int sides = 0, float thickness = 1, int flags = 0, HERE) { record(party::add_circle, site, at, r, c, sides, thickness, flags); }
+  void AddCircleFilled(P at, float r, Colour c, int sides = 0, HERE) { record(party::add_circle_filled, site, at, r, c, sides); }
+  void AddNgon(P at, float r, Colour c, int sides, float thickness = 1, int flags = 0, HERE) { record(party::add_ngon, site, at, r, c, sides, thickness, flags); }
+  void AddNgonFilled(P at, float r, Colour c, int sides, HERE) { record(party::add_ngon_filled, site, at, r, c, sides); }
+  void AddEllipse(P at, P r, Colour c, float turn = 0, int sides = 0, float thickness = 1, int flags = 0, HERE) { record(party::add_ellipse, site, at, r, c, turn, sides, thickness, flags); }
+  void AddEllipseFilled(P at, P r, Colour c, float turn = 0, int sides = 0, HERE) { record(party::add_ellipse_filled, site, at, r, c, turn, sides); }
+  void AddText(P at, Colour c, const char* text, const char* end = 0, HERE) { AddText(0, 0, at, c, text, end, 0, site); }
+  void AddText(const ImFont*, float size, P at, Colour c, const char* text, const char* end = 0, float wrap = 0, HERE) { record(party::add_text, site, size, at, c, party::pooled(text, end ? end - text : strlen(text)), wrap); }
+  void AddPolyline(const ImVec2* points, int count, Colour c, Either first = {}, Either second = {}, HERE) { record(party::add_polyline, site, party::points(points, count), c, party::pen(first, second, false)); }
+  void AddConvexPolyFilled(const ImVec2* points, int count, Colour c, int flags = 0, HERE) { record(party::add_convex_poly_filled, site, party::points(points, count), c, flags); }
+  void AddConcavePolyFilled(const ImVec2* points, int count, Colour c, HERE) { record(party::add_concave_poly_filled, site, party::points(points, count), c); }
+  void AddBezierCubic(P p1, P p2, P p3, P p4, Colour c, float thickness, int pieces = 0, int flags = 0, HERE) { record(party::add_bezier_cubic, site, p1, p2, p3, p4, c, thickness, pieces, flags); }
+  void AddBezierCurve(P p1, P p2, P p3, P p4, Colour c, float thickness, int pieces = 0, HERE) { AddBezierCubic(p1, p2, p3, p4, c, thickness, pieces, 0, site); }
+  void AddBezierQuadratic(P p1, P p2, P p3, Colour c, float thickness, int pieces = 0, int flags = 0, HERE) { record(party::add_bezier_quadratic, site, p1, p2, p3, c, thickness, pieces, flags); }
 
   void PathClear(HERE) { record(party::path_clear, site); }
   void PathLineTo(P to, HERE) { record(party::path_line_to, site, to); }
   void PathLineToMergeDuplicate(P to, HERE) { record(party::path_line_to_merge_duplicate, site, to); }
-  void PathFillConvex(ImU32 c, int flags = 0, HERE) { record(party::path_fill_convex, site, c, flags); }
-  void PathFillConcave(ImU32 c, HERE) { record(party::path_fill_concave, site, c); }
-  void PathStroke(ImU32 c, Either first = {}, Either second = {}, HERE) { record(party::path_stroke, site, c, party::pen(first, second, false)); }
+  void PathFillConvex(Colour c, int flags = 0, HERE) { record(party::path_fill_convex, site, c, flags); }
+  void PathFillConcave(Colour c, HERE) { record(party::path_fill_concave, site, c); }
+  void PathStroke(Colour c, Either first = {}, Either second = {}, HERE) { record(party::path_stroke, site, c, party::pen(first, second, false)); }
   void PathArcTo(P at, float r, float from, float to, int pieces = 0, HERE) { record(party::path_arc_to, site, at, r, from, to, pieces); }
   void PathArcToFast(P at, float r, int from, int to, HERE) { record(party::path_arc_to_fast, site, at, r, from, to); }
   void PathEllipticalArcTo(P at, P r, float turn, float from, float to, int pieces = 0, HERE) { record(party::path_elliptical_arc_to, site, at, r, turn, from, to, pieces); }
@@ -177,14 +187,14 @@ struct ImDrawList {
 
   void PrimReserve(int, int) {}
   void PrimUnreserve(int, int) {}
-  void PrimWriteVtx(P at, P uv, ImU32 c) { vertices.push_back({at, uv, c}), _VtxCurrentIdx++; }
+  void PrimWriteVtx(P at, P uv, Colour c) { vertices.push_back({at, uv, c.packed}), _VtxCurrentIdx++; }
   void PrimWriteIdx(ImDrawIdx index, HERE) { indices.push_back(index), indexed_at = site; }
-  void PrimVtx(P at, P uv, ImU32 c, HERE) { PrimWriteIdx(_VtxCurrentIdx, site), PrimWriteVtx(at, uv, c); }
-  void PrimQuadUV(P a, P b, P c, P d, P, P, P, P, ImU32 colour, HERE) {
+  void PrimVtx(P at, P uv, Colour c, HERE) { PrimWriteIdx(_VtxCurrentIdx, site), PrimWriteVtx(at, uv, c); }
+  void PrimQuadUV(P a, P b, P c, P d, P, P, P, P, Colour colour, HERE) {
     const ImVec2 corners[] = {a, b, c, a, c, d};
     for (P corner : corners) PrimVtx(corner, {}, colour, site);
   }
-  void PrimRect(P a, P b, ImU32 c, HERE) { record(party::prim_rect, site, a, b, c); }
+  void PrimRect(P a, P b, Colour c, HERE) { record(party::prim_rect, site, a, b, c); }
 };
 #undef HERE
 

@@ -54,7 +54,7 @@ def test_a_shape_leads_to_its_call_and_its_place(drawing, parts):
 def test_a_place_allows_for_numbers_that_have_been_dragged():
     tweaked = Effect(CPP.path, CPP.source.replace("1.25", "-1000.125"))
     with closing(EffectProcess(CPP)) as process:
-        call = process.draw(Request(0, SIZE, lists_calls=True), tweaked).calls[1]
+        call = process.draw(Request(0, SIZE, lists_calls=True), tweaked).calls.calls[1]
     assert marked(tweaked, call.line, call.column) == "BOX(32)"
 
 

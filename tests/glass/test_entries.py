@@ -34,11 +34,9 @@ def entry(body, before=""):
 def calls(source, moment=0, size=SIZE):
     running = Entry(compiler.compile_entry(source), lambda _: None)
     running.run_to(Request(moment, size))
-    # Where a stroke lies is our choice, not the entry's.
-    return [
-        (name, [*given[:-1], given[-1] & ~(7 << 17)] if "flags" in METHODS[name][-1:] else given)
-        for name, given in running.recorded().calls()
-    ]
+    frame = running.recorded()
+    made = map(frame.call, range(len(frame.order)))
+    return [(name, list(arguments.values())) for name, arguments in made]
 
 
 def marked(effect, line, column):
@@ -153,11 +151,11 @@ def test_what_visual_cpp_and_windows_h_allow_is_accepted():
     void FX(ImDrawList*d,ImVec2 a,ImVec2 b,ImVec2,ImVec2 mouse,float){
       int or=4;unsigned __int64 big=1;DWORD red=RGB(255,0,0);char text[9];sprintf_s(text,"%d",or);
       std::sort(e,e+2);auto s=d->_Splitter;s.Split(d,2);s.Merge(d);ImGui::Text("%d",1);
-      d->AddCircleFilled({min(y1,9),max(gamma,.5)},or+big,red,e->z);
+      d->AddCircleFilled({min(y1,9),max(gamma,.5)},or+big,red-256.f,e->z);
       ImGui::GetWindowDrawList()->AddText(ImGui::GetMousePos(),ImGui::GetID("id"),text);
       if(big and not ImGui::IsMouseDown(0))d->PathLineTo(mouse);}"""
     *_, (_, (centre, *circle)), (_, (_, mouse, name, text, _)), (_, (share,)) = calls(source)
-    assert (*centre, *circle) == (2, 3, 5, 255, 5)
+    assert (*centre, *circle) == (2, 3, 5, 0xFFFFFFFF, 5)
     assert (*mouse, *share, name, text) == (160, 90, 0.5, 0.5, zlib.crc32(b"id"), "4")
 
 

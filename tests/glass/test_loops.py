@@ -33,6 +33,8 @@ def wave(phase):
         (lambda t: np.r_[wave(t * 3), wave(t / 2)[:20]], 4 * math.pi),
         (lambda t: wave(round(t * 60) % 75 * 1.7), 75 / 60),
         (lambda t: np.r_[wave(t), wave(t * math.sqrt(2))], None),
+        # It moves in jumps, and stands still for half of the time.
+        (lambda t: wave(int(min(math.sin(t * 5.7), 0) * 30) / 10), 2 * math.pi / 5.7),
         (lambda t: wave(0), None),
     ],
 )

@@ -1,6 +1,7 @@
 """`workbench glass`: print the glass's draw calls, or export it."""
 
 import json
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -53,13 +54,13 @@ def take_of(path: Path, canvas: tuple[int, int], settings: list[str], time: floa
     return take.with_controls(texts, time) if texts else take
 
 
-def seamless(take: "Take", loop: export.Loop, time: float) -> export.Loop:
+def seamless(take: "Take", loop: export.Loop, time: float, longest: float) -> export.Loop:
     with common.progress_bar("Looking for its period") as report:
         period = take.period(time, report)
-    if period:
-        common.say(f"It repeats every {period:.2f} s.")
-    else:
-        common.say("No period was found, so the loop ends in a cross-fade.")
+    finding = f"It repeats every {period:.2f} s" if period else "No period was found"
+    if period and period > longest:
+        finding, period = f"{finding}, which is too long for a GIF of this size", None
+    common.say(f"{finding}." if period else f"{finding}, so the loop ends in a cross-fade.")
     return loop.fitted(period)
 
 
@@ -165,7 +166,8 @@ def glass(
     take = take_of(effect, own_canvas, controls or [], time) if effect else None
     if take and (gif or is_video) and fade is None:
         if seconds is None:
-            loop = seamless(take, loop, time)
+            longest = export.MOST_GIF_PIXELS / (canvas[0] * canvas[1] * loop.fps)
+            loop = seamless(take, loop, time, longest if gif else math.inf)
         elif not take.repeats_after(time, seconds):
             common.say("This loop will jump. To hide that, add --fade 1 or leave out --seconds.")
     shot = Shot(settings, view, time, canvas, loop, bake, take)

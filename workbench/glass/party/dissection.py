@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from workbench.glass.party.mesh import VERTEX, DrawCommand, Mesh
 
+FAR = 1e6
 # For a pixel that is drawn 0 times, once, and so on.
 OVERDRAW_COLOURS = (
     *(0xFF000000, 0xFFA05A30, 0xFFC8A030, 0xFF70C840, 0xFF40E0C8),
@@ -42,26 +43,32 @@ class Dissection:
     """Knows which call drew each triangle. Calls count from 0."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self.mesh, self.calls = mesh, mesh.calls or []
-        ends = [each.end for each in self.calls]
+        assert mesh.calls is not None
+        self.mesh, (self.calls, ends) = mesh, mesh.calls
+        self.count = len(ends)
         triangles = [batch.indices.reshape(-1, 3) for batch in mesh.batches]
+        self._triangles = np.concatenate([np.empty((0, 3), np.uint32), *triangles])
+        a, b, c = self._triangles.T.astype(np.intp)
         # Channels reorder the triangles, but vertices stay in the order of the calls.
-        self._batch_owners = [np.searchsorted(ends, each.max(1), "right") for each in triangles]
-        self._owners = np.concatenate([np.empty(0, int), *self._batch_owners])
-        corners = mesh.vertices[np.concatenate([np.empty((0, 3), int), *triangles])]
-        self._corners = np.nan_to_num(corners["position"]).clip(-1e6, 1e6).astype(float)
-        clips = np.reshape([batch.clip for batch in mesh.batches], (-1, 4))
-        clips = clips.repeat(list(map(len, triangles)), axis=0)
-        # The box that each triangle can be seen in.
-        self._low = np.maximum(self._corners.min(axis=1), clips[:, :2]).T.copy()
-        self._high = np.minimum(self._corners.max(axis=1), clips[:, 2:]).T.copy()
-        self._is_seen = corners["colour"][..., 3].any(axis=1)
+        self._owners = np.searchsorted(ends, np.maximum(np.maximum(a, b), c), "right")
+        self._batch_owners = np.split(
+            self._owners, np.cumsum([len(each) for each in triangles])[:-1]
+        )
+        self._places = np.fmin(np.fmax(mesh.vertices["position"], -FAR), FAR)
+        is_seen = mesh.vertices["colour"][:, 3] > 0
+        self._is_seen = (is_seen[a] | is_seen[b] | is_seen[c]) & (self._owners < self.count)
+        # For each axis, the range that each triangle can be seen in.
+        clips = np.reshape([batch.clip for batch in mesh.batches], (-1, 4)).astype(np.float32)
+        clips = clips.T.repeat([len(each) for each in triangles], axis=1)
+        corners = [[along[a], along[b], along[c]] for along in self._places.T.copy()]
+        self._low = np.maximum(np.min(corners, axis=1), clips[:2])
+        self._high = np.minimum(np.max(corners, axis=1), clips[2:])
 
     def up_to(self, count: int) -> Mesh:
         """Return what the first so many calls drew."""
         batches = [
             batch._replace(indices=batch.indices.reshape(-1, 3)[owners < count].ravel())
-            for batch, owners in zip(self.mesh.batches, self._batch_owners, strict=True)
+            for batch, owners in zip(self.mesh.batches, self._batch_owners, strict=False)
         ]
         return self.mesh._replace(batches=[each for each in batches if len(each.indices)])
 
@@ -70,7 +77,7 @@ class Dissection:
         low, high = self._low, self._high
         near = np.flatnonzero((low[0] <= x) & (x <= high[0]) & (low[1] <= y) & (y <= high[1]))
         near = near[(self._owners[near] < count) & self._is_seen[near]]
-        here = self._corners[near] - (x, y)
+        here = self._places[self._triangles[near]] - (x, y)
         onward = np.roll(here, -1, axis=1)
         turns = here[..., 0] * onward[..., 1] - here[..., 1] * onward[..., 0]
         inside = near[((turns >= 0).all(axis=1) | (turns <= 0).all(axis=1)) & turns.any(axis=1)]
@@ -81,7 +88,9 @@ class Dissection:
 
     def border(self, call: int) -> NDArray[np.float64]:
         """Return the edges round a call's triangles, as rows of x0, y0, x1, y1."""
-        starts = self._corners[self._owners == call].view(complex)[..., 0]
+        starts = (
+            self._places[self._triangles[self._owners == call]].astype(float).view(complex)[..., 0]
+        )
         edges = np.sort(np.stack([starts, np.roll(starts, -1, axis=1)], axis=2).reshape(-1, 2))
         distinct, uses = np.unique(edges.view(np.float64), axis=0, return_counts=True)
         return np.asarray(distinct[uses == 1])

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,11 @@ from workbench.glass.party.controls import (
     EffectControl,
     checked_control,
 )
-from workbench.glass.party.mesh import MadeCall, Mesh
+from workbench.glass.party.mesh import CallList, Mesh
 from workbench.glass.party.numerals import Numeral, numerals_in
-from workbench.glass.party.playback import WIDTHS, RecordedFrame
-from workbench.glass.party.protocol import FRAME_SECONDS, LOAD_SECONDS, Request
+from workbench.glass.party.playback import play, play_one_by_one
+from workbench.glass.party.protocol import FRAME_SECONDS, LISTING_SECONDS, LOAD_SECONDS, Request
+from workbench.glass.party.recorded import WIDTHS, RecordedCalls, RecordedFrame
 from workbench.glass.party.rewriting import number_type
 from workbench.glass.party.sandbox import WasmSandbox, overwritten
 from workbench.glass.party.tokens import line_and_column, offset_of
@@ -58,7 +59,7 @@ class Entry:
     """A compiled entry, and how far it has run."""
 
     def __init__(self, compiled: CompiledEntry, watch: Callable[[float], None]) -> None:
-        self._sandbox = WasmSandbox(compiled, watch)
+        self._sandbox, self._watch = WasmSandbox(compiled, watch), watch
         self._slots, self._rewritten = compiled.slots, compiled.rewritten
         self._source = compiled.rewritten.source
         self._written = self._numerals = numerals_in(self._source, True)
@@ -77,15 +78,16 @@ class Entry:
     def draw(self, source: str, request: Request) -> Mesh:
         is_behind = self.run_to(request, self._tweak(source))
         d, frame = self._canvas.begin(request), self.recorded()
-        calls: list[MadeCall] | None = None
+        calls = None
         if request.lists_calls:
-            origin = cache(self._origin)
-            calls = [
-                MadeCall(method, arguments, *origin(line, byte), end)
-                for method, arguments, line, byte, end in frame.play_and_list(d)
-            ]
+            self._watch(LISTING_SECONDS)
+            ends = play_one_by_one(d, frame)
+            drawing = np.flatnonzero(np.diff(ends, prepend=0))
+            places = np.unique(frame.places[drawing]).tolist()
+            origins = {each: self._origin(*divmod(each, 1 << 32)) for each in places}
+            calls = CallList(RecordedCalls(frame, drawing, origins), ends[drawing])
         else:
-            frame.play(d)
+            play(d, frame)
         return self._canvas.finish(request)._replace(
             is_behind=is_behind,
             needs_compiling=self._needs_compiling(),
@@ -135,7 +137,7 @@ class Entry:
             return view(start, count * width, np.uint32)
 
         order, tables = vector(at.order, 2).reshape(-1, 2), {}
-        counts = np.bincount(order[:, 0] & 255)
+        counts = np.bincount(order[:, 0].astype(np.uint8))
         for method in np.flatnonzero(counts).tolist():
             if method >= len(WIDTHS):
                 raise overwritten()

@@ -1,7 +1,7 @@
 """What an effect has drawn: an ImDrawList's triangles, for the window and the exports alike."""
 
 import ctypes
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +33,16 @@ class MadeCall(NamedTuple):
     # Where it is in the source, from 1. The line is 0 if it is not there.
     line: int
     column: int
-    # How many vertices the mesh had after it.
-    end: int
+
+
+class CallReader(Protocol):
+    def __getitem__(self, number: int, /) -> MadeCall: ...
+
+
+class CallList(NamedTuple):
+    calls: CallReader
+    # How many vertices the mesh had after each.
+    ends: NDArray[np.int64]
 
 
 class Mesh(NamedTuple):
@@ -49,7 +57,7 @@ class Mesh(NamedTuple):
     needs_compiling: bool = False
     controls: tuple[EffectControl, ...] = ()
     # Only if the request asked for them.
-    calls: list[MadeCall] | None = None
+    calls: CallList | None = None
 
 
 def tail(vector: Any, count: int, kind: np.dtype[Any]) -> NDArray[Any]:

@@ -52,7 +52,8 @@ class Numeral(NamedTuple):
         if not steps:
             return self.text
         if self.base != 10:
-            return self._in_own_base(max(int(self.value) + steps, 0))
+            value = int(self.value) + steps
+            return "-" * (value < 0) + self._in_own_base(abs(value))
         parts = DECIMAL.fullmatch(self.text)
         assert parts
         digits, power = Decimal(parts["digits"]), parts["power"] or ""

@@ -6,7 +6,6 @@ for a call. Long runs of plain rectangles and triangles are written straight int
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from typing import Any
@@ -17,13 +16,10 @@ from numpy.typing import NDArray
 
 from workbench.glass.party import methods
 from workbench.glass.party.canvas import SMOOTHING, require_room
-from workbench.glass.party.mesh import INDEX, VERTEX, MadeCall, tail
+from workbench.glass.party.mesh import INDEX, VERTEX, tail
 from workbench.glass.party.methods import METHODS
+from workbench.glass.party.recorded import NAMES, RecordedFrame, Words
 
-Words = NDArray[np.uint32]
-
-NAMES = list(METHODS)
-WIDTHS = [sum(map(methods.words_of, each)) for each in METHODS.values()]
 # Numbers are held to these before ImGui sees them, since it trusts its caller.
 FAR, MOST_PIECES, LARGEST_TEXT = 1e6, 2000, 256
 # A shorter run is quicker call by call.
@@ -110,88 +106,63 @@ def _write_shapes(d: imgui.ImDrawList, method: int, rows: Words) -> None:
     d.prim_reserve(0, 0)
 
 
-@dataclass(frozen=True)
-class RecordedFrame:
-    """Views of an entry's memory, where it could have written anything in place of its calls."""
-
-    # For each call, its method's number and its line in one word, and then its column.
-    order: Words
-    # By method's number.
-    tables: dict[int, Words]
-    pool: NDArray[np.uint8]
-
-    def play(self, d: imgui.ImDrawList) -> None:
-        order = (self.order[:, 0] & 255).astype(np.uint8)
-        edges = np.flatnonzero(np.r_[True, order[1:] != order[:-1], True][: len(order) + 1])
-        owners, lengths = order[edges[:-1]], np.diff(edges)
-        steps, repeats = dict[int, Iterator[object]](), lengths.copy()
-        for method, rows in self.tables.items():
-            if method in PLAIN_SHAPES:
-                # Each long run becomes one step of a method of its own.
-                own = np.flatnonzero(owners == method)
-                sizes = lengths[own]
-                is_long, ends = sizes >= SHORTEST_RUN, sizes.cumsum()
-                runs = [rows[b - a : b] for a, b in zip(sizes[is_long], ends[is_long], strict=True)]
-                steps[method + 128] = map(_write_shapes, repeat(d), repeat(method), runs)
-                owners[own[is_long]], repeats[own[is_long]] = method + 128, 1
-                rows = rows[:0] if is_long.all() else rows[np.repeat(~is_long, sizes)]
-            steps[method] = map(FUNCTIONS[method], repeat(d), *self._columns(method, rows))
-        deque(map(next, map(steps.__getitem__, np.repeat(owners, repeats).tolist())), maxlen=0)
-
-    def play_and_list(self, d: imgui.ImDrawList) -> list[MadeCall]:
-        """Make the calls one by one. Their places are the compiler's."""
-        made = []
-        for (method, arguments), (word, column) in zip(
-            self.calls(), self.order.tolist(), strict=True
-        ):
-            before = d._vtx_current_idx
-            FUNCTIONS[NAMES.index(method)](d, *arguments)
-            if (end := d._vtx_current_idx) != before:
-                named = dict(zip(METHODS[method], map(_plain, arguments), strict=True))
-                if method in STROKES:
-                    named["flags"] &= ~int(STROKES[method])
-                made.append(MadeCall(method, tuple(named.items()), word >> 8, column, end))
-        return made
-
-    def calls(self) -> Iterator[tuple[str, list[Any]]]:
-        rows = {
-            method: zip(repeat(None), *self._columns(method, table))
-            for method, table in self.tables.items()
-        }
-        for method in (self.order[:, 0] & 255).tolist():
-            yield NAMES[method], list(next(rows[method])[1:])
-
-    def _columns(self, method: int, rows: Words) -> Iterator[Any]:
-        """Yield the values of each argument. An array's `data` gives Python's own numbers."""
-        at, numbers = 0, _floats(np.ascontiguousarray(rows.T))
-        for name in METHODS[NAMES[method]]:
-            words = rows[:, at]
-            if name in methods.POINTS:
-                yield map(imgui.ImVec2, numbers[at].data, numbers[at + 1].data)
-            elif name in methods.POOLED:
-                yield self._pooled(name, rows[:, at : at + 2].tolist())
-            elif name in methods.COUNTS:
-                yield words.view(np.int32).clip(-MOST_PIECES, MOST_PIECES).data
-            elif name in methods.SWITCHES:
-                yield (words != 0).data
-            elif name == "flags":
-                is_placed = words & int(imgui.ImDrawFlags_.stroke_mask_) != 0
-                stroke = np.where(is_placed, 0, int(STROKES.get(NAMES[method], 0)))
-                yield (words & 0xFFFFF0 | stroke).data
-            else:
-                yield (words.copy() if methods.is_colour(name) else numbers[at]).data
-            at += methods.words_of(name)
-
-    def _pooled(self, name: str, places: list[list[int]]) -> Iterator[Any]:
-        if name == "text":
-            texts = (self.pool[start : start + size].tobytes() for start, size in places)
-            return (each.decode(errors="replace").replace("\0", " ") for each in texts)
-        flat = _floats(self.pool.view(np.uint32)).tolist()
-        shapes = (flat[start // 4 : (start + size) // 4] for start, size in places)
-        return (list(map(imgui.ImVec2, each[::2], each[1::2])) for each in shapes)
+def _columns(pool: NDArray[np.uint8], method: int, rows: Words) -> Iterator[Any]:
+    """Yield the values of each argument. An array's `data` gives Python's own numbers."""
+    at, numbers = 0, _floats(np.ascontiguousarray(rows.T))
+    for name in METHODS[NAMES[method]]:
+        words = rows[:, at]
+        if name in methods.POINTS:
+            yield map(imgui.ImVec2, numbers[at].data, numbers[at + 1].data)
+        elif name in methods.POOLED:
+            yield _pooled(pool, name, rows[:, at : at + 2].tolist())
+        elif name in methods.COUNTS:
+            yield words.view(np.int32).clip(-MOST_PIECES, MOST_PIECES).data
+        elif name in methods.SWITCHES:
+            yield (words != 0).data
+        elif name == "flags":
+            is_placed = words & int(imgui.ImDrawFlags_.stroke_mask_) != 0
+            stroke = np.where(is_placed, 0, int(STROKES.get(NAMES[method], 0)))
+            yield (words & 0xFFFFF0 | stroke).data
+        else:
+            yield (words.copy() if methods.is_colour(name) else numbers[at]).data
+        at += methods.words_of(name)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(map(_plain, value))
-    return (value.x, value.y) if isinstance(value, imgui.ImVec2) else value
+def _pooled(pool: NDArray[np.uint8], name: str, places: list[list[int]]) -> Iterator[Any]:
+    if name == "text":
+        texts = (pool[start : start + size].tobytes() for start, size in places)
+        return (each.decode(errors="replace").replace("\0", " ") for each in texts)
+    flat = _floats(pool.view(np.uint32)).tolist()
+    shapes = (flat[start // 4 : (start + size) // 4] for start, size in places)
+    return (list(map(imgui.ImVec2, each[::2], each[1::2])) for each in shapes)
+
+
+def _steps(d: imgui.ImDrawList, frame: RecordedFrame, method: int, rows: Words) -> Iterator[object]:
+    """Return an iterator that makes one of these calls at each step."""
+    return map(FUNCTIONS[method], repeat(d), *_columns(frame.pool, method, rows))
+
+
+def play(d: imgui.ImDrawList, frame: RecordedFrame) -> None:
+    order = frame.methods
+    edges = np.flatnonzero(np.r_[True, order[1:] != order[:-1], True][: len(order) + 1])
+    owners, lengths = order[edges[:-1]], np.diff(edges)
+    steps, repeats = dict[int, Iterator[object]](), lengths.copy()
+    for method, rows in frame.tables.items():
+        if method in PLAIN_SHAPES:
+            # Each long run becomes one step of a method of its own.
+            own = np.flatnonzero(owners == method)
+            sizes = lengths[own]
+            is_long, ends = sizes >= SHORTEST_RUN, sizes.cumsum()
+            runs = [rows[b - a : b] for a, b in zip(sizes[is_long], ends[is_long], strict=True)]
+            steps[method + 128] = map(_write_shapes, repeat(d), repeat(method), runs)
+            owners[own[is_long]], repeats[own[is_long]] = method + 128, 1
+            rows = rows[:0] if is_long.all() else rows[np.repeat(~is_long, sizes)]
+        steps[method] = _steps(d, frame, method, rows)
+    deque(map(next, map(steps.__getitem__, np.repeat(owners, repeats).data)), maxlen=0)
+
+
+def play_one_by_one(d: imgui.ImDrawList, frame: RecordedFrame) -> NDArray[np.int64]:
+    """Return how many vertices the list had after each call."""
+    steps = {method: _steps(d, frame, method, rows) for method, rows in frame.tables.items()}
+    made = map(next, map(steps.__getitem__, frame.methods.data))
+    return np.array([d._vtx_current_idx for _ in made], np.int64)

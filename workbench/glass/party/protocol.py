@@ -10,6 +10,8 @@ from workbench.glass.party.vectors import EffectMouse
 FRAME_SECONDS = 1
 # The top level runs once, and may import large libraries.
 LOAD_SECONDS = 3
+# For a frame whose calls are listed, which is slower.
+LISTING_SECONDS = 10
 # What the effect's code is called in stack traces.
 FILE_NAME = "<effect>"
 CPP_SUFFIXES = (".inl", ".cpp", ".h")

@@ -30,7 +30,7 @@ PLAIN_INCLUDE = re.compile(
 )
 # Any other way to name a file, however it is padded. It errs on the side of matching.
 NAMES_A_FILE = re.compile(
-    r"(?:#|%:)(?:(?>/\*.*?\*/)|[^A-Za-z0-9\n\\])*+(?:include|import|embed|\\)", re.DOTALL
+    r"(?:#|%:)(?:(?>/\*.*?\*/)|(?!#|%:)[^A-Za-z0-9\n\\])*+(?:include|import|embed|\\)", re.DOTALL
 )
 SPLICE = re.compile(r"\\[^\S\n]*\n")
 # Entries lean on whatever their authors' programs had included. `std::` and a name brings these.

@@ -22,9 +22,16 @@ from workbench.glass.party.controls import (
     EffectControl,
     checked_control,
 )
-from workbench.glass.party.mesh import MadeCall, Mesh
+from workbench.glass.party.mesh import CallList, MadeCall, Mesh
 from workbench.glass.party.methods import METHODS, is_colour
-from workbench.glass.party.protocol import FILE_NAME, FRAME_SECONDS, LOAD_SECONDS, Failure, Request
+from workbench.glass.party.protocol import (
+    FILE_NAME,
+    FRAME_SECONDS,
+    LISTING_SECONDS,
+    LOAD_SECONDS,
+    Failure,
+    Request,
+)
 from workbench.glass.party.tokens import column_of_byte
 from workbench.glass.party.vectors import ImVec2, im_col32
 
@@ -190,12 +197,16 @@ class Script:
             self._watch(LOAD_SECONDS)
             self._load(source)
             self._watch(FRAME_SECONDS)
-        controls.shown, calls = dict(self._top_level_controls), list[MadeCall]()
-        DrawList.listener = partial(self._note, calls) if request.lists_calls else None
+        controls.shown, calls, ends = dict(self._top_level_controls), list[MadeCall](), [0]
+        DrawList.listener = None
+        if request.lists_calls:
+            self._watch(LISTING_SECONDS)
+            DrawList.listener = partial(self._note, calls, ends)
         d = self._canvas.begin(request)
         self._module.fx(d, ImVec2(), ImVec2(*size), ImVec2(*size), request.mouse, request.time)
         return self._canvas.finish(request)._replace(
-            controls=tuple(controls.shown.values()), calls=calls if request.lists_calls else None
+            controls=tuple(controls.shown.values()),
+            calls=CallList(calls, np.array(ends[1:], np.int64)) if request.lists_calls else None,
         )
 
     def _load(self, source: str) -> None:
@@ -212,11 +223,11 @@ class Script:
         self._column = cache(partial(column_of_byte, source))
 
     def _note(
-        self, calls: list[MadeCall], d: DrawList, name: str, arguments: Any, named: Any
+        self, calls: list[MadeCall], ends: list[int], d: DrawList, name: str, *given: Any
     ) -> None:
-        if (end := d._vtx_current_idx) > (calls[-1].end if calls else 0):
+        if (end := d._vtx_current_idx) > ends[-1]:
             frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
             own = next((each for each in frames if each.f_code.co_filename == FILE_NAME), None)
             line, byte = _place(own.f_code, own.f_lasti) if own else (0, 1)
-            described = _described(name, arguments, named)
-            calls.append(MadeCall(name, described, line, self._column(line, byte), end))
+            calls.append(MadeCall(name, _described(name, *given), line, self._column(line, byte)))
+            ends.append(end)

@@ -49,7 +49,7 @@ class CallStudy:
         self.clicked: int | None = None
         self._workspace, self._stepped_to = workspace, self.order.count
         self._part, self._border = Memo[Mesh](), Memo[tuple[NDArray[np.float64], int]]()
-        self._under_mouse = Memo[int | None]()
+        self._under_mouse, self._call = Memo[int | None](), Memo[MadeCall]()
         self._viewed = Latest[tuple[EffectView, Mesh]]()
 
     @property
@@ -61,7 +61,10 @@ class CallStudy:
         return shown - 1 if shown else None
 
     def call(self, index: int | None) -> MadeCall | None:
-        return self.dissection.calls[index] if self.dissection and index is not None else None
+        if self.dissection is None or index is None:
+            return None
+        calls = self.dissection.calls
+        return self._call.get((self.dissection, index), lambda: calls[index])
 
     @property
     def subject(self) -> int | None:
@@ -73,7 +76,8 @@ class CallStudy:
             self.dissection = self.hovered = None
             return mesh
         if not self.dissection or self.dissection.mesh is not mesh:
-            self.dissection, self.order.total = Dissection(mesh), len(mesh.calls)
+            self.dissection, self.order.total = Dissection(mesh), len(mesh.calls.ends)
+            self.hovered = None
         if self.order.count != self._stepped_to:
             self._stepped_to, self.clicked = self.order.count, None
         key = self.dissection, self.order.shown
