@@ -65,15 +65,19 @@ def effect_milliseconds(effect):
     return f"{statistics.median(times) * 1000:.2f} ms, {max(times) * 1000:.1f} ms"
 
 
-def request_milliseconds(effect):
-    """Return the median wall time from a request to its triangles."""
-    times = []
+def request_cost(effect):
+    """Return the median time from a request to its triangles, and the CPU of both processes."""
+    wall, cpu = [], []
     with closing(EffectProcess(effect)) as process:
+        counter = Path(f"/proc/{process._process.pid}/schedstat")
         for frame in range(240):
+            cpu.append(time.thread_time() + int(counter.read_text().split()[0]) / 1e9)
             start = time.perf_counter()
             process.draw(Request(frame / 60, CONTEST_SIZE))
-            times.append(time.perf_counter() - start)
-    return statistics.median(times[120:]) * 1000
+            wall.append(time.perf_counter() - start)
+    return (
+        f"{statistics.median(wall[120:]) * 1000:.1f} ms (CPU {(cpu[-1] - cpu[-101]) * 10:.1f} ms)"
+    )
 
 
 def video_cost(path, seconds):
@@ -84,7 +88,8 @@ def video_cost(path, seconds):
     with subprocess.Popen([sys.executable, *line]) as command:
         _, status, usage = os.wait4(command.pid, 0)
     assert status == 0
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return f"{wall:.1f} s (CPU {cpu:.1f} s), {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def main():
@@ -105,8 +110,8 @@ def main():
         (heavy := Path(folder, "57,600 rectangles.inl")).write_text(PIXELS)
         (circles := Path(folder, "6,000 circles.inl")).write_text(CIRCLES)
         for path in heavy, circles, *effects_in(asset("effects")), *map(Path, sys.argv[1:]):
-            measured, target = request_milliseconds(read_effect(path)), 4 if path == circles else 8
-            print(f"| {path.name}, from request to triangles | {measured:.1f} ms | {target} ms |")
+            measured, target = request_cost(read_effect(path)), 4 if path == circles else 8
+            print(f"| {path.name}, from request to triangles | {measured} | {target} ms |")
         print(f"| {heavy.name}, the window's CPU | {effect_milliseconds(read_effect(heavy))} | |")
         for name, seconds, target in (
             ("a.mp4", 10, "30 s"),
