@@ -1,13 +1,11 @@
 """The speed of keeping the light. It opens a window: run it under `xvfb-run` with no display."""
 
-import itertools
 import statistics
 from dataclasses import replace
 
 import numpy as np
-from imgui_bundle import ImVec2
 
-from tests.benchmarks.rotation import milliseconds, peak_megabytes
+from tests.benchmarks.rotation import drag_slider, milliseconds, peak_megabytes
 from tests.rotate.samples import baked
 from tests.ui.driver import drive, painting
 from workbench.pixels.animation import Animation
@@ -36,24 +34,13 @@ def drag_times(side):
             drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
 
     def script(driver):
-        panel, ctx = driver.panel("rotation"), driver.ctx
+        panel = driver.panel("rotation")
         panel.lab.load(*beetles(side))
         panel.show("Light")
-        for *children, name in ("sidebar", "Angle"), ("view", "light", "Lamp"):
+        for window, name in ("sidebar", "Angle"), ("view/light", "Lamp"):
             driver.frames(5)
             driver.until(lambda: panel.light.study and not driver.workspace.jobs)
-            driver.panel("rotation")
-            for child in children:
-                ctx.set_ref(ctx.window_info(child).window)
-            ctx.mouse_move(f"##{name}")
-            middle = ctx.item_info(f"##{name}").rect_full.get_center()
-            ctx.mouse_down(0)
-            drawn.clear()
-            for step in range(160):
-                ctx.mouse_teleport_to_pos(middle + ImVec2(abs(step - 80) - 40, 0))
-            moved = itertools.pairwise(drawn)
-            results[name] = [now[1] for before, now in moved if now[0] != before[0]]
-            ctx.mouse_up(0)
+            results[name] = drag_slider(driver, drawn, f"{window}/##{name}")
 
     drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
     return results

@@ -15,6 +15,7 @@ from imgui_bundle import ImVec2
 
 from tests.rotate.samples import NOISE, NOISE_PIXELS, SAMPLE, baked, in_tiles
 from tests.ui.driver import drive, painting
+from tests.ui.test_rotation import item
 from workbench.pixels.animation import Animation
 from workbench.rotate import spr_r
 from workbench.rotate.opening import first_setup, whole_setup
@@ -51,6 +52,20 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def drag_slider(driver, drawn, path):
+    """Return the times of the frames that a drag changes. `drawn` gathers setups and times."""
+    ctx, name = driver.ctx, item(driver, path)
+    ctx.mouse_move(name)
+    middle = ctx.item_info(name).rect_full.get_center()
+    ctx.mouse_down(0)
+    drawn.clear()
+    for step in range(160):
+        ctx.mouse_teleport_to_pos(middle + ImVec2(abs(step - 80) - 40, 0))
+    times = [now[1] for before, now in itertools.pairwise(drawn) if now[0] != before[0]]
+    ctx.mouse_up(0)
+    return times
+
+
 def drag_times(sheet, setup):
     """Return the panel's CPU time for each frame of a drag of the angle, by view."""
     drawn, results = [], {}
@@ -61,23 +76,13 @@ def drag_times(sheet, setup):
             drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
 
     def script(driver):
-        panel, ctx = driver.panel("rotation"), driver.ctx
+        panel = driver.panel("rotation")
         panel.lab.load(sheet, setup)
         for view in "Turn", "Compare":
             panel.show(view)
             driver.frames(5)
             driver.until(lambda: not driver.workspace.jobs)
-            driver.panel("rotation")
-            ctx.set_ref(ctx.window_info("sidebar").window)
-            ctx.mouse_move("##Angle")
-            middle = ctx.item_info("##Angle").rect_full.get_center()
-            ctx.mouse_down(0)
-            drawn.clear()
-            for step in range(160):
-                ctx.mouse_teleport_to_pos(middle + ImVec2(abs(step - 80) - 40, 0))
-            moved = itertools.pairwise(drawn)
-            results[view] = [now[1] for before, now in moved if now[0] != before[0]]
-            ctx.mouse_up(0)
+            results[view] = drag_slider(driver, drawn, "sidebar/##Angle")
 
     drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
     return results

@@ -136,6 +136,14 @@ def test_a_glint_stays_under_the_lamp_with_its_shape(angle):
     assert abs(spots[0] - 10).max() <= 1
 
 
+def test_flat_paint_in_a_shade_of_the_ramp_neither_changes_nor_hides_the_light():
+    colours = egg(7, 7)
+    colours[:6] = 0
+    found = np.rot90(turned(colours, 0.5), 2)
+    assert (found[:6] == 0).all()
+    assert agreement(np.rot90(found, 2), egg(7, 7)) > 0.9
+
+
 def test_a_pair_of_white_eyes_is_not_a_glint():
     colours = egg()
     colours[10:12, 11:13] = colours[10:12, 18:20] = WHITE

@@ -16,6 +16,8 @@ from workbench.rotate.light.ramps import UNLIT
 
 # A mark is darker than its surroundings by this, in Oklab, or is its ramp's darkest shade.
 DEEP = 0.17
+# A smaller piece has no room for its shades to move in.
+SMALLEST_SHADED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,13 @@ class Shades:
     @cached_property
     def linked(self) -> Mask:
         return np.asarray((beside(self.pieces) == self.pieces) & (self.pieces > 0))
+
+    @cached_property
+    def is_shaded(self) -> Mask:
+        """Where a piece could show the light. One that is of one shade is a marking."""
+        varies = (self.linked & (beside(self.level) != self.level)).any(axis=0)
+        sizes, steps = (np.bincount(self.pieces.ravel(), each) for each in (None, varies.ravel()))
+        return np.asarray(((sizes >= SMALLEST_SHADED) & (steps > 0))[self.pieces])
 
     @cached_property
     def plain(self) -> Labels:

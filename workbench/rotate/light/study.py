@@ -190,7 +190,7 @@ def _samples(ramps: Ramps, frames: list[Shades]) -> dict[int, RampSamples]:
         owners = [
             (each, own, first)
             for each, first in zip(frames, firsts, strict=False)
-            if (own := each.ramp == ramp).any()
+            if (own := (each.ramp == ramp) & each.is_shaded).any()
         ]
         if len(ladder) > 1 and owners:
             levels = np.concatenate([each.plain[own] for each, own, _ in owners]).astype(float)

@@ -26,8 +26,6 @@ from workbench.rotate.light.shades import Shades
 AGREEMENT = 0.3
 # Where the form fits well, it also lies within this many levels of where the form puts it.
 ASTRAY = 0.7
-# A smaller piece has no room for its shades to move in.
-SMALLEST_LIT = 10
 SETTLING_STEPS = 24
 # A pixel is shaded as in an earlier frame if nothing within this many pixels has changed.
 STEADY_RADIUS = 2
@@ -110,14 +108,14 @@ def _patches(shades: Shades, jumps: Labels) -> Field:
 
 
 def _follows(shades: Shades, light: Field) -> Mask:
-    """Find the pieces whose shades follow the light. One that is of one shade is a marking."""
+    """Find the pieces whose shades follow the light."""
     pieces = shades.pieces.ravel()
     ours, theirs = (
         less_means(each.ravel().astype(float), pieces) for each in (shades.level, light)
     )
     both, *each = (np.bincount(pieces, it) for it in (ours * theirs, ours**2, theirs**2))
     follows = both > 0.2 * np.sqrt(each[0] * each[1]) + 1e-6
-    return np.asarray((follows & (np.bincount(pieces) >= SMALLEST_LIT))[shades.pieces])
+    return np.asarray(follows[shades.pieces] & shades.is_shaded)
 
 
 def _lopsided(shades: Shades, rest: Field) -> Field:
