@@ -169,6 +169,8 @@ def test_an_error_in_a_coroutine_is_logged_and_can_be_gone_to(start):
         ("foes[i].hp-=limit", ["foes[i].hp"]),
         ("x=limit+foes", ["foes"]),
         ("x=foes[i+1] or foes[limit].hp", ["foes[limit]"]),
+        ("foes[(i+1)*limit]+=1", ["foes[(i+1)*limit]"]),
+        ("foes[foes[1].row].x=1", ["foes[1].row"]),
         ("foes[1]:hurt()", ["foes[1].hurt"]),
         ("for n=1,best do end", ["best"]),
         ("x=depth>0 and act(depth-1,1)+best or 0", ["best"]),

@@ -29,19 +29,31 @@ def spelled(node: n.Expression) -> str:
         case n.Index(key=n.Constant(value=str(key))) if is_field_name(key):
             return spelled(node.table) and f"{spelled(node.table)}.{key}"
         case n.Index():
-            key = (
-                literal(node.key.value).text
-                if isinstance(node.key, n.Constant)
-                else spelled(node.key)
-            )
-            return key and spelled(node.table) and f"{spelled(node.table)}[{key}]"
+            table, key = spelled(node.table), _spelled_key(node.key)
+            return table and key and f"{table}[{key}]"
     return ""
 
 
-def suspects(node: n.Statement | n.Expression, message: str) -> list[str]:
+def is_arithmetic(node: n.Binary) -> bool:
+    return node.operator not in ACTIONS
+
+
+def _spelled_key(node: n.Expression) -> str:
+    match node:
+        case n.Constant():
+            return literal(node.value).text
+        case n.Brackets(inner=n.Binary()):
+            return (inner := _spelled_key(node.inner)) and f"({inner})"
+        case n.Binary() if is_arithmetic(node):
+            left, right = _spelled_key(node.left), _spelled_key(node.right)
+            return left and right and f"{left}{node.operator}{right}"
+    return spelled(node)
+
+
+def suspects(node: n.Statement | n.Expression, message: str) -> list[n.Expression]:
     """Return the variables and fields that a statement uses in the way that the message names."""
     used = (each for action, each in _uses(node) if action and f"attempt to {action}" in message)
-    return list(dict.fromkeys(filter(None, map(spelled, used))))
+    return list(filter(spelled, used))
 
 
 def _uses(root: n.Node) -> Iterator[tuple[str, n.Expression]]:

@@ -218,3 +218,16 @@ def test_a_button_that_is_held_through_a_restart_is_no_new_press():
     """The manual: btnp is true if the button was not down in the last frame, or after 15 frames."""
     frames = play(boot("function _update() if (btnp(4)) printh(1) run()\nend"), [0] + [16] * 17)
     assert [number for number, frame in enumerate(frames) if frame.log] == [1, 16]
+
+
+def test_readings_of_stat_follow_the_mouse_the_keys_and_the_clipboard():
+    machine = boot(
+        "function _update() if (#stat(4)==0 or stat(38)>0) printh(#stat(4)+1,'@clip')\n"
+        "printh(stat(32)..' '..stat(38)..tostr(stat(28,4))..stat(4)) end"
+    )
+    moved, key = Mouse(5, 0), (("key", "a"),)
+    frames = map(
+        machine.step, [Inputs(), Inputs(0, moved), Inputs(0, moved), Inputs(0, moved, key)]
+    )
+    readings = [frame.log[-1].text for frame in frames]
+    assert readings == ["0 0false1", "5 5false2", "5 0false2", "5 0true2"]

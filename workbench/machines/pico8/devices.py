@@ -27,7 +27,9 @@ class Devices:
         self._typed: deque[bytes] = deque(maxlen=64)
         self._keys_down: set[object] = set()
 
-    def take(self, inputs: Inputs) -> None:
+    def take(self, inputs: Inputs) -> bool:
+        """Tell whether any reading may have changed."""
+        is_still = self._previous_mouse == self._mouse == inputs.mouse and not inputs.events
         self._previous_mouse, self._mouse = self._mouse, inputs.mouse
         for name, *values in inputs.events:
             if name == "key":
@@ -38,6 +40,7 @@ class Devices:
                 self._keys_down.discard(values[0])
             elif name == "char":
                 self._typed.extend(map(typed, str(values[0]).encode("ascii", errors="ignore")))
+        return not is_still
 
     def mouse_as_buttons(self) -> int:
         """Return the mouse as a pad.

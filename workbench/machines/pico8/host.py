@@ -20,7 +20,11 @@ from workbench.machines.pico8.sound.synth import Synth
 
 MOST_NOTICES = 100
 STANDARD_OUTPUT, LONGEST_UNENDED = 0x805, 1 << 16
-FIXED_STATS: dict[int, int | bool | bytes | None] = {
+Stat = int | bool | bytes | None
+SOUND_STATS = frozenset((*range(16, 27), *range(46, 58)))
+# With those of typed text, the date and the sample queue.
+CHANGING_STATS = SOUND_STATS | {30, 31, *range(80, 96), 108}
+FIXED_STATS: dict[int, Stat] = {
     5: 43, 11: 1, 101: None, 109: stream.ADVISED, 110: False, 120: False, 121: False,
     122: False, 124: b"/",
 }  # fmt: skip
@@ -48,7 +52,7 @@ class Host:
         self.request = CartRequest(launch.path)
         self.log: list[LogLine] = []
         self._noticed: set[str] = set()
-        self._unended = self._clipboard = b""
+        self._unended = self._clipboard = self._last_file = b""
 
     def calls(self) -> dict[str, Callable[..., object]]:
         own = "stat printh reload cstore restart load extcmd unsupported menuitem serial ls".split()
@@ -71,8 +75,12 @@ class Host:
             str(replace(fault, message=f"a coroutine failed: {fault.message}")), fault.where
         )
 
-    def stat(self, index: int, detail: int, seconds: float) -> int | bool | bytes | None:
-        if 16 <= index <= 26 or 46 <= index <= 57:
+    def stat(self, index: int, detail: int, seconds: float) -> tuple[Stat, bool]:
+        """Return a reading, and whether it holds until the devices or the clipboard change."""
+        return self._stat(index, detail, seconds), index not in CHANGING_STATS
+
+    def _stat(self, index: int, detail: int, seconds: float) -> Stat:
+        if index in SOUND_STATS:
             return self.synth.stat(index)
         if index == 4:
             return self._clipboard
@@ -91,7 +99,8 @@ class Host:
         if file == b"@clip":
             # The cart can read it back. The desktop's own clipboard stays out of its reach.
             self._clipboard = text
-        if file:
+        if file and file != self._last_file:
+            self._last_file = file
             self.notice(f"printh to {to_unicode(file[:64])} goes to this log, not to a file")
         self.log.append(LogLine(to_unicode(text)))
 

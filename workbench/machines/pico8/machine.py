@@ -140,7 +140,8 @@ class Pico8:
 
     def _advance(self, inputs: Inputs) -> None:
         host, buttons = self.host, inputs.buttons & 0x7F7F7F7F
-        host.devices.take(inputs)
+        if host.devices.take(inputs):
+            self.program.rt.forget_stats()
         for event in inputs.events:
             match event:
                 case "poke", int(address), str(data):

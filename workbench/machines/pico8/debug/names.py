@@ -10,7 +10,8 @@ from workbench.machines.sandbox import LuaValue
 from workbench.p8lua import nodes as n
 from workbench.p8lua.lexer import LuaSyntaxError
 from workbench.p8lua.naming import identifier, is_global
-from workbench.p8lua.operands import spelled, suspects
+from workbench.p8lua.operands import is_arithmetic, spelled, suspects
+from workbench.p8lua.operators import BINARY
 from workbench.p8lua.parser import parse
 
 # The types of value that an error's message names.
@@ -35,6 +36,11 @@ def parsed(tools: Tools, text: str) -> LuaValue:
                 return table(constant=value.encode("latin-1") if isinstance(value, str) else value)
             case n.Unary(operator="-", operand=n.Constant(value=float(number))):
                 return table(constant=-number)
+            case n.Brackets():
+                return convert(node.inner)
+            case n.Binary() if is_arithmetic(node):
+                helper = BINARY[node.operator].helper.encode()
+                return table(operator=helper, left=convert(node.left), right=convert(node.right))
             case n.Varargs():
                 return table(varargs=True)
         raise problem
@@ -83,9 +89,22 @@ def list_suspects(tools: Tools, site: int, message: str) -> list[str]:
     types = {each.encode() for each in match.groups() if each} if match else set()
     # Of a comparison's two sides, the one that could have been compared is not to blame.
     types = types - {b"number", b"string"} or types
-    scope, found = tools.scopes.at(tools.program.rt.paused, 0), []
-    for each in suspects(tools.program.code.site_code[site].node, message):
-        text = to_unicode(each.encode("latin-1"))
+    scope = tools.scopes.at(tools.program.rt.paused, 0)
+
+    def text_of(node: n.Expression) -> str:
+        return to_unicode(spelled(node).encode("latin-1"))
+
+    def type_of(node: n.Expression) -> bytes:
+        if not (text := text_of(node)):
+            return b""
         is_known, kind = tools.paths.read(scope, parsed(tools, text), tools.paths.type_of)
-        found += [text] * (is_known and kind in types)
-    return found
+        return bytes(kind) if is_known else b""
+
+    found = []
+    for node in suspects(tools.program.code.site_code[site].node, message):
+        if type_of(node) in types:
+            # If `grid[y]` is nil because `y` is, then `y` is to blame.
+            while isinstance(node, n.Index) and type_of(node.key) == b"nil":
+                node = node.key
+            found.append(text_of(node))
+    return list(dict.fromkeys(found))

@@ -1,6 +1,6 @@
 -- Follows names and fields through the cart's tables, and finds paths to tables. No cart code runs.
 --
--- A *mention* is { name }, { constant }, { varargs = true } or { table, key }, with these as keys.
+-- A *mention* is { name }, { constant }, { varargs }, { table, key } or { operator, left, right }.
 -- A *path* lists a global's name or a top-level local's identity, and then keys.
 local rt, api, ram = ...
 local declared, rawget, rawequal, type, next = rt.declared, rawget, rawequal, type, next
@@ -10,8 +10,7 @@ local paths = {}
 local LONGEST_INHERITANCE = 100
 local ENVIRONMENT = { name = "_ENV", text = "_ENV" }
 
--- Reads a field as the cart would. The second result is true if that needs an `__index` function.
-local function field(t, key)
+local function inherited(t, key)
   for _ = 1, LONGEST_INHERITANCE do
     local value, metatable = rawget(t, key), getmetatable(t)
     if value ~= nil or not metatable then return value, false end
@@ -19,6 +18,14 @@ local function field(t, key)
     if type(t) ~= "table" then return nil, t ~= nil end
   end
   return nil, true
+end
+
+-- Reads a field as the cart would. The second result is true if that needs an `__index` function.
+-- A watch calls this at every statement, so the common case has no loop to end its trace.
+local function field(t, key)
+  local value = rawget(t, key)
+  if value ~= nil or not getmetatable(t) then return value, false end
+  return inherited(t, key)
 end
 
 local value_of
@@ -40,6 +47,11 @@ function value_of(scope, mention)
   if mention.varargs then
     local values = scope.varargs and scope.varargs() or error("... has no value now: its function is not running", 0)
     return unpack(values, 1, values.n)
+  end
+  if mention.operator then
+    local left, right = value_of(scope, mention.left), value_of(scope, mention.right)
+    if type(left) ~= "number" or type(right) ~= "number" then error("its key is not made of numbers", 0) end
+    return (rt.operators[mention.operator](left, right))
   end
   if not (mention.name or mention.table) then return mention.constant end
   local variable, owner, key = locate(scope, mention)
@@ -67,9 +79,8 @@ end
 
 -- Tells whether two scopes mean the same variables by a mention.
 function paths.agree(scope, other, mention)
-  if mention.table then
-    return paths.agree(scope, other, mention.table) and paths.agree(scope, other, mention.key)
-  end
+  local first, second = mention.table or mention.left, mention.key or mention.right
+  if first then return paths.agree(scope, other, first) and paths.agree(scope, other, second) end
   if not mention.name then return not mention.varargs end
   local a, b = scope.find(mention.name), other.find(mention.name)
   if not (a or b) then return paths.agree(scope, other, ENVIRONMENT) end
@@ -120,9 +131,14 @@ function paths.of(entry, key)
   return path
 end
 
+local function root(name)
+  local variable = declared[name]
+  if variable then return (variable.get()) end
+  return (field(api, name))
+end
+
 local function follow(path, last)
-  local variable, value = declared[path[1]], nil
-  if variable then value = variable.get() else value = field(api, path[1]) end
+  local value = root(path[1])
   for index = 2, last do
     if type(value) ~= "table" then return nil end
     value = field(value, path[index])
@@ -143,7 +159,8 @@ function paths.bits_reader(address, shift, mask)
 end
 
 function paths.path_reader(path)
-  local length = #path
+  local name, length = path[1], #path
+  if length == 1 then return function() return (root(name)) end end
   return function() return (follow(path, length)) end
 end
 

@@ -24,8 +24,8 @@
 --   call_stack describe_error report_fault report_coroutine
 -- footprint.lua  The estimate of memory
 --   footprint
--- system.lua     The pause menu
---   choose
+-- system.lua     The pause menu, and readings of `stat`
+--   choose forget_stats
 -- loader.lua     Compiled code
 --   load seal hidden declared top_locals is_out_of_memory
 -- probe.lua      The debugger, which sets these only while it needs them

@@ -28,11 +28,22 @@ local OWN_STATS = {
   [7] = rt.achieved_rate, [8] = rt.rate, [9] = rt.rate,
 }
 
+-- A call to the host is slow, and some carts ask about every key in every frame.
+local MOST_STATS = 1024
+local known_stats, stat_count = {}, 0
+
+function rt.forget_stats() known_stats, stat_count = {}, 0 end
+
 function api.stat(n, detail)
   charge(32)
   n = int(n)
   if OWN_STATS[n] then return OWN_STATS[n]() end
-  return (host.stat(n, int(detail), rt.seconds()))
+  detail = int(detail)
+  local key = n * 65536 + detail
+  local value, is_steady = known_stats[key], false
+  if value == nil then value, is_steady = host.stat(n, detail, rt.seconds()) end
+  if is_steady and value ~= nil and stat_count < MOST_STATS then known_stats[key], stat_count = value, stat_count + 1 end
+  return value
 end
 
 function api.printh(...)
@@ -40,7 +51,9 @@ function api.printh(...)
   local value, file = ...
   local text = tostr(value)
   charge(32 + #text)
-  host.printh(text, text_or_empty(file))
+  file = text_or_empty(file)
+  if file == "@clip" then rt.forget_stats() end
+  host.printh(text, file)
 end
 
 function api.cartdata(id)
