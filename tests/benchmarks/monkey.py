@@ -36,7 +36,8 @@ SAMPLES = {
     "tank.rotation": "rigs/tank.rotation",
     "effect.py": "effects/ridges.py",
 }
-KEYS = "space enter escape tab delete x z p i m a v j l o k _7 left_arrow up_arrow f4 f5 f7 f8 f10".split()
+KEYS = [*"xzpimavjlok", *"space enter escape tab delete _7 left_arrow up_arrow f4 f5 f8".split()]
+KEYS += ["f7", "f10"]
 CHORDS = "z y s e k o _0 _1 _2 _3 _4 _5".split()
 
 
