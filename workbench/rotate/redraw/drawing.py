@@ -56,14 +56,13 @@ def study(sprite: Sprite) -> Drawing:
     fullest = np.max(in_squares, axis=0)
     pixels["line"] = np.select([fullest < 2, fullest == 2], [1, CORNER_OF_LINE])
     shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
-    pixels["tip"] = sum(alike[side].astype(np.int8) for side in SIDES) <= 1
     solid = colours != CLEAR
     same = {side: _shifted(solid)(*side) == solid for side in SIDES}
     # A bare line is nothing but spurs once it runs diagonally.
     pixels["bump"] = ~((same[1, 0] | same[-1, 0]) & (same[0, 1] | same[0, -1]))
     pixels["dither"] = _dithering(colours, alike)
 
-    shapes["weight"] = _weights(shapes, borders, int(pixels["bump"].sum()))
+    shapes["weight"] = _weights(shapes, pixels)
 
     lightness = np.append(sprite.palette[:, :3] @ LUMA, np.inf)
     owners = np.zeros((colours.size, FINE, FINE), np.uint8)
@@ -114,17 +113,18 @@ def silhouette_of(drawing: Drawing) -> Drawing:
     return silhouette
 
 
-def _weights(shapes: Records, borders: NDArray[np.int32], bumps: int) -> NDArray[np.float64]:
+def _weights(shapes: Records, pixels: Records) -> NDArray[np.float64]:
     """Return how much each shape's faults count."""
     areas = shapes["wanted_area"]
     weights = np.interp(shapes["contrast"], (0, 0.25), (0.2, 1))
-    # Where there is a shape for every two or three pixels, the specks are texture.
-    weights[areas <= 2] *= np.interp(len(areas) / areas[1:].sum(), (0.25, 0.5), (1, 0.1))
+    # With many colours, and a shape for every two or three pixels, the specks are texture.
+    sparse = np.interp(len(areas) / areas[1:].sum(), (0.25, 0.5), (1, 0.1))
+    weights[areas <= 2] *= max(sparse, np.interp(len(np.unique(shapes["colour"])), (12, 32), (1, 0)))
     # Without an outline, bumps are feet and horns, and tidying them up would leave a blob.
-    edge_colours = shapes["colour"][borders[1, borders[0] == NOTHING]]
-    commonest = np.bincount(edge_colours).max() / len(edge_colours)
-    outlined = np.interp(commonest, (0.6, 0.9), (0, 1))
-    weights[NOTHING] = max(outlined, np.interp(bumps / len(edge_colours), (0.02, 0.08), (1, 0.15)))
+    rim = pixels[(pixels["shape"] != NOTHING) & (pixels["touches"] & shapes["bit"][NOTHING] != 0)]
+    one_line = np.bincount(shapes["colour"][rim["shape"]], rim["line"] > 0).max() / len(rim)
+    smooth = np.interp(pixels["bump"].sum() / len(rim), (0.04, 0.14), (1, 0.15))
+    weights[NOTHING] = max(np.interp(one_line, (0.45, 0.65), (0, 1)), smooth)
     return np.asarray(weights)
 
 

@@ -61,10 +61,12 @@ def _is_round(mask: Mask) -> bool:
 def find_features(drawing: Drawing, discs: list[Patch]) -> list[list[Patch]]:
     """Return the colours of the small features, in groups: twins together, any other alone."""
     shapes = drawing.pixels["shape"]
-    numbers = np.unique(_feature_numbers(drawing, discs), return_inverse=True)[1]
+    firsts, needs_twin = _feature_numbers(drawing, discs)
+    firsts, numbers = np.unique(firsts, return_inverse=True)
     labels = numbers.astype(np.int32)[shapes]
     boxes = region_boxes(labels, int(numbers.max()))
     rows: dict[object, list[list[Patch]]] = defaultdict(list)
+    doubtful = set()
     for number in np.argsort(boxes[:, 0], kind="stable"):
         left, top, right, bottom = boxes[number].tolist()
         box = np.s_[top:bottom, left:right]
@@ -74,14 +76,20 @@ def find_features(drawing: Drawing, discs: list[Patch]) -> list[list[Patch]]:
         if not row or len(row[-1]) == 2 or left - row[-1][0].left > FURTHEST_TWIN:
             row.append([])
         row[-1].append(Patch(look, left, top))
-    return [group for row in rows.values() for group in row]
+        if needs_twin[firsts[number + 1]]:
+            doubtful.add(row[-1][-1])
+    groups = (group for row in rows.values() for group in row)
+    return [group for group in groups if len(group) == 2 or group[0] not in doubtful]
 
 
-def _feature_numbers(drawing: Drawing, discs: list[Patch]) -> NDArray[np.int32]:
+def _feature_numbers(drawing: Drawing, discs: list[Patch]) -> tuple[NDArray[np.int32], Mask]:
     """Return a number for each shape: the same for the shapes of one feature, and 0 for none.
 
     A feature is the first of these that fits: all the small shapes that one shape surrounds;
     neighbours that each stand out sharply, like an eye and its pupil; a dark or light spot.
+
+    Also tell which shapes count only with a twin. Alone, they are more likely a limb or the lit side
+    of something, and must turn along with it.
     """
     shapes, looks = drawing.pixels["shape"], drawing.shapes["look"]
     count, (own, other) = len(looks), drawing.borders
@@ -116,7 +124,10 @@ def _feature_numbers(drawing: Drawing, discs: list[Patch]) -> NDArray[np.int32]:
     distances, lighter = np.linalg.norm(differences, axis=1), differences[:, :3] @ LUMA > 0
     sharp = clusters(free & always(distances >= STANDS_OUT))
 
-    spots = free & (drawing.shapes["wanted_area"] <= LARGEST_SPOT)
+    areas = drawing.shapes["wanted_area"]
+    spots = free & (areas <= LARGEST_SPOT)
     spots &= np.bincount(own, distances - STANDS_OUT, count) >= 0
     spots &= always(lighter | beside_clear) | always(~lighter | beside_clear)
-    return np.select([islands > 0, sharp > 0, spots], [islands, sharp, np.arange(count)])
+    numbers = np.select([islands > 0, sharp > 0, spots], [islands, sharp, np.arange(count)])
+    lit = always(~lighter) & (np.bincount(numbers)[numbers] == 1) & (areas > 1)
+    return numbers, (islands == 0) & (lit | ~always(~beside_clear))

@@ -18,6 +18,8 @@ LABEL = "Preparing Redraw, this once"
 KERNELS = Path(__file__).parent / "kernels"
 # Each of these modules is the last that one of the processes compiles.
 PARTS = "search", "choices"
+# The compiler tells nothing of its progress, so that goes by the clock.
+TICK, USUAL_TICKS = 0.05, 90
 
 _starting = Lock()
 
@@ -43,10 +45,11 @@ def compile_kernels(report: Report) -> None:
     """
     with _starting:
         compilers = _compilers()
-    for done, compiler in enumerate(compilers):
-        while compiler.poll() is None:
-            report(done, len(compilers))
-            time.sleep(0.05)
+    ticks = 0
+    while any(each.poll() is None for each in compilers):
+        report(ticks, max(USUAL_TICKS, ticks + 10))
+        time.sleep(TICK)
+        ticks += 1
 
 
 def wait_for_kernels(report: Report) -> None:

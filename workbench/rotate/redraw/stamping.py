@@ -28,6 +28,10 @@ OFF_STAMP = 5.0
 # In placing a stamp, against the square of its distance from its place: each pixel of another
 # shape that it covers or runs into.
 CROWDING = 1.0
+# A stamp that would cost more is left to the search. Twins may cost twice as much each.
+WORST_FIT = 2.0
+# In degrees: just past a slope of one in two.
+UPRIGHT_UNTIL = 26.6
 # A point goes to one of the four pixels round it.
 ROUNDINGS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
@@ -58,7 +62,7 @@ def pin_features(sketch: Sketch, drawing: Drawing, groups: list[list[Patch]], ri
     mirrors = sketch.placement.mirrors(drawing.colours)
     # How far each part of the drawing has been moved by a stamp nearby. A mouth follows its eyes.
     moves = np.full((*drawing.colours.shape, 2), np.nan)
-    for group in sorted(groups, key=len, reverse=True):
+    for group in sorted(groups, key=lambda each: (-len(each), each[0].cells.size)):
         landings = [_landings(sketch, drawing, feature, rim, mirrors) for feature in group]
         if not all(each.stamps for each in landings):
             continue
@@ -71,7 +75,7 @@ def pin_features(sketch: Sketch, drawing: Drawing, groups: list[list[Patch]], ri
             apart = landings[0].moves[:, np.newaxis] - landings[1].moves
             total = total[:, np.newaxis] + costs[1] + np.vecdot(apart, apart)
             total[_touch(landings[0].stamps, landings[1].stamps)] = np.inf
-        if total.min() == np.inf:
+        if total.min() > len(group) ** 2 * WORST_FIT:
             continue
         chosen = np.unravel_index(total.argmin(), total.shape)
         for feature, each, best in zip(group, landings, chosen, strict=True):
@@ -85,7 +89,8 @@ def _landings(
     sketch: Sketch, drawing: Drawing, feature: Patch, rim: Mask, mirrors: list[Placement]
 ) -> Landings:
     cells = _stamp(feature.cells, sketch.placement.matrix)
-    if cells is None:
+    # A horn or a foot would fall apart as a diagonal. The search keeps it solid.
+    if cells is None or (_is_limb(drawing, feature) and _is_slanted(sketch.placement.matrix, feature.cells)):
         return Landings([], np.zeros((0, 2)), np.zeros(0))
     middle = sketch.placement(_middle(feature.cells) + feature.bounds[:2])
     exact = middle - _middle(cells)
@@ -97,6 +102,15 @@ def _landings(
         if _on_axis(mirror, middle):
             costs[~_on_axis(mirror, middle + moves)] = np.inf
     return Landings([Patch(cells, *corner) for corner in corners.tolist()], moves, costs)
+
+
+def _is_limb(drawing: Drawing, feature: Patch) -> bool:
+    touches = drawing.pixels["touches"][feature.box][feature.cells != CLEAR]
+    return bool((touches & drawing.shapes["bit"][NOTHING]).any())
+
+
+def _is_slanted(matrix: Numbers, cells: Cells) -> bool:
+    return cells.size > 1 and abs(matrix).min() > math.sin(math.radians(UPRIGHT_UNTIL))
 
 
 def _touch(firsts: list[Patch], seconds: list[Patch]) -> Mask:
@@ -125,12 +139,15 @@ def _crowding(
     # These are indexed by corner, by pixel of the stamp, and by the nine pixels round that.
     x, y = corners[:, :1, None] + across[:, None], corners[:, 1:, None] + down[:, None]
     around = sketch.places(x + NEAR_X, y + NEAR_Y)
-    places, found = around[..., 4], shapes[sketch.likeliest(around)[::-1]]
+    places, likely = around[..., 4], drawing.pixels[sketch.likeliest(around)[::-1]]
+    found, under = likely["shape"], likely[..., 4]
     against_sketch = np.where(
         drawing.colours[sketch.near(places)[::-1]] == own, sketch.costs[places], np.inf
     )
 
-    covers = (found[..., 4, np.newaxis] != neighbours).all(axis=2)
+    on_a_line = under["line"] * drawing.shapes["contrast"][under["shape"]]
+    covers = np.where((under["shape"][..., np.newaxis] == neighbours).any(axis=2), on_a_line, 1)
+    covers *= (under["shape"][..., np.newaxis] != parts).all(axis=2)
     runs_into = ((colours[found] == own) & (found[..., np.newaxis] != parts).all(axis=3)).any(
         axis=2
     )
@@ -143,9 +160,11 @@ def _stamp(cells: Cells, matrix: Numbers) -> Cells | None:
     if matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]:
         cells, matrix = cells[:, ::-1], matrix * (-1, 1)
     quarters, rest = divmod(math.atan2(matrix[0, 1], matrix[0, 0]) / math.tau * 4 + 0.5, 1)
-    # Three pixels can only point eight ways. Halfway between two, the upright one wins.
-    steps = 2 if max(cells.shape) <= 3 else 4
-    angle = round((rest - 0.5) * steps * 0.9999) / steps / 4
+    if max(cells.shape) <= 3:
+        # Three pixels can only point eight ways. Upright they read best, so they stay so longest.
+        angle = math.copysign(1 / 8, rest - 0.5) * (abs(rest - 0.5) * 90 > UPRIGHT_UNTIL)
+    else:
+        angle = round((rest - 0.5) * 4) / 16
     cells = np.rot90(cells, int(quarters))
     if not angle or cells.size == 1:
         return cells

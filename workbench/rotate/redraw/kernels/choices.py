@@ -60,7 +60,7 @@ def _gather(
             choice = found[number]
             if number == count:
                 count += 1
-                choice.shape, choice.touches, choice.line, choice.no_tip = pixel.shape, 0, 0, 1
+                choice.shape, choice.touches, choice.line = pixel.shape, 0, 0
                 choice.sketched, choice.mismatch, work[0, number], work[1, number] = (
                     0,
                     math.inf,
@@ -74,8 +74,6 @@ def _gather(
             work[0, number] += weight
             choice.line += weight * pixel.line
             choice.touches |= pixel.touches
-            if pixel.tip or pixel.line > 0:
-                choice.no_tip = min(choice.no_tip, max(distance - 0.7, 0))
             if pixel.bump:
                 bump = 1.0
     for number in range(count):

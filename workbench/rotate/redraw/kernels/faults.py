@@ -8,15 +8,13 @@ from workbench.rotate.redraw.kernels.records import NOTHING, Record, Records
 # Colours side by side that the sprite keeps apart: a gap in the outline, or in an inner line.
 OPEN_OUTLINE, OPEN_LINE = 14.0, 0.35
 # Two shapes of one colour that have run together, such as an eye and the outline.
-MERGED = 0.5
+MERGED = 1.0
 # Each pair of neighbours on either side of an edge. It keeps edges straight and curves even.
-INNER_EDGE, OUTER_SIDE, OUTER_CORNER = 0.09, 0.16, 0.11
+INNER_EDGE, OUTER_EDGE = 0.1, 0.08
 # Three pixels of a one-pixel line in a square of four.
 DOUBLED_CORNER = 0.7
-# A pixel that sticks out of a smooth edge: of a shape, and of the silhouette.
-TIP, BUMP = 0.3, 0.7
-# Each bump beyond the number that the sprite has.
-EXTRA_BUMP = 3.0
+# A spur or notch where the sprite has none, and each one beyond the number that the sprite has.
+BUMP, EXTRA_BUMP = 0.4, 3.0
 # A shape that falls apart, that opens or closes a loop, that vanishes, or that changes its size.
 EXTRA_PIECE, LOOP, LOST, RESIZED = 4.0, 1.5, 6.0, 6.0
 # A silhouette that changes its size, or whose middle strays. Either makes a spin wobble.
@@ -44,16 +42,6 @@ def bumps_gained(screen: Records, place: int, stride: int, shape: int) -> int:
 
 
 @helper
-def _sticking_out(screen: Records, place: int, stride: int) -> float:
-    own, alike = screen[place], 0
-    for step in (1, -1, stride, -stride):
-        alike += screen[place + step].shape == own.shape
-    if alike > 1:
-        return 0.0
-    return float(TIP * own.no_tip + BUMP * own.no_bump * bump_at(screen, place, stride))
-
-
-@helper
 def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) -> float:
     """Return the cost of two neighbouring pixels."""
     if own.shape == other.shape:
@@ -61,7 +49,7 @@ def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) ->
     first, second = shapes[own.shape], shapes[other.shape]
     outer = NOTHING in (own.shape, other.shape)
     neatness = shapes[NOTHING].weight
-    edge = neatness * (OUTER_SIDE if side_by_side else OUTER_CORNER) if outer else INNER_EDGE
+    edge = neatness * OUTER_EDGE if outer else INNER_EDGE
     # A line is all edge, and would be worn away from its ends.
     cost = edge * (1 - max(own.line, other.line))
     if first.colour == second.colour:
@@ -88,10 +76,10 @@ def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third:
 def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     """Return the cost of every nearby fault that this pixel can have a part in."""
     own = screen[place]
-    cost = own.mismatch + _sticking_out(screen, place, stride)
+    cost = own.mismatch + BUMP * own.no_bump * bump_at(screen, place, stride)
     for step, turn in ((1, stride), (stride, -1), (-1, -stride), (-stride, 1)):
         side, corner = screen[place + step], screen[place + step + turn]
-        cost += _sticking_out(screen, place + step, stride)
+        cost += BUMP * side.no_bump * bump_at(screen, place + step, stride)
         for offset in (step, step + turn):
             cost += _meeting(shapes, own, screen[place + offset], offset == step)
         cost += _doubling(shapes, own, side, corner, screen[place + turn])

@@ -27,8 +27,7 @@ PIXEL = np.dtype(
         ("dither", np.int32),
         # 1 in a clean one-pixel line, less at its corners and junctions, 0 in a filled area.
         ("line", np.float32),
-        # Whether it is a tip of its shape, and a spur or notch of the silhouette.
-        ("tip", np.bool_),
+        # Whether it is a spur or notch of the silhouette.
         ("bump", np.bool_),
     ],
     align=True,
@@ -70,9 +69,8 @@ CHOICE = np.dtype(
         ("mismatch", np.float32),
         # What the sketch asks for showing it there. The search finds this added to `mismatch`.
         ("sketched", np.float32),
-        # How far that part of the shape is a line, and how out of place a tip or a bump would be.
+        # How far that part of the shape is a line, and how out of place a bump would be.
         ("line", np.float32),
-        ("no_tip", np.float32),
         ("no_bump", np.float32),
     ],
     align=True,

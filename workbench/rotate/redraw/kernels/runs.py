@@ -3,8 +3,9 @@
 from workbench.kernels import compiled, helper
 from workbench.rotate.redraw.kernels.records import Records
 
-# The fewest pixels in a straight edge that is level, and in one that slopes.
-SHORTEST_LEVEL, SHORTEST_SLOPE = 3, 4
+# The fewest pixels in a straight edge: a level one, a sloping one, and a level one that steps the
+# same way at both ends. Anything shorter is more likely a part of a curve.
+SHORTEST_LEVEL, SHORTEST_SLOPE, SHORTEST_CREST = 3, 6, 7
 
 
 @helper
@@ -15,13 +16,11 @@ def _goes_on(shapes: Records, edges: Records, at: int, to: int, stride: int) -> 
 
 
 @helper
-def _next_step(shapes: Records, edges: Records, end: int, onward: int, stride: int) -> int:
+def _next_step(shapes: Records, edges: Records, end: int, onward: int, rise: int, stride: int) -> int:
     """Return the length of the level edge that follows this one, a pixel higher or lower."""
-    length = 0
-    for rise in (-stride, stride):
-        at, to = end, end + onward + rise
-        while _goes_on(shapes, edges, at, to, stride):
-            at, to, length = to, to + onward, length + 1
+    at, to, length = end, end + onward + rise, 0
+    while _goes_on(shapes, edges, at, to, stride):
+        at, to, length = to, to + onward, length + 1
     return length
 
 
@@ -50,9 +49,12 @@ def find_runs(shapes: Records, edges: Records, stride: int, slopes: Records, fou
                 straight = length >= SHORTEST_SLOPE and length >= 2 * run + 2
             else:
                 # Among steps of a like length, it is part of a slope or a curve.
-                straight = length >= SHORTEST_LEVEL
+                straight, bend = length >= SHORTEST_LEVEL, 0
                 for tip, onward in ((start, -1), (end, 1)):
-                    straight &= length > 3 * _next_step(shapes, edges, tip, onward, stride)
+                    for way in (-1, 1):
+                        step = _next_step(shapes, edges, tip, onward, way * stride, stride)
+                        straight, bend = straight and length > 2 * step + 1, bend + way * (step > 0)
+                straight &= abs(bend) < 2 or length >= SHORTEST_CREST
             if straight and count < len(found):
                 found[count, 0], found[count, 1], found[count, 2] = start, length, number
                 count += 1
