@@ -17,8 +17,6 @@ from workbench.rotate.sprite import CLEAR, Colours, Sprite, rgba_of
 BORDER = 4
 SIDES = (1, 0), (0, 1), (-1, 0), (0, -1)
 CORNERS = (1, 1), (-1, 1), (-1, -1), (1, -1)
-# How much a pixel at a corner or junction of a one-pixel line counts as line.
-CORNER_OF_LINE = 0.35
 BLACK = np.array([[0, 0, 0, 255]], np.uint8)
 
 
@@ -33,6 +31,11 @@ class Drawing:
     borders: NDArray[np.int32]
     # See `cut_corners`.
     owners: NDArray[np.uint8]
+
+    @property
+    def neatness(self) -> float:
+        """1 if the silhouette is outlined or smooth, and near 0 if it is all limbs and notches."""
+        return float(self.shapes["weight"][NOTHING])
 
 
 def _shifted(grid: NDArray[Any]) -> Callable[[int, int], NDArray[Any]]:
@@ -54,7 +57,7 @@ def study(sprite: Sprite) -> Drawing:
         pixels["touches"] |= _shifted(shapes["bit"][labels])(*side)
     in_squares = [alike[x, 0].astype(np.int8) + alike[0, y] + alike[x, y] for x, y in CORNERS]
     fullest = np.max(in_squares, axis=0)
-    pixels["line"] = np.select([fullest < 2, fullest == 2], [1, CORNER_OF_LINE])
+    pixels["line"] = fullest < 2
     shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
     solid = colours != CLEAR
     same = {side: _shifted(solid)(*side) == solid for side in SIDES}
@@ -62,7 +65,7 @@ def study(sprite: Sprite) -> Drawing:
     pixels["bump"] = ~((same[1, 0] | same[-1, 0]) & (same[0, 1] | same[0, -1]))
     pixels["dither"] = _dithering(colours, alike)
 
-    shapes["weight"] = _weights(shapes, pixels)
+    shapes["weight"] = _weights(shapes, pixels, thin=fullest < 3)
 
     lightness = np.append(sprite.palette[:, :3] @ LUMA, np.inf)
     owners = np.zeros((colours.size, FINE, FINE), np.uint8)
@@ -109,21 +112,23 @@ def _shapes(
 
 def silhouette_of(drawing: Drawing) -> Drawing:
     silhouette = study(Sprite(np.minimum(drawing.sprite.colours, 0), BLACK))
-    silhouette.shapes["weight"][NOTHING] = drawing.shapes["weight"][NOTHING]
+    silhouette.shapes["weight"][NOTHING] = drawing.neatness
     return silhouette
 
 
-def _weights(shapes: Records, pixels: Records) -> NDArray[np.float64]:
+def _weights(shapes: Records, pixels: Records, thin: NDArray[np.bool_]) -> NDArray[np.float64]:
     """Return how much each shape's faults count."""
     areas = shapes["wanted_area"]
     weights = np.interp(shapes["contrast"], (0, 0.25), (0.2, 1))
     # With many colours, and a shape for every two or three pixels, the specks are texture.
     sparse = np.interp(len(areas) / areas[1:].sum(), (0.25, 0.5), (1, 0.1))
-    weights[areas <= 2] *= max(sparse, np.interp(len(np.unique(shapes["colour"])), (12, 32), (1, 0)))
+    weights[areas <= 2] *= max(
+        sparse, np.interp(len(np.unique(shapes["colour"])), (12, 32), (1, 0))
+    )
     # Without an outline, bumps are feet and horns, and tidying them up would leave a blob.
-    rim = pixels[(pixels["shape"] != NOTHING) & (pixels["touches"] & shapes["bit"][NOTHING] != 0)]
-    one_line = np.bincount(shapes["colour"][rim["shape"]], rim["line"] > 0).max() / len(rim)
-    smooth = np.interp(pixels["bump"].sum() / len(rim), (0.04, 0.14), (1, 0.15))
+    rim = (pixels["shape"] != NOTHING) & (pixels["touches"] & shapes["bit"][NOTHING] != 0)
+    one_line = np.bincount(shapes["colour"][pixels["shape"][rim]], thin[rim]).max() / rim.sum()
+    smooth = np.interp((pixels["bump"].sum() + 2) / rim.sum(), (0.07, 0.17), (1, 0.15))
     weights[NOTHING] = max(np.interp(one_line, (0.45, 0.65), (0, 1)), smooth)
     return np.asarray(weights)
 

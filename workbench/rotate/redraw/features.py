@@ -88,8 +88,8 @@ def _feature_numbers(drawing: Drawing, discs: list[Patch]) -> tuple[NDArray[np.i
     A feature is the first of these that fits: all the small shapes that one shape surrounds;
     neighbours that each stand out sharply, like an eye and its pupil; a dark or light spot.
 
-    Also tell which shapes count only with a twin. Alone, they are more likely a limb or the lit side
-    of something, and must turn along with it.
+    Also tell which shapes count only with a twin. Alone, they are more likely a limb or the lit
+    side of something, and must turn along with it.
     """
     shapes, looks = drawing.pixels["shape"], drawing.shapes["look"]
     count, (own, other) = len(looks), drawing.borders
@@ -118,7 +118,7 @@ def _feature_numbers(drawing: Drawing, discs: list[Patch]) -> tuple[NDArray[np.i
     islands *= always(hosts[inner] == outer, inner)[islands]
 
     # A neat silhouette has the last word on what lies along it.
-    beside_clear, neat = other == NOTHING, drawing.shapes["weight"][NOTHING] > 0.5
+    beside_clear, neat = other == NOTHING, drawing.neatness > 0.5
     free = small & (islands == 0) & always(~(beside_clear & neat))
     differences = looks[other] - looks[own]
     distances, lighter = np.linalg.norm(differences, axis=1), differences[:, :3] @ LUMA > 0

@@ -58,10 +58,11 @@ class Rulers:
         return self.normals[rows, self.steep], self.normals[rows, 1 - self.steep]
 
 
-def rule(sketch: Sketch, straights: Straights, mirrored: bool) -> None:
+def rule(sketch: Sketch, straights: Straights, mirrored: bool, neatness: float) -> None:
     """Add the cost of showing a pixel on the other side of an edge than it was drawn on.
 
-    With `mirrored`, no bundle leans to one side, since it may be its own mirror image.
+    With `mirrored`, no bundle leans to one side, since it may be its own mirror image. The less
+    `neatness` a drawing has, the less its short edges count.
     """
     rulers = _aim(straights, sketch.placement)
     levels = _settle(straights, rulers, sketch.placement.scale, mirrored) * rulers.periods
@@ -71,7 +72,8 @@ def rule(sketch: Sketch, straights: Straights, mirrored: bool) -> None:
     along, across = (each[owners] for each in rulers.along_and_across)
     steep, edges, major = rulers.steep[owners], straights.edges[owners], firsts[owners] - 2 + steps
     before = np.floor((levels[owners] - along * major) / across).astype(np.intp)
-    costs = CROSSING * np.minimum(edges["length"] / LONG, 1)[:, np.newaxis]
+    firmness = np.interp(edges["length"], (0, LONG, 2 * LONG), (0, neatness, 1))
+    costs = CROSSING * firmness[:, np.newaxis]
     for offset in -1, 0, 1, 2:
         minor = before + offset
         places = sketch.places(np.where(steep, minor, major), np.where(steep, major, minor))
@@ -166,4 +168,4 @@ def _stubs(rulers: Rulers, tries: Numbers) -> Numbers:
     for end, inwards in zip(rulers.ends.T, (1, -1), strict=True):
         run = (inwards * np.sign(slopes) * (tries - slopes * (end - inwards / 4))) % 1 * steps
         costs += (1 - run / wanted).clip(0)
-    return np.asarray(NO_STUB * costs * (steps > 3) * (slopes != 0))
+    return np.asarray(NO_STUB * costs * ((steps > 3) & (slopes != 0) & (lengths > LONG + 2)))

@@ -12,7 +12,7 @@ Whole = NDArray[np.intp]
 # From a pixel to itself and its eight neighbours, in reading order.
 NEAR_Y, NEAR_X = np.mgrid[-1:2, -1:2].reshape(2, 9)
 # A screen pixel is read a little off its middle, so that a line between two rows picks one of them.
-READ_AT = 0.4, 0.545
+READ_AT = 0.46, 0.518
 
 
 def _grown(patch: Patch, margin: int) -> Patch:

@@ -96,12 +96,10 @@ def _choices(drawing: Drawing, sketch: Sketch, guide: Guide) -> tuple[Numbers, R
 
 def _body(drawing: Drawing, sketch: Sketch) -> Records:
     solid, bumps = drawing.pixels["shape"] != NOTHING, drawing.pixels["bump"]
-    rows, columns = np.nonzero(solid)
     body = np.zeros(1, BODY)
-    body["wanted_area"] = len(rows) * sketch.placement.area_scale
+    body["wanted_area"] = solid.sum() * sketch.placement.area_scale
     body["filled"] = 1 - bumps[solid].mean()
-    body["x"], body["y"] = sketch.placement(np.array([columns.mean(), rows.mean()]) + 0.5)
-    body["neatness"] = drawing.shapes["weight"][NOTHING]
+    body["neatness"] = drawing.neatness
     body["extra_bumps"] = -bumps.sum()
     return body
 

@@ -28,8 +28,6 @@ OFF_STAMP = 5.0
 # In placing a stamp, against the square of its distance from its place: each pixel of another
 # shape that it covers or runs into.
 CROWDING = 1.0
-# A stamp that would cost more is left to the search. Twins may cost twice as much each.
-WORST_FIT = 2.0
 # In degrees: just past a slope of one in two.
 UPRIGHT_UNTIL = 26.6
 # A point goes to one of the four pixels round it.
@@ -75,7 +73,7 @@ def pin_features(sketch: Sketch, drawing: Drawing, groups: list[list[Patch]], ri
             apart = landings[0].moves[:, np.newaxis] - landings[1].moves
             total = total[:, np.newaxis] + costs[1] + np.vecdot(apart, apart)
             total[_touch(landings[0].stamps, landings[1].stamps)] = np.inf
-        if total.min() > len(group) ** 2 * WORST_FIT:
+        if total.min() == np.inf:
             continue
         chosen = np.unravel_index(total.argmin(), total.shape)
         for feature, each, best in zip(group, landings, chosen, strict=True):
@@ -90,7 +88,9 @@ def _landings(
 ) -> Landings:
     cells = _stamp(feature.cells, sketch.placement.matrix)
     # A horn or a foot would fall apart as a diagonal. The search keeps it solid.
-    if cells is None or (_is_limb(drawing, feature) and _is_slanted(sketch.placement.matrix, feature.cells)):
+    if cells is None or (
+        _is_limb(drawing, feature) and _is_slanted(sketch.placement.matrix, feature.cells)
+    ):
         return Landings([], np.zeros((0, 2)), np.zeros(0))
     middle = sketch.placement(_middle(feature.cells) + feature.bounds[:2])
     exact = middle - _middle(cells)

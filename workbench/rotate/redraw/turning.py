@@ -59,7 +59,8 @@ def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) ->
     # A disc or a feature of another size would have to be drawn afresh.
     discs, features = (figures.discs, figures.features) if placement.area_scale == 1 else ([], [])
     if len(figures.straights.edges):
-        rule(sketch, figures.straights, bool(sketch.placement.mirrors(silhouette.colours)))
+        mirrored = bool(sketch.placement.mirrors(silhouette.colours))
+        rule(sketch, figures.straights, mirrored, drawing.neatness)
     for disc in discs:
         pin_disc(sketch, disc)
     outside = solve(silhouette, sketch, np.minimum(guide, 0), part_of(report, 0, 2)) == CLEAR

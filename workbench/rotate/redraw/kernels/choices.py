@@ -133,11 +133,7 @@ def list_choices(
             for other in range(count):
                 mismatch += work[1, other] * _difference(shapes, choice.shape, found[other].shape)
             if wish in (INSIDE, OUTSIDE):
-                mismatch += (
-                    OFF_SILHOUETTE
-                    * shapes[NOTHING].weight
-                    * ((choice.shape == NOTHING) == (wish == INSIDE))
-                )
+                mismatch += OFF_SILHOUETTE * ((choice.shape == NOTHING) == (wish == INSIDE))
             elif wish != NO_WISH:
                 mismatch += UNSTEADY * (shapes[choice.shape].colour != wish)
             choice.mismatch, choice.place, choice.number = mismatch, place, total - count + number

@@ -5,20 +5,20 @@ import math
 from workbench.kernels import helper
 from workbench.rotate.redraw.kernels.records import NOTHING, Record, Records
 
-# Colours side by side that the sprite keeps apart: a gap in the outline, or in an inner line.
-OPEN_OUTLINE, OPEN_LINE = 14.0, 0.35
+# A colour on the silhouette's edge where the sprite keeps it inside: a gap in the outline.
+OPEN_OUTLINE = 14.0
 # Two shapes of one colour that have run together, such as an eye and the outline.
 MERGED = 1.0
-# Each pair of neighbours on either side of an edge. It keeps edges straight and curves even.
-INNER_EDGE, OUTER_EDGE = 0.1, 0.08
+# Each pair of neighbours on either side of the silhouette's edge. It keeps curves even.
+OUTER_EDGE = 0.08
 # Three pixels of a one-pixel line in a square of four.
 DOUBLED_CORNER = 0.7
 # A spur or notch where the sprite has none, and each one beyond the number that the sprite has.
 BUMP, EXTRA_BUMP = 0.4, 3.0
 # A shape that falls apart, that opens or closes a loop, that vanishes, or that changes its size.
 EXTRA_PIECE, LOOP, LOST, RESIZED = 4.0, 1.5, 6.0, 6.0
-# A silhouette that changes its size, or whose middle strays. Either makes a spin wobble.
-BULK, DRIFT = 0.25, 0.15
+# A silhouette that changes its size, which makes a spin throb.
+BULK = 0.25
 
 
 @helper
@@ -47,22 +47,21 @@ def _meeting(shapes: Records, own: Record, other: Record, side_by_side: bool) ->
     if own.shape == other.shape:
         return 0.0
     first, second = shapes[own.shape], shapes[other.shape]
-    outer = NOTHING in (own.shape, other.shape)
-    neatness = shapes[NOTHING].weight
-    edge = neatness * OUTER_EDGE if outer else INNER_EDGE
-    # A line is all edge, and would be worn away from its ends.
-    cost = edge * (1 - max(own.line, other.line))
     if first.colour == second.colour:
-        cost += MERGED * (first.contrast + second.contrast)
-    elif side_by_side and not (own.touches & second.bit or other.touches & first.bit):
-        cost += OPEN_OUTLINE * neatness if outer else OPEN_LINE
-    return float(cost)
+        return float(MERGED * (first.contrast + second.contrast))
+    if own.shape != NOTHING and other.shape != NOTHING:
+        return 0.0
+    # A line is all edge, and would be worn away from its ends.
+    cost = OUTER_EDGE * (1 - max(own.line, other.line))
+    if side_by_side and not (own.touches & second.bit or other.touches & first.bit):
+        cost += OPEN_OUTLINE
+    return float(cost * shapes[NOTHING].weight)
 
 
 @helper
 def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third: Record) -> float:
     """Return the cost of a square of four pixels, given in order round it."""
-    shape = own.shape if own.shape in (side.shape, corner.shape) else side.shape
+    shape = own.shape if own.shape == side.shape or own.shape == corner.shape else side.shape
     count, line = 0, 0.0
     for each in (own, side, corner, third):
         if each.shape == shape:
@@ -80,55 +79,32 @@ def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     for step, turn in ((1, stride), (stride, -1), (-1, -stride), (-stride, 1)):
         side, corner = screen[place + step], screen[place + step + turn]
         cost += BUMP * side.no_bump * bump_at(screen, place + step, stride)
+        cost += _doubling(shapes, own, side, corner, screen[place + turn])
         for offset in (step, step + turn):
             cost += _meeting(shapes, own, screen[place + offset], offset == step)
-        cost += _doubling(shapes, own, side, corner, screen[place + turn])
     return float(cost)
 
 
 @helper
-def _shape_faults(shape: Record, growth: int, euler_gain: int) -> float:
+def of_shape(shape: Record, area: int, euler: int) -> float:
     """Return the cost of a shape's wrong size and loops.
 
     Size matters most to the smallest shapes, and loops to a shape that has few.
     """
-    area, wanted = shape.area + growth, shape.wanted_area
-    cost = (
-        RESIZED
-        * shape.contrast
-        * max(abs(area - wanted) - shape.slack, 0.0) ** 2
-        / (1 + wanted**2 / 2 + wanted**3 / 8)
-    )
+    wanted = shape.wanted_area
+    excess = max(abs(area - wanted) - shape.slack, 0.0)
+    cost = RESIZED * shape.contrast * excess**2 / (1 + wanted**2 / 2 + wanted**3 / 8)
     if wanted >= 1:
-        loops = abs(shape.euler + growth * euler_gain - shape.wanted_euler)
-        cost += LOOP * loops / (1 + abs(shape.wanted_euler) / 6)
+        cost += LOOP * abs(euler - shape.wanted_euler) / (1 + abs(shape.wanted_euler) / 6)
         cost += LOST * (area == 0)
     return float(cost * shape.weight)
 
 
 @helper
-def shape_change(shape: Record, growth: int, euler_gain: int) -> float:
-    """Return the cost of a shape's gaining a pixel, or with a `growth` of -1, losing one."""
-    return _shape_faults(shape, growth, euler_gain) - _shape_faults(shape, growth * 0, euler_gain)
+def of_body(body: Record, area: int, extra_bumps: int) -> float:
+    """Return the cost of the silhouette's wrong size, and of its bumps.
 
-
-@helper
-def _body_faults(body: Record, area: int, lean_x: float, lean_y: float, bumps: int) -> float:
-    """Return the cost of the silhouette's wrong size and middle.
-
-    Both costs level off, so that neither is ever worth a lump on a smooth edge.
+    The first levels off, so that it is never worth a lump on a smooth edge.
     """
-    slack = 0.03 * body.wanted_area
-    bulk = math.sqrt((area - body.wanted_area) ** 2 + slack)
-    drift = math.sqrt((lean_x**2 + lean_y**2) / body.wanted_area + slack)
-    return float(
-        body.filled * (BULK * bulk + DRIFT * drift + EXTRA_BUMP * body.neatness * max(bumps, 0))
-    )
-
-
-@helper
-def body_change(body: Record, x: float, y: float, growth: int, bumps: int) -> float:
-    """Return the cost of the silhouette's gaining or losing the pixel whose middle is (x, y)."""
-    lean_x, lean_y = body.lean_x + growth * (x - body.x), body.lean_y + growth * (y - body.y)
-    after = _body_faults(body, body.area + growth, lean_x, lean_y, body.extra_bumps + bumps)
-    return after - _body_faults(body, body.area, body.lean_x, body.lean_y, body.extra_bumps)
+    bulk = math.sqrt((area - body.wanted_area) ** 2 + 0.03 * body.wanted_area)
+    return float(body.filled * (BULK * bulk + EXTRA_BUMP * body.neatness * max(extra_bumps, 0)))

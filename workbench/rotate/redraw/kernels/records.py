@@ -25,8 +25,8 @@ PIXEL = np.dtype(
         ("shape", np.int32),
         # In a checkerboard, the offset to a neighbour in the other colour. Otherwise 0.
         ("dither", np.int32),
-        # 1 in a clean one-pixel line, less at its corners and junctions, 0 in a filled area.
-        ("line", np.float32),
+        # Whether it is in a clean one-pixel line, away from its corners and junctions.
+        ("line", np.bool_),
         # Whether it is a spur or notch of the silhouette.
         ("bump", np.bool_),
     ],
@@ -49,8 +49,8 @@ SHAPE = np.dtype(
         # Its pixels and its Euler number (pieces less holes): as drawn, and now on the screen.
         ("wanted_area", np.float32),
         ("wanted_euler", np.int32),
-        ("area", np.int32),
-        ("euler", np.int32),
+        ("area", np.int64),
+        ("euler", np.int64),
     ],
     align=True,
 )
@@ -84,12 +84,6 @@ BODY = np.dtype(
         ("filled", np.float64),
         # The weight of NOTHING.
         ("neatness", np.float64),
-        # Where its middle belongs on the screen.
-        ("x", np.float64),
-        ("y", np.float64),
-        # The sum of its pixels' offsets from there.
-        ("lean_x", np.float64),
-        ("lean_y", np.float64),
         ("area", np.int64),
         # Its spurs and notches, less those that the sprite has.
         ("extra_bumps", np.int64),

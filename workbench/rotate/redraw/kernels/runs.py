@@ -16,7 +16,9 @@ def _goes_on(shapes: Records, edges: Records, at: int, to: int, stride: int) -> 
 
 
 @helper
-def _next_step(shapes: Records, edges: Records, end: int, onward: int, rise: int, stride: int) -> int:
+def _next_step(
+    shapes: Records, edges: Records, end: int, onward: int, rise: int, stride: int
+) -> int:
     """Return the length of the level edge that follows this one, a pixel higher or lower."""
     at, to, length = end, end + onward + rise, 0
     while _goes_on(shapes, edges, at, to, stride):
@@ -53,7 +55,10 @@ def find_runs(shapes: Records, edges: Records, stride: int, slopes: Records, fou
                 for tip, onward in ((start, -1), (end, 1)):
                     for way in (-1, 1):
                         step = _next_step(shapes, edges, tip, onward, way * stride, stride)
-                        straight, bend = straight and length > 2 * step + 1, bend + way * (step > 0)
+                        straight, bend = (
+                            straight and length > 1.5 * step + 1.5,
+                            bend + way * (step > 0),
+                        )
                 straight &= abs(bend) < 2 or length >= SHORTEST_CREST
             if straight and count < len(found):
                 found[count, 0], found[count, 1], found[count, 2] = start, length, number

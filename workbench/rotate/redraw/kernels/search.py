@@ -51,8 +51,6 @@ def _put(screen: Records, stride: int, shapes: Records, body: Records, new: Reco
     if growth:
         body.extra_bumps += faults.bumps_gained(screen, place, stride, new.shape)
         body.area += growth
-        body.lean_x += growth * (place % stride + 0.5 - body.x)
-        body.lean_y += growth * (place // stride + 0.5 - body.y)
     screen[place] = new
 
 
@@ -80,16 +78,19 @@ def _cost(search: Search, choice: int, limit: float) -> float:
         screen[place] = search.choices[number]
         cost += sign * faults.around(screen, shapes, place, stride)
     if old == NOTHING or new == NOTHING:
-        x, y, growth = place % stride + 0.5, place // stride + 0.5, 1 if old == NOTHING else -1
-        bumps = faults.bumps_gained(screen, place, stride, new)
-        cost += faults.body_change(search.body[0], x, y, growth, bumps)
+        body, growth = search.body[0], 1 if old == NOTHING else -1
+        bumps = body.extra_bumps + faults.bumps_gained(screen, place, stride, new)
+        cost += faults.of_body(body, body.area + growth, bumps)
+        cost -= faults.of_body(body, body.area, body.extra_bumps)
     for shape, sign in ((new, 1), (old, -1)):
         if shape != NOTHING:
             gain = euler_gain(screen, place, stride, shape)
-            piece = faults.EXTRA_PIECE * shapes[shape].weight
-            cost += faults.shape_change(shapes[shape], sign, gain)
+            own = shapes[shape]
+            cost += faults.of_shape(own, own.area + sign, own.euler + sign * gain)
+            cost -= faults.of_shape(own, own.area, own.euler)
+            piece = faults.EXTRA_PIECE * own.weight
             alone = gain > 0 and screen[place + 1].shape != shape
-            if alone and shapes[shape].area > (sign < 0):
+            if alone and own.area > (sign < 0):
                 cost += sign * piece
             elif gain < 0 and cost + (sign > 0) * gain * piece < limit + faults.LOST:
                 joined = pieces_touching(screen, place, stride, shape, search.seen, search.queue)

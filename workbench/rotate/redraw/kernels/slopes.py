@@ -4,8 +4,6 @@ from workbench.kernels import compiled, helper
 from workbench.rotate.redraw.kernels.records import FINE, Records
 
 LONGEST_STEP = 12
-# A corner with a side this short stands for a curve, and this much of it is cut.
-SHORT_SIDE, ROUNDING = 3, 0.5
 # Which neighbour a subpixel was given to, as an index into `(0, 1, -1, stride, -stride)`.
 RIGHT, LEFT, BELOW, ABOVE = 1, 2, 3, 4
 
@@ -58,8 +56,7 @@ def _legs(
     wide = _run(colours, at, -across, down, ink, inside)
     tall = _run(colours, at, -down, across, ink, inside)
     if min(wide, tall) > 1:
-        rounding = ROUNDING * (min(wide, tall) <= SHORT_SIDE)
-        return rounding, rounding
+        return 0.0, 0.0
     # A slope goes on past the step. A long edge with one step at its end is a rounded corner.
     next_wide = _run(colours, at + across - down, across, down, ink, inside)
     next_tall = _run(colours, at + down - across, down, across, ink, inside)
