@@ -13,15 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.rotate.redraw.edges import Straights, counting
+from workbench.rotate.redraw.kernels.records import Records
 from workbench.rotate.redraw.placement import Placement
 from workbench.rotate.redraw.sketch import Sketch, Whole
 
+Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 
 # How far the end of an edge may move for the sake of a simpler slope, in pixels.
 LEEWAY = 0.3
 # The cost of a pixel on the wrong side of an edge, which is less for one shorter than LONG.
-CROSSING, LONG = 3.0, 6
+CROSSING, LONG = 4.0, 6
 # Against an inner edge's wish to stay in its place, which is 1: the silhouette's wish to, a line's
 # wish to stay one pixel wide, and the wish to take no step just before a corner.
 OUTER_STAYS, THIN_STAYS, NO_STUB = 3.0, 12.0, 0.5
@@ -64,27 +66,41 @@ def rule(sketch: Sketch, straights: Straights, mirrored: bool, neatness: float) 
     With `mirrored`, no bundle leans to one side, since it may be its own mirror image. The less
     `neatness` a drawing has, the less its short edges count.
     """
-    rulers = _aim(straights, sketch.placement)
+    edges, rulers = straights.edges, _aim(straights, sketch.placement)
     levels = _settle(straights, rulers, sketch.placement.scale, mirrored) * rulers.periods
-    # Walk along each ruler, to a little past its ends, and take two pixels on either side.
-    firsts, lasts = rulers.ends.round().astype(np.intp).T
-    owners, steps = counting(lasts - firsts + 5)
-    along, across = (each[owners] for each in rulers.along_and_across)
-    steep, edges, major = rulers.steep[owners], straights.edges[owners], firsts[owners] - 2 + steps
-    before = np.floor((levels[owners] - along * major) / across).astype(np.intp)
     firmness = np.interp(edges["length"], (0, LONG, 2 * LONG), (0, neatness, 1))
-    costs = CROSSING * firmness[:, np.newaxis]
-    for offset in -1, 0, 1, 2:
-        minor = before + offset
-        places = sketch.places(np.where(steep, minor, major), np.where(steep, major, minor))
-        x, y = np.array(sketch.near(places)) + 0.5 - edges["middle"].T[..., np.newaxis]
-        drawn_at = x * edges["along"][:, :1] + y * edges["along"][:, 1:]
-        drawn_beyond = x * edges["across"][:, :1] + y * edges["across"][:, 1:] > 0
-        shown_beyond = (across > 0) == (offset > 0)
-        span = straights.edges["spans"][owners, 1 - shown_beyond]
-        beside = (drawn_at > span[:, :1]) & (drawn_at < span[:, 1:])
-        crossed = beside & (drawn_beyond != shown_beyond[:, np.newaxis])
-        np.add.at(sketch.costs, places, (crossed * costs).astype(np.float32))
+
+    # Walk along each ruler, to a little past its ends, and take two pixels on either side.
+    firsts, lasts = np.ceil(rulers.ends[:, 0]), np.floor(rulers.ends[:, 1])
+    owners, steps = counting((lasts - firsts).astype(np.intp) + 5)
+    along, across = (each[owners] for each in rulers.along_and_across)
+    steep, major = rulers.steep[owners], firsts[owners].astype(np.intp) - 2 + steps
+    before = np.floor((levels[owners] - along * major) / across).astype(np.intp)
+    minor = before + np.arange(-1, 3)[:, np.newaxis]
+    places = sketch.places(np.where(steep, minor, major), np.where(steep, major, minor))
+    for row, beyond in zip(places, (minor > before) == (across > 0), strict=True):
+        crossed = _crossed(sketch.near(row), edges[owners], beyond)
+        costs = CROSSING * firmness[owners, np.newaxis] * crossed
+        np.add.at(sketch.costs, row, costs.astype(np.float32))
+
+    # What lies beside an edge, or just past its end, moves with it. A smile keeps its corners.
+    inside = major.clip(firsts[owners], lasts[owners])
+    ruled = np.floor((levels[owners] - along * inside) / across) + 1
+    rows, middles = np.arange(len(owners)), sketch.placement(edges["middle"])[owners]
+    directions = (edges["along"] @ sketch.placement.matrix.T)[owners]
+    slopes = directions[rows, 1 - steep] / directions[rows, steep]
+    exact = middles[rows, 1 - steep] + slopes * (inside + 0.5 - middles[rows, steep])
+    sketch.slide(places, 1 - steep, ruled - exact, np.outer((0.6, 1, 1, 0.6), firmness[owners]))
+
+
+def _crossed(pixels: tuple[Whole, Whole], edges: Records, beyond: Mask) -> Mask:
+    """Tell which pixels of the drawing lie along their row's edge, but not on the side asked."""
+    x, y = np.array(pixels) + 0.5 - edges["middle"].T[..., np.newaxis]
+    along = x * edges["along"][:, :1] + y * edges["along"][:, 1:]
+    drawn_beyond = x * edges["across"][:, :1] + y * edges["across"][:, 1:] > 0
+    span = edges["spans"][np.arange(len(edges)), 1 - beyond]
+    beside = (along > span[:, :1]) & (along < span[:, 1:])
+    return np.asarray(beside & (drawn_beyond != beyond[:, np.newaxis]))
 
 
 def _aim(straights: Straights, placement: Placement) -> Rulers:

@@ -7,12 +7,15 @@ from workbench.rotate.redraw.drawing import BORDER
 from workbench.rotate.redraw.placement import Placement
 from workbench.rotate.sprite import Patch
 
+Numbers = NDArray[np.float64]
 Whole = NDArray[np.intp]
 
 # From a pixel to itself and its eight neighbours, in reading order.
 NEAR_Y, NEAR_X = np.mgrid[-1:2, -1:2].reshape(2, 9)
 # A screen pixel is read a little off its middle, so that a line between two rows picks one of them.
 READ_AT = 0.46, 0.518
+# In pixels of the drawing. Much more, and the kernels would read beyond its border.
+FURTHEST_SLIDE = 0.7
 
 
 def _grown(patch: Patch, margin: int) -> Patch:
@@ -34,6 +37,16 @@ class Sketch:
         self.points = np.ascontiguousarray(points.clip(2, np.subtract(drawn[::-1], 2.2)))
         # For each screen pixel, the cost of showing each of the nine pixels round that point.
         self.costs = np.zeros((len(points), 9), np.float32)
+        # How far the drawing has been slid there, in x and y on the screen.
+        self.slides = np.zeros((len(points), 2), np.float32)
+
+    def slide(self, places: Whole, axes: Whole, distances: Numbers, weights: Numbers) -> None:
+        """Slide the drawing at some places. Where several slides meet, their mean is taken."""
+        entries, numbers = np.unique((2 * places + axes).ravel(), return_inverse=True)
+        totals = np.bincount(numbers, (weights * distances).ravel())
+        means = totals / np.bincount(numbers, weights.ravel()).clip(1)
+        furthest = FURTHEST_SLIDE * min(self.placement.scale, 1)
+        self.slides.put(entries, means.clip(-furthest, furthest))
 
     def places(self, x: Whole, y: Whole) -> Whole:
         """Return the numbers of screen pixels. One that is off the screen counts as on its edge."""

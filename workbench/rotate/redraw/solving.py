@@ -86,6 +86,7 @@ def _choices(drawing: Drawing, sketch: Sketch, guide: Guide) -> tuple[Numbers, R
         to_drawing,
         sketch.points,
         sketch.costs,
+        sketch.slides,
         guide,
         starts,
         choices,

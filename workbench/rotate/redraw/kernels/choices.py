@@ -91,6 +91,7 @@ def list_choices(
     to_sprite: Records,
     points: Records,
     sketched: Records,
+    slides: Records,
     guide: Records,
     starts: Records,
     choices: Records,
@@ -112,8 +113,8 @@ def list_choices(
         total += count
         starts[place + 1] = total
         for sample in range(SAMPLES * SAMPLES * (count > 1)):
-            across = (sample % SAMPLES + 0.5) / SAMPLES - 0.5
-            down = (sample // SAMPLES + 0.5) / SAMPLES - 0.5
+            across = (sample % SAMPLES + 0.5) / SAMPLES - 0.5 - slides[place, 0]
+            down = (sample // SAMPLES + 0.5) / SAMPLES - 0.5 - slides[place, 1]
             fine_u = int((u + to_sprite[0, 0] * across + to_sprite[0, 1] * down) * FINE)
             fine_v = int((v + to_sprite[1, 0] * across + to_sprite[1, 1] * down) * FINE)
             at = fine_v // FINE * stride + fine_u // FINE
