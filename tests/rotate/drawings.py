@@ -30,6 +30,25 @@ def striped(length, *stripes):
 BLADE = outlined(striped(29, 0, 7, 6, 13, 0))
 CRATE = outlined(np.pad(np.full((5, 9), 12), ((3, 6), (4, 5)), constant_values=4))
 EGG = sprite_from(oval(33, 23, lambda x, y: np.where(np.hypot((x - 2) / 1.7, y + 1) < 6, 9, 7)))
+# The same in two whites that barely differ.
+PALE_EGG = Sprite(EGG.colours, np.where(np.arange(16)[:, None] == 9, COLOURS[7] - 4, COLOURS))
+BALL = outlined(oval(16, 16))
+MELON = outlined(oval(25, 15))
+# Every pixel is a shape of its own.
+CONFETTI = outlined(oval(18, 16, lambda x, y: 8 + (x // 1 % 2 + 2 * (y // 1 % 2)).astype(int)))
+CURL = drawn("""
+    ....7777.....
+    ..77....77...
+    .7........7..
+    .7...77....7.
+    7...7..7...7.
+    7...7......7.
+    7....7....7..
+    .7....7777...
+    .7..........7
+    ..77......77.
+    ....777777...
+""")
 ROBOT = drawn("""
     ....000000000....
     ...06666666660...

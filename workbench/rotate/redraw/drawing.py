@@ -58,6 +58,7 @@ def study(sprite: Sprite) -> Drawing:
     in_squares = [alike[x, 0].astype(np.int8) + alike[0, y] + alike[x, y] for x, y in CORNERS]
     fullest = np.max(in_squares, axis=0)
     pixels["line"] = fullest < 2
+    shapes["keeps_loops"] = np.bincount(labels.ravel(), np.where(fullest < 3, 1, -1).ravel()) > 0
     shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
     solid = colours != CLEAR
     same = {side: _shifted(solid)(*side) == solid for side in SIDES}
@@ -113,6 +114,7 @@ def _shapes(
 def silhouette_of(drawing: Drawing) -> Drawing:
     silhouette = study(Sprite(np.minimum(drawing.sprite.colours, 0), BLACK))
     silhouette.shapes["weight"][NOTHING] = drawing.neatness
+    silhouette.shapes["keeps_loops"] = True
     return silhouette
 
 

@@ -23,7 +23,7 @@ Numbers = NDArray[np.float64]
 # How far the end of an edge may move for the sake of a simpler slope, in pixels.
 LEEWAY = 0.3
 # The cost of a pixel on the wrong side of an edge, which is less for one shorter than LONG.
-CROSSING, LONG = 4.0, 6
+CROSSING, LONG = 3.0, 6
 # Against an inner edge's wish to stay in its place, which is 1: the silhouette's wish to, a line's
 # wish to stay one pixel wide, and the wish to take no step just before a corner.
 OUTER_STAYS, THIN_STAYS, NO_STUB = 3.0, 12.0, 0.5

@@ -95,7 +95,8 @@ def of_shape(shape: Record, area: int, euler: int) -> float:
     excess = max(abs(area - wanted) - shape.slack, 0.0)
     cost = RESIZED * shape.contrast * excess**2 / (1 + wanted**2 / 2 + wanted**3 / 8)
     if wanted >= 1:
-        cost += LOOP * abs(euler - shape.wanted_euler) / (1 + abs(shape.wanted_euler) / 6)
+        loops = shape.keeps_loops * abs(euler - shape.wanted_euler)
+        cost += LOOP * loops / (1 + abs(shape.wanted_euler) / 6)
         cost += LOST * (area == 0)
     return float(cost * shape.weight)
 

@@ -46,6 +46,9 @@ SHAPE = np.dtype(
         ("weight", np.float32),
         # How many pixels it may gain or lose. A line has fewer the more diagonal it is.
         ("slack", np.float32),
+        # Whether its loops matter, as those of a thin shape do. To a filled one, every step of a
+        # line inside it is one more hole.
+        ("keeps_loops", np.bool_),
         # Its pixels and its Euler number (pieces less holes): as drawn, and now on the screen.
         ("wanted_area", np.float32),
         ("wanted_euler", np.int32),
