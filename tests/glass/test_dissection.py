@@ -63,6 +63,7 @@ def test_a_place_allows_for_numbers_that_have_been_dragged():
     [
         ("a.inl", "// Rain, by Ada Byron. Click it.\nint a; // by Bob", "Rain", "by Ada Byron"),
         ("a.inl", "/*\n * Tiny Tetris - @ada\n */", "Tiny Tetris", "by @ada"),
+        ("a.inl", '// Notes on "Big Moon" by @ada', "Big Moon", "by @ada"),
         ("a.inl", "// Author: ada\n// Title: Waves", "Waves", "by ada"),
         ("a.inl", "//v1.1\n// void FX(int a);\n#define V ImVec2", "a.inl", ""),
         ("a.py", '#!/bin/python\n"""Lit by two moons\n\nBy Ada"""', "Lit by two moons", "by Ada"),

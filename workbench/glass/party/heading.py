@@ -48,4 +48,6 @@ def heading_of(effect: Effect) -> EffectHeading:
         title = title or sentence[: byline.start() if byline else None]
     title = fields.get("title") or fields.get("name") or title
     credit = f"by {fields['author']}" if "author" in fields else credit
-    return EffectHeading(title.strip('"“” ')[:LONGEST] or effect.path.name, credit[:LONGEST])
+    if quoted := re.search('["“](.+?)["”]', title):
+        title = quoted[1]
+    return EffectHeading(title.strip()[:LONGEST] or effect.path.name, credit[:LONGEST])
