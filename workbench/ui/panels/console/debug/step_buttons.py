@@ -20,8 +20,8 @@ MOVES = (
     ("Out", imgui.Key.f12, icons.ICON_FA_ARROWS_DOWN_TO_LINE, icons.ICON_FA_ARROWS_UP_TO_LINE),
     ("Breakpoint", CTRL + imgui.Key.f5, icons.ICON_FA_ANGLES_DOWN, icons.ICON_FA_ANGLES_UP),
 )
-# In em: a row's heading, and a whole row.
-HEADING_WIDTH, ROW_WIDTH = 3.6, 23
+# In em.
+ROW_WIDTH = 23
 
 
 def step_commands(debug: Controls, forwards: bool) -> list[Command]:
@@ -41,10 +41,12 @@ def draw_step_buttons(debug: Controls) -> None:
     for forwards in True, False:
         if not forwards:
             controls.flow(em(ROW_WIDTH))
-        left = imgui.get_cursor_pos_x()
-        controls.caption("Forward" if forwards else "Back")
+        heading = "Forward" if forwards else "Back"
+        spare = imgui.calc_text_size("Forward").x - imgui.calc_text_size(heading).x
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + spare)
+        controls.caption(heading)
         for number, command in enumerate(step_commands(debug, forwards)):
-            imgui.same_line(*(0, 1) if number else (left + em(HEADING_WIDTH), 0))
+            imgui.same_line(0, 1 if number else -1)
             word, _, down, up = MOVES[number]
             face, keys = f"{down if forwards else up} {word}", chord_name(command)
             if controls.tool(face, command.label, keys, False, command.enabled, labelled=False):
