@@ -3,21 +3,26 @@
 import os
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.rotate.rigs import FIGHTER
+from tests.rotate.rigs import FIGHTER, TANK
 from tests.rotate.samples import FROG, SAMPLE, SHIP, SWORD, sprite_of
 from tests.ui.driver import drive
 from workbench.resources import asset
 from workbench.rotate import turn_frames
+from workbench.rotate.light.choices import Light
 from workbench.rotate.methods import METHODS
 from workbench.rotate.reel import FrameStrip, turn_reel
 from workbench.rotate.rig.puppet import puppet_of
+from workbench.rotate.rig.render import Renderer
+from workbench.rotate.rig.tracks import Keyframe, Motion, Track
 from workbench.rotate.setup_files import read_setup
+from workbench.rotate.shadows import Shadow
 from workbench.rotate.sprite import rgba_of
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
@@ -204,8 +209,7 @@ def draw_stack():
     for patch in strip.frames:
         frames.append(Image.new("RGBA", (strip.size[0] + 40, strip.size[1] + 40), "#9db59a"))
         frames[-1].alpha_composite(Image.fromarray(strip.pixels(patch, False, False)), (20, 20))
-    first, *rest = (each.convert("RGB") for each in frames)
-    first.save(FOLDER / "stack.gif", save_all=True, append_images=rest, duration=90, loop=0)
+    save_loop("stack.gif", frames, 90)
 
 
 def draw_light():
@@ -222,8 +226,51 @@ def draw_light():
             frame.alpha_composite(enlarged, (column * side * zoom + x, y))
             place = (column + 0.5) * side * zoom, side * zoom
             ImageDraw.Draw(frame).text(place, title, "#101116", font, "mm")
+    save_loop("light.gif", frames, 80)
+
+
+def draw_hero():
+    """The README's first picture: the sample tank, by RotSprite and as we would have it."""
+    sheet, setup = read_setup(TANK)
+    zoom, side, steps, font = 7, 42, 64, ImageFont.load_default(18)
+    sweep = Track(
+        "turret",
+        "angle",
+        (
+            Keyframe(0, -60),
+            Keyframe(steps // 4, 60),
+            Keyframe(steps // 2, -60),
+            Keyframe(3 * steps // 4, 60),
+        ),
+    )
+    rig = replace(setup.rig, motions=(Motion("sweep", steps, tracks=(sweep,)),), shadow=Shadow())
+    frames = [
+        Image.new("RGBA", (2 * side * zoom, side * zoom + 24), "#c9b98f") for _ in range(steps)
+    ]
+    for column, (title, method, own) in enumerate(
+        [
+            ("RotSprite", "rotsprite", rig),
+            ("Redraw, with the light kept", "redraw", replace(rig, light=Light())),
+        ]
+    ):
+        puppet = puppet_of(sheet, replace(setup, rig=own))
+        renderer = Renderer(puppet.art, METHODS[method])
+        for step, frame in enumerate(frames):
+            pose, postures = (
+                replace(setup, angle=step / steps).pose,
+                puppet.postures(*puppet.moments[step]),
+            )
+            cells = renderer.render(puppet, pose, postures).picture.within((-21, -21, 21, 21))
+            pixels = rgba_of(cells, renderer.paints.palette).repeat(zoom, 0).repeat(zoom, 1)
+            frame.alpha_composite(Image.fromarray(pixels), (column * side * zoom, 0))
+            place = (column + 0.5) * side * zoom, side * zoom + 4
+            ImageDraw.Draw(frame).text(place, title, "#101116", font, "mm")
+    save_loop("tank.gif", frames, 90)
+
+
+def save_loop(name, frames, milliseconds):
     first, *rest = (each.convert("RGB") for each in frames)
-    first.save(FOLDER / "light.gif", save_all=True, append_images=rest, duration=80, loop=0)
+    first.save(FOLDER / name, save_all=True, append_images=rest, duration=milliseconds, loop=0)
 
 
 def script(ui, folder):
@@ -242,5 +289,6 @@ if __name__ == "__main__":
     draw_methods()
     draw_stack()
     draw_light()
+    draw_hero()
     with tempfile.TemporaryDirectory() as os.environ["XDG_DATA_HOME"]:
         drive(partial(script, folder=Path(os.environ["XDG_DATA_HOME"])), size=SIZE)
