@@ -15,7 +15,6 @@ from tests.rotate.samples import FROG, SAMPLE, SHIP, SWORD, sprite_of
 from tests.ui.driver import drive
 from workbench.resources import asset
 from workbench.rotate import turn_frames
-from workbench.rotate.light.choices import Light
 from workbench.rotate.methods import METHODS
 from workbench.rotate.reel import FrameStrip, turn_reel
 from workbench.rotate.rig.puppet import puppet_of
@@ -249,8 +248,8 @@ def draw_hero():
     ]
     for column, (title, method, own) in enumerate(
         [
-            ("RotSprite", "rotsprite", rig),
-            ("Redraw, with the light kept", "redraw", replace(rig, light=Light())),
+            ("RotSprite", "rotsprite", replace(rig, light=None)),
+            ("Redraw, with the light kept", "redraw", rig),
         ]
     ):
         puppet = puppet_of(sheet, replace(setup, rig=own))

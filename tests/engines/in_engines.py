@@ -167,6 +167,7 @@ def test_phaser_puts_a_turret_on_a_hull_by_the_manuals_lines(tmp_path):
     # The hull turns about its corner, so the turret is right only if its point was read.
     setup = json.loads(TANK.read_text()) | {"source": str(TANK.with_suffix(".aseprite"))}
     setup["rig"]["parts"][0]["joint"] = [12, 10]
+    setup["rig"]["light"] = None
     (tmp_path / "tank.rotation").write_text(json.dumps(setup))
     line = [tmp_path / "tank.rotation", "--parts", "--bake", 4, "-o", tmp_path / "tank.png"]
     assert CliRunner().invoke(app, list(map(str, line)), catch_exceptions=False).exit_code == 0

@@ -38,7 +38,7 @@ ARM_LASSO = (9, 1.5), (25, 1.5), (25, 9), (10.2, 9), (10.2, 7), (9, 7)
 
 def sample(path, **changes):
     sheet, setup = read_setup(path)
-    return sheet, replace(setup, rig=replace(setup.rig, **changes))
+    return sheet, replace(setup, rig=replace(setup.rig, **{"light": None} | changes))
 
 
 def flat(path, pixels=WAVING_RGBA):

@@ -105,8 +105,10 @@ class Sidebar:
         imgui.begin_disabled(all(each.stack for each in parts))
         sprite_controls.draw_method(lab, baking)
         imgui.end_disabled()
-        self._draw_light()
-        self.stacks.draw(next((each for each in parts if each.source == Source()), parts[0]))
+        # Beside the other panels, these rows would leave no room for the sheet.
+        if lab.workspace.layout == "rotation" or not lab.setup.rig.is_plain:
+            self._draw_light()
+            self.stacks.draw(next((each for each in parts if each.source == Source()), parts[0]))
 
     def _draw_angle(self) -> None:
         """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""

@@ -57,10 +57,10 @@ class SourceDialog:
         picked, room = self.picker.lab, imgui.get_main_viewport().size
         width = min(em(36), room.x - em(4))
         controls.caption(
-            controls.shortened(f"Click it on {picked.sheet.name}, or drag round it.", width)
+            controls.shortened(f"Click it on {picked.sheet.name}, or drag round it.", width - em(9))
         )
-        self.picker.draw((width, min(em(22), room.y * 0.5)))
         sprite_controls.draw_transparency(picked)
+        self.picker.draw((width, min(em(22), room.y * 0.5)))
         if picked.layer_count > 1:
             names = ["", *picked.sheet.layered.layers]
             labels = [controls.plain(each) or ALL_LAYERS for each in names]
