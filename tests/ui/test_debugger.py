@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from workbench.console import SourceLine
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.resources import asset
+from workbench.runner.debug.debuggee import Reason
 from workbench.ui.panels.console.button_track import holds, spell_buttons
 from workbench.ui.panels.console.debug import own_editor
 from workbench.ui.panels.console.debug.names import path_at
@@ -371,7 +372,11 @@ def test_a_pixel_is_a_stop_and_the_code_leads_on_from_it(window, tmp_path):
             driver.until(lambda name=name: debug.write and debug.write[0] == name)
             assert debug.write[1].line == 1
             panel.session.seek(3)
-        assert not driver.workspace.errors
+
+        debug.breakpoints[SourceLine(cart, 1)] = ""
+        ctx.key_press(Key.f4)
+        driver.until(lambda: debug.reason is Reason.BREAKPOINT and code.stops.line == (cart, 1))
+        assert len(panel.session.history) == 1 and not driver.workspace.errors
 
     window(script, panels=["console"], files=[cart], size=SIZE)
 

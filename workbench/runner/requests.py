@@ -19,6 +19,7 @@ class Requests:
         self.worker = Worker(wake)
         # A load replaces the run or its history, so it goes first and has a round to itself.
         self.loads: deque[Start] = deque()
+        self._has_loaded = False
         self.waiting: deque[Start] = deque()
         # The jobs that are of no use once another frame is shown.
         self._fleeting: list[Job[Any]] = []
@@ -48,7 +49,12 @@ class Requests:
             return False
         self._fleeting.clear()
         if self.loads:
+            self._has_loaded = True
             self.loads.popleft()()
+            return False
+        if self._has_loaded:
+            # Let the debugger meet a new run before its first frame is played.
+            self._has_loaded = False
             return False
         while self.waiting:
             self.waiting.popleft()()

@@ -86,7 +86,7 @@ class Controls:
             self._debuggee, self._probes = Debuggee(run) if run else None, None
             self.write, self.remark, self._stopped = None, "", None
             self._drop_moves()
-        was_cancelled = self._moving and self._moving.done() and session.settled
+        was_cancelled = self._moving and self._moving.cancelled()
         if was_cancelled or (self._unfinished and (session.settled or session.playing)):
             self._drop_moves()
         if session.running or (self.write and self.reason is not Reason.WRITE):
@@ -242,6 +242,8 @@ class Controls:
         arrive: Callable[[Result], object],
         label: str = "Replaying",
     ) -> None:
+        if self._moving and self._moving.cancelled():
+            self._drop_moves()
         self._moves.append(Move(label, work, arrive))
         self._start_move()
 

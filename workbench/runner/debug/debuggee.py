@@ -163,4 +163,4 @@ class Debuggee:
                 return Stopped(Place(frame, visit), Reason.STEP)
             report(place.frame - frame, LONGEST_SEARCH)
         within = f" in the last {LONGEST_SEARCH} frames" * (place.frame >= LONGEST_SEARCH)
-        raise WorkbenchError(f"there is no earlier statement to step to{within}")
+        raise WorkbenchError(f"There is no earlier statement to step to{within}.")

@@ -102,7 +102,7 @@ class Debugger:
         if self._launch != session.launch:
             self._launch, self.sheet.marked = session.launch, None
             self.pixels.choose_pixel(None)
-        if has_cart(session):
+        if self.code.can_stop and not session.failure:
             debug.update()
         if debug.survey and not debug.survey.is_complete:
             self._workspace.animate()
