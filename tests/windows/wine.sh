@@ -52,8 +52,10 @@ install_python() {
     local wanted
     mapfile -t wanted < <(.venv/bin/python -c "import tomllib
 print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')")
+    # rectpack is plain Python but has no wheel, and pip installs only wheels for another system.
+    .venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir "$home/wheels" rectpack
     .venv/bin/python -m pip install --quiet --target "$python/Lib/site-packages" --upgrade \
-        --only-binary :all: --platform win_amd64 --python-version 3.12 --no-compile \
+        --only-binary :all: --platform win_amd64 --python-version 3.12 --no-compile --find-links "$home/wheels" \
         "${wanted[@]}" colorama hypothesis pytest pytest-xdist shrinko
 }
 
