@@ -1,22 +1,40 @@
 """What goes differently on Windows and macOS. `tests/windows/run` runs these under Wine."""
 
+import ctypes
 import os
 import shutil
+import stat
 import subprocess
 import sys
 import threading
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
+from tests.processes import is_running, wait_for_end
 from workbench import files
 from workbench.children import OUT_OF_MEMORY, cause_of_death
 from workbench.errors import WorkbenchError
+from workbench.formats.reach import is_private
 from workbench.machines.luajit import MAC_INSTALL
 from workbench.resources import asset, cache_folder, user_folders
+from workbench.ui.drafts import Drafts
 
 ROOT = Path(__file__).parents[1]
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows does this")
+
+# Starts a child that evaluates what it is asked.
+WITH_A_CHILD = """
+import os, signal, sys, time
+from workbench.children import kill_family, start_child
+child, channel = start_child("workbench.parallel")
+def ask(question):
+    channel.send(question)
+    return channel.receive()
+ask(eval)
+"""
 
 
 def python(code, *arguments, **options):
@@ -62,6 +80,80 @@ def test_a_file_that_is_held_open_is_waited_for_and_then_named(tmp_path, monkeyp
     with path.open("rb"), pytest.raises(WorkbenchError, match="another program has it open"):
         files.write_atomic(path, b"newer")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"new"]
+
+
+@contextmanager
+def running(code):
+    """Yield the first line that some code prints, while it waits. Then kill it."""
+    command, pipe = [sys.executable, "-u", "-c", f"{code}\ninput()"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+        try:
+            yield process.stdout.readline()
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("ending", ["", "kill_family(child)"])
+def test_what_a_child_starts_ends_with_it_and_with_its_parent(ending):
+    sleeper = [sys.executable, "-c", "import time; time.sleep(300)"]
+    start = f"__import__('subprocess').Popen({sleeper}).pid"
+    with running(f"{WITH_A_CHILD}pid = ask({start!r})\n{ending}\nprint(child.pid, pid)") as line:
+        child, grandchild = line.split()
+        if ending:
+            wait_for_end([child, grandchild])
+        else:
+            assert is_running(child) and is_running(grandchild)
+    wait_for_end([child, grandchild])
+
+
+def test_redraws_compilers_end_with_their_parent(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path))
+    code = "from workbench.rotate.redraw.first_use import _compilers\n"
+    with running(f"{code}print(*(each.pid for each in _compilers()))") as line:
+        first, second = line.split()
+    wait_for_end([first, second], seconds=60)
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+@on_windows
+def test_ctrl_c_reaches_only_the_parent():
+    press = """
+try:
+    os.kill(0, signal.CTRL_C_EVENT)
+    time.sleep(30)
+except KeyboardInterrupt:
+    time.sleep(1)
+    print(ask("6 * 7"))
+"""
+    # The flag gives it a console of its own, which keeps the key from the tests.
+    done = python(WITH_A_CHILD + press, creationflags=subprocess.CREATE_NO_WINDOW)
+    assert (done.stdout, done.stderr) == ("42\n", "")
+
+
+def test_a_draft_is_free_once_its_process_is_killed():
+    code = """from workbench.ui.drafts import Drafts, Snapshot, as_it_is
+drafts = Drafts()
+drafts.keep({"rif": Snapshot(as_it_is, ("work",))})
+print(drafts.flush())"""
+    with closing(Drafts()) as drafts:
+        with running(code) as line:
+            assert (line, drafts.left_behind()) == ("True\n", [])
+        # Windows frees a killed process's locks a moment later.
+        deadline = time.monotonic() + 10
+        while not (left := drafts.left_behind()):
+            assert time.monotonic() < deadline
+        with drafts.taking_over(left[0]):
+            assert (left[0].state, drafts.left_behind()) == ("work", [])
+
+
+@on_windows
+def test_a_folder_that_a_flag_hides_is_private(tmp_path):
+    (tmp_path / "AppData").mkdir()
+    path = tmp_path / "AppData/notes.txt"
+    path.touch()
+    assert not is_private(path, tmp_path)
+    ctypes.windll.kernel32.SetFileAttributesW(str(path.parent), stat.FILE_ATTRIBUTE_HIDDEN)
+    assert is_private(path, tmp_path)
 
 
 def test_a_missing_cpp_runtime_is_named_with_its_remedy():

@@ -67,20 +67,20 @@ def start_child(module: str, *arguments: str) -> tuple[subprocess.Popen[bytes], 
     # The children do no linear algebra, and its threads would only cost time and memory.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
 
-    def start(end: int, *kept: int) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            command, stdin=end, stdout=end, env=environment, start_new_session=True, pass_fds=kept
-        )
+    def start(end: int, **options: Any) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(command, stdin=end, stdout=end, env=environment, **options)
 
+    # A group or a session of its own keeps the user's Ctrl+C from the child.
     if sys.platform == "win32":
-        process = start(subprocess.PIPE)
+        process = start(subprocess.PIPE, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP)
         systems.end_with_us(process.pid)
         assert process.stdin and process.stdout
         return process, Channel(process.stdout, process.stdin)
     ours, theirs = socket.socketpair()
     environment[LIFELINE] = str(lifeline())
     with theirs:
-        return start(theirs.fileno(), lifeline()), Channel.over(ours)
+        process = start(theirs.fileno(), start_new_session=True, pass_fds=[lifeline()])
+    return process, Channel.over(ours)
 
 
 def kill_family(child: subprocess.Popen[bytes]) -> None:

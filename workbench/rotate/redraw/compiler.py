@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 
+from workbench.children import parent_channel
 from workbench.rotate.redraw.drawing import study
 from workbench.rotate.redraw.kernels.records import BODY, CHOICE, NO_WISH, SHAPE
 from workbench.rotate.redraw.kernels.search import Search, sweep
@@ -41,5 +42,6 @@ def compile_the_rest() -> None:
 
 
 if __name__ == "__main__":
+    parent_channel().close()
     gc.disable()
     {"search": compile_search, "choices": compile_the_rest}[sys.argv[1]]()

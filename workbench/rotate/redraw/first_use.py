@@ -5,12 +5,12 @@ That takes about half as long as one would, and leaves the window's thread free 
 
 import logging
 import subprocess
-import sys
 import time
 from functools import cache
 from pathlib import Path
 from threading import Lock
 
+from workbench.children import start_child
 from workbench.kernel_cache import lacks_cached
 from workbench.progress import Report
 
@@ -30,12 +30,13 @@ def needs_compiling() -> bool:
 
 @cache
 def _compilers() -> list["subprocess.Popen[bytes]"]:
-    command, nowhere = [sys.executable, "-P", "-m", f"{__package__}.compiler"], subprocess.DEVNULL
-    return [
-        subprocess.Popen([*command, part], stdin=nowhere, stdout=nowhere, stderr=nowhere)
-        for part in PARTS
-        if lacks_cached(KERNELS / f"{part}.py")
-    ]
+    compilers = []
+    for part in PARTS:
+        if lacks_cached(KERNELS / f"{part}.py"):
+            compiler, channel = start_child(f"{__package__}.compiler", part)
+            channel.close()
+            compilers.append(compiler)
+    return compilers
 
 
 def compile_kernels(report: Report) -> None:
