@@ -132,13 +132,39 @@ def test_a_shadow_in_the_lowest_slice_can_be_marked_though_the_others_cover_it(r
 
 def test_a_cart_draws_the_stack_and_its_shadow(run):
     Path("van.p8").write_bytes(ship_cart(b"function _draw() cls(3) van(64,64,.25) printh(1) end"))
-    run("row.png --stack --shadow --bake 8 --name van -o van.p8")
+    assert "are solid" in run("row.png --stack --shadow --bake 8 --name van -o van.p8")
     run("row.png --stack --shadow --angle 90deg -o a.png")
     screen, wanted = after_first_draw(Path("van.p8"))[1], pixels(Image.open("a.png"))
     shown = Image.fromarray(rgba_of(np.where(screen == 3, CLEAR, screen.astype(int)), COLOURS))
     assert (wanted[..., 3] == 128).any()
     wanted[wanted[..., 3] == 128, 3] = 255
     assert np.array_equal(pixels(shown), wanted)
+
+
+@pytest.mark.parametrize("place", ["", "--at 0,4"])
+@pytest.mark.parametrize("art", ["block.png --shadow-colour 00000040", "painted.png"])
+def test_a_cart_draws_a_faint_shadow_on_every_other_pixel(run, art, place):
+    painted = np.zeros((10, 10, 4), np.uint8)
+    painted[2:, 2:, 3], painted[:8, :8] = 64, COLOURS[8]
+    Image.fromarray(painted).save("painted.png")
+    Image.fromarray(painted[:8, :8]).save("block.png")
+    Path("a.p8").write_bytes(ship_cart(b"function _draw() cls(3) box(64,64,0) printh(1) end"))
+    said = run(f"{art} {place} --pivot 0,0 --bake 4 --name box -o a.p8")
+    assert "are drawn on every other pixel" in said and "left out" not in said
+    y, x = np.indices((10, 10))
+    wanted = np.where((painted[..., 3] == 64) & ((x + y) % 2 == 0), 0, 3)
+    wanted[:8, :8] = 8
+    assert np.array_equal(after_first_draw(Path("a.p8"))[1][64:74, 64:74], wanted)
+
+
+def test_a_cart_leaves_a_soft_edge_out_and_says_what_changed(run):
+    soft = np.full((8, 8, 4), (250, 0, 70, 64), np.uint8)
+    soft[1:-1, 1:-1, 3] = 255
+    Image.fromarray(soft).save("soft.png")
+    for how in "--bake 4 -o game.p8", "--method spr_r -o game.p8", "--angle 0 -o a.lua":
+        said = run(f"soft.png {how}")
+        assert "so faint pixels are left out; PICO-8 lacks 1 of the colours" in said
+    assert "PICO-8 lacks" not in run("frog.png --bake 4 -o game.p8")
 
 
 @pytest.fixture

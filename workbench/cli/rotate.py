@@ -10,6 +10,7 @@ from workbench.cli import common
 from workbench.cli.angles import parse_angle, parse_facing
 from workbench.cli.common import AllowFolders, Force, flag, option, parse_numbers, progress_bar, say
 from workbench.cli.rotate_batch import is_folder, rotate_all
+from workbench.cli.rotate_cart import parse_tile, print_costs, save_lua, write_into_cart
 from workbench.cli.rotate_light import LightPicks
 from workbench.cli.rotate_request import Opened, TurnRequest
 from workbench.cli.rotate_rig import RigPicks
@@ -19,24 +20,15 @@ from workbench.errors import WorkbenchError
 from workbench.formats.cart import CART_SUFFIXES
 from workbench.formats.outputs import listed
 from workbench.formats.sheets import suffix_of
-from workbench.p8lua.limits import LIMITS, UNITS
 from workbench.rotate import exports
-from workbench.rotate.bake import bake
 from workbench.rotate.earlier import earlier_files, earlier_pages
 from workbench.rotate.flaws import Flaws, judge
 from workbench.rotate.methods import METHODS, SPR_R
-from workbench.rotate.pico8.cart_write import Choices, Target, Way
-from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
-from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.cart_write import Choices, Way
 from workbench.rotate.pico8.lua import check_demo_may_replace, is_demo
-from workbench.rotate.pico8.packed_lua import packed_routine
-from workbench.rotate.pico8.placing import DoubtfulRoom
-from workbench.rotate.pico8.tiles import SHEET_TILES
 from workbench.rotate.reel import part_reels
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Setup
-from workbench.rotate.sheet import Sheet
-from workbench.runner.trials import printouts, rehearsals
 
 COMPARED_ANGLES = [step / 16 for step in (1, 2, 3)]
 
@@ -226,14 +218,14 @@ def rotate(
         is_live = method and setup.method.function and setup.rig.is_plain and not directions
         way = Way.LIVE if is_live else Way.PACKED
         way = Way.ON_SHEET if on_sheet or any_blank or at else way
-        _write_into_cart(sprite, output, name, Choices(way, any_blank, _parse_tile(at)))
+        write_into_cart(sprite, output, name, Choices(way, any_blank, parse_tile(at)))
     elif output and suffix_of(output) in (".lua", ".p8"):
         live = setup if method or setup.method.function else replace(setup, method=SPR_R)
-        _save_lua(sprite._replace(setup=live), request.bakes, output, force)
+        save_lua(sprite._replace(setup=live), request.bakes, output, force)
     elif output:
         _save_pictures(request, sprite, output, force)
     if compare and setup.playground:
-        _print_costs(sheet, setup)
+        print_costs(sheet, setup)
     elif compare:
         _print_flaws(puppet.clip, setup, COMPARED_ANGLES if angle is None else [setup.angle])
 
@@ -243,15 +235,6 @@ def parse_scale(text: str) -> float:
     if all(map(common.NUMBER.fullmatch, (above, below or "1"))) and float(below or 1):
         return float(above) / float(below or 1)
     raise WorkbenchError(f"--scale: expected one such as 2, 0.75 or 1/3, found {text!r}")
-
-
-def _parse_tile(text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    i, j = parse_numbers("--at", text, "8,4")
-    if not {i, j} <= set(range(SHEET_TILES)):
-        raise WorkbenchError(f"--at: expected two whole numbers from 0 to 15, found {text!r}")
-    return int(i), int(j)
 
 
 def _save_pictures(request: TurnRequest, sprite: Opened, output: Path, force: bool) -> None:
@@ -278,46 +261,6 @@ def _save_parts(request: TurnRequest, sprite: Opened, output: Path, force: bool)
     typer.echo(f"{listed(list(files))}: {summary}")
 
 
-def _save_lua(sprite: Opened, baking: bool, output: Path, force: bool) -> None:
-    _, sheet, setup, puppet = sprite
-    is_cart = suffix_of(output) == ".p8"
-    outputs = common.plan_outputs([output], sprite.reads, force, [output] * is_cart)
-    routine = packed_routine(bake(puppet, setup), sheet) if baking else live_routine(sheet, setup)
-    data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
-    common.write_outputs(outputs, {output: data})
-    typer.echo(f"{output}: {routine.size.tokens} tokens")
-
-
-def _write_into_cart(sprite: Opened, output: Path, name: str, choices: Choices) -> None:
-    _, sheet, setup, puppet = sprite
-    target, baked = Target(output, sheet, setup, name), None
-    what = setup.method.function
-    if choices.way is not Way.LIVE:
-        with progress_bar("Turning") as report:
-            baked = bake(puppet, setup, report)
-        what = f"{setup.directions} directions"
-    try:
-        with rehearsals({}) as rehearse:
-            change = target.plan(choices, baked, rehearse)
-    except DoubtfulRoom as error:
-        raise WorkbenchError(f"{error}. To take them all the same, add --any-blank") from error
-    if change.after == change.before:
-        typer.echo(f"{output}: up to date")
-        return
-    with printouts() as run:
-        share = measure(run, change.addition.standing_alone(change.name, (64, 64)))
-    backup, tiles = change.commit(), change.addition.tiles
-    where = f"in {tiles} tiles" if tiles else choices.way.lower()
-    replacing = f", in place of the earlier {change.name}" * change.replaces
-    typer.echo(f"{output}: {what}, {where}{replacing}; the old cart is {backup.name}")
-    for unit, more, size, limit in zip(UNITS, change.growth, change.size, LIMITS, strict=True):
-        typer.echo(f"{more:+8,} {unit}, now {size:,} of {limit:,}")
-    typer.echo(f"{share:8.1%} of a 60 fps frame for each draw")
-    typer.echo(f"draw it with {change.addition.usage(change.name)}")
-    if setup.rig.motions:
-        typer.echo(common.harmless(f"its frames are {puppet.contents}"))
-
-
 def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:
     sprite, poses = clip.frames[0], [replace(setup, angle=each).pose for each in angles]
     typer.echo(f"{'method':<12}{''.join(f'{name:>8}' for name in (*Flaws._fields, 'off'))}")
@@ -329,22 +272,3 @@ def _print_flaws(clip: Clip, setup: Setup, angles: list[float]) -> None:
         typer.echo(f"{key:<12}{''.join(f'{sum(each) / len(poses):>8.1f}' for each in columns)}")
     degrees = ", ".join(f"{each * 360:g}" for each in angles)
     typer.echo(f"Flaws a frame, and degrees off the angle, at {degrees} degrees.")
-
-
-def _print_costs(sheet: Sheet, setup: Setup) -> None:
-    with printouts() as run, progress_bar("Measuring") as report:
-        costs = compare_costs(run, sheet, setup, report)
-    typer.echo(
-        f"{'method':<12}{'tokens':>6}{'characters':>12}{'compressed':>12}"
-        f"{'30 fps':>9}{'60 fps':>9}  needs"
-    )
-    for key in (*METHODS, BAKED):
-        label = f"{BAKED} {setup.directions}" if key == BAKED else key
-        cost = costs.get(key, "baked frames only")
-        if isinstance(cost, Cost):
-            shares = f"{cost.share_at(30):>9.1%}{cost.share_at(60):>9.1%}"
-            size = "{:>6}{:>12}{:>12}".format(*cost.size)
-            typer.echo(f"{label:<12}{size}{shares}  {cost.space}")
-        else:
-            typer.echo(f"{label:<12}{'-':>6}{'-':>12}{'-':>12}{'-':>9}{'-':>9}  {cost}")
-    typer.echo("CPU is an estimate for one call, measured at 16 angles. The highest is shown.")

@@ -37,7 +37,7 @@ class Shadow:
 
     # Right and down, in the sprite's pixels.
     offset: tuple[int, int] = (2, 2)
-    # Half transparent is the least that a GIF or a cart still shows.
+    # Half transparent is the least that a GIF still shows, and that a cart draws solid.
     colour: ColourName = "#00000080"
     # The colour of a shadow that is painted into the art, which is taken out before turning.
     painted: ColourName | None = None

@@ -11,6 +11,7 @@ from workbench.formats.cart import SHEET_SIDE, sheet_of
 from workbench.formats.p8 import sheet_bytes
 from workbench.pixels.grids import Point
 from workbench.rotate.methods import Method
+from workbench.rotate.pico8.half_tones import colour_remark
 from workbench.rotate.pico8.lua import (
     ANGLE,
     ROUTINE,
@@ -50,6 +51,10 @@ def _cart_pixels(clip: Clip) -> tuple[NDArray[np.uint8], int]:
     return table[colours], clear if clear == clip.clear_slot or clear in table[colours] else CLEAR
 
 
+def _remark(clip: Clip) -> str:
+    return colour_remark(clip.palette, [frame.colours for frame in clip.frames])
+
+
 def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     """Return the method's function, and the plain call that draws the setup's first frame."""
     method = setup.method
@@ -57,7 +62,8 @@ def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     if setup.scale != 1 or setup.heading:
         raise WorkbenchError(f"{method.function} has no scale and no facing: write into a cart")
     check_fits(setup.size, setup.pose)
-    (own, *_), clear = _cart_pixels(sheet.cut(setup.selection))
+    clip = sheet.cut(setup.selection)
+    (own, *_), clear = _cart_pixels(clip)
     w, h = map(math.ceil, setup.selection.span)
     (i, spare_x), (j, spare_y) = (divmod(each, TILE) for each in setup.selection.corners[0])
     is_on_sheet = not (spare_x or spare_y) and max(i + w, j + h) <= SHEET_TILES
@@ -70,7 +76,8 @@ def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     draw: tuple[str, ...] = (call(method.function, *place, *pose, *[clear] * method.has_disc),)
     if clear and not method.has_disc:
         draw = f"palt({transparency(clear):#06x})", *draw, "palt()"
-    return Routine(fill(method.key, routine=method.function), draw, pixels, w * h, clear)
+    definition = fill(method.key, routine=method.function)
+    return Routine(definition, draw, pixels, w * h, clear, _remark(clip))
 
 
 def _sprite_numbers(clip: Clip, frames: NDArray[np.uint8], rom: bytes) -> list[int] | None:
@@ -145,4 +152,6 @@ def live_addition(sheet: Sheet, setup: Setup, rom: bytes) -> Addition:
     body += draw if numbers else [_lent(frames, tile, draw)]
     parameters = f"x,y,angle,flip_x{',frame' * (count > 1)}"
     pixels = sheet_of(rom).pixels
-    return Addition(method.key, method.function, parameters, body, count, clear, pixels)
+    return Addition(
+        method.key, method.function, parameters, body, count, clear, pixels, remark=_remark(clip)
+    )

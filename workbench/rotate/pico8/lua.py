@@ -112,6 +112,8 @@ class Routine:
     pixels: NDArray[np.uint8]
     tiles: int
     clear: int = 0
+    # How its colours differ from the art's, if they do.
+    remark: str = ""
 
     @property
     def size(self) -> CodeSize:
@@ -156,6 +158,8 @@ class Addition:
     # A sheet with what the function draws from, and the parts of it that a cart must be given.
     pixels: NDArray[np.uint8] = field(default_factory=empty_sheet)
     blocks: Sequence[TileBox] = ()
+    # As for a Routine.
+    remark: str = ""
 
     @property
     def tiles(self) -> int:
@@ -174,4 +178,4 @@ class Addition:
     def standing_alone(self, name: str, position: tuple[float, float]) -> Routine:
         definition = f"{self.routine(self.routine_name)}\n{self.function(name, self.routine_name)}"
         draw = call(name, *position, ANGLE)
-        return Routine(definition, (draw,), self.pixels, self.tiles, self.clear)
+        return Routine(definition, (draw,), self.pixels, self.tiles, self.clear, self.remark)

@@ -18,6 +18,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.cart import SHEET_SIDE
 from workbench.formats.p8 import sheet_bytes
 from workbench.rotate.bake import Bake, pack_directions
+from workbench.rotate.pico8.half_tones import chequered
 from workbench.rotate.pico8.lua import ROUTINE, Addition, Routine, string_literal, with_transparency
 from workbench.rotate.pico8.names import default_name
 from workbench.rotate.pico8.tiles import cart_slots, check_string
@@ -85,13 +86,15 @@ def packed_addition(bake: Bake, from_cart: bool) -> Addition:
     A sprite `from_cart` keeps its transparent colour, and leaves black to the game's `palt`.
     """
     packing, count = pack_directions(bake.pictures, "flips"), len(bake.pictures)
-    stored = {
-        (place, frame): _trimmed(patch)
+    patches = {
+        (place, frame): patch
         for place, direction in enumerate(packing.stored)
         for frame, patch in enumerate(bake.pictures[direction])
     }
+    palette, drawn, remark = chequered(bake, list(patches.values()))
+    stored = dict(zip(patches, map(_trimmed, drawn), strict=True))
     shown = [each.patch.cells[each.drawn] for each in stored.values()]
-    table, clear = cart_slots(bake.palette, shown, bake.clip.clear_slot if from_cart else None)
+    table, clear = cart_slots(palette, shown, bake.clip.clear_slot if from_cart else None)
     if clear == 0 == bake.clip.clear_slot and from_cart and bake.setup.rig.is_plain:
         for (place, frame), spans in stored.items():
             setup = replace(bake.setup, angle=packing.stored[place] / count)
@@ -121,7 +124,7 @@ def packed_addition(bake: Bake, from_cart: bool) -> Addition:
     data = string_literal(b"".join(entries) + pictures)
     draw = [f"{ROUTINE}({data},{count},{frames},{borrowed},...)"]
     body = with_transparency(draw, clear, shows_black=not from_cart)
-    return Addition("packed", "turn_packed", "...", body, frames, clear)
+    return Addition("packed", "turn_packed", "...", body, frames, clear, remark=remark)
 
 
 def packed_routine(bake: Bake, sheet: Sheet) -> Routine:

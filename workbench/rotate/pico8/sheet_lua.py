@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.errors import WorkbenchError
 from workbench.rotate.bake import Bake
+from workbench.rotate.pico8.half_tones import chequered
 from workbench.rotate.pico8.lua import ROUTINE, Addition, empty_sheet, with_transparency
 from workbench.rotate.pico8.tiles import (
     SHEET_TILES,
@@ -65,9 +66,9 @@ def sheet_addition(bake: Bake, from_cart: bool, blocks: list[TileBox] | None = N
     empty = np.ones((SHEET_TILES, SHEET_TILES), np.bool_)
     if not (blocks := blocks or pack(bake, empty)):
         raise no_room(bake, empty)
-    stored, frames = _stored_frames(bake), bake.frame_count
+    (palette, stored, remark), frames = chequered(bake, _stored_frames(bake)), bake.frame_count
     wanted = bake.clip.clear_slot if from_cart else None
-    table, clear = cart_slots(bake.palette, [each.cells for each in stored], wanted)
+    table, clear = cart_slots(palette, [each.cells for each in stored], wanted)
     pixels = empty_sheet()
     for patch, block in zip(stored, blocks, strict=True):
         height, width = patch.cells.shape
@@ -84,4 +85,4 @@ def sheet_addition(bake: Bake, from_cart: bool, blocks: list[TileBox] | None = N
     table_text = "\\n".join(rows)
     draw = [f'{ROUTINE}("{table_text}",{len(bake.pictures)},{frames},...)']
     body = with_transparency(draw, clear, shows_black=not from_cart)
-    return Addition("on_sheet", "turn_sheet", "...", body, frames, clear, pixels, blocks)
+    return Addition("on_sheet", "turn_sheet", "...", body, frames, clear, pixels, blocks, remark)

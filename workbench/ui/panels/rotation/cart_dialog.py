@@ -54,7 +54,7 @@ class CartDialog:
         plan = plans.plan(plans.choices.way)
         outcome = plan.change if isinstance(plan, Plan) else plan
         self.change = outcome if isinstance(outcome, CartWrite) else None
-        height = min(em(PREVIEW_HEIGHT), room.y - em(22))
+        height = min(em(PREVIEW_HEIGHT), room.y - em(24))
         imgui.begin_child("preview", (width, height))
         if plans.choices.way is Way.ON_SHEET and (shown := plans.plans[Way.ON_SHEET].value):
             self._draw_sheet(shown, height)
@@ -67,6 +67,9 @@ class CartDialog:
             controls.message("Working it out…")
         imgui.end_child()
         controls.caption(self._summary(self.change) if self.change else "")
+        if self.change and (remark := self.change.addition.remark):
+            controls.caption(controls.shortened(sentence(remark), width), theme.WARNING)
+            controls.tooltip(sentence(remark))
         self._draw_choices(plan.target.name if isinstance(plan, Plan) else "", outcome)
         return self._draw_buttons()
 

@@ -294,7 +294,7 @@ class ExportDialog:
     def _save_code(self, outputs: Outputs, path: Path, is_cart: bool, routine: Routine) -> None:
         angle = self.lab.setup.angle
         data = routine.demo(angle) if is_cart else routine.snippet(angle).encode()
-        self.lab.workspace.save(outputs, {path: data})
+        self.lab.workspace.save(outputs, {path: data}, [routine.remark] * bool(routine.remark))
 
     def _save_parts(self, path: Path, agreed: bool) -> None:
         lab, options, notes = self.lab, self._chosen_options, list[str]()
