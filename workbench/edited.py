@@ -24,7 +24,7 @@ class EditedFile(Generic[Content]):
     def __init__(
         self, watch: Watch, read: Callable[[Path], Content], known: Content | None = None
     ) -> None:
-        """`known` is what the file held when edits began that a draft has brought back."""
+        """`known` is for edits that come back from a draft: what the file held before them."""
         self.path, self._watch, self._read = watch.path, watch, read
         # Whether the file has changed on disk under unsaved edits.
         self.conflict = False

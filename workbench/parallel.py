@@ -11,8 +11,9 @@ from workbench.children import HUNG_UP, Channel, kill_family, parent_channel, st
 from workbench.errors import WorkbenchError
 from workbench.progress import Report
 
-# Each needs its own memory.
+# More would take too much memory.
 MOST_PROCESSES = 8
+NO_RESULT = "its process ended without a result"
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,9 +42,7 @@ def in_parallel(
             # Hand out nothing while the child is still starting.
             channel.receive()
             for number, item in take():
-                result: Result | WorkbenchError = WorkbenchError(
-                    "its process ended without a result"
-                )
+                result: Result | WorkbenchError = WorkbenchError(NO_RESULT)
                 try:
                     channel.send(item)
                     result = channel.receive()

@@ -287,6 +287,21 @@ def test_tags_keep_their_frames_when_a_sheet_leaves_some_out(tmp_path, names, ra
     assert list(map(described(tmp_path, names, frameTags=tags).tags.get, "ab")) == expected
 
 
+def test_frames_with_pivots_of_their_own_are_lined_up_on_them(tmp_path):
+    described(tmp_path)
+    layout = json.loads((tmp_path / "a.json").read_bytes())
+    for frame, share in zip(layout["frames"].values(), (0, 0.5), strict=True):
+        frame["pivot"] = {"x": share, "y": 0}
+    (tmp_path / "a.json").write_text(json.dumps(layout))
+    found = load_sheet(tmp_path / "a.png").described
+    assert np.array_equal(found.frames, [[[NOTHING, BLUE, NOTHING]], [[NOTHING, RED, NOTHING]]])
+    assert found.pivot_at(0) == found.pivot_at(1) == (1, 0)
+
+
+def test_a_sheets_whole_numbers_may_have_a_point(tmp_path):
+    assert described(tmp_path, more={"duration": 40.0}).durations == (40, 40)
+
+
 def test_a_sheets_pivot_is_a_share_of_the_frame_or_a_slices_pixel(tmp_path):
     assert described(tmp_path, more={"pivot": {"x": 0.5, "y": 1}}).pivot_at(0) == (1, 1)
     key = {"frame": 0, "bounds": {"x": 1, "y": 0, "w": 1, "h": 1}, "pivot": {"x": 0, "y": 0}}

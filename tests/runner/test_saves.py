@@ -193,3 +193,9 @@ def test_a_link_left_among_the_saves_is_never_followed(tmp_path):
     keeper = Keeper(folder, read_saves(folder))
     keeper.store({"count": b"1"})
     assert (tmp_path / "user's").read_text() == "41" and "symbolic link" in keeper.error
+
+
+def test_save_data_reads_with_any_line_ends():
+    text = "pixel-workbench cartdata 1\n" + "07" * 256 + "\n"
+    for end in "\r\n", "\r":
+        assert decode(text.replace("\n", end).encode()) == b"\7" * 256

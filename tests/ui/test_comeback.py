@@ -14,6 +14,8 @@ from tests.runner.test_saves import tally
 from tests.ui.test_from_outside import opened, wait_for
 from workbench.console import SourceLine
 from workbench.console.kinds import save_folder
+from workbench.formats.pictures import encode_png
+from workbench.formats.rif import decode_rif
 from workbench.glass.glass_files import read_glass
 from workbench.glass.settings import ORIGINAL
 from workbench.resources import asset, user_folders
@@ -251,3 +253,28 @@ def test_the_inspectors_tabs_and_edits_outlive_files_that_change_or_go(visit, tm
     changed.write_bytes(changed.read_bytes() + b"\n")
     gone.unlink()
     visit(come_back, "rif")
+
+
+def test_an_imported_picture_comes_back_or_if_unreadable_costs_no_other_tab(visit, tmp_path):
+    picture, image = tmp_path / "a.png", decode_rif(asset("rif/lighthouse.rif").read_bytes())
+    picture.write_bytes(encode_png(image))
+
+    def work(ui):
+        panel = ui.panel("rif")
+        panel.current.document.write_byte(40, panel.current.document.data[40] ^ 1)
+        panel.open(picture)
+        ui.until(lambda: len(panel.tabs) == 2)
+        ui.frames(3)
+
+    def with_it(ui):
+        assert ui.panel("rif").current.document.image.pixels.tolist() == image.pixels.tolist()
+        assert ui.panel("rif").current.name == "a.png" and not ui.workspace.errors
+
+    def without_it(ui):
+        assert len(ui.panel("rif").unsaved()) == 1
+        assert "a.png" in ui.workspace.errors["rif"]
+
+    visit(work, "rif")
+    visit(with_it, "rif")
+    picture.write_bytes(b"half saved")
+    visit(without_it, "rif")

@@ -75,6 +75,9 @@ def test_help_shows_a_lesson_and_follows_its_links(window):
         manual.follow("../debugger.md#stepping")
         ui.frames()
         assert manual.trail[-1] == manual_folder() / "debugger.md"
+        manual.follow("#stepping")
+        assert manual.trail[1:] == [manual_folder() / "debugger.md"] * 2
+        ui.ctx.item_click("//manual/###Back")
         ui.ctx.item_click("//manual/###Back")
         assert manual.trail == [manual_folder() / "lessons/debugger.md"]
 

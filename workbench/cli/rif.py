@@ -185,11 +185,8 @@ def repair_files(
                 left += 1
                 say(outcome)
                 if isinstance(outcome, Unclear) and (lines := candidate_lines(outcome.verdict)):
-                    say(
-                        "\n".join(
-                            [*lines, "  See them in the window, or apply one with --choose N."]
-                        )
-                    )
+                    lines.append("  See them in the window, or apply one with --choose N.")
+                    say("\n".join(lines))
             elif outcome:
                 mended += 1
                 typer.echo(harmless(f"{path}: {'. '.join(outcome)}"))

@@ -111,7 +111,7 @@ def _inside(folder: Path, skipped: Collection[object]) -> Iterator[Path]:
 
 
 def _named(sources: Sequence[Path], skipped: Collection[object]) -> dict[Path, tuple[str, ...]]:
-    """Name each sprite by its path in its folder. Where two would be alike, they get more of it."""
+    """Name each sprite by its path in its folder. If names clash, add folders, then suffixes."""
     places: dict[Path, Path] = {}
     for source in sources:
         if not source.is_dir():
@@ -139,10 +139,8 @@ def _named(sources: Sequence[Path], skipped: Collection[object]) -> dict[Path, t
 
 def _turn(request: TurnRequest, is_atlas: bool, task: Task) -> Done:
     notes: list[str] = []
-    options, sprite = (
-        replace(request.options, name=task.name),
-        request.open(task.source, notes.append),
-    )
+    options = replace(request.options, name=task.name)
+    sprite = request.open(task.source, notes.append)
     with about(task.source):
         reel = request.reel(sprite)
         if not is_atlas:

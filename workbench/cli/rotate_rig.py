@@ -43,7 +43,7 @@ class RigPicks:
             return setup
         part, *others = setup.rig.parts
         if others:
-            raise WorkbenchError("--drawing is for one sprite: give a rig's parts theirs in Rig")
+            raise WorkbenchError("--drawing is for one sprite: add a rig's drawings in the window")
         drawings = (*part.drawings, *(_drawing(each, setup) for each in self.drawings))
         return replace(setup, rig=with_part(setup.rig, part.name, drawings=drawings))
 

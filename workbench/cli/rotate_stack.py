@@ -17,21 +17,24 @@ from workbench.rotate.stacks import Stack
 
 @dataclass(frozen=True)
 class StackPicks:
-    """The fields of a Stack and of a Shadow that options gave. None where they asked for none."""
+    """The fields of a Stack and of a Shadow that options gave."""
 
     # Whether the sprite is to become a stack. Otherwise the fields change a setup's own stacks.
     makes_stack: bool
     stack: dict[str, Any]
+    # None if no option asks for a shadow.
     shadow: dict[str, Any] | None
 
     def __post_init__(self) -> None:
-        Stack(**self.stack), Shadow(**self.shadow or {})
+        """Refuse a bad value once, and not for every file."""
+        Stack(**self.stack)
+        Shadow(**self.shadow or {})
 
     def applied(self, sheet: Sheet, setup: Setup) -> Setup:
         reader, (first, *others) = Reader(sheet, setup.selection), setup.rig.parts
         if self.makes_stack and not any(each.stack for each in setup.rig.parts):
             if others:
-                raise WorkbenchError("--stack is for one sprite: stack a rig's parts in Rig")
+                raise WorkbenchError("--stack is for one sprite: stack a rig's parts in the window")
             setup = stacked(setup, reader, first.name, self.stack.get("slices"))
         rig = setup.rig
         if self.stack and not any(each.stack for each in rig.parts):

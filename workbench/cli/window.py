@@ -31,7 +31,9 @@ class PanelKey(StrEnum):
 
 @app.command()
 def window(
-    files: Annotated[list[Path] | None, typer.Argument(help="Each opens in its panel.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Each opens in its panel.")
+    ] = None,
     panel: Annotated[PanelKey | None, option("Fill the window with this.")] = None,
     screenshot: Annotated[Path | None, option("Save a PNG and exit.")] = None,
     size: Annotated[str | None, option("The window's size.", "WxH")] = None,
@@ -43,9 +45,9 @@ def window(
     \b
       run      run a PICO-8 cart or a Riko4 program
       rotate   rotate a sprite, bake frames, compare methods
-      rif      describe, check and compare RIF images
+      rif      describe, check, repair and compare RIF images
       convert  convert among RIF, PNG, GIF, BMP and PICO-8 sheets
-      glass    export the spinning glass
+      glass    export the spinning glass, or an effect
     """
     if shows_version:
         typer.echo(f"Pixel Workbench {version()}")

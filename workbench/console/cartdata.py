@@ -24,10 +24,10 @@ def encode(data: bytes) -> bytes:
 
 
 def decode(contents: bytes) -> bytes:
-    header, _, body = contents.decode("utf-8-sig", errors="replace").strip().partition("\n")
+    header, *lines = contents.decode("utf-8-sig", errors="replace").strip().splitlines() or [""]
     if header.strip().lower() != HEADER:
         raise FormatError(f"expected the first line {HEADER!r}, found {header[:40]!r}")
-    digits = "".join(body.split())
+    digits = "".join("".join(lines).split())
     if not re.fullmatch(f"[0-9a-fA-F]{{{2 * SIZE}}}", digits):
         raise FormatError(f"expected {2 * SIZE} hexadecimal digits after the first line")
     return bytes.fromhex(digits)

@@ -139,7 +139,7 @@ class AsepriteFile:
         if magic != FRAME_MAGIC:
             raise FormatError(f"the Aseprite file is damaged at frame {len(self.frames)}")
         cels: dict[int, Cel] = {}
-        # Of the slice in the chunk before, which user data is about.
+        # User data belongs to the chunk before it. If that was a slice, this is its name.
         name: str | None = None
         has_pivots = False
         for _ in range(new_count or old_count):

@@ -16,8 +16,6 @@ from workbench.pixels.animation import DEFAULT_DURATION, Animation, check_length
 
 LARGEST_JSON = 64 << 20
 OUR_APP = "pixel-workbench"
-
-
 # The number that ends a frame's name, as in "hero 12.aseprite".
 FRAME_NUMBER = re.compile(r"(?<!\d)(\d{1,6})(\.[a-z]+)?$", re.ASCII | re.IGNORECASE)
 
@@ -127,7 +125,10 @@ def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
     sizes = [each.source_size or JsonSize(each.frame.w, each.frame.h) for each in listed]
     if not sizes or min(min(each.w, each.h) for each in sizes) < 1:
         raise FormatError("expected frames of at least one pixel")
-    width, height = max(each.w for each in sizes), max(each.h for each in sizes)
+    own_pivots = _frame_pivots(listed, sizes)
+    shifts = _aligning(own_pivots, len(listed))
+    ends = [(x + size.w, y + size.h) for (x, y), size in zip(shifts, sizes, strict=True)]
+    width, height = map(max, zip(*ends, strict=True))
     check_length(len(listed), width, height)
     pixels, palette, blank = sheet.frames[0], sheet.palette, 0
     if palette is not None and (palette[:, 3] == 0).any():
@@ -135,11 +136,11 @@ def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
     elif any((each.frame.w, each.frame.h) != (width, height) for each in listed):
         pixels, palette = sheet.rgba(0), None
     frames = np.full((len(listed), height, width, *pixels.shape[2:]), blank, np.uint8)
-    for number, (entry, frame) in enumerate(zip(listed, frames, strict=True)):
+    for number, (entry, (x, y)) in enumerate(zip(listed, shifts, strict=True)):
         box, inset = entry.frame, entry.sprite_source_size or JsonRectangle(0, 0, 0, 0)
         w, h = (box.h, box.w) if entry.rotated else (box.w, box.h)
         part = np.rot90(pixels[box.y : box.y + h, box.x : box.x + w], int(entry.rotated))
-        place = frame[inset.y : inset.y + box.h, inset.x : inset.x + box.w]
+        place = frames[number, y + inset.y :, x + inset.x :][: box.h, : box.w]
         if min(box.x, box.y, inset.x, inset.y) < 0 or part.shape[:2] != (box.h, box.w):
             raise FormatError(f"frame {number} lies outside the sheet")
         # With padding inside its cells, Aseprite lists a frame as larger than its source.
@@ -151,7 +152,8 @@ def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
         first, last = bisect_left(numbers, tag.first), bisect_left(numbers, tag.last + 1) - 1
         if order := played(first, last, tag.direction):
             tags.setdefault(tag.name, order)
-    pivots = _frame_pivots(listed, sizes) or _slice_pivots(layout.meta, numbers)
+    moved = {n: (x + shifts[n][0], y + shifts[n][1]) for n, (x, y) in own_pivots.items()}
+    pivots = moved or _slice_pivots(layout.meta, numbers)
     durations = tuple(each.duration if each.duration > 0 else DEFAULT_DURATION for each in listed)
     return Animation(frames, palette, durations, tags, pivots)
 
@@ -159,8 +161,8 @@ def _cut(layout: JsonSheet, sheet: Animation) -> Animation:
 def _original_numbers(listed: list[JsonFrame], tags: list[Tag]) -> list[int]:
     """Return the number by which tags and slices know each frame.
 
-    A sheet may leave frames out, and then only the names of the others tell their numbers. Names
-    that the user has chosen are believed only if the tags make no sense without them.
+    A sheet may leave frames out, and then only the frames' names have their numbers. Those are used
+    if they are Aseprite's default names, or if a tag reaches past the last frame.
     """
     places = list(range(len(listed)))
     matches = [FRAME_NUMBER.search(each.filename) for each in listed]
@@ -181,6 +183,14 @@ def _frame_pivots(listed: list[JsonFrame], sizes: list[JsonSize]) -> dict[int, t
             x, y = round(2 * share.x * size.w) / 2, round(2 * share.y * size.h) / 2
             pivots[number] = (x, y) if x % 1 == y % 1 else (x // 1, y // 1)
     return pivots
+
+
+def _aligning(pivots: dict[int, tuple[float, float]], count: int) -> list[tuple[int, int]]:
+    """Return how far to move each frame so that their pivots meet, as they do in an engine."""
+    if len(pivots) < count:
+        return [(0, 0)] * count
+    pixels = np.floor(list(pivots.values())).astype(int)
+    return [(x, y) for x, y in (pixels.max(axis=0) - pixels).tolist()]
 
 
 def _slice_pivots(meta: Meta, numbers: list[int]) -> dict[int, tuple[float, float]]:

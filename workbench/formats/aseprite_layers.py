@@ -29,7 +29,7 @@ class LayerArt:
 
 @dataclass(frozen=True, eq=False)
 class Layered:
-    # From the bottom up, by their paths with slashes between. A twin's has a number after it.
+    # From the bottom up, by names such as "group/layer". A repeated name gets a number.
     layers: dict[str, LayerArt]
     slices: dict[str, tuple[float, float]]
     # The hidden layers that are named as normal maps or height maps: RGBA, `[frame, y, x]`.
@@ -74,7 +74,7 @@ def _maps(
 def _separable(
     document: AsepriteFile, layers: list[Layer], groups: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], Layer]]:
-    """Yield the layers. A group that is blended as a whole counts as one, if that shows."""
+    """Yield the layers. A group stays whole if its layers would look different taken apart."""
     for layer in filter(is_shown, layers):
         is_whole = document.flags & chunks.GROUPS_ARE_BLENDED and (
             layer.opacity < 255 or _blends(layer)

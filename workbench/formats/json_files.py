@@ -11,10 +11,16 @@ Value = TypeVar("Value")
 
 
 def parse_json(data: bytes) -> Any:
+    """Some programs write 12 as 12.0, which is read as 12."""
     try:
-        return json.loads(data)
+        return json.loads(data, parse_float=_number)
     except (ValueError, RecursionError) as error:
         raise FormatError(f"expected JSON: {error}") from error
+
+
+def _number(text: str) -> float:
+    value = float(text)
+    return int(value) if value.is_integer() else value
 
 
 def fit(values: object, kind: type[Value]) -> Value:

@@ -143,9 +143,9 @@ def palette_files(rif: Path, palette: Palette) -> dict[Path, bytes]:
 
 
 def renewed_palette_files(target: Path, palette: Palette) -> dict[Path, bytes]:
-    """Return what to write with a RIF so that an older picture's palette does not colour it.
+    """Return new contents for any palette files beside a RIF that hold other colours.
 
-    That is nothing, unless such a palette lies beside it.
+    Left as they are, they would give the new picture an older one's colours.
     """
     if target.suffix.lower() != ".rif":
         return {}

@@ -134,7 +134,7 @@ def undo_text_mode(data: FileBytes) -> bytes | None:
     endings = (b"", b"\n") if header.layout is Layout.RIF1 else (b"",)
     fits = len(picture) == header.geometry.end and rest in endings
     every_lf_grew = len(data) - len(restored) == data.count(b"\n")
-    # There, a last LF is more likely that newline than a pixel.
+    # In the old layout, an LF at the very end is more likely a newline than two pixels.
     has_lf = b"\n" in (picture if rest or header.layout is Layout.RIV2 else picture[:-1])
     return restored if fits and every_lf_grew and has_lf else None
 

@@ -107,9 +107,8 @@ def _unreadable_header(data: FileBytes) -> Finding:
             repair = _writing(f"Write {signature.decode()}", 0, signature)
     # As when an editor puts a byte-order mark in front.
     start = data.find(b"RIV\2", 1, LONGEST_PREFIX)
-    if 0 < start <= len(data) - 19 and start + rif.read_header(data[start:]).geometry.end == len(
-        data
-    ):
+    rest = data[start:] if start > 0 else b""
+    if len(rest) >= 19 and rif.read_header(rest).geometry.end == len(rest):
         repair = Repair(f"Remove the first {_bytes(start)}", lambda long: long[start:])
     found = repr(bytes(data[:4]))[1:] if data else "an empty file"
     return Finding("signature", "Not a RIF", 0, min(len(data), 3), "RIF or RIV", found, repair)

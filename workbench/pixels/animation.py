@@ -33,7 +33,7 @@ class Animation:
     durations: tuple[int, ...] = ()
     # The frames that each name plays, in order.
     tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    # The point to turn about, by the frame from which it holds.
+    # The point to turn about, by frame. Each holds until the next one.
     pivots: dict[int, tuple[float, float]] = field(default_factory=dict)
     # The palette that an artist paints RGBA frames with, if the file has one.
     paints: AlphaPalette | None = None
@@ -114,14 +114,8 @@ def played(first: int, last: int, direction: str) -> tuple[int, ...]:
 def as_range(frames: Sequence[int]) -> tuple[int, int, str]:
     """Return the first frame, the last and the direction for which `played` gives these frames."""
     first, last = min(frames), max(frames)
-    return (
-        first,
-        last,
-        next(
-            (each for each in DIRECTIONS if played(first, last, each) == tuple(frames)),
-            DIRECTIONS[0],
-        ),
-    )
+    fitting = (each for each in DIRECTIONS if played(first, last, each) == tuple(frames))
+    return first, last, next(fitting, DIRECTIONS[0])
 
 
 def check_length(frames: int, width: int, height: int) -> None:

@@ -47,7 +47,7 @@ class Quantized:
     changed_colours: int = 0
     # Partly transparent pixels, which are now one thing or the other.
     hardened_pixels: int = 0
-    # For each slot that several colours share, their three bytes each. Only `Fitting` says.
+    # The RGB bytes of the colours that share a slot, by slot. Only `Fitting` fills it in.
     merged: Mapping[int, list[bytes]] = field(default_factory=dict)
 
 

@@ -67,7 +67,7 @@ class Keeper:
         # Why they were not written, if it was not for the rule above.
         self.error = ""
         self._contested: set[str] = set()
-        # The files whose next write does not follow from what is on disk.
+        # The files to back up before their next write, since `amend` has changed them.
         self._to_back_up: set[str] = set()
         # The run's own copy as it was last put aside.
         self._aside: tuple[SaveFiles, Offer] | None = None

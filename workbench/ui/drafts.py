@@ -61,7 +61,7 @@ def _version_of(path: Path) -> Version:
 
 
 class Draft:
-    """One that was left behind."""
+    """A draft that an earlier window left behind."""
 
     def __init__(self, path: Path) -> None:
         with about(path):

@@ -71,7 +71,8 @@ class Manual:
             webbrowser.open(link)
             return
         name, _, heading = link.partition("#")
-        page = Path(os.path.normpath(self.trail[-1].parent / name))
+        shown = self.trail[-1]
+        page = Path(os.path.normpath(shown.parent / name)) if name else shown
         if page.is_file() and page.suffix == ".md":
             self.trail.append(page)
             self._heading, self._is_new = heading, True

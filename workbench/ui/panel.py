@@ -80,7 +80,7 @@ class Panel(ABC):
         return ()
 
     def takes_every_key(self) -> bool:
-        """Return True while Ctrl+letter shortcuts should stand down."""
+        """Return True while Ctrl+letter keys are the panel's, and not shortcuts."""
         return False
 
     def takes_tab(self) -> bool:

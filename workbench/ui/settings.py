@@ -72,5 +72,5 @@ class Settings:
                 kept = self.path.replace(self.path.with_suffix(".damaged.json"))
                 raise FormatError(f"the settings are damaged, and were set aside as {kept.name}")
             if values["version"] != VERSION:
-                raise FormatError(f"expected version {VERSION}, found {values['version']}")
+                raise FormatError(f"expected version {VERSION}, found {values['version']!r}")
         return values

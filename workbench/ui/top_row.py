@@ -25,7 +25,7 @@ class TopRow:
         self, workspace: Workspace, panels: list[Panel], manual: Manual, comeback: Comeback | None
     ) -> None:
         self._workspace, self._manual, self._comeback = workspace, manual, comeback
-        self._inviting = sorted(filter(lambda each: each.invitation, panels), key=_rank)
+        self._inviting = sorted(filter(lambda each: each.invitation, panels), key=_goes_last)
 
     def draw(self) -> None:
         if not (contents := self._contents()):
@@ -86,7 +86,7 @@ class TopRow:
             comeback.waiting.remove(draft)
 
 
-def _rank(panel: Panel) -> bool:
+def _goes_last(panel: Panel) -> bool:
     """Put the glass last: it is the one that needs no file of the user's."""
     return panel.key == "glass"
 

@@ -17,14 +17,14 @@ Bits = NDArray[np.float64]
 
 # Before this offset of the newer layout, a gap would have spoilt the sides.
 FIRST_RESERVED = 9
-# Stray bytes never cost much more than they would as part of the picture, or they would stay in it.
+# Added bytes that look like more of the picture cost their bits as pixels, plus this.
 STRAY_ROWS_BITS = 12
 
 
 def gaps(data: bytes, geometry: Geometry, most: int, is_thorough: bool = True) -> Iterator[Cause]:
     """Yield the file's end, and about `most` offsets inside it.
 
-    Each offset stands for its neighbours too, whose chances are counted in its rarity.
+    The offsets in between are not tried. Their chances are added to those of the ones that are.
     """
     missing = geometry.end - len(data)
     amount = counted(abs(missing), "byte")
@@ -150,7 +150,7 @@ def _estimates(data: bytes, geometry: Geometry, offsets: NDArray[np.int64]) -> B
 def _shortlist(estimates: Bits, most: int) -> Iterator[tuple[int, float]]:
     """Yield the best indices, then the best of the rest in each stretch of the file.
 
-    With each comes its share of the chance of all that it stands for.
+    With each comes its share of its whole stretch's chance.
     """
     best = np.argsort(estimates, kind="stable")[: most // 2]
     yield from ((int(index), 1.0) for index in best)

@@ -43,11 +43,8 @@ def wrong_headers(data: bytes, header: Header) -> Iterator[Cause]:
         pairs = (fit.width, stated.width), (fit.height, stated.height)
         rarity = KIND_BITS + sum(slip_rarity(*pair) for pair in pairs if pair[0] != pair[1])
         if fit.height == stated.height:
-            kind, offset, title = (
-                Damage.WIDTH,
-                sides,
-                f"width ({stated.width} should be {fit.width})",
-            )
+            kind, offset = Damage.WIDTH, sides
+            title = f"width ({stated.width} should be {fit.width})"
         elif fit.width == stated.width:
             kind, offset = Damage.HEIGHT, sides + 2
             title = f"height ({stated.height} should be {fit.height})"

@@ -28,8 +28,8 @@ LARGEST_WEIGHED = 4 * 2**20
 EFFORT, FEWEST_OFFSETS, MOST_OFFSETS = 4_000_000, 16, 200
 # The least and the most odds that a clear win needs, in bits.
 CLEAR_WIN, SUREST_WIN = 8, 32
-# In a picture of more bits than this, such as a dithered photograph, chance alone moves the
-# weights, by the root of its size.
+# A picture of more bits than this, such as a dithered photograph, gives noisy costs. Their
+# differences are divided by the square root of how many times larger it is.
 STEADY_BITS = 12_000
 LEAST_CHANCE, MOST_CANDIDATES = 1e-13, 4
 # Less likely candidates are not worth a look.
@@ -38,9 +38,9 @@ LEAST_SHOWN = 1e-7
 LEAST_HELD = 1 / 16
 # Two faults that come within this many bits of explaining a file as well as one cast doubt on it.
 RIVAL_MARGIN = 3
-# As a share of the file.
+# The largest gap that is placed without asking, as a share of the file.
 LARGEST_GAP = 1 / 3
-# A rival within this many bits of the winner's rarity is as plain an explanation.
+# A rival is considered if its damage is at most this many bits rarer than the winner's.
 PLAIN_BITS = 7
 # In place of NOISE, where the winner's width is a multiple of a rival's, or divides it.
 FOLDED_NOISE, SPLIT_NOISE = 0.4, 0.25
@@ -163,7 +163,7 @@ def _grouped(causes: list[Cause], chances: NDArray[np.float64]) -> Iterator[Cand
         leaders = [each for each in left if each.kind is kind][:6]
         groups = {leader: group_of(leader) for leader in leaders}
         shares = {leader: sum(map(left.__getitem__, group)) for leader, group in groups.items()}
-        # The likeliest leads, unless one nearer the middle speaks for clearly more.
+        # Show the likeliest cause, unless another's group has clearly more of the chance.
         leader = next(each for each in leaders if shares[each] >= max(shares.values()) * 0.999)
         offsets = [
             each.offset

@@ -31,6 +31,11 @@ from workbench.ui.widgets import controls
 from workbench.watching import Watch
 
 
+def fitted_rif(source: Path, fitting: Fitting, palette: NamedPalette) -> bytes:
+    """Return a picture of another format as a RIF."""
+    return rif.encode_rif(fitting.apply(read_as_sheet(source).picture, palette.colours).image)
+
+
 class ImageFiles:
     def __init__(self, tab: DocumentTab, known: bytes | None = None) -> None:
         """`known` is as for an EditedFile."""
@@ -68,19 +73,15 @@ class ImageFiles:
             self.use_palette_beside()
 
     def reload(self) -> None:
-        self.load()
-        self.workspace.errors.pop(self.tab.tabs.key, None)
-        self.workspace.notify(f"Reloaded {self.tab.name}")
-
-    def load(self) -> None:
         tab, edited = self.tab, self.edited
         assert edited is not None
         data = edited.reload()
         with about(edited.path):
             if self.fitting is not None:
-                picture = read_as_sheet(edited.path).picture
-                data = rif.encode_rif(self.fitting.apply(picture, tab.palette.colours).image)
+                data = fitted_rif(edited.path, self.fitting, tab.palette)
             tab.document = open_rif(data, tab.palette.colours, tab.document.prefer_repaired)
+        self.workspace.errors.pop(tab.tabs.key, None)
+        self.workspace.notify(f"Reloaded {tab.name}")
 
     def draw_conflict(self) -> None:
         if self.edited and self.edited.conflict and controls.conflict_notice():
@@ -133,7 +134,7 @@ class ImageFiles:
         beside = side_files(path, self.tab.palette.colours)
         outputs = chosen_outputs(path, side_files=beside)
         if self.edited and self.path and same_file(path, self.path):
-            # Agreeing to replace one's own file says nothing of another program's changes to it.
+            # Saving over the open file still asks first if another program has changed it.
             rest = partial(self.workspace.save, outputs, beside, then=saved) if beside else saved
             self.workspace.save_edited(self.edited, self._data(), rest)
         else:
@@ -153,10 +154,8 @@ class ImageFiles:
 
     def ask_export(self) -> None:
         def ask_where(chosen: ExportFormat) -> None:
-            export, name = (
-                partial(self._export, layout=chosen.layout),
-                self._suggested_name(chosen.suffix),
-            )
+            export = partial(self._export, layout=chosen.layout)
+            name = self._suggested_name(chosen.suffix)
             self.workspace.ask_save("Export", export, name, conversion.TARGET_SUFFIXES)
 
         self.workspace.show(ExportChoice(self.tab.document.counts[rif.SLOTS], ask_where))

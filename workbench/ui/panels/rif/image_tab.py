@@ -1,6 +1,6 @@
 """One RIF: its picture beside its bytes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from workbench.ui.memo import Memo
 from workbench.ui.panels.rif import details, findings, swatches, toolbar
 from workbench.ui.panels.rif.bytes_view import BytesView
 from workbench.ui.panels.rif.compare_tab import ask_to_compare, draw_compare_choices
+from workbench.ui.panels.rif.image_buttons import image_buttons
 from workbench.ui.panels.rif.image_files import ImageFiles
 from workbench.ui.panels.rif.picture_view import MODES, MOVE, TOOLS, PictureView
 from workbench.ui.panels.rif.repair_view import RepairView
@@ -208,7 +209,7 @@ class ImageTab(DocumentTab):
     def _draw_causes(self, most_height: float) -> None:
         if not has_wrong_length(self.document.findings):
             return
-        # Tools, views and Read as all work on the one picture.
+        # A change of tool, view or Read as ends the comparison, since it would not show there.
         in_use = self.picture.tool, self.picture.mode, self.document.override
         self.repair.compares &= in_use == self._in_use
         self._in_use = in_use
@@ -258,112 +259,10 @@ class ImageTab(DocumentTab):
         if has_table:
             swatches.draw_table(self.document, self.picture)
 
-    def _toolbar(self, roomy: bool) -> list[list[toolbar.Button]]:
-        document, picture, Button = self.document, self.picture, toolbar.Button
-
-        def menu(name: str) -> Callable[[], object]:
-            return partial(imgui.open_popup, name)
-
-        tools = [
-            Button(
-                tool.icon,
-                tool.name,
-                f"{tool.tip} ({imgui.get_key_name(tool.key)})",
-                partial(picture.use, tool),
-                on=tool is picture.tool,
-                rank=2,
-            )
-            for tool in TOOLS
-        ]
-        crop = Button(
-            icons.ICON_FA_CROP_SIMPLE, "Crop", "Keep only the selection", self.crop, rank=2
-        )
-        palette = Button(
-            icons.ICON_FA_PALETTE, "Palette", self.palette.name, menu("palette"), rank=1
-        )
-        return [
-            tools + [crop] * bool(self.selection),
-            [
-                Button(
-                    icons.ICON_FA_ROTATE_LEFT,
-                    "Undo",
-                    "Ctrl+Z",
-                    document.undo,
-                    enabled=document.can_undo,
-                    rank=3,
-                ),
-                Button(
-                    icons.ICON_FA_ROTATE_RIGHT,
-                    "Redo",
-                    "Ctrl+Y",
-                    document.redo,
-                    enabled=document.can_redo,
-                    rank=3,
-                ),
-            ],
-            [
-                Button(
-                    icons.ICON_FA_EYE,
-                    "View",
-                    "Show the colours, the mask, or one slot alone",
-                    menu("view"),
-                    picture.mode != MODES[0],
-                    rank=1,
-                ),
-                Button(
-                    icons.ICON_FA_TABLE_CELLS,
-                    "Sheet",
-                    "Show the picture as a sprite sheet",
-                    self.sheet.toggle,
-                    self.sheet.is_on,
-                    rank=1,
-                ),
-                Button(
-                    icons.ICON_FA_LIST_OL,
-                    "Numbers",
-                    "Write its slot on each pixel, when zoomed in",
-                    picture.toggle_numbers,
-                    picture.shows_numbers,
-                    rank=1,
-                ),
-                Button(
-                    icons.ICON_FA_SLIDERS,
-                    "Read as",
-                    "Read the bytes with another width, offset or nibble order",
-                    menu("read as"),
-                    bool(document.override),
-                    rank=1,
-                ),
-                *[palette] * (not roomy),
-                Button(
-                    icons.ICON_FA_CODE_COMPARE,
-                    "Compare",
-                    "Show where another picture differs",
-                    menu("compare"),
-                    rank=1,
-                ),
-            ],
-            [
-                Button(
-                    icons.ICON_FA_FLOPPY_DISK, "Save", "Ctrl+S", self.files.save, self.is_unsaved
-                ),
-                Button(
-                    icons.ICON_FA_FILE_EXPORT,
-                    "Export…",
-                    "Write another format (Ctrl+E)",
-                    self.files.ask_export,
-                ),
-                Button(
-                    icons.ICON_FA_SHARE,
-                    "Send to",
-                    "Open this picture in another panel",
-                    menu("send to"),
-                ),
-            ],
-        ]
-
     def _draw_toolbar(self, roomy: bool) -> None:
-        toolbar.draw(self._toolbar(roomy))
+        groups = image_buttons(self.files, self.picture, self.sheet, self.crop, self.is_unsaved)
+        # With room, the palette is chosen in the column of details.
+        toolbar.draw([[b for b in row if not (roomy and b.name == "Palette")] for row in groups])
         for name, draw in (
             ("view", self._draw_modes),
             ("read as", partial(self.reading.draw, self.document)),

@@ -1,6 +1,7 @@
 """The inspector's tabs as a draft keeps them, and the way back from that."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,11 +9,13 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
+from workbench.errors import about
 from workbench.formats.rif import SLOTS
 from workbench.formats.sheets import read_rif_file
 from workbench.pixels.fitting import Fitting
 from workbench.ui.panels.rif.compare_tab import CompareTab
 from workbench.ui.panels.rif.folder_tab import FolderTab
+from workbench.ui.panels.rif.image_files import fitted_rif
 from workbench.ui.panels.rif.image_tab import ImageTab
 from workbench.ui.panels.rif.import_tab import ImportTab
 from workbench.ui.panels.rif.palettes import NamedPalette
@@ -60,14 +63,19 @@ def _kept_fitting(fitting: Fitting | None) -> tuple[bool, tuple[tuple[bytes, int
 
 
 def bring_back(tabs: Tabs, states: list[KeptTab]) -> list[Tab | None]:
-    """Make each tab again. One whose file has gone is None, unless it holds work."""
-    made = [None if each.kind == "compare" else _tab(tabs, each) for each in states]
+    """Make each tab again. One that holds no work is None if its file is gone or unreadable."""
+    made: list[Tab | None] = [None] * len(states)
+    for number, state in enumerate(states):
+        if state.kind != "compare":
+            with nullcontext() if state.work else tabs.workspace.acting_for(tabs.key):
+                made[number] = _tab(tabs, state)
     for number, state in enumerate(states):
         sides = [
             each for n in state.sides for each in made[n : n + 1] if isinstance(each, ImageTab)
         ]
         if sides and (second := sides[1] if sides[1:] else _source(state)):
-            made[number] = CompareTab(sides[0], second)
+            with tabs.workspace.acting_for(tabs.key):
+                made[number] = CompareTab(sides[0], second)
     return made
 
 
@@ -86,11 +94,11 @@ def _tab(tabs: Tabs, state: KeptTab) -> Tab | None:
         tab.set_palette(palette)
         return tab
     if source and state.kind == "image":
-        tab = ImageTab(tabs, state.name, b"" if fitting else read_rif_file(source), source)
+        with about(source):
+            data = fitted_rif(source, fitting, palette) if fitting else read_rif_file(source)
+            tab = ImageTab(tabs, state.name, data, source)
         tab.files.fitting = fitting
         tab.set_palette(palette)
-        if fitting:
-            tab.files.load()
         tab.files.use_palette_beside()
         return tab
     if source and state.kind == "folder":
