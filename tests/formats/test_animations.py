@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from workbench.errors import WorkbenchError
 from workbench.formats.aseprite import decode_aseprite
+from workbench.formats.atlases import Atlas, AtlasFrame, encode_atlas
 from workbench.formats.blending import MODES, blend
 from workbench.formats.gif import decode_gif
 from workbench.formats.sheets import read_animation
@@ -296,6 +297,15 @@ def test_frames_with_pivots_of_their_own_are_lined_up_on_them(tmp_path):
     found = load_sheet(tmp_path / "a.png").described
     assert np.array_equal(found.frames, [[[NOTHING, BLUE, NOTHING]], [[NOTHING, RED, NOTHING]]])
     assert found.pivot_at(0) == found.pivot_at(1) == (1, 0)
+
+
+def test_a_reversed_ping_pong_is_written_as_a_plain_one_which_phaser_knows():
+    frames = [AtlasFrame((x, 0, 1, 1), (0, 0), (1, 1), (0, 0), 100) for x in range(3)]
+    atlas = Atlas("a.png", (3, 1), False, frames, {"bob": (2, 1, 0, 1)})
+    layout = json.loads(encode_atlas(atlas, {}))
+    (tag,), places = layout["meta"]["frameTags"], [each["frame"]["x"] for each in layout["frames"]]
+    assert (tag["direction"], places[tag["from"] : tag["to"] + 1]) == ("pingpong", [2, 1, 0])
+    assert [places[int(each)] for each in layout["animations"]["bob"]] == [2, 1, 0, 1]
 
 
 def test_a_sheets_whole_numbers_may_have_a_point(tmp_path):

@@ -84,6 +84,16 @@ def test_help_shows_a_lesson_and_follows_its_links(window):
     window(script, [Left, Right])
 
 
+def test_a_dialog_is_whole_while_a_lesson_is_open(window):
+    def script(ui):
+        ui.app.chrome.manual.show()
+        ui.workspace.ask_save("Save as", print, "a.rif", [".rif"])
+        ui.frames(5)
+        assert imgui.internal.find_window_by_name("###dialog").scroll_max.x == 0
+
+    window(script, [Left, Right])
+
+
 def test_the_manuals_contents_lead_to_every_lesson():
     contents = (manual_folder() / "index.md").read_text("utf-8")
     assert all(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.formats.aseprite_json import OUR_APP
 from workbench.formats.json_files import spelled
-from workbench.pixels.animation import as_range
+from workbench.pixels.animation import as_range, played
 from workbench.pixels.grids import Point
 
 VERSION = "2"
@@ -46,6 +46,7 @@ def encode_atlas(atlas: Atlas, own_keys: Mapping[str, object]) -> bytes:
     Phaser looks a tag's frames up by their numbers, so those are their names. PixiJS knows no tags,
     and gets `animations`. It takes `scale` for the resolution, so that is always 1.
     """
+    atlas = _without_reversed_ping_pong(atlas)
     tags = [
         dict(zip(("name", "from", "to", "direction"), (name, *as_range(frames)), strict=True))
         | ({"repeat": "1"} if name in atlas.once else {})
@@ -72,6 +73,20 @@ def encode_atlas(atlas: Atlas, own_keys: Mapping[str, object]) -> bytes:
         "meta": meta | dict(own_keys),
     }
     return spelled(layout).encode() + b"\n"
+
+
+def _without_reversed_ping_pong(atlas: Atlas) -> Atlas:
+    """Phaser plays such a tag forwards. So list its frames again, last first, as a plain ping-pong.
+
+    Frames in files of their own are named after those, and cannot be listed twice.
+    """
+    frames, animations = list(atlas.frames), dict(atlas.animations)
+    for name, order in atlas.animations.items():
+        first, last, direction = as_range(order)
+        if direction == "pingpong_reverse" and not frames[first].file:
+            animations[name] = played(len(frames), len(frames) + last - first, "pingpong")
+            frames += reversed(frames[first : last + 1])
+    return atlas._replace(frames=frames, animations=animations)
 
 
 def _keyed(letters: str, values: Sequence[float]) -> dict[str, float]:

@@ -126,9 +126,7 @@ class Chrome:
         name = f"{controls.plain(dialog.title)}###dialog"
         if not imgui.is_popup_open(name):
             imgui.open_popup(name)
-        imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), pivot=(0.5, 0.5))
-        flags = imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_saved_settings
-        if not imgui.begin_popup_modal(name, None, flags)[0]:
+        if not _begin_modal(name):
             return
         # A dialog that raises is closed, or it would raise again on every frame.
         outcomes: list[dialogs.Outcome] = [dialogs.cancel]
@@ -227,6 +225,18 @@ def types(chord: int) -> bool:
     if modifiers & int(CTRL):
         return key.name in ("a", "c", "v", "x", "y", "z", "left_arrow", "right_arrow")
     return not imgui.Key.f1 <= key <= imgui.Key.f12
+
+
+def _begin_modal(name: str) -> bool:
+    """Begin a dialog that may cover the manual too. ImGui would cut it to the room beside that."""
+    viewport = imgui.get_main_viewport()
+    width, height = viewport.work_size
+    imgui.set_next_window_pos(viewport.get_center(), pivot=(0.5, 0.5))
+    viewport.work_size = imgui.ImVec2(viewport.size.x, height)
+    flags = imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_saved_settings
+    is_open, _ = imgui.begin_popup_modal(name, None, flags)
+    viewport.work_size = imgui.ImVec2(width, height)
+    return is_open
 
 
 def keys_of(commands: Sequence[Command]) -> list[tuple[str, str]]:
