@@ -188,7 +188,8 @@ def _fit(samples: RampSamples, lamp: float, usual_height: float, is_sure: bool) 
     levels = np.array([found[0] - 0.35, *(found[1:] + found[:-1]) / 2, found[-1] + 0.35])
     uneven = less_means(np.interp(cosines, knots, levels), samples.clusters).std()
     mean = samples.levels.mean()
-    if not is_fine and (gain := min(gain, (EVEN / (uneven + 1e-9)) ** 2)) < FAINTEST:
+    evenness = (EVEN / (uneven + 1e-9)) ** 2 * LENIENCE**is_sure
+    if not is_fine and (gain := min(gain, evenness)) < FAINTEST:
         return None
     levels = mean + gain * (levels - mean)
     # A shade that the art has only a speck of is not one to spread.
