@@ -97,6 +97,9 @@ class Tweaker:
 
     def _drag(self, gesture: _Gesture) -> None:
         moved, is_down = imgui.get_mouse_drag_delta(0), imgui.is_mouse_down(0)
+        if gesture.has_moved:
+            # The editor may have selected what the mouse crossed, and a key would then replace it.
+            gesture.editor.reveal(gesture.numerals[0].start)
         is_selecting = abs(moved.y) > abs(moved.x) or (self._colour and moved.x)
         if is_down and (gesture.has_moved or not is_selecting):
             imgui.internal.keep_alive_id(imgui.get_id("number"))
