@@ -4,9 +4,12 @@ python -m tests.benchmarks.rotation [ANIMATION] also bakes 32 directions of that
 """
 
 import itertools
+import os
 import resource
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -46,6 +49,18 @@ def spr_r_time():
 
 def bake_seconds(sheet, setup, directions):
     return milliseconds(lambda: baked(sheet, setup, directions=directions)) / 1000
+
+
+def first_use_seconds():
+    """Return how much longer a first turn takes with an empty cache, by the clock."""
+    code = "import numpy, workbench.rotate as r; r.turn_frames(numpy.ones((9, 9, 4), 'u1'), [0.1])"
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(2):
+            start, environment = time.perf_counter(), os.environ | {"WORKBENCH_CACHE": folder}
+            subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+            times.append(time.perf_counter() - start)
+    return times[0] - times[1]
 
 
 def peak_megabytes():
@@ -92,8 +107,9 @@ def main():
     def show(what, figure):
         print(f"| {what} | {figure} |", flush=True)
 
+    show("Redraw's first use", f"{first_use_seconds():.1f} s")
     small = busy_picture(32)
-    bake_seconds(small, whole_setup(small), 8)
+    bake_seconds(busy_picture(32), whole_setup(small), 8)
     show("`spr_r`, 32x32", f"{spr_r_time():.2f} ms")
     show("16 directions of 32x32", f"{bake_seconds(small, whole_setup(small), 16):.2f} s")
     for sheet in map(load_sheet, map(Path, sys.argv[1:])):
