@@ -1,5 +1,7 @@
 """The sketch of a turned picture: what it costs to show each pixel of the drawing in each place."""
 
+from copy import copy
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,6 +49,12 @@ class Sketch:
         means = totals / np.bincount(numbers, weights.ravel()).clip(1)
         furthest = FURTHEST_SLIDE * min(self.placement.scale, 1)
         self.slides.put(entries, means.clip(-furthest, furthest))
+
+    def without_slides(self) -> "Sketch":
+        """For the silhouette, where a slide would leave a lump at each end of a flat side."""
+        plain = copy(self)
+        plain.slides = np.zeros_like(self.slides)
+        return plain
 
     def places(self, x: Whole, y: Whole) -> Whole:
         """Return the numbers of screen pixels. One that is off the screen counts as on its edge."""

@@ -63,7 +63,10 @@ def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) ->
         rule(sketch, figures.straights, mirrored, drawing.neatness)
     for disc in discs:
         pin_disc(sketch, disc)
-    outside = solve(silhouette, sketch, np.minimum(guide, 0), part_of(report, 0, 2)) == CLEAR
+    outside = (
+        solve(silhouette, sketch.without_slides(), np.minimum(guide, 0), part_of(report, 0, 2))
+        == CLEAR
+    )
 
     rim = outside | np.any([np.roll(outside, side, (0, 1)) for side in SIDES], axis=0)
     pin_features(sketch, drawing, features, rim)

@@ -19,7 +19,7 @@ SAMPLES = 5
 # The mismatch between the most alike of colours, where black and white have 1.
 LEAST_DIFFERENCE = 0.45
 # A line covers less of the pixels that it runs through than a filled area does.
-LINE_BOOST = 1.5
+LINE_BOOST = 1.8
 # For the square of the distance that a colour moves.
 DISTANCE = 0.25
 # For leaving the silhouette that was found first, and the colour of an earlier frame.

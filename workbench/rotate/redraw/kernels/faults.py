@@ -10,7 +10,7 @@ OPEN_OUTLINE = 14.0
 # Two shapes of one colour that have run together, such as an eye and the outline.
 MERGED = 1.0
 # Each pair of neighbours on either side of the silhouette's edge. It keeps curves even.
-OUTER_EDGE = 0.08
+OUTER_EDGE = 0.18
 # Three pixels of a one-pixel line in a square of four.
 DOUBLED_CORNER = 0.7
 # A spur or notch where the sprite has none, and each one beyond the number that the sprite has.
@@ -18,7 +18,7 @@ BUMP, EXTRA_BUMP = 0.4, 3.0
 # A shape that falls apart, that opens or closes a loop, that vanishes, or that changes its size.
 EXTRA_PIECE, LOOP, LOST, RESIZED = 5.0, 1.5, 6.0, 6.0
 # A silhouette that changes its size, which makes a spin throb.
-BULK = 0.25
+BULK = 0.12
 
 
 @helper
