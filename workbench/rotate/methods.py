@@ -83,7 +83,7 @@ METHODS = {
         Method(
             "redraw",
             "Redraw",
-            "Finds the pixels that best keep outlines, lines, eyes and symmetry. For baking.",
+            "Draws the sprite again: closed outlines, straight lines, like eyes. For baking.",
             None,
         ),
         Method(

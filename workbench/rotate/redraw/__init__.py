@@ -1,4 +1,4 @@
-"""Redraw: turns a sprite by searching for the pixels that best keep what was drawn.
+"""Redraw: recognises what was drawn in a sprite, and draws it again at another angle.
 
 docs/redraw.md explains the method.
 """

@@ -57,16 +57,17 @@ def study(sprite: Sprite) -> Drawing:
         pixels["touches"] |= _shifted(shapes["bit"][labels])(*side)
     in_squares = [alike[x, 0].astype(np.int8) + alike[0, y] + alike[x, y] for x, y in CORNERS]
     fullest = np.max(in_squares, axis=0)
-    pixels["line"] = fullest < 2
-    shapes["keeps_loops"] = np.bincount(labels.ravel(), np.where(fullest < 3, 1, -1).ravel()) > 0
-    shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
+    # A thin pixel is in no square of four of its colour. One in a line is in no corner of three.
+    thin, pixels["line"] = fullest < 3, fullest < 2
     solid = colours != CLEAR
     same = {side: _shifted(solid)(*side) == solid for side in SIDES}
     # A bare line is nothing but spurs once it runs diagonally.
     pixels["bump"] = ~((same[1, 0] | same[-1, 0]) & (same[0, 1] | same[0, -1]))
     pixels["dither"] = _dithering(colours, alike)
 
-    shapes["weight"] = _weights(shapes, pixels, thin=fullest < 3)
+    shapes["keeps_loops"] = np.bincount(labels.ravel(), np.where(thin, 1, -1).ravel()) > 0
+    shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
+    shapes["weight"] = _weights(shapes, pixels, thin)
 
     lightness = np.append(sprite.palette[:, :3] @ LUMA, np.inf)
     owners = np.zeros((colours.size, FINE, FINE), np.uint8)
@@ -124,9 +125,8 @@ def _weights(shapes: Records, pixels: Records, thin: NDArray[np.bool_]) -> NDArr
     weights = np.interp(shapes["contrast"], (0, 0.25), (0.2, 1))
     # With many colours, and a shape for every two or three pixels, the specks are texture.
     sparse = np.interp(len(areas) / areas[1:].sum(), (0.25, 0.5), (1, 0.1))
-    weights[areas <= 2] *= max(
-        sparse, np.interp(len(np.unique(shapes["colour"])), (12, 32), (1, 0))
-    )
+    few_colours = np.interp(len(np.unique(shapes["colour"])), (12, 32), (1, 0))
+    weights[areas <= 2] *= max(sparse, few_colours)
     # Without an outline, bumps are feet and horns, and tidying them up would leave a blob.
     rim = (pixels["shape"] != NOTHING) & (pixels["touches"] & shapes["bit"][NOTHING] != 0)
     one_line = np.bincount(shapes["colour"][pixels["shape"][rim]], thin[rim]).max() / rim.sum()

@@ -129,5 +129,5 @@ def _feature_numbers(drawing: Drawing, discs: list[Patch]) -> tuple[NDArray[np.i
     spots &= np.bincount(own, distances - STANDS_OUT, count) >= 0
     spots &= always(lighter | beside_clear) | always(~lighter | beside_clear)
     numbers = np.select([islands > 0, sharp > 0, spots], [islands, sharp, np.arange(count)])
-    lit = always(~lighter) & (np.bincount(numbers)[numbers] == 1) & (areas > 1)
+    lit = always(~lighter) & (np.bincount(numbers)[numbers] == 1) & (areas > 2)
     return numbers, (islands == 0) & (lit | ~always(~beside_clear))

@@ -1,4 +1,4 @@
-"""Turns a frame in two searches: one for its silhouette, then one for the colours inside it."""
+"""Sketches what was recognised in a frame, then searches for its silhouette and its colours."""
 
 from collections.abc import Iterator, Sequence
 
@@ -51,23 +51,19 @@ def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) ->
     if (sprite.colours == CLEAR).all():
         return np.full_like(guide, CLEAR)
     drawing = study(sprite)
-    silhouette = silhouette_of(drawing)
-    figures, sketch = (
-        figures_of(sprite, drawing),
-        Sketch(placement, guide.shape, drawing.pixels.shape),
-    )
-    # A disc or a feature of another size would have to be drawn afresh.
+    silhouette, figures = silhouette_of(drawing), figures_of(sprite, drawing)
+    # At another size, a disc or a feature cannot be the same pixels.
     discs, features = (figures.discs, figures.features) if placement.area_scale == 1 else ([], [])
+
+    sketch = Sketch(placement, guide.shape, drawing.pixels.shape)
     if len(figures.straights.edges):
         mirrored = bool(sketch.placement.mirrors(silhouette.colours))
         rule(sketch, figures.straights, mirrored, drawing.neatness)
     for disc in discs:
         pin_disc(sketch, disc)
-    outside = (
-        solve(silhouette, sketch.without_slides(), np.minimum(guide, 0), part_of(report, 0, 2))
-        == CLEAR
-    )
+    body = solve(silhouette, sketch.without_slides(), np.minimum(guide, 0), part_of(report, 0, 2))
 
+    outside = body == CLEAR
     rim = outside | np.any([np.roll(outside, side, (0, 1)) for side in SIDES], axis=0)
     pin_features(sketch, drawing, features, rim)
     guide = np.where(guide == NO_WISH, np.where(outside, OUTSIDE, INSIDE), guide).astype(np.int32)
@@ -82,7 +78,7 @@ def _unchanged(
     changed = np.pad(earlier.colours != sprite.colours, side)
     for axis in 0, 1:
         changed = np.asarray(sliding_window_view(changed, side, axis).any(axis=2))
-    middles = np.moveaxis(np.indices(shape)[::-1], 0, 2) + 0.5
-    points = (middles - placement.shift) @ np.linalg.inv(placement.matrix).T + STEADY_RADIUS + 1
+    middles = np.moveaxis(np.indices(shape, np.float64)[::-1], 0, 2) + 0.5
+    points = placement.undone(middles) + STEADY_RADIUS + 1
     x, y = np.moveaxis(points.clip(0, np.subtract(changed.shape[::-1], 1)).astype(np.intp), 2, 0)
     return np.asarray(~changed[y, x])

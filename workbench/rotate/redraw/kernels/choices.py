@@ -61,12 +61,8 @@ def _gather(
             if number == count:
                 count += 1
                 choice.shape, choice.touches, choice.line = pixel.shape, 0, 0
-                choice.sketched, choice.mismatch, work[0, number], work[1, number] = (
-                    0,
-                    math.inf,
-                    0,
-                    0,
-                )
+                choice.sketched, choice.mismatch = 0, math.inf
+                work[0, number] = work[1, number] = 0
             cost, moving = sketched[(y - int(v - 1)) * 3 + x - int(u - 1)], DISTANCE * distance**2
             if cost + moving < choice.sketched + choice.mismatch:
                 choice.sketched, choice.mismatch, choice.source = cost, moving, y * stride + x
@@ -99,8 +95,8 @@ def list_choices(
 ) -> None:
     """Fill `choices`. Those of screen pixel n run from `starts[n]` to `starts[n + 1]`.
 
-    `points` and `sketched` are the sketch's, and `to_sprite` is a 2x2 matrix. `work` has two rows:
-    for each choice of one screen pixel, the weight of its pixels, and how much of it they cover.
+    `points`, `sketched` and `slides` are the sketch's. `to_sprite` is a 2x2 matrix. `work` has two
+    rows: for each choice of one screen pixel, the weight of its pixels, and how much they cover.
     """
     height, width = guide.shape
     total = 0
