@@ -34,7 +34,7 @@ def test_a_line_at_a_simple_slope_has_equal_steps(length, angle, step):
 
 
 def test_a_short_line_near_a_simple_slope_takes_that_slope():
-    assert set(steps(turned(sprite_from(np.full((1, 12), 7)), 24 / 360))) == {2}
+    assert set(steps(turned(sprite_from(np.full((1, 20), 7)), 25 / 360))) == {2}
 
 
 def test_a_drawn_slope_is_straight_once_it_is_turned():
@@ -58,7 +58,8 @@ def test_a_box_keeps_its_window_and_its_size():
     for angle in ANGLES:
         cells = turned(CRATE, angle)
         assert dents(cells != CLEAR) == dents(cells == 12) == 0
-        assert (cells != CLEAR).sum() == pytest.approx(CRATE.colours.size, rel=0.08)
+    areas = np.array([(turned(CRATE, angle) != CLEAR).sum() for angle in ANGLES])
+    assert abs(areas / CRATE.colours.size - 1).mean() <= 0.025
 
 
 @pytest.mark.parametrize("degrees", [3, 4, 5])

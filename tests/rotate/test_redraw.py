@@ -104,6 +104,12 @@ def test_a_neat_silhouette_grows_no_spurs():
     assert through_a_spin(bumps, CRATE, BLADE) == 0
     # These have notches between their limbs, which must not turn up elsewhere.
     assert through_a_spin(bumps, ROBOT, OWL) <= 2 * len(ANGLES)
+    assert through_a_spin(bumps, SHIP_SPRITE, SWORD) <= 36
+
+
+def test_no_pixel_floats_off_to_save_itself():
+    spin = (turned(SHIP_SPRITE, step / 36) for step in range(1, 9))
+    assert [len(pieces(cells != CLEAR)) for cells in spin] == [1] * 8
 
 
 def test_the_edge_between_two_close_colours_stays_smooth():

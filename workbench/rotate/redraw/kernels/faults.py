@@ -75,6 +75,7 @@ def _doubling(shapes: Records, own: Record, side: Record, corner: Record, third:
 def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
     """Return the cost of every nearby fault that this pixel can have a part in."""
     own = screen[place]
+    adrift = own.shape != NOTHING
     cost = own.mismatch + BUMP * own.no_bump * bump_at(screen, place, stride)
     for step, turn in ((1, stride), (stride, -1), (-1, -stride), (-stride, 1)):
         side, corner = screen[place + step], screen[place + step + turn]
@@ -82,7 +83,9 @@ def around(screen: Records, shapes: Records, place: int, stride: int) -> float:
         cost += _doubling(shapes, own, side, corner, screen[place + turn])
         for offset in (step, step + turn):
             cost += _meeting(shapes, own, screen[place + offset], offset == step)
-    return float(cost)
+        adrift &= side.shape == NOTHING and corner.shape == NOTHING
+    # A speck that floats off by itself is worse than one that is lost.
+    return float(cost + adrift * 2 * LOST * own.no_bump)
 
 
 @helper
