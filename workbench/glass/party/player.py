@@ -88,7 +88,7 @@ class Player:
             for run in runs:
                 run.wanted = effect
             self.error, self._tweak = None, effect
-            self._tweaked_at, self._is_doubtful = time.monotonic(), False
+            self._tweaked_at, self._is_doubtful = time.perf_counter(), False
             self._wake()
         return bool(runs)
 
@@ -98,7 +98,7 @@ class Player:
             self._poll_playing(self._playing, request)
         if self._tweak and self._is_doubtful and not self._trial:
             self._wake()
-            if time.monotonic() > self._tweaked_at + REST_SECONDS:
+            if time.perf_counter() > self._tweaked_at + REST_SECONDS:
                 self.play(self._tweak)
         if self._trial:
             self._poll_trial(self._trial, request)

@@ -99,7 +99,7 @@ class WasmSandbox:
 
     def _guarded(self, function: Callable[..., Any], seconds: int, *arguments: object) -> Any:
         # The sandbox's own limit comes first, since that tells where the entry was.
-        if (watched := (time.monotonic() // 0.25, seconds)) != self._watched:
+        if (watched := (time.perf_counter() // 0.25, seconds)) != self._watched:
             self._watched = watched
             self._watch(seconds + 1.5)
         self._store.set_epoch_deadline(seconds * BEATS_A_SECOND + 1)
