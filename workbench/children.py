@@ -1,7 +1,9 @@
 """Child processes that run strangers' code, and the pickled messages that pass to and fro."""
 
+import atexit
 import os
 import pickle
+import select
 import signal
 import socket
 import subprocess
@@ -103,8 +105,14 @@ def end_with_parent(line: int) -> None:
         os.read(line, 1)
         os.killpg(0, signal.SIGKILL)
 
+    def check_at_exit() -> None:
+        """A child that finds its channel closed may otherwise leave before `wait` wakes."""
+        if select.select([line], [], [], 0.02)[0]:
+            wait()
+
     if sys.platform != "win32":
         _keep_running(wait)
+        atexit.register(check_at_exit)
 
 
 def _keep_running(watch: Callable[[], None]) -> None:

@@ -165,7 +165,7 @@ class Target:
         own = P8(rom, from_unicode(text), self._own.first_line)
         cart = carts.with_includes(self.path, own)
         old, new = code_size(self._cart.code), code_size(cart.code)
-        # A text cart that is past a limit already must be on its way to a minifier.
+        # A text cart that is already past a limit will be minified, so that limit is not applied.
         is_text = not carts.is_binary(self.path, self._data)
         pairs = zip(old, new, LIMITS, strict=True)
         limits = CodeSize(*(now if is_text and was > most else most for was, now, most in pairs))

@@ -19,7 +19,7 @@ def redraw(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Pat
         return (quarter_turns(frame, pose, pose.on_pixel) for frame in frames)
     wait_for_kernels(report)
     # Importing the compiler takes a third of a second, which the window's start cannot spare.
-    from workbench.rotate.redraw.turning import turn_frames
+    from workbench.rotate.redraw.turning import solve_frames
 
-    turned = turn_frames(frames, replace(pose, angle=rest), report)
+    turned = solve_frames(frames, replace(pose, angle=rest), report)
     return map(QUARTERS[quarters].apply, turned)

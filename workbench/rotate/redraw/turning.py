@@ -23,7 +23,7 @@ MARGIN = 2.5
 STEADY_RADIUS = 2
 
 
-def turn_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Patch]:
+def solve_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Patch]:
     """Yield each frame's sources. What stands still in the animation is turned only once."""
     first = frames[0].colours
     everything = Patch(np.maximum.reduce([each.colours for each in frames]), 0, 0).cropped()
