@@ -120,13 +120,13 @@ def _point_keys(frames: Sequence[AtlasFrame]) -> dict[str, list[dict[str, object
 
 
 def _pivot_keys(frames: Sequence[AtlasFrame]) -> list[dict[str, object]]:
-    """Return a key wherever the pivot changes. As in Aseprite, it names a whole pixel."""
+    """Return a key wherever the pivot changes. It is exact, so it may end in .5."""
     states = [(frame.size, frame.pivot) for frame in frames]
     return [
         {
             "frame": number,
             "bounds": _keyed("xywh", (0, 0, *size)),
-            "pivot": _keyed("xy", list(map(math.floor, pivot))),
+            "pivot": _keyed("xy", [each if each % 1 else int(each) for each in pivot]),
         }
         for number, (size, pivot) in enumerate(states)
         if not number or states[number - 1] != states[number]
