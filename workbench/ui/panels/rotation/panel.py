@@ -288,8 +288,10 @@ class RotationPanel(Panel):
         self._has_prepared = True
 
     def _tick(self) -> None:
-        self._prepare_redraw()
         lab = self.lab
+        # Beside the console, this would hold up the compiling of its very first start.
+        if self.maximised or not lab.setup.method.function:
+            self._prepare_redraw()
         if self.view == RIG:
             # It shows the art as it was drawn, so that is the angle for an export to take.
             lab.spinning = False
