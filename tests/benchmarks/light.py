@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tests.benchmarks.rotation import drag_slider, milliseconds, peak_megabytes
+from tests.benchmarks.rotation import drag_slider, milliseconds, peak_megabytes, timed_panel
 from tests.rotate.samples import baked
-from tests.ui.driver import drive, painting
+from tests.ui.driver import drive
 from workbench.pixels.animation import Animation
 from workbench.resources import asset
 from workbench.rotate.light.choices import Light
@@ -15,7 +15,6 @@ from workbench.rotate.opening import whole_setup
 from workbench.rotate.rig.model import Rig
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.sheet import Sheet, load_sheet
-from workbench.ui.panels.rotation import PANEL
 
 BEETLE = load_sheet(asset("rigs/beetle.png")).animation.rgba(0)
 
@@ -29,10 +28,6 @@ def drag_times(side):
     """Return the panel's CPU time for each frame of a drag, by slider."""
     drawn, results = [], {}
 
-    class Timed(PANEL):
-        def draw(self):
-            drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
-
     def script(driver):
         panel = driver.panel("rotation")
         panel.lab.load(*beetles(side))
@@ -42,7 +37,7 @@ def drag_times(side):
             driver.until(lambda: panel.light.study and not driver.workspace.jobs)
             results[name] = drag_slider(driver, drawn, f"{window}/##{name}")
 
-    drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
+    drive(script, panels=[timed_panel(drawn)], panel="rotation", size=(1440, 900))
     return results
 
 

@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tests.benchmarks.rotation import bake_seconds, busy_picture, milliseconds
-from tests.ui.driver import drive, painting
+from tests.benchmarks.rotation import bake_seconds, busy_picture, timed_panel
+from tests.ui.driver import drive
 from workbench.rotate.opening import whole_setup
 from workbench.rotate.rig.model import Part, Rig, Source
 from workbench.rotate.rig.tracks import Keyframe, Motion, Track
-from workbench.ui.panels.rotation import PANEL
 
 
 def chain(side, columns, rows, frames=0):
@@ -33,10 +32,6 @@ def drag_times():
     """Turn the first part, so that all twelve move. Return the panel's CPU time for each frame."""
     times = []
 
-    class Timed(PANEL):
-        def draw(self):
-            times.append(milliseconds(painting(super().draw)))
-
     def script(driver):
         panel = driver.panel("rotation")
         panel.lab.load(*chain(64, 3, 4))
@@ -54,8 +49,8 @@ def drag_times():
         assert abs(panel.rig.editor.postures["0"].angle) > 300
         times.append(None)
 
-    drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
-    return times[: times.index(None)]
+    drive(script, panels=[timed_panel(times)], panel="rotation", size=(1440, 900))
+    return [each for _, each in times[: times.index(None)]]
 
 
 def main():

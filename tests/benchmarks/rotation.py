@@ -67,6 +67,17 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def timed_panel(drawn):
+    """Return a Rotation panel that adds each frame's setup and CPU time to `drawn`."""
+
+    class Timed(PANEL):
+        def draw(self):
+            # The sliders are drawn last, so pictures follow the setup that a frame starts with.
+            drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
+
+    return Timed
+
+
 def drag_slider(driver, drawn, path):
     """Return the times of the frames that a drag changes. `drawn` gathers setups and times."""
     ctx, name = driver.ctx, item(driver, path)
@@ -85,11 +96,6 @@ def drag_times(sheet, setup):
     """Return the panel's CPU time for each frame of a drag of the angle, by view."""
     drawn, results = [], {}
 
-    class Timed(PANEL):
-        def draw(self):
-            # The sliders are drawn last, so pictures follow the setup that a frame starts with.
-            drawn.append((self.lab.setup, milliseconds(painting(super().draw))))
-
     def script(driver):
         panel = driver.panel("rotation")
         panel.lab.load(sheet, setup)
@@ -99,7 +105,7 @@ def drag_times(sheet, setup):
             driver.until(lambda: not driver.workspace.jobs)
             results[view] = drag_slider(driver, drawn, "sidebar/##Angle")
 
-    drive(script, panels=[Timed], panel="rotation", size=(1440, 900))
+    drive(script, panels=[timed_panel(drawn)], panel="rotation", size=(1440, 900))
     return results
 
 
