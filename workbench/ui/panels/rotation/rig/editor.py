@@ -9,6 +9,7 @@ from workbench.pixels.grids import Point
 from workbench.rotate.rig import editing, making
 from workbench.rotate.rig.layers import from_layers
 from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, RigPoint, Source
+from workbench.rotate.rig.puppet import OF_MOTION
 from workbench.rotate.rig.shapes import on_lattice
 from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Channel, Keyframe, Motion, Posture
@@ -96,7 +97,7 @@ class RigEditor:
 
     def add_motion(self) -> None:
         lab, self.tool = self.lab, POSE
-        used = (each.frame[1] for each in lab.setup.retouches if each.frame[0] < 0)
+        used = (each.frame[1] for each in lab.setup.retouches if each.frame[0] == OF_MOTION)
         self.attempt(lambda: editing.with_new_motion(self.rig, "move", used))
         lab.motion_number = self.rig.motions[-1].number
         lab.show_frame(0)
