@@ -22,12 +22,12 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.regions import label_regions
 from workbench.rotate import turn_rig
 from workbench.rotate.methods import METHODS
+from workbench.rotate.neighbours import beside, touching
 from workbench.rotate.rig import editing, making
 from workbench.rotate.rig.model import MOST_PARTS, Part, Rig, RigPoint, Source
 from workbench.rotate.rig.plan import plan
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.rig.reaching import limbs_above, reach
-from workbench.rotate.rig.shapes import beside, touching
 from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Keyframe, Motion, Track
 from workbench.rotate.setup_files import encode_setup, read_setup

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions, region_boxes
 from workbench.progress import Report, unreported
+from workbench.rotate.neighbours import Mask, middles
 from workbench.rotate.redraw.first_use import wait_for_kernels
 from workbench.rotate.redraw.placement import Placement
 from workbench.rotate.shearing import MIRRORS, QUARTERS
@@ -29,7 +30,6 @@ ASKEW = 0.6
 
 # Rows of left, top, right and bottom on the screen.
 Boxes = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 Points = NDArray[np.float64]
 
 
@@ -92,8 +92,8 @@ def judge(sprite: Sprite, pose: Pose, sources: Patch, report: Report = unreporte
     # At the wrong angle, the edges are not where they would be looked for.
     edges = figures.straights.edges[: 0 if degrees_off else None]
     found = Flaws(
-        gaps=_pixels(_middles(_rim(turned) & strange)),
-        bumps=_pixels(_extra_bumps(place(_middles(_bumps(sprite.colours))), _bumps(turned))),
+        gaps=_pixels(middles(_rim(turned) & strange)),
+        bumps=_pixels(_extra_bumps(place(middles(_bumps(sprite.colours))), _bumps(turned))),
         breaks=_extra_pieces(turned, shown),
         lost=_pixels(place((lost[:, :2] + lost[:, 2:]) / 2)),
         bent=_pixels(bends(edges, sprite.colours, turned, place)),
@@ -101,10 +101,6 @@ def judge(sprite: Sprite, pose: Pose, sources: Patch, report: Report = unreporte
     )
     flaws = Flaws(*(boxes + sources.bounds[:2] * 2 for boxes in found))
     return Verdict(flaws, degrees_off)
-
-
-def _middles(mask: Mask) -> Points:
-    return np.argwhere(mask)[:, ::-1].astype(np.float64) + 0.5
 
 
 def _pixels(points: Points) -> Boxes:
@@ -133,7 +129,7 @@ def _extra_bumps(drawn: Points, bumps: Mask) -> Points:
     for step in itertools.product((-0.7, 0.7), repeat=2):
         x, y = (drawn + step).astype(np.intp).T
         near.put(np.ravel_multi_index((y, x), near.shape, mode="clip"), True)
-    ordered = np.vstack([_middles(bumps & ~near), _middles(bumps & near)])
+    ordered = np.vstack([middles(bumps & ~near), middles(bumps & near)])
     return ordered[: max(len(ordered) - len(drawn), 0)]
 
 
@@ -175,7 +171,7 @@ def _degrees_off(sprite: Sprite, sources: Patch, place: Placement) -> float:
     if not drawn.any():
         return 0.0
     y, x = np.divmod(sources.cells[drawn], sprite.width)
-    points = place(np.column_stack([x, y]) + 0.5), _middles(drawn)
+    points = place(np.column_stack([x, y]) + 0.5), middles(drawn)
     wanted, got = ((each - each.mean(axis=0)) @ (1, 1j) for each in points)
     angle = abs(float(np.angle(np.vdot(wanted, got))))
     return math.degrees(angle) if angle * abs(wanted).max() > ASKEW else 0.0

@@ -10,7 +10,8 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.animation import unpacked
 from workbench.pixels.regions import label_regions
 from workbench.rotate.finding import Packed
-from workbench.rotate.rig.shapes import CORNERS, Mask, lightness, touching
+from workbench.rotate.neighbours import CORNERS, Mask, touching
+from workbench.rotate.rig.shapes import lightness
 from workbench.rotate.selection import ColourName
 from workbench.rotate.sprite import (
     CLEAR,

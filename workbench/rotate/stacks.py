@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.rotate import voxels
+from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, touching
 from workbench.rotate.rig.paints import Paints
-from workbench.rotate.rig.shapes import CORNERS, SIDES, Mask, beside, touching
 from workbench.rotate.selection import ColourName
 from workbench.rotate.sprite import (
     CLEAR,

@@ -9,7 +9,7 @@ from workbench.pixels.animation import AlphaPalette, opaque, packed
 from workbench.pixels.palettes import PICO8
 from workbench.pixels.quantize import HUE_FIRST, oklab
 from workbench.pixels.regions import first_of_each_group, label_regions
-from workbench.rotate.rig.shapes import CORNERS, SIDES, Mask, touching
+from workbench.rotate.neighbours import CORNERS, SIDES, Mask, touching
 from workbench.rotate.sprite import CLEAR, Colours
 
 # Palette slots, indexed `[slice, y, x]` from the ground up, or `[y, x]` for one slice.

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.rotate import neighbours
+
 Field = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Labels = NDArray[np.int32]
@@ -17,11 +19,8 @@ MOST_STEPS = 40
 
 
 def beside(grid: NDArray[Any], beyond: float = 0, steps: NDArray[Any] = SIDES) -> NDArray[Any]:
-    """Return each cell's neighbours, indexed `[step, y, x]`. `beyond` lies outside the grid."""
-    height, width = grid.shape
-    padded = np.full((height + 2, width + 2), beyond, grid.dtype)
-    padded[1:-1, 1:-1] = grid
-    return np.array([padded[1 + y :, 1 + x :][:height, :width] for x, y in steps.tolist()])
+    """This package's steps come in opposite pairs, which its slopes and lines rely on."""
+    return neighbours.beside(grid, steps.tolist(), beyond)
 
 
 def grown(mask: Mask) -> Mask:

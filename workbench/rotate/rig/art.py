@@ -14,11 +14,12 @@ from workbench.formats.blending import NORMAL
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
 from workbench.rotate.light.lighting import Lighting
+from workbench.rotate.neighbours import Mask, middles
 from workbench.rotate.rig import cutting
 from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, Source
 from workbench.rotate.rig.paints import Paints
 from workbench.rotate.rig.seams import Seam, seam_between
-from workbench.rotate.rig.shapes import Mask, middles, on_lattice
+from workbench.rotate.rig.shapes import on_lattice
 from workbench.rotate.rig.sources import LoadSheet, Piece, Reader, masks_of
 from workbench.rotate.rig.stacking import from_above, slices_of
 from workbench.rotate.selection import Clip

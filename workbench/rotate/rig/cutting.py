@@ -11,7 +11,8 @@ from PIL import Image, ImageDraw
 
 from workbench.pixels.regions import label_regions
 from workbench.rotate.finding import Packed
-from workbench.rotate.rig.shapes import CORNERS, SIDES, Mask, beside, inks_of, middles, touching
+from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, middles, touching
+from workbench.rotate.rig.shapes import inks_of
 
 # A lasso is drawn this many times larger, to find the pixels whose middles it holds.
 FINENESS = 3

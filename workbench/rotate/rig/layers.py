@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 
 from workbench.errors import WorkbenchError
+from workbench.rotate.neighbours import middles
 from workbench.rotate.rig.editing import free_name
 from workbench.rotate.rig.model import PIVOT, Part, Rig, RigPoint, Source
-from workbench.rotate.rig.shapes import likely_joint, middles, on_lattice
+from workbench.rotate.rig.shapes import likely_joint, on_lattice
 from workbench.rotate.rig.sources import Piece, Reader, masks_of
 from workbench.rotate.setups import Setup, middle_of
 from workbench.rotate.sheet import Sheet

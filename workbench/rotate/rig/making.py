@@ -6,12 +6,13 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.grids import Point
+from workbench.rotate.neighbours import middles
 from workbench.rotate.rig.art import Art, cut_pieces
 from workbench.rotate.rig.cutting import lassoed
 from workbench.rotate.rig.editing import free_name, inserted, with_part
 from workbench.rotate.rig.layers import joint_between
 from workbench.rotate.rig.model import Cut, Pair, Part, Rig, Source
-from workbench.rotate.rig.shapes import likely_joint, middles, on_lattice
+from workbench.rotate.rig.shapes import likely_joint, on_lattice
 from workbench.rotate.rig.sources import Piece, Reader, masks_of
 
 

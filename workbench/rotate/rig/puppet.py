@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
+from workbench.rotate.neighbours import middles
 from workbench.rotate.rig.art import Art, assemble
 from workbench.rotate.rig.lights import with_lighting
 from workbench.rotate.rig.model import Rig
-from workbench.rotate.rig.shapes import middles
 from workbench.rotate.rig.sources import LoadSheet
 from workbench.rotate.rig.tracks import Motion, Posture
 from workbench.rotate.selection import Clip, FrameKey

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.rotate.neighbours import beside, touching
 from workbench.rotate.rig.model import Pair
 from workbench.rotate.rig.paints import Paints
-from workbench.rotate.rig.shapes import beside, inks_of, touching
+from workbench.rotate.rig.shapes import inks_of
 from workbench.rotate.rig.sources import Piece
 from workbench.rotate.sprite import CLEAR, Colours, Patch, enclosing
 

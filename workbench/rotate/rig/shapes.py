@@ -1,18 +1,13 @@
 """Measures of a part's pixels: its outline's colours, its thickness, and a likely joint."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.animation import unpacked
 from workbench.rotate.finding import Packed
+from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, middles, touching
 from workbench.rotate.sprite import nearest
 
-Mask = NDArray[np.bool_]
-
-SIDES = (0, 1), (1, 0), (0, -1), (-1, 0)
-CORNERS = (1, 1), (1, -1), (-1, 1), (-1, -1)
 LUMA = 0.3, 0.59, 0.11
 # An outline's colours make up at least this share of the silhouette's rim.
 OUTLINED = 0.6
@@ -20,21 +15,6 @@ OUTLINED = 0.6
 LIES_ON = 0.65
 # The share of its length for which a limb touches its parent, if it lies along that.
 LIES_ALONG = 0.7
-
-
-def beside(grid: NDArray[Any], steps: tuple[tuple[int, int], ...] = SIDES) -> NDArray[Any]:
-    """Return each cell's neighbours, stacked. Those off the grid are 0."""
-    (height, width), padded = grid.shape, np.pad(grid, 1)
-    return np.stack([padded[1 + y : 1 + y + height, 1 + x : 1 + x + width] for x, y in steps])
-
-
-def touching(mask: Mask, steps: tuple[tuple[int, int], ...] = SIDES) -> Mask:
-    return np.asarray(beside(mask, steps).any(axis=0))
-
-
-def middles(mask: Mask) -> NDArray[np.float64]:
-    """Return the x and y of the middle of each True cell."""
-    return np.asarray(np.argwhere(mask)[:, ::-1] + 0.5)
 
 
 def lightness(colours: Packed) -> NDArray[np.float64]:
