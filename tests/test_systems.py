@@ -169,7 +169,10 @@ def test_a_crash_is_named():
 def test_memory_is_capped_where_the_system_has_no_limit_for_it():
     grow = "while True: held.append(b'x' * 10**7); time.sleep(0.01); assert len(held) < 100"
     watch = "import time, workbench.children as c; c.watch_memory(c.systems.peak_memory() + 10**8)"
-    assert python(f"{watch}; held = []\n{grow}").returncode == OUT_OF_MEMORY
+    # Linux starts a process's peak at its parent's, so a small parent stands in for pytest.
+    parent = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"
+    done = python(parent, sys.executable, "-c", f"{watch}; held = []\n{grow}")
+    assert done.returncode == OUT_OF_MEMORY
 
 
 @on_windows
