@@ -28,7 +28,15 @@ struct party_mouse : ImVec4 {
 inline float party_now() { return party::now; }
 void party_call(ImDrawList*, ImVec2, party_mouse);
 
-// As Addresses in entry.py.
+// Keeps 256 KB free above FX's variables. A dragged count often outgrows a local array, which would
+// then overwrite FX's arguments and the constants that follow the stack, and spoil all later frames.
+namespace party {
+__attribute__((weak)) int stack_room_size = 256 << 10;
+__attribute__((weak)) void* stack_room;
+}
+#define party_leave_stack_room() party::stack_room = __builtin_alloca(party::stack_room_size)
+
+// As Addresses in sandbox.py.
 extern "C" __attribute__((export_name("addresses"))) const void* party_addresses() {
   using namespace party;
   static const void* const addresses[] = {&inputs, numbers, reads, controls, &order, tables, &pool};

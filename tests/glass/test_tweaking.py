@@ -94,6 +94,26 @@ def test_an_entrys_numbers_change_without_compiling_wherever_cpp_allows():
         assert recoloured.vertices["colour"][0].tolist() == [0x33, 0x22, 0x44, 1]
 
 
+def test_a_count_that_outgrows_its_local_array_spoils_nothing():
+    original = entry(
+        "int n=8;ImVec2 p[8],*last=p+n-1;for(auto*q=p;q<=last;)*q++={7,7};\n"
+        'd->AddRectFilled(a,b,~0);d->AddPolyline(p,n,~0);d->AddText(a,~0,"constant");'
+    )
+    with closing(EffectProcess(original)) as process:
+        first = process.draw(Request(1, SIZE)).vertices
+        assert corner(process.draw(Request(2, SIZE), edited(original, "n=8", "n=900"))) == [*SIZE]
+        assert process.draw(Request(3, SIZE)).vertices.tobytes() == first.tobytes()
+
+
+def test_a_tweaked_entry_goes_on_from_its_state_until_it_is_shown_as_exported():
+    original = entry("static int n;n+=2;d->AddRectFilled(a,ImVec2(n,1),~0);")
+    faster = edited(original, "+=2", "+=3")
+    with closing(EffectProcess(original)) as process:
+        assert corner(process.draw(Request(1, SIZE))) == [61 * 2, 1]
+        assert corner(process.draw(Request(2, SIZE), faster)) == [61 * 2 + 60 * 3, 1]
+        assert corner(process.draw(Request(2, SIZE, as_exported=True), faster)) == [121 * 3, 1]
+
+
 def test_a_size_is_compiled_again_and_a_bad_number_spoils_nothing():
     original = entry("char c[8];d->AddRectFilled(a,ImVec2(sizeof c,60/int(t+2)),~0);")
     player = Player(lambda: None)

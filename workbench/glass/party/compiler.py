@@ -52,7 +52,9 @@ namespace party {{ enum Method {{ {methods}, METHODS }}; enum {{ NUMBERS = {numb
 void party_call(ImDrawList* party_list, ImVec2 party_size, party_mouse party_pointer) {{
   ImVec2 party_corner, party_far_corner = party_size;
   float party_time = party_now();
-  FX(party_list, party_corner, party_far_corner, party_size, party_pointer, party_time);
+  party_leave_stack_room();
+  [[_Clang::__noinline__]] FX(
+    party_list, party_corner, party_far_corner, party_size, party_pointer, party_time);
 }}
 """
 # A header that is missing is no error by itself, since the entry may need nothing from it.

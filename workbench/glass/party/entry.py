@@ -70,6 +70,8 @@ class Entry:
         self._request = Request(0, (0, 0))
         # What its memory held before that frame, so that the frame can be run again.
         self._before: NDArray[np.uint8] | None = None
+        # Whether its state comes in part from other numbers, controls or sizes than the present.
+        self._is_mixed = False
 
     @cached_property
     def _canvas(self) -> Canvas:
@@ -99,12 +101,14 @@ class Entry:
         """Run every frame up to this time, from the start if it is past. Tell if it is behind."""
         goal, started = max(round(request.time * RATE), 0), time.perf_counter()
         last, tick = self._request, self._tick
-        if tick == goal:
-            is_same = (request.size, request.mouse) == (last.size, last.mouse)
+        is_changed = is_tweaked or (request.size, request.values) != (last.size, last.values)
+        self._is_mixed |= is_changed
+        if request.as_exported and self._is_mixed:
+            tick = None
+        elif tick == goal and not is_changed:
             # A screen that is faster than the entry shows some of its frames twice.
             is_between = request.hurried and goal and request.time != last.time
-            is_same = is_between or (is_same and request.time == last.time)
-            if is_same and request.values == last.values and not is_tweaked:
+            if is_between or (request.time, request.mouse) == (last.time, last.mouse):
                 return False
         # A crash leaves the memory in any state.
         self._tick, self._request = None, request
@@ -148,6 +152,7 @@ class Entry:
         return RecordedFrame(order, tables, vector(at.pool, 1).view(np.uint8))
 
     def _restart(self) -> None:
+        self._is_mixed = False
         self._sandbox.renew()
         self._write_inputs()
         self._sandbox.call("_initialize", LOAD_SECONDS)

@@ -32,6 +32,8 @@ class Request(NamedTuple):
     values: ControlValues = {}  # noqa: RUF012
     # Whether the mesh is to list the calls that drew it.
     lists_calls: bool = False
+    # Whether an entry that has also run with other numbers, controls or sizes must start again.
+    as_exported: bool = False
 
 
 class Failure(NamedTuple):

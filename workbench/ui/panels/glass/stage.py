@@ -62,7 +62,9 @@ class EffectStage:
             self._follow_mouse(corner, shown)
         density = density_for(self.zoom * pixel_density())
         request = Request(time, size, self.mouse, density, hurried=True, values=self.values)
-        self._player.poll(request._replace(lists_calls=bool(study)))
+        # Starting again at each step of a slider would make it lag.
+        as_exported = bool(frame) and not imgui.is_any_item_active()
+        self._player.poll(request._replace(lists_calls=bool(study), as_exported=as_exported))
         mesh = self._player.mesh
         self._view.draw(study.picture(mesh, shown) if study and mesh else mesh, corner, shown)
         if not mesh:
