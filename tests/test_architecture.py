@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "workbench"
 ROOMS = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
 # An effect's own process has an ImDrawList.
-EFFECT_PROCESS = "canvas.py", "playback.py", "script.py"
+EFFECT_PROCESS = "canvas.py", "playback.py", "script.py", "script_calls.py"
 LIBRARY_ROOMS = {
     **dict.fromkeys(("imgui_bundle", "moderngl", "glfw", "miniaudio"), "ui"),
     "lupa": "machines",

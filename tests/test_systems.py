@@ -177,6 +177,7 @@ def test_memory_is_capped_where_the_system_has_no_limit_for_it():
 
 @on_windows
 def test_an_effect_outlives_a_handled_native_exception_and_names_a_crash(tmp_path):
+    from tests.glass.effects import meshes
     from workbench.glass.party.effect import Effect, EffectError
 
     source = """import ctypes, faulthandler
@@ -188,10 +189,8 @@ def fx(d, a, b, sz, mouse, t):
     if t:
         faulthandler._read_null()
 """
-    frames = Effect(tmp_path / "party.py", source).film([0, 0, 1], (32, 32))
-    next(frames), next(frames)
     with pytest.raises(EffectError, match=r"party\.py:8: crashed"):
-        next(frames)
+        meshes(Effect(tmp_path / "party.py", source), 0, 0, 1)
 
 
 def test_without_luajit_the_console_gives_the_readmes_command(tmp_path, workbench):

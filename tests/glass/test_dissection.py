@@ -4,8 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.glass.test_entries import entry, marked
-from tests.glass.test_party import effect
+from tests.glass.effects import effect, entry, marked
 from workbench.glass.party.dissection import Dissection
 from workbench.glass.party.effect import Effect, EffectProcess
 from workbench.glass.party.heading import heading_of

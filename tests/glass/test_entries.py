@@ -13,42 +13,34 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.glass.test_party import SIZE, picture
+from tests.glass.effects import FX, SIZE, entry, marked, meshes, picture
 from tests.processes import family, wait_for_end
 from workbench.errors import WorkbenchError
 from workbench.glass.party import compiler
-from workbench.glass.party.effect import Effect, EffectError, EffectProcess, read_effect
+from workbench.glass.party.effect import EffectError, EffectProcess, read_effect
 from workbench.glass.party.entry import Entry
 from workbench.glass.party.methods import METHODS
 from workbench.glass.party.protocol import Request
-from workbench.glass.party.tokens import extent, offset_of
 from workbench.resources import asset
 
-FX = "void FX(ImDrawList*d,ImVec2 a,ImVec2 b,ImVec2 sz,ImVec4 m,float t){\n%s\n}"
+
+def loaded(source):
+    return Entry(compiler.compile_entry(source), lambda _: None)
 
 
-def entry(body, before=""):
-    return Effect(Path("fx.inl"), before + FX % body)
-
-
-def calls(source, moment=0, size=SIZE):
-    running = Entry(compiler.compile_entry(source), lambda _: None)
+def calls(running, moment=0, size=SIZE):
+    running = loaded(running) if isinstance(running, str) else running
     running.run_to(Request(moment, size))
     frame = running.recorded()
     made = map(frame.call, range(len(frame.order)))
     return [(name, list(arguments.values())) for name, arguments in made]
 
 
-def marked(effect, line, column):
-    start, end = extent(effect.source, effect.is_cpp, offset_of(effect.source, line, column))
-    return effect.source[start:end]
-
-
 def test_the_original_glass_makes_the_oracles_calls(shared):
-    source = (shared / "originals/ImGui_Party_3D_001_annotated.inl").read_text()
+    glass = loaded((shared / "originals/ImGui_Party_3D_001_annotated.inl").read_text("utf-8"))
     frames = json.loads((shared / "oracles/glass.json").read_text())["frames"]
     for frame in frames:
-        made = calls(source, frame["t"], frame["size"])
+        made = calls(glass, frame["t"], frame["size"])
         for (name, arguments), (kind, corners, colour, *pen) in zip(
             made, frame["calls"], strict=True
         ):
@@ -106,7 +98,7 @@ def test_state_is_run_from_the_start_with_the_same_random_numbers():
         "#include <vector>\n",
     )
     # 41 is the first number of Microsoft's rand.
-    shown = [mesh.vertices["colour"][0, :2].tolist() for mesh in counter.film([2, 0.5, 3], SIZE)]
+    shown = [mesh.vertices["colour"][0, :2].tolist() for mesh in meshes(counter, 2, 0.5, 3)]
     assert shown == [[120, 41], [30, 41], [180, 41]]
 
 
@@ -169,7 +161,7 @@ def test_a_hash_in_a_string_or_a_comment_is_not_an_include():
 
 def test_an_include_of_ones_own_is_named_as_the_cause():
     with pytest.raises(EffectError, match=r"fx.inl:2: .*only standard headers.* not helper.h"):
-        picture(entry("d->AddText(a,1,MINE);", '#include <vector>\n#include "helper.h"\n'))
+        picture(entry("d->AddText(a,1,MINE);", '#include <ctype.h>\n#include "helper.h"\n'))
 
 
 @pytest.mark.parametrize("name", ["hashstr", "inc_comment"])
@@ -236,4 +228,4 @@ def test_the_compiler_ends_when_the_workbench_is_killed(tmp_path):
             assert command.poll() is None
             time.sleep(0.05)
         command.kill()
-    wait_for_end(members, seconds=5)
+    wait_for_end(members)

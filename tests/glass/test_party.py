@@ -1,5 +1,4 @@
 import math
-import time
 from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from tests.glass.effects import SIZE, effect, meshes, picture, play_until
 from workbench.errors import WorkbenchError
 from workbench.glass.export import GlassFilm
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess, effects_in, read_effect
@@ -17,45 +17,39 @@ from workbench.glass.party.vectors import EffectMouse
 from workbench.glass.settings import ORIGINAL
 from workbench.resources import asset
 
-SIZE = 320, 180
-HEADER = "def fx(d, a, b, sz, mouse, t):\n"
-
-
-def effect(body):
-    return Effect(Path("party.py"), HEADER + "".join(f"    {line}\n" for line in body.split("\n")))
-
-
-def picture(drawing, moment=0, size=(64, 64)):
-    return next(Take(drawing, size).pictures([moment], size))
-
 
 def test_an_effect_gets_the_contests_arguments_and_may_print():
     probe = effect(
         "print('hello')\n"
         "d.prim_reserve(6, 6)\n"
-        "for p in a, ImVec2(b), 2 * sz - (1, 2), mouse[:2], (mouse.z, mouse.w), (t, sz.y):\n"
+        "m = mouse\n"
+        "for p in a, ImVec2(b), 2 * sz - (1, 2), m[:2], (m.z, m.w), (t, (90 / sz).y):\n"
         "    d.prim_vtx(p, a, 1)"
     )
     with closing(EffectProcess(probe)) as process:
         places = process.draw(Request(7, SIZE, EffectMouse(0.25, 0.75, 3, -1))).vertices["position"]
-    assert places.tolist() == [[0, 0], [*SIZE], [639, 358], [0.25, 0.75], [3, -1], [7, 180]]
+    assert places.tolist() == [[0, 0], [*SIZE], [639, 358], [0.25, 0.75], [3, -1], [7, 0.5]]
 
 
-@pytest.mark.parametrize(
-    ("body", "area"),
-    [
-        ("d.add_rect_filled((40, 30), (10, 10), ~0)", 600),
-        ("d.add_rect((10, 10), (50, 50), ImColor(1.0, 1.0, 1.0), thickness=4)", 40**2 - 32**2),
-        ("d.add_circle_filled((32, 32), 20, ImColor.hsv(0, 0, 1))", math.pi * 400),
+def one_for_each_second(bodies):
+    """Make one effect of many, since each process takes a while to start. Each has one line."""
+    return effect("\n".join(f"if t == {second}: {body}" for second, body in enumerate(bodies)))
+
+
+def test_shapes_cover_their_geometric_area():
+    areas = {
+        "d.add_rect_filled((40, 30), (10, 10), ~0)": 600,
+        "d.add_rect((10, 10), (50, 50), ImColor(1.0, 1.0, 1.0), thickness=4)": 40**2 - 32**2,
+        "d.add_circle_filled((32, 32), 20, ImColor.hsv(0, 0, 1))": math.pi * 400,
         # ImGui puts the stroke of a closed shape inside it.
-        ("d.add_circle((32, 32), 20, ~0, 0, 10)", math.pi * (400 - 100)),
-        ("d.add_polyline(iter([(8, 8), (56, 8), (56, 56), (8, 56)]), ~0, True, 4.0)", 4 * 192),
-        ("d.add_polyline([(8, 8), (56, 8), (56, 56)], 0x80FFFFFF, 8, 0)", 8 * 96 / 2),
-        ("d.add_rect_filled_multi_color(a, (64, 10), 255 << 24, ~0, ~0, 255 << 24)", 320),
-    ],
-)
-def test_shapes_cover_their_geometric_area(body, area):
-    assert picture(effect(body))[..., 0].sum() / 255 == pytest.approx(area, rel=0.03)
+        "d.add_circle((32, 32), 20, ~0, 0, 10)": math.pi * (400 - 100),
+        "d.add_polyline(iter([(8, 8), (56, 8), (56, 56), (8, 56)]), ~0, True, 4.0)": 4 * 192,
+        "d.add_polyline([(8, 8), (56, 8), (56, 56)], 0x80FFFFFF, 8, 0)": 8 * 96 / 2,
+        "d.add_rect_filled_multi_color(a, (64, 10), 255 << 24, ~0, ~0, 255 << 24)": 320,
+    }
+    pictures = Take(one_for_each_second(areas), (64, 64)).pictures(range(len(areas)), (64, 64))
+    found = {body: each[..., 0].sum() / 255 for body, each in zip(areas, pictures, strict=True)}
+    assert found == pytest.approx(areas, rel=0.03)
 
 
 def test_clips_and_channels_left_open_end_with_the_frame():
@@ -78,30 +72,41 @@ def test_an_svg_has_a_path_for_each_plain_shape_and_no_markup_from_text():
         "d.add_circle_filled((9, 9), 9, 0x800000FF); d.add_rect_filled(a, (5, 5), 0x800000FF)\n"
         "d.add_text(None, 20, (0, 30), ~0, '</g><script>')"
     )
-    group = ElementTree.fromstring(Take(drawing, (64, 64)).svg(0, (64, 64)))[-1]
+    background, canvas = ElementTree.fromstring(Take(drawing, (64, 64)).svg(0, (200, 128)))
+    group = canvas[-1]
+    assert (background.get("width"), canvas.get("transform")) == ("200", "translate(36,0) scale(2)")
     assert [each.tag.partition("}")[2] for each in group] == ["path", "path", "image"]
     assert group[0].get("fill") == "#ff0000"
+
+
+def test_an_exception_names_its_line_and_leaves_the_process_working():
+    messages = {
+        "t / 0": "party.py:2: ZeroDivisionError",
+        "import sys; sys.exit(3)": "party.py:3: SystemExit: 3",
+        "fx(d, a, b, sz, mouse, t)": "party.py:4: RecursionError",
+        "input()": "party.py:5: EOFError",
+        "d.pop_clip_rect(); d.pop_clip_rect()": "party.py:6: RuntimeError",
+        "d.add_line(a, b, 'red')": "party.py:7: TypeError",
+    }
+    with closing(EffectProcess(one_for_each_second(messages))) as process:
+        for second, message in enumerate(messages.values()):
+            with pytest.raises(EffectError, match=message):
+                process.draw(Request(second, SIZE))
 
 
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("x = 1\nx / 0", "party.py:3: ZeroDivisionError"),
         ("x = 1\nx = (", "party.py:3: SyntaxError"),
-        ("import sys\nsys.exit(3)", "party.py:3: SystemExit: 3"),
         ("import os\nos._exit(3)", "party.py: the effect's process ended: status 3"),
         ("import ctypes\nctypes.string_at(0)", "party.py:3: crashed"),
-        ("fx(d, a, b, sz, mouse, t)", "party.py:2: RecursionError"),
-        ("input()", "party.py:2: EOFError"),
-        ("d.pop_clip_rect(); d.pop_clip_rect()", "party.py:2: RuntimeError"),
-        ("d.add_line(a, b, 'red')", "party.py:2: TypeError"),
         ("d.prim_reserve(0, 3_000_000)", "OverflowError: a frame may have"),
         ("x = 10\nx = x**x**x", "party.py:3: stopped after running for over 1 s"),
     ],
 )
 def test_a_fault_names_the_effects_own_line(body, message):
     with pytest.raises(EffectError, match=message):
-        list(effect(body).film([0], SIZE))
+        meshes(effect(body), 0)
 
 
 @pytest.mark.parametrize(
@@ -110,15 +115,7 @@ def test_a_fault_names_the_effects_own_line(body, message):
 )
 def test_a_missing_or_misdeclared_fx_is_explained(source, message):
     with pytest.raises(EffectError, match=message):
-        list(Effect(Path("party.py"), source).film([0], SIZE))
-
-
-def play_until(player, condition, moment):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, player.error
-        player.poll(Request(moment, SIZE))
-        time.sleep(0.002)
+        meshes(Effect(Path("party.py"), source), 0)
 
 
 def test_the_last_good_version_keeps_playing():

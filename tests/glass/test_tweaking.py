@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.glass.test_entries import entry
-from tests.glass.test_party import SIZE, effect, play_until
+from tests.glass.effects import SIZE, effect, entry, play_until
 from workbench.errors import WorkbenchError
 from workbench.glass.party.controls import ControlKind, EffectControl
 from workbench.glass.party.effect import EffectProcess

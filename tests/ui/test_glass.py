@@ -7,9 +7,11 @@ from PIL import Image
 
 from workbench.glass.bake import bake_frame
 from workbench.glass.export import GlassFilm, render_png
+from workbench.glass.party.compiler import FIRST_SECONDS
 from workbench.glass.profile import PRESETS
 from workbench.glass.settings import ORIGINAL
 from workbench.pixels.palettes import PICO8
+from workbench.resources import asset
 from workbench.ui.panels.glass.panel import Column
 
 CTRL = imgui.Key.mod_ctrl
@@ -169,6 +171,10 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         def shows(*colour):
             return (driver.screenshot() == colour).all(axis=2).sum()
 
+        def save_and_wait(source):
+            path.write_text(source)
+            driver.until(lambda: bench.player.playing.source == source)
+
         path.write_text(version(0xFF0000FF))
         driver.until(lambda: bench.editor.text == version(0xFF0000FF))
         assert not (bench.player.starting or bench.player.playing or trace.exists())
@@ -185,10 +191,10 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         ctx.mouse_up(1)
 
         many = "[d.add_line((i % 9, 0), (0, 0), 1) for i in range(9000)]"
-        path.write_text(version(0xFFFF0000, many))
-        driver.until(lambda: shows(0, 0, 255) > 200_000)
-        path.write_text(version(0xFF0000FF))
-        driver.until(lambda: shows(255, 0, 0) > 200_000)
+        save_and_wait(version(0xFFFF0000, many))
+        assert shows(0, 0, 255) > 200_000
+        save_and_wait(version(0xFF0000FF))
+        assert shows(255, 0, 0) > 200_000
         panel.use(Column.EXPORT)
         driver.until(lambda: bench.player.mesh.size == panel.exports.size)
         panel.use(Column.BENCH)
@@ -208,7 +214,8 @@ def test_an_effect_runs_only_on_purpose_and_survives_its_faults(window, tmp_path
         assert panel.clock.playing, "a space in the editor is not the shortcut"
         assert [each.name for each in panel.unsaved()] == [path.name]
         ctx.key_press(CTRL + imgui.Key.s)
-        driver.until(lambda: shows(0, 255, 0) > 200_000)
+        driver.until(lambda: bench.player.playing == bench.draft)
+        assert shows(0, 255, 0) > 200_000
         assert "while" not in path.read_text()
         assert (bench.editor.marked_line, panel.unsaved()) == (None, [])
 
@@ -237,26 +244,38 @@ def test_a_dropped_entry_plays_on_in_the_gallery_and_on_the_full_screen(window, 
     def script(driver):
         panel, ctx = driver.panel("glass"), driver.ctx
 
-        def share(colour):
-            return (driver.screenshot() == colour).all(axis=2).mean()
+        def red_and_green():
+            sample = driver.screenshot()[::8, ::8]
+            return [(sample == each).all(axis=2).mean() for each in ((255, 0, 0), (0, 255, 0))]
 
-        driver.until(lambda: panel.bench.player.mesh, seconds=600)
+        gallery, player = panel.gallery, panel.bench.player
+        driver.until(lambda: player.mesh, seconds=FIRST_SECONDS)
         path.write_text(code % "oops")
         driver.until(lambda: panel.bench.editor.marked_line == 2)
         panel.use(None)
-        driver.until(lambda: share((255, 0, 0)) > 0.5)
+        assert red_and_green()[0] > 0.5
         panel.use(Column.GALLERY)
         path.write_text(code % "0xff0000ff")
-        panel.gallery.open(tmp_path)
-        driver.until(lambda: min(share((255, 0, 0)), share((0, 255, 0))) > 0.1, seconds=30)
-        size, thumbnails = driver.screenshot().shape, dict(panel.gallery.thumbnails)
+        gallery.open(tmp_path)
+        driver.until(lambda: sum(bool(t.player.mesh) for t in gallery.thumbnails.values()) == 2)
+        assert min(red_and_green()) > 0.1
+        width, thumbnails = imgui.get_io().display_size.x, dict(gallery.thumbnails)
         ctx.key_press(imgui.Key.f11)
-        driver.until(lambda: driver.screenshot().shape > size and share((0, 255, 0)) > 0.1)
-        assert share((255, 0, 0)) > 0.1 and panel.gallery.thumbnails == thumbnails
+        driver.until(lambda: imgui.get_io().display_size.x > width)
+        driver.until(lambda: min(red_and_green()) > 0.1)
+        assert gallery.thumbnails == thumbnails
         ctx.key_press(imgui.Key.page_down, 2)
-        driver.until(lambda: share((0, 255, 0)) > 0.85)
+        driver.until(lambda: player.playing and player.playing.path.name == "b.cpp")
+        assert red_and_green()[1] > 0.85
         ctx.key_press(imgui.Key.escape)
-        driver.until(lambda: driver.screenshot().shape == size)
+        driver.until(lambda: imgui.get_io().display_size.x == width)
         assert not (tmp_path / "ran").exists()
+
+        (tmp_path / "b.cpp").rename(tmp_path / "d.py")
+        panel.use(Column.GALLERY)
+        assert [each.name for each in panel.gallery.paths] == ["a.inl", "c.py", "d.py"]
+        driver.panel("glass")
+        ctx.item_click("###Bundled")
+        assert panel.gallery.paths[0] == asset("effects/glass.py")
 
     window(script, panels=["glass"], files=[path], panel="glass", size=(900, 600))

@@ -4,6 +4,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from PIL import Image
 
+from workbench.glass.party.compiler import FIRST_SECONDS
 from workbench.ui.panels.glass.panel import Column
 
 CTRL = imgui.Key.mod_ctrl
@@ -31,7 +32,7 @@ def test_an_entry_is_tweaked_taken_apart_and_exported_as_it_is_shown(window, tmp
     def script(driver):
         panel, ctx = driver.panel("glass"), driver.ctx
         editor, player, stage = panel.bench.editor, panel.bench.player, panel.bench.stage
-        driver.until(lambda: player.mesh, seconds=600)
+        driver.until(lambda: player.mesh, seconds=FIRST_SECONDS)
         panel.clock.playing, panel.clock.time = False, 1.0
         start = point_at(driver, editor, "40,90")
         assert start.x < SIZE[0], "the line is wrapped"
@@ -94,7 +95,7 @@ def test_a_new_effects_control_comes_back_at_the_next_start(window):
         panel = driver.panel("glass")
         driver.ctx.key_press(CTRL + imgui.Key.n)
         driver.answer("C++ effect")
-        driver.until(lambda: dots(panel) == (12,), seconds=600)
+        driver.until(lambda: dots(panel) == (12,), seconds=FIRST_SECONDS)
         driver.panel("glass")
         driver.ctx.item_input_value("**/##value", 5)
         driver.until(lambda: dots(panel) == (5,))

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,13 +13,13 @@ from workbench.cli.common import Force, flag, new_app, option, parse_numbers, pa
 from workbench.errors import WorkbenchError
 from workbench.glass import export
 from workbench.glass.bake import SpriteLoop
-from workbench.glass.files import EFFECT_EXPORTS, EXPORTS, Shot
 from workbench.glass.party.compiler import is_prepared, require_compiler
 from workbench.glass.party.effect import read_effect
 from workbench.glass.party.protocol import CONTEST_SIZE
 from workbench.glass.profile import PRESETS
 from workbench.glass.scene import Look, compose, original_calls
-from workbench.glass.settings import ORIGINAL, TIME_RANGE, Colour, Glass, require_within
+from workbench.glass.settings import ORIGINAL, TIME_RANGE, Glass, parse_colour, require_within
+from workbench.glass.shot import EFFECT_EXPORTS, EXPORTS, Shot
 from workbench.glass.video import require_video
 
 if TYPE_CHECKING:
@@ -29,20 +28,8 @@ if TYPE_CHECKING:
 app = new_app()
 
 
-def parse_colour(name: str, text: str) -> Colour:
-    if "," in text:
-        red, green, blue = parse_numbers(name, text, "0.1,0.3,1")
-    elif digits := re.fullmatch(r"#?([0-9a-fA-F]{6})", text):
-        red, green, blue = (channel / 255 for channel in bytes.fromhex(digits[1]))
-    else:
-        raise WorkbenchError(
-            f"{name}: expected a colour such as 1a4dff or 0.1,0.3,1, found {text!r}"
-        )
-    return red, green, blue
-
-
 def take_of(path: Path, canvas: tuple[int, int], settings: list[str], time: float) -> "Take":
-    # This brings in the kernels' compiler, which the glass has no need of.
+    # Imported late, since it loads numba.
     from workbench.glass.party.take import Take
 
     if wrong := [each for each in settings if "=" not in each]:

@@ -12,9 +12,9 @@ from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.formats.rif import encode_rif
 from workbench.glass.model import Floats, lathe
 from workbench.glass.raster import OVERSAMPLING, rasterise
-from workbench.glass.recorder import Recorder
 from workbench.glass.scene import Band, compose, paint
 from workbench.glass.settings import Glass, looped, require_within
+from workbench.glass.shapes import Recorder
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8, RIKO4, Palette
 from workbench.pixels.quantize import nearest_slots
@@ -57,9 +57,8 @@ def bake_frame(glass: Glass, time: float, cell: int, palette: Palette) -> Indexe
     scene = replace(scene, outline=outline if outline * OVERSAMPLING >= 1 else 0)
 
     def over(colour: int) -> Floats:
-        recorder = Recorder()
-        paint(recorder, replace(scene, bands=(Band(0, cell, colour),)))
-        return rasterise(recorder.shapes, (cell, cell)).astype(np.float64)
+        paint(shapes := Recorder(), replace(scene, bands=(Band(0, cell, colour),)))
+        return rasterise(shapes, (cell, cell)).astype(np.float64)
 
     # How much of the background shows through gives each pixel's opacity, and so its own colour.
     on_black, on_white = over(0xFF000000), over(0xFFFFFFFF)

@@ -12,11 +12,10 @@ from PIL import Image
 
 from workbench.errors import WorkbenchError
 from workbench.formats.pictures import encode_gif
-from workbench.glass.raster import Size, rasterise
-from workbench.glass.recorder import Recorder
+from workbench.glass.raster import rasterise
 from workbench.glass.scene import Look, compose, paint
 from workbench.glass.settings import Glass, require_within
-from workbench.glass.shapes import Shape
+from workbench.glass.shapes import Recorder, Size
 from workbench.glass.svg import encode_svg
 from workbench.glass.video import encode_video
 from workbench.pixels.palettes import Palette
@@ -49,7 +48,7 @@ class Loop:
     seconds: float = 10.0
     fps: int = 25
     video_fps: int = 60
-    # For so many seconds at its end, it fades into what leads up to its start.
+    # The seconds at its end in which it fades into the frames just before its start.
     fade: float = 0.0
 
     def __post_init__(self) -> None:
@@ -65,7 +64,7 @@ class Loop:
         return replace(self, seconds=period * math.ceil(SECONDS_RANGE[0] / period), fade=0.0)
 
     def frames(self, fps: int) -> int:
-        # Rounding up could pass the highest rate.
+        # Rounded down, since one frame more could take a GIF past its highest rate.
         return math.floor(round(self.seconds * fps, 3))
 
     def pictures(
@@ -97,9 +96,9 @@ class GlassFilm:
     def svg(self, time: float, size: Size) -> bytes:
         return encode_svg(self._shapes(time, size), size)
 
-    def _shapes(self, time: float, size: Size) -> list[Shape]:
-        paint(recorder := Recorder(), compose(self.glass, time, size, view=self.view))
-        return recorder.shapes
+    def _shapes(self, time: float, size: Size) -> Recorder:
+        paint(shapes := Recorder(), compose(self.glass, time, size, view=self.view))
+        return shapes
 
 
 def render_png(film: Film, time: float, size: Size) -> bytes:

@@ -28,6 +28,6 @@ def read_glass(path: Path) -> Glass:
             raise FormatError(f'expected a glass with "format": "{FORMAT}"')
         if (version := values.pop("version", None)) != VERSION:
             raise FormatError(f"expected version {VERSION}, found {version!r:.40}")
-        for name in values.keys() - (Glass.__annotations__.keys() - {"phases"}):
-            raise FormatError(f"the glass has no setting {name!r:.40}")
+        if unknown := values.keys() - (Glass.__annotations__.keys() - {"phases"}):
+            raise FormatError(f"the glass has no setting {min(unknown)!r:.40}")
         return fit(values, Glass)

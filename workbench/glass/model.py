@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from workbench.glass.profile import parse_profile
 from workbench.glass.settings import Glass
+from workbench.glass.shapes import Position, covering
 
 Floats = NDArray[np.float64]
-Pair = tuple[float, float]
 
 # The original's full turn. With 2π, points move by up to 0.22 px and quads change order.
 SWEEP = 6.28
@@ -45,11 +45,8 @@ class Quads:
 
     def at(self, x: float, y: float, count: int) -> int | None:
         """Return the nearest of the first `count` quads that covers the point."""
-        start = self.corners[:count] - (x, y)
-        end = np.roll(start, -1, axis=1)
-        sides = start[..., X] * end[..., Y] - start[..., Y] * end[..., X]
-        inside = ((sides >= 0).all(axis=1) | (sides <= 0).all(axis=1)) & sides.any(axis=1)
-        return int(np.flatnonzero(inside)[-1]) if inside.any() else None
+        found = covering(self.corners[:count], x, y)
+        return int(found[-1]) if len(found) else None
 
 
 @lru_cache(maxsize=4)
@@ -102,12 +99,12 @@ def towards_light(degrees_up: float, degrees_round: float) -> Floats:
 
 
 def sum_of_axes(products: Floats) -> Floats:
-    """Finish a dot product. Once a frame on arrays this small, `@` and `sum` take far longer."""
+    """Finish a dot product. On arrays this small, `@` and `sum` take far longer."""
     total: Floats = products[X] + products[Y] + products[Z]
     return total
 
 
-def project(glass: Glass, time: float, centre: Pair, height: float) -> Quads:
+def project(glass: Glass, time: float, centre: Position, height: float) -> Quads:
     """Place the glass on a canvas that is `height` pixels high."""
     mesh = lathe(glass.profile, glass.segments)[:, np.newaxis]
     turned = sum_of_axes(mesh * orientation(glass, time).reshape(3, 3, 1, 1))

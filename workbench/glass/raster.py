@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from workbench.glass.shapes import Fill, Rectangle, Shape, Stroke, unpack
-
-Size = tuple[int, int]
+from workbench.glass.shapes import Fill, Rectangle, Shape, Size, Stroke, unpack
 
 # Edges are smoothed by drawing up to this much larger, and shrinking.
 OVERSAMPLING = 4
-# Large pictures get less of it, so that a video does not crawl. By the most pixels for each scale.
+# The scale for pictures of up to so many pixels. Large ones get less, to keep a video quick.
 SCALES = {600_000: OVERSAMPLING, 1_000_000: 3, 10_000_000: 2}
 
 

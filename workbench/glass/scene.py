@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.glass.model import Floats, Pair, Quads, project, tone
+from workbench.glass.model import Floats, Quads, project, tone
 from workbench.glass.settings import Colour, Glass
-from workbench.glass.shapes import CLOSED, pack
+from workbench.glass.shapes import CLOSED, Position, pack
 
 SKY = 0xFFFFD050
 GROUND = 0xFF608000
@@ -43,8 +43,8 @@ class Band(NamedTuple):
 class Scene:
     """One frame, ready to draw. Colours are packed as ImGui's are, 0xAABBGGRR."""
 
-    origin: Pair
-    size: Pair
+    origin: Position
+    size: Position
     bands: tuple[Band, ...]
     quads: Quads
     # A colour for each quad, or None when only the outlines are drawn.
@@ -91,7 +91,7 @@ def fills_for(view: Look, glass: Glass, quads: Quads) -> NDArray[np.int64] | Non
 
 
 def compose(
-    glass: Glass, time: float, size: Pair, origin: Pair = (0, 0), view: Look = Look.shaded
+    glass: Glass, time: float, size: Position, origin: Position = (0, 0), view: Look = Look.shaded
 ) -> Scene:
     centre = origin[0] + size[0] / 2, origin[1] + size[1] / 2
     quads = project(glass, time, centre, size[1])

@@ -1,6 +1,8 @@
 """All that can be changed about the glass. The defaults are the original."""
 
 import math
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from workbench.errors import WorkbenchError
@@ -31,6 +33,21 @@ TIME_RANGE = -1_000_000, 1_000_000
 def require_within(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
         raise WorkbenchError(f"{name}: expected {low:,} to {high:,}, found {value:,.10g}")
+
+
+def parse_colour(name: str, text: str, length: int = 3) -> tuple[float, ...]:
+    """Read hexadecimal digits, or channels from 0 to 1. A fourth channel may be left out."""
+    channels: list[float] = []
+    if digits := re.fullmatch(r"#?((?:[0-9a-fA-F]{2}){3,4})", text):
+        channels = [each / 255 for each in bytes.fromhex(digits[1])]
+    else:
+        with suppress(ValueError):
+            channels = [float(each) for each in text.split(",")]
+    if not (3 <= len(channels) <= length and all(0 <= each <= 1 for each in channels)):
+        raise WorkbenchError(
+            f"{name}: expected a colour such as 1a4dff or 0.1,0.3,1, found {text!r}"
+        )
+    return (*channels, 1.0)[:length]
 
 
 @dataclass(frozen=True)

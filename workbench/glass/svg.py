@@ -39,11 +39,6 @@ def document(size: Position) -> Element:
     return root
 
 
-def clipped(root: Element, name: str, box: tuple[float, float, float, float]) -> Element:
-    SubElement(SubElement(root, "clipPath", id=name), "rect", area(box[:2], box[2:]))
-    return SubElement(root, "g", {"clip-path": f"url(#{name})"})
-
-
 def encoded(root: Element) -> bytes:
     indent(root)
     text: bytes = tostring(root, "utf-8", xml_declaration=True)

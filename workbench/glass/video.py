@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.glass.extras import missing_extra
-from workbench.glass.raster import Size
+from workbench.glass.shapes import Size
 
 # By suffix: the encoder and its options. Browsers and phones play both.
 ENCODERS = {
@@ -39,7 +39,7 @@ def encode_video(kind: str, pictures: Iterable[NDArray[np.uint8]], size: Size, f
     encoder, options = ENCODERS[kind]
     with TemporaryFile() as file:
         try:
-            # Without it, the same frames would not give the same bytes.
+            # `bitexact` makes the same frames give the same bytes.
             with av.open(file, "w", kind, container_options={"fflags": "+bitexact"}) as container:
                 stream: Any = container.add_stream(encoder, fps, options)
                 stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"

@@ -36,13 +36,13 @@ class LoadedEffect(Protocol):
 
 
 def load_cpp(report: IO[bytes], source: str) -> LoadedEffect:
+    # None of the entry's code runs yet, and the compiler has its own time limit.
+    faulthandler.cancel_dump_traceback_later()
     from workbench.glass.party.entry import Entry
 
     limit_memory(MEMORY_LIMIT)
-    # The compiler has its own time limit.
-    faulthandler.cancel_dump_traceback_later()
     compiled = compiler.compile_entry(source)
-    allow(report, LOAD_SECONDS)
+    allow(report, compiler.COMPILE_SECONDS)
     return Entry(compiled, partial(allow, report))
 
 

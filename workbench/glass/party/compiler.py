@@ -15,7 +15,8 @@ from workbench.files import write_atomic
 from workbench.glass.extras import missing_extra
 from workbench.glass.party.methods import METHODS
 from workbench.glass.party.protocol import Failure, Refusal
-from workbench.glass.party.rewriting import PREFIX, NumberSlot, Rewritten, rewrite, slots_in
+from workbench.glass.party.rewriting import PREFIX, Rewritten, rewrite
+from workbench.glass.party.slots import NumberSlot, slots_in
 from workbench.resources import asset
 
 LARGEST_ENTRY = 64 << 10
@@ -32,9 +33,9 @@ OPTIONS = (
     # Assembly could read a file with .incbin.
     "-fno-gnu-inline-asm"
 ).split()
-# Its name says which build of the libraries it stands for.
+# A file that says the libraries are built. Rename it when OPTIONS need another build of them.
 PREPARED = "prepared-with-lines"
-# An entry that names one of these has all that it could want from it.
+# Our headers stand in for these, so an error is never blamed on their absence.
 STOOD_IN_FOR = "windows.h", "stdafx.h", "pch.h"
 # The entry's macros are still in force after it, so these names are long.
 UNIT = """
@@ -87,10 +88,7 @@ def require_compiler() -> Path:
 
 
 def _folder() -> Path:
-    """Return the cache folder.
-
-    A new compiler has its own folder, and new headers change the names of the modules in it.
-    """
+    """Return the cache folder of this copy of the compiler."""
     version = require_compiler().with_name("__init__.py").stat().st_mtime_ns
     return resources.cache_folder() / "cpp" / f"{version:x}"
 
@@ -108,22 +106,14 @@ def _unit(rewritten: Rewritten, slots: dict[int, NumberSlot]) -> str:
 def _compile(unit: str, seconds: int) -> bytes:
     with tempfile.TemporaryDirectory(prefix="workbench-") as scratch:
         Path(scratch, "unit.cpp").write_text(unit, encoding="utf-8")
-        # Its own environment could add folders to search for headers.
+        # The user's environment could add folders to search for headers.
         environment = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         environment |= {
             "ZIG_GLOBAL_CACHE_DIR": str(_folder() / "zig"),
             "ZIG_LOCAL_CACHE_DIR": scratch,
         }
-        command: list[str | Path] = [
-            require_compiler(),
-            "c++",
-            *OPTIONS,
-            "-I",
-            asset("party"),
-            "unit.cpp",
-            "-o",
-            "out.wasm",
-        ]
+        command: list[str | Path] = [require_compiler(), "c++", *OPTIONS, "-I", asset("party")]
+        command += "unit.cpp", "-o", "out.wasm"
         try:
             done = subprocess.run(
                 command, cwd=scratch, env=environment, capture_output=True, timeout=seconds
@@ -137,12 +127,7 @@ def _compile(unit: str, seconds: int) -> bytes:
 
 def _has_header(name: str) -> bool:
     own = require_compiler().with_name("lib")
-    folders = (
-        "include",
-        "libcxx/include",
-        "libc/include/wasm-wasi-musl",
-        "libc/include/generic-musl",
-    )
+    folders = "include libcxx/include libc/include/wasm-wasi-musl libc/include/generic-musl".split()
     return any((each / name).is_file() for each in (asset("party"), *map(own.joinpath, folders)))
 
 
@@ -200,7 +185,7 @@ def compile_entry(source: str) -> CompiledEntry:
         as_written = _cached(source, {})
     except _Rejection as rejection:
         raise Refusal(_first_error(rejection.args[0], rewrite(source, {}))) from None
-    # A zero may be a null pointer, which no variable can stand for.
+    # A zero may be a null pointer, which cannot be read from the table.
     with suppress(_Rejection):
         return _cached(source, {n: each for n, each in slots.items() if each.numeral.text != "0"})
     return as_written

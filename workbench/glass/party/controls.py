@@ -1,16 +1,17 @@
 """The named controls that an effect asks for, and the values that the user gives them."""
 
-import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.glass.settings import parse_colour
 
 MOST_CONTROLS = 32
-# ImGui's sliders take no more.
+# ImGui's sliders fail on larger limits.
 LARGEST_VALUE = 1e9
 SWITCHES = {"1": 1, "true": 1, "on": 1, "yes": 1, "0": 0, "false": 0, "off": 0, "no": 0}
 
@@ -46,32 +47,20 @@ class EffectControl(NamedTuple):
 
     def parse(self, text: str) -> tuple[float, ...]:
         text = text.strip().lower()
-        values: list[float]
+        if self.kind.length > 1:
+            return parse_colour(self.name, text, self.kind.length)
         if self.kind == ControlKind.CHECKBOX:
-            wanted, values = "true or false", [SWITCHES[text]] if text in SWITCHES else []
-        elif self.kind.length == 1:
-            low, high = sorted((self.low, self.high))
-            is_int = self.kind == ControlKind.INT
-            wanted = f"a {'whole ' * is_int}number from {low:g} to {high:g}"
-            # The limits have been through single precision.
-            values = _numbers(text, low - abs(low) * 1e-6, high + abs(high) * 1e-6)
-            values *= not (is_int and any(each % 1 for each in values))
-        else:
-            wanted, values = "a colour such as 1a4dff or 0.1,0.3,1", _numbers(text, 0, 1)
-            if digits := re.fullmatch(r"#?((?:[0-9a-f]{2}){3,4})", text):
-                values = [each / 255 for each in bytes.fromhex(digits[1])]
-            values += [1] * (len(values) == 3 and self.kind == ControlKind.RGBA)
-        if len(values) != self.kind.length:
-            raise WorkbenchError(f"{self.name}: expected {wanted}, found {text!r}")
-        return tuple(map(float, values))
-
-
-def _numbers(text: str, low: float, high: float) -> list[float]:
-    try:
-        values = [float(each) for each in text.split(",")]
-    except ValueError:
-        return []
-    return values if all(low <= each <= high for each in values) else []
+            if text in SWITCHES:
+                return (float(SWITCHES[text]),)
+            raise WorkbenchError(f"{self.name}: expected true or false, found {text!r}")
+        (low, high), is_int = sorted((self.low, self.high)), self.kind == ControlKind.INT
+        with suppress(ValueError):
+            # The limits have been rounded to single precision.
+            is_within = low - abs(low) * 1e-6 <= (value := float(text)) <= high + abs(high) * 1e-6
+            if is_within and not (is_int and value % 1):
+                return (value,)
+        wanted = f"a {'whole ' * is_int}number from {low:g} to {high:g}"
+        raise WorkbenchError(f"{self.name}: expected {wanted}, found {text!r}")
 
 
 def checked_control(

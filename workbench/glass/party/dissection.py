@@ -5,15 +5,15 @@ from enum import StrEnum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.glass.party.mesh import VERTEX, DrawCommand, Mesh
+from workbench.glass.party.mesh import VERTEX, DrawCommand, Mesh, bounded
+from workbench.glass.shapes import covering
 
-FAR = 1e6
 # For a pixel that is drawn 0 times, once, and so on.
 OVERDRAW_COLOURS = (
     *(0xFF000000, 0xFFA05A30, 0xFFC8A030, 0xFF70C840, 0xFF40E0C8),
     *(0xFF30B0FF, 0xFF3060FF, 0xFFA060FF, 0xFFFFFFFF),
 )
-# By the edges on a pixel. Most are shared by two triangles, and more lie where those are thin.
+# By the number of edges on a pixel. Most edges count twice, since two triangles share them.
 WIREFRAME_COLOURS = 0xFF161110, 0xFF9A6A38, 0xFF9A6A38, 0xFFD09048, 0xFFFFAE5A, 0xFFFFD8A8
 
 
@@ -25,7 +25,7 @@ class EffectView(StrEnum):
 
 def in_view(mesh: Mesh, view: EffectView, size: tuple[int, int]) -> Mesh:
     """Return a mesh that shows a wireframe or overdraw, as one picture of this size."""
-    # This brings in the kernels' compiler, which the window has no other need of at its start.
+    # Imported late, since loading numba would slow the window's start.
     from workbench.glass.party.triangles import overdraw, wireframe
 
     is_wireframe = view == EffectView.wireframe
@@ -54,7 +54,7 @@ class Dissection:
         self._batch_owners = np.split(
             self._owners, np.cumsum([len(each) for each in triangles])[:-1]
         )
-        self._places = np.fmin(np.fmax(mesh.vertices["position"], -FAR), FAR)
+        self._places = bounded(mesh.vertices["position"])
         is_seen = mesh.vertices["colour"][:, 3] > 0
         self._is_seen = (is_seen[a] | is_seen[b] | is_seen[c]) & (self._owners < self.count)
         # For each axis, the range that each triangle can be seen in.
@@ -77,10 +77,7 @@ class Dissection:
         low, high = self._low, self._high
         near = np.flatnonzero((low[0] <= x) & (x <= high[0]) & (low[1] <= y) & (y <= high[1]))
         near = near[(self._owners[near] < count) & self._is_seen[near]]
-        here = self._places[self._triangles[near]] - (x, y)
-        onward = np.roll(here, -1, axis=1)
-        turns = here[..., 0] * onward[..., 1] - here[..., 1] * onward[..., 0]
-        inside = near[((turns >= 0).all(axis=1) | (turns <= 0).all(axis=1)) & turns.any(axis=1)]
+        inside = near[covering(self._places[self._triangles[near]], x, y)]
         return int(self._owners[inside[-1]]) if len(inside) else None
 
     def triangle_count(self, call: int) -> int:

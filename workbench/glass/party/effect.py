@@ -2,8 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,15 +14,7 @@ from workbench.files import read_bytes
 from workbench.glass.party.compiler import require_compiler
 from workbench.glass.party.mesh import Mesh, Texture
 from workbench.glass.party.numerals import differs_only_in_numbers
-from workbench.glass.party.protocol import (
-    CPP_SUFFIXES,
-    FILE_NAME,
-    FRAME_SECONDS,
-    LOAD_SECONDS,
-    Failure,
-    Request,
-    is_cpp_file,
-)
+from workbench.glass.party.protocol import CPP_SUFFIXES, FILE_NAME, Failure, Request, is_cpp_file
 
 SUFFIXES = (".py", *CPP_SUFFIXES)
 CONTEST_BYTES = 1024
@@ -49,12 +40,6 @@ class Effect:
 
     def encode(self) -> bytes:
         return self.source.replace("\n", self.newline).encode()
-
-    def film(self, times: Iterable[float], size: tuple[int, int], **choices: Any) -> Iterator[Mesh]:
-        """Run it afresh. `choices` are any other fields of a Request."""
-        with closing(EffectProcess(self)) as process:
-            for time in times:
-                yield process.draw(Request(time, size, **choices))
 
     def is_tweak_of(self, other: "Effect") -> bool:
         """Tell whether only numbers differ, so that one process can run both."""
@@ -112,9 +97,9 @@ class EffectProcess:
     def draw(self, request: Request, tweaked: Effect | None = None) -> Mesh:
         """Wait for one frame, of the effect or of a tweak of it. Or raise EffectError."""
         if not self._loaded:
-            self._ask(self.effect, self.effect.path, LOAD_SECONDS)
+            self._ask(self.effect, self.effect.path)
             self._loaded = True
-        mesh: Mesh = self._ask(tweaked or self.effect, request, FRAME_SECONDS)
+        mesh: Mesh = self._ask(tweaked or self.effect, request)
         self._textures = self._textures | mesh.textures
         return mesh._replace(textures=self._textures)
 
@@ -128,24 +113,24 @@ class EffectProcess:
         self._channel.close()
         self._folder.cleanup()
 
-    def _ask(self, effect: Effect, question: object, seconds: int) -> Any:
+    def _ask(self, effect: Effect, question: object) -> Any:
         # If the process has gone, it may have left the reason.
         with suppress(*HUNG_UP):
             self._channel.send((effect.source, question))
         try:
             result = self._channel.receive()
         except HUNG_UP:
-            raise EffectError(effect, self._cause_of_death(seconds)) from None
+            raise EffectError(effect, self._cause_of_death()) from None
         if isinstance(result, Failure):
             raise EffectError(effect, result)
         return result
 
-    def _cause_of_death(self, seconds: int) -> Failure:
+    def _cause_of_death(self) -> Failure:
         # Any compiler that it started is still running.
         self.kill()
         status, dump = self._process.wait(), self._report.read_text("latin-1")
-        if "Timeout (" in dump:
-            message = f"stopped after running for over {seconds} s"
+        if limit := re.search(r"Timeout \(0:00:(\d+)", dump):
+            message = f"stopped after running for over {int(limit[1])} s"
         elif crashes := re.findall("(?:Fatal Python error|Windows fatal exception): (.*)", dump):
             message = f"crashed: {crashes[-1]}"
         else:

@@ -12,7 +12,6 @@ from workbench.glass.party.compiler import CompiledEntry
 from workbench.glass.party.controls import (
     MOST_CONTROLS,
     ControlKind,
-    ControlValues,
     EffectControl,
     checked_control,
 )
@@ -21,8 +20,8 @@ from workbench.glass.party.numerals import Numeral, numerals_in
 from workbench.glass.party.playback import play, play_one_by_one
 from workbench.glass.party.protocol import FRAME_SECONDS, LISTING_SECONDS, LOAD_SECONDS, Request
 from workbench.glass.party.recorded import WIDTHS, RecordedCalls, RecordedFrame
-from workbench.glass.party.rewriting import number_type
 from workbench.glass.party.sandbox import WasmSandbox, overwritten
+from workbench.glass.party.slots import number_type
 from workbench.glass.party.tokens import line_and_column, offset_of
 
 # An entry may count frames, so it is run at the rate of the contest's screens whatever ours is.
@@ -110,7 +109,7 @@ class Entry:
             is_between = request.hurried and goal and request.time != last.time
             if is_between or (request.time, request.mouse) == (last.time, last.mouse):
                 return False
-        # A crash leaves the memory in any state.
+        # Set again below. After a crash it stays None, since the memory may then hold anything.
         self._tick, self._request = None, request
         if tick is None or goal < tick or goal == 0:
             self._restart()
@@ -158,9 +157,9 @@ class Entry:
         self._sandbox.call("_initialize", LOAD_SECONDS)
 
     def _step_back(self) -> None:
-        """Undo the last frame. A large state was not copied, so it moves on by a frame, once."""
+        """Undo the last frame. A large state has no copy yet, so it stays one frame ahead."""
         state = self._sandbox.state()
-        # Memory cannot shrink, so what the frame added to it is lost each time.
+        # Memory cannot shrink, so each undo leaks what the frame allocated. That is limited.
         if self._before is not None and len(state) <= max(len(self._before), 8 * SMALL_STATE):
             state[: len(self._before)] = self._before
         else:
@@ -214,12 +213,9 @@ class Entry:
     def _write_inputs(self) -> None:
         view, at = self._sandbox.view, self._sandbox.addresses
         view(at.numbers, len(self._table), np.uint64)[:] = self._table
-        self._set_controls(view(at.controls, MOST_CONTROLS, CONTROL), self._request.values)
-
-    @staticmethod
-    def _set_controls(table: NDArray[np.void], values: ControlValues) -> None:
+        table = view(at.controls, MOST_CONTROLS, CONTROL)
         table["is_set"] = 0
-        for label, value in values.items():
+        for label, value in self._request.values.items():
             labels = [_label_of(each) for each in table["label"].tolist()]
             if label not in labels and "" in labels:
                 free = labels.index("")

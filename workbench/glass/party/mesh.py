@@ -13,6 +13,7 @@ VERTEX = np.dtype([("position", "<f4", 2), ("uv", "<f4", 2), ("colour", "u1", 4)
 INDEX = np.dtype(np.uint32)
 
 Texture = NDArray[np.uint8]
+Words = NDArray[np.uint32]
 
 
 class DrawCommand(NamedTuple):
@@ -53,15 +54,20 @@ class Mesh(NamedTuple):
     textures: dict[int, Texture]
     # Whether it is of an earlier time than was asked for, since the effect has yet to catch up.
     is_behind: bool = False
-    # Whether a number has changed that only compiling again is sure to apply.
+    # Whether a changed number may take full effect only when the entry is compiled again.
     needs_compiling: bool = False
     controls: tuple[EffectControl, ...] = ()
     # Only if the request asked for them.
     calls: CallList | None = None
 
 
+def bounded(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Replace NaN, and coordinates so far out that sums of them would overflow."""
+    return np.asarray(np.fmin(np.fmax(numbers, -1e6), 1e6))
+
+
 def tail(vector: Any, count: int, kind: np.dtype[Any]) -> NDArray[Any]:
-    """View the last items of one of ImGui's vectors. The view dies when the vector next grows."""
+    """View the last items of one of ImGui's vectors. The view is invalid once the vector grows."""
     if not count:
         return np.empty(0, kind)
     address = vector.data_address() + (len(vector) - count) * kind.itemsize

@@ -16,7 +16,7 @@ PictureAt = Callable[[float], Picture]
 LONGEST_PERIOD = 64
 # Three frames of a C++ entry, so that one which counts its frames is met exactly.
 STEP = 1 / 20
-# Many effects are blank or still for a while, so the liveliest of these steps is looked for.
+# Many effects are blank or still at first. Of these steps, the one that changes most is matched.
 OPENING_STEPS = 24
 MOST_CANDIDATES = 24
 # Two frames are the same if they differ by this share of what one step changes, plus NOISE.
@@ -51,7 +51,7 @@ class _Samples:
         return np.array([[found[moment, delay] for moment in self.pictures] for delay in delays])
 
     def are_same(self, distances: NDArray[np.float64], slack: float = 0) -> bool:
-        # Where a moment is still, the others tell how much a step may change.
+        # The mean is used, since one of the moments may be still.
         return bool((distances <= (SAME + slack) * self.changes.mean() + NOISE).all())
 
 

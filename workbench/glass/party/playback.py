@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 
 from workbench.glass.party import methods
 from workbench.glass.party.canvas import SMOOTHING, require_room
-from workbench.glass.party.mesh import INDEX, VERTEX, tail
+from workbench.glass.party.mesh import INDEX, VERTEX, Words, bounded, tail
 from workbench.glass.party.methods import METHODS
-from workbench.glass.party.recorded import NAMES, RecordedFrame, Words
+from workbench.glass.party.recorded import NAMES, RecordedFrame
 
-# Numbers are held to these before ImGui sees them, since it trusts its caller.
-FAR, MOST_PIECES, LARGEST_TEXT = 1e6, 2000, 256
+# ImGui does not check its arguments, so they are limited first.
+MOST_PIECES, LARGEST_TEXT = 2000, 256
 # A shorter run is quicker call by call.
 SHORTEST_RUN = 48
 
@@ -47,8 +47,8 @@ def _rectangle(d: imgui.ImDrawList, low: Any, high: Any, colour: int) -> None:
     d.prim_rect(low, high, colour)
 
 
-# Where a stroke lies, unless the entry says: as in 2020. But ImGui's legacy strokes have long
-# spikes at sharp corners, which those of 2020 did not.
+# Strokes lie where they did in 2020, unless the entry says otherwise. Shapes with sharp corners get
+# a centred stroke, since ImGui's legacy stroke draws long spikes there.
 CORNERED = "add_polyline path_stroke add_quad add_triangle add_bezier_cubic add_bezier_quadratic"
 STROKES = {
     name: imgui.ImDrawFlags_["stroke_center" if name in CORNERED.split() else "stroke_legacy"]
@@ -67,11 +67,6 @@ PLAIN_SHAPES = {
     NAMES.index("prim_rect"): ([(0, 1, 4), (2, 1, 4), (2, 3, 4), (0, 3, 4)], [0, 1, 2, 0, 2, 3]),
     NAMES.index("prim_triangle"): ([(0, 1, 2), (3, 4, 5), (6, 7, 8)], [0, 1, 2]),
 }
-
-
-def _floats(words: Words) -> NDArray[np.float32]:
-    """Like the processor, these two choose a number over NaN."""
-    return np.fmin(np.fmax(words.view(np.float32), -FAR), FAR)
 
 
 @cache
@@ -93,9 +88,8 @@ def _write_shapes(d: imgui.ImDrawList, method: int, rows: Words) -> None:
     # Each row, and after it the texture's white pixel. Its vertices are picked from these.
     parts = np.empty((len(rows), rows.shape[1] + 2), np.uint32)
     parts[:, :-2] = rows
-    parts.view(np.float32)[:, -2], parts.view(np.float32)[:, -1] = (
-        imgui.get_font_tex_uv_white_pixel()
-    )
+    uvs = parts.view(np.float32)
+    uvs[:, -2], uvs[:, -1] = imgui.get_font_tex_uv_white_pixel()
     layout = [column for x, y, colour in corners for column in (x, y, -2, -1, colour)]
     vertices = tail(d.vtx_buffer, count, VERTEX).view(np.uint32).reshape(len(rows), -1)
     np.take(parts, np.mod(layout, parts.shape[1]), axis=1, out=vertices, mode="wrap")
@@ -108,7 +102,7 @@ def _write_shapes(d: imgui.ImDrawList, method: int, rows: Words) -> None:
 
 def _columns(pool: NDArray[np.uint8], method: int, rows: Words) -> Iterator[Any]:
     """Yield the values of each argument. An array's `data` gives Python's own numbers."""
-    at, numbers = 0, _floats(np.ascontiguousarray(rows.T))
+    at, numbers = 0, bounded(np.ascontiguousarray(rows.T).view(np.float32))
     for name in METHODS[NAMES[method]]:
         words = rows[:, at]
         if name in methods.POINTS:
@@ -132,7 +126,7 @@ def _pooled(pool: NDArray[np.uint8], name: str, places: list[list[int]]) -> Iter
     if name == "text":
         texts = (pool[start : start + size].tobytes() for start, size in places)
         return (each.decode(errors="replace").replace("\0", " ") for each in texts)
-    flat = _floats(pool.view(np.uint32)).tolist()
+    flat = bounded(pool.view(np.float32)).tolist()
     shapes = (flat[start // 4 : (start + size) // 4] for start, size in places)
     return (list(map(imgui.ImVec2, each[::2], each[1::2])) for each in shapes)
 

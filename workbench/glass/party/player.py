@@ -63,9 +63,9 @@ class Player:
         self._playing: _Run | None = None
         self._trial: _Run | None = None
         self._earlier: deque[Effect] = deque(maxlen=VERSIONS_KEPT)
-        # The newest tweak until it is compiled, when it came, and whether it has to be.
+        # The newest tweak that has not been compiled, and when it came.
         self._tweak: Effect | None = None
-        self._tweaked_at, self._is_doubtful = 0.0, False
+        self._tweaked_at, self._needs_compiling = 0.0, False
 
     @property
     def playing(self) -> Effect | None:
@@ -88,7 +88,7 @@ class Player:
             for run in runs:
                 run.wanted = effect
             self.error, self._tweak = None, effect
-            self._tweaked_at, self._is_doubtful = time.perf_counter(), False
+            self._tweaked_at, self._needs_compiling = time.perf_counter(), False
             self._wake()
         return bool(runs)
 
@@ -96,7 +96,7 @@ class Player:
         """Call once a frame. `mesh` is the newest drawing to have arrived."""
         if self._playing:
             self._poll_playing(self._playing, request)
-        if self._tweak and self._is_doubtful and not self._trial:
+        if self._tweak and self._needs_compiling and not self._trial:
             self._wake()
             if time.perf_counter() > self._tweaked_at + REST_SECONDS:
                 self.play(self._tweak)
@@ -123,9 +123,9 @@ class Player:
                 if not self._trial:
                     self._fall_back(error)
             elif error.effect == run.wanted:
-                # In C++ the cause may be an array that has kept the size that it was compiled with.
-                run.wanted, self._is_doubtful = run.effect, run.effect.is_cpp
-                self.error = None if self._is_doubtful else error
+                # Only the tweak failed. In C++ an array may still have its old size, so compile it.
+                run.wanted, self._needs_compiling = run.effect, run.effect.is_cpp
+                self.error = None if self._needs_compiling else error
 
     def _poll_trial(self, run: _Run, request: Request) -> None:
         try:
@@ -138,13 +138,13 @@ class Player:
             if self._playing:
                 self._earlier.append(self._playing.effect)
                 self._playing.close()
-            self._playing, self._trial, self._is_doubtful = run, None, False
+            self._playing, self._trial, self._needs_compiling = run, None, False
             self._show(run, mesh)
 
     def _show(self, run: _Run, mesh: Mesh) -> None:
         self.mesh = mesh
         if run.effect == self._tweak:
-            self._is_doubtful = mesh.needs_compiling
+            self._needs_compiling = mesh.needs_compiling
 
     def _try(self, effect: Effect | None) -> None:
         if self._trial:

@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.glass.party import methods
-from workbench.glass.party.mesh import MadeCall
+from workbench.glass.party.mesh import MadeCall, Words
 from workbench.glass.party.methods import METHODS
-
-Words = NDArray[np.uint32]
 
 NAMES = list(METHODS)
 WIDTHS = [sum(map(methods.words_of, each)) for each in METHODS.values()]
@@ -19,7 +17,7 @@ WIDTHS = [sum(map(methods.words_of, each)) for each in METHODS.values()]
 
 @dataclass(frozen=True)
 class RecordedFrame:
-    """Views of an entry's memory, where it could have written anything in place of its calls."""
+    """Views of an entry's memory. The entry may have overwritten them with anything."""
 
     # For each call, its method's number and its line in one word, and then its column.
     order: Words

@@ -6,13 +6,12 @@ read from a table, so that they can change while the entry runs.
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
-from workbench.glass.party.numerals import Numeral, numerals_in
 from workbench.glass.party.protocol import Failure, Refusal
+from workbench.glass.party.slots import NumberSlot
 from workbench.glass.party.tokens import (
     EDGE,
     Lexeme,
@@ -20,6 +19,7 @@ from workbench.glass.party.tokens import (
     column_of_byte,
     lex,
     line_and_column,
+    lines_of,
     offset_of,
 )
 
@@ -33,7 +33,7 @@ NAMES_A_FILE = re.compile(
     r"(?:#|%:)(?:(?>/\*.*?\*/)|(?!#|%:)[^A-Za-z0-9\n\\])*+(?:include|import|embed|\\)", re.DOTALL
 )
 SPLICE = re.compile(r"\\[^\S\n]*\n")
-# Entries lean on whatever their authors' programs had included. `std::` and a name brings these.
+# Entries rely on what their authors' programs had included, so `std::NAME` includes its header.
 STANDARD_HEADERS = {
     "algorithm": "min max clamp swap sort stable_sort fill reverse rotate copy find remove_if",
     "utility": "pair make_pair move",
@@ -51,7 +51,6 @@ WINDOWS_NAMES = frozenset(
     "min max BOOL BYTE WORD DWORD UINT INT LONG FLOAT TRUE FALSE RGB GetTickCount".split()
 )
 PREFIX = "party_"
-NEEDS_CONSTANTS = frozenset("constexpr constinit enum template static_assert using".split())
 
 
 class Edit(NamedTuple):
@@ -62,7 +61,7 @@ class Edit(NamedTuple):
 
 class Include(NamedTuple):
     name: str
-    # None for one that the entry takes for granted.
+    # None for one that the entry needs but does not name.
     line: int | None
 
 
@@ -82,12 +81,6 @@ class Rewritten:
             beyond = offset - start - len(edit.text)
             offset = edit.end + beyond if beyond >= 0 else edit.start
         return line_and_column(self.source, min(offset, len(self.source)))
-
-
-def _lines(tokens: list[Lexeme]) -> Iterator[list[Lexeme]]:
-    for is_break, line in groupby(tokens, lambda each: each.kind == "newline"):
-        if not is_break:
-            yield list(line)
 
 
 def _text_edits(source: str) -> Iterator[Edit]:
@@ -133,7 +126,7 @@ def _name_edits(tokens: list[Lexeme]) -> Iterator[Edit]:
 
 
 def _includes(source: str, tokens: list[Lexeme]) -> Iterator[tuple[Include, Edit | None]]:
-    for first, *_ in _lines(tokens):
+    for first, *_ in lines_of(tokens):
         if match := PLAIN_INCLUDE.match(source, first.start):
             line = line_and_column(source, first.start)[0]
             yield Include(match[1], line), Edit(*match.span(), "")
@@ -141,85 +134,6 @@ def _includes(source: str, tokens: list[Lexeme]) -> Iterator[tuple[Include, Edit
     for header, names in STANDARD_HEADERS.items():
         if used & set(names.split()):
             yield Include(header, None), None
-
-
-class NumberSlot(NamedTuple):
-    """A number that can be read from the table."""
-
-    numeral: Numeral
-    # Whether C++ may need it while compiling. It then has its written value there.
-    may_be_constant: bool
-    # Whether it may be used both while compiling and while running, as a macro's can.
-    may_be_both: bool
-
-
-def slots_in(source: str) -> dict[int, NumberSlot]:
-    """Return the numbers that can be read from the table, by their places among all numerals."""
-    numerals = {each.end: (index, each) for index, each in enumerate(numerals_in(source, True))}
-    lines, slots = list(_lines(code_of(source, True))), dict[int, NumberSlot]()
-    directives = [[each.text for each in line] for line in lines if line[0].text == "#"]
-    # The preprocessor needs the spelling of numbers in macros that it tests, quotes or pastes.
-    spelled = {word for words in directives if words[1:2] in (["if"], ["elif"]) for word in words}
-    spelled = {each for each in spelled if each.isidentifier()} - {"if"}
-    spelled |= {words[2] for words in directives if {"#", "##"} & set(words[3:])}
-    macros = {words[2]: words[3:] for words in directives if len(words) > 3}
-    has_constexpr, code = "constexpr" in source, list[Lexeme]()
-    for line in lines:
-        if line[0].text != "#":
-            code += line
-        elif len(line) > 3 and line[1].text == "define" and line[2].text not in spelled:
-            own = (numerals[each.end] for each in _outside(line, spelled) if each.end in numerals)
-            slots |= {index: NumberSlot(numeral, True, True) for index, numeral in own}
-    for token, is_plain_start in _starting_values(list(_outside(code, spelled)), macros):
-        if token.end in numerals:
-            index, numeral = numerals[token.end]
-            slots[index] = NumberSlot(numeral, not is_plain_start, has_constexpr)
-    return {index: each for index, each in slots.items() if number_type(each.numeral)}
-
-
-def number_type(numeral: Numeral) -> str:
-    """Name a number's type in C++, as far as the table cares. Empty for one that it cannot hold."""
-    suffix = numeral.suffix.lower()
-    if not numeral.is_whole:
-        return {"": "double", "f": "float"}.get(suffix, "")
-    is_short = abs(numeral.value) < 1 << (31 if numeral.base == 10 else 32)
-    fits = abs(numeral.value) < 1 << 64 and not {"f", "j"} & set(suffix)
-    return f"int{32 if is_short else 64}{suffix}" if fits else ""
-
-
-def _outside(tokens: list[Lexeme], macros: Collection[str]) -> Iterator[Lexeme]:
-    """Pass over the arguments of these macros."""
-    depth = 0
-    for before, token in zip([EDGE, *tokens], tokens, strict=False):
-        if depth or (token.text == "(" and before.text in macros):
-            depth += (token.text == "(") - (token.text == ")")
-        else:
-            yield token
-
-
-def _starting_values(
-    tokens: list[Lexeme], macros: Mapping[str, list[str]]
-) -> Iterator[tuple[Lexeme, bool]]:
-    """Yield each number, and whether it only gives a global or a static its first value.
-
-    The compiler would work those out by itself, though C++ does not need it to.
-    """
-    braces, brackets, statement = list[bool](), 0, set[str]()
-    for before, token, after in zip([EDGE, *tokens], tokens, [*tokens[1:], EDGE], strict=False):
-        word, is_function_edge = token.text, False
-        brackets += (word == "[") - (word == "]")
-        if word == "{":
-            braces.append(is_function_edge := before.text in (")", "const"))
-        elif word == "}" and braces:
-            is_function_edge = braces.pop()
-        statement.update([word], macros.get(word, ()))
-        if word == ";" or is_function_edge:
-            statement = set()
-        if token.kind == "number":
-            is_count = "const" in statement and not statement & {"float", "double", "ImVec2"}
-            is_size = brackets or before.text in ("<", ":") or after.text == ">"
-            is_needed = is_count or is_size or statement & NEEDS_CONSTANTS
-            yield token, not is_needed and ("static" in statement or not any(braces))
 
 
 def rewrite(source: str, slots: dict[int, NumberSlot]) -> Rewritten:
@@ -238,7 +152,7 @@ def rewrite(source: str, slots: dict[int, NumberSlot]) -> Rewritten:
             at, length = edit.end, length + len(edit.text)
     # The compiler ends a line at a carriage return too.
     text = ("".join(parts) + source[at:]).replace("\r", "\n")
-    # This is checked last, on the very text that is compiled, so it does not trust the tokens.
+    # Checked on the final text, in case our tokens and the compiler's differ.
     spliced = SPLICE.sub("", text)
     if match := NAMES_A_FILE.search(spliced):
         line = spliced.count("\n", 0, match.start()) + 1

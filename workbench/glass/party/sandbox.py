@@ -17,6 +17,7 @@ from workbench.glass.party.protocol import Failure, Refusal
 
 MEMORY_LIMIT = 256 << 20
 BEATS_A_SECOND = 8
+# WASI's EBADF.
 BAD_FILE = 8
 
 
@@ -98,7 +99,8 @@ class WasmSandbox:
             self._engine.increment_epoch()
 
     def _guarded(self, function: Callable[..., Any], seconds: int, *arguments: object) -> Any:
-        # The sandbox's own limit comes first, since that tells where the entry was.
+        # The watchdog waits longer than the sandbox, whose report has the entry's line. Setting it
+        # is slow, so that is done only four times a second.
         if (watched := (time.perf_counter() // 0.25, seconds)) != self._watched:
             self._watched = watched
             self._watch(seconds + 1.5)

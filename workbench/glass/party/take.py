@@ -12,9 +12,10 @@ from workbench.errors import WorkbenchError
 from workbench.glass.party import period, triangles
 from workbench.glass.party.controls import ControlValues
 from workbench.glass.party.effect import Effect, EffectError, EffectProcess
+from workbench.glass.party.mesh_svg import SVG_DENSITY, mesh_as_svg
 from workbench.glass.party.protocol import CONTEST_SIZE, Request, density_for
 from workbench.glass.party.vectors import EffectMouse
-from workbench.glass.raster import Size
+from workbench.glass.shapes import Size
 from workbench.progress import Report
 
 # Frames are compared at this size.
@@ -36,9 +37,9 @@ class Take:
                 yield self._picture(process, size, time)
 
     def svg(self, time: float, size: Size) -> bytes:
-        request = self._request(time, triangles.SVG_DENSITY)._replace(smooth=False)
+        request = self._request(time, SVG_DENSITY)._replace(smooth=False)
         with closing(EffectProcess(self.effect)) as process:
-            return triangles.mesh_as_svg(process.draw(request), size)
+            return mesh_as_svg(process.draw(request), size)
 
     def period(self, start: float, report: Report) -> float | None:
         """Return the shortest time after which it repeats, if it does."""
@@ -48,7 +49,7 @@ class Take:
         ):
             scan, probe = (partial(self._picture, each, SMALL) for each in (one, other))
             scan(start)
-            # A fault that comes later may lie beyond the loop. If not, the export will meet it.
+            # A later fault may lie past the end of the loop. If not, the export reports it.
             with suppress(EffectError):
                 return period.find_period(scan, probe, start, report)
         return None

@@ -1,10 +1,12 @@
 """Splits an effect's source into tokens, closely enough to find its numbers, calls and comments."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
-# A comment or a string that is left open runs to its natural end, so no text is scanned twice.
+# A comment or a string that is left open ends with its line or the file, which keeps this linear.
 _QUOTED = r""" "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])*'? """
 _COMMON = r"""
     | (?P<name> [\w$]+ )
@@ -71,6 +73,12 @@ def lex(source: str, is_cpp: bool) -> tuple[Lexeme, ...]:
 
 def code_of(source: str, is_cpp: bool) -> list[Lexeme]:
     return [each for each in lex(source, is_cpp) if each.kind != "comment"]
+
+
+def lines_of(tokens: list[Lexeme]) -> Iterator[list[Lexeme]]:
+    for is_break, line in groupby(tokens, lambda each: each.kind == "newline"):
+        if not is_break:
+            yield list(line)
 
 
 def offset_of(source: str, line: int, column: int) -> int:

@@ -11,7 +11,7 @@ _new, _fill = list.__new__, list[float].extend
 
 
 def _on_both_axes(operation: Operation) -> Any:
-    # Effects spend most of their time here, so it goes round `__init__`.
+    # Effects spend most of their time here, so it skips `__init__`.
     def method(vector: "ImVec2", other: Any) -> "ImVec2":
         x, y = vector
         result = _new(ImVec2)
@@ -31,10 +31,7 @@ def _axis(index: int) -> Any:
 
 
 class ImVec2(list[float]):
-    """A point.
-
-    Arithmetic takes a number or any pair. Being a list, it passes for imgui-bundle's own.
-    """
+    """A point, whose arithmetic takes a number or a pair. imgui-bundle accepts it as a list."""
 
     x, y = _axis(0), _axis(1)
 
@@ -43,6 +40,7 @@ class ImVec2(list[float]):
     __rsub__ = _on_both_axes(lambda own, other: other - own)
     __mul__ = __rmul__ = __imul__ = _on_both_axes(operator.mul)
     __truediv__ = _on_both_axes(operator.truediv)
+    __rtruediv__ = _on_both_axes(lambda own, other: other / own)
 
     def __init__(self, x: Any = 0.0, y: float = 0.0) -> None:
         super().__init__((x[0], x[1]) if hasattr(x, "x") or isinstance(x, list | tuple) else (x, y))

@@ -195,7 +195,7 @@ class Bench:
             message, line, column = error.failure.message, error.failure.line, error.failure.column
             part = self._part_at(line, column or 1)
             self.editor.mark_error(line, message, part if column else None)
-            # The cursor stays put under somebody who is typing.
+            # Leave the cursor alone while the user is typing.
             if not self.editor.focused:
                 self.editor.reveal(part[0])
 

@@ -58,10 +58,7 @@ class Clock:
             self.speed = 1.0
 
     def _draw_scrubber(self) -> None:
-        """Draw the time slider.
-
-        It reaches from zero to beyond the present, and keeps its scale while it is held.
-        """
+        """Draw the time slider, from zero to past the present. It keeps its scale while held."""
         if not self._scrubbing:
             start = math.floor(self.time / SCRUBBER_STEP) * SCRUBBER_STEP
             self._span = min(start, 0), max(start, 0) + SCRUBBER_STEP

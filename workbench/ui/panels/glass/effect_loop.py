@@ -53,12 +53,12 @@ class EffectLoop:
         if self.ending == SEAMLESS and not imgui.is_any_item_active():
             search.want(_key(take), partial(self._workspace.start, "", partial(take.period, time)))
         if self.ending == SEAMLESS and search.answered != _key(take):
-            if isinstance(search.pending, Job) or not search.error:
+            if search.error:
+                controls.message(str(search.error))
+            else:
                 done = search.pending.fraction if isinstance(search.pending, Job) else 0
                 imgui.progress_bar(done, (-1, 0), "Looking for its period")
                 self._workspace.animate()
-            else:
-                controls.message(str(search.error))
         elif self.ending == SEAMLESS and search.value:
             controls.message(f"It repeats every {search.value:.2f} s, so the loop does too.")
         else:

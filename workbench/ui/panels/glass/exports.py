@@ -11,10 +11,10 @@ from imgui_bundle import imgui
 
 from workbench.errors import WorkbenchError
 from workbench.glass import bake, export
-from workbench.glass.files import EFFECT_EXPORTS, EXPORTS, Shot
 from workbench.glass.party.protocol import CONTEST_SIZE
 from workbench.glass.scene import Look
 from workbench.glass.settings import Glass, require_within, whole_turns
+from workbench.glass.shot import EFFECT_EXPORTS, EXPORTS, Shot
 from workbench.glass.video import ENCODERS, require_video
 from workbench.jobs import Latest
 from workbench.pixels.image import IndexedImage
@@ -139,10 +139,10 @@ class ExportColumn:
         workspace.ask_save(f"Export {kind.upper()}", start, f"{name}.{kind}", [f".{kind}"])
 
     def _take(self, subject: Subject) -> "Take | None":
-        """Return the version that is playing, if one is. No other may be run for an export."""
+        """Return the version that is playing, if any. The user has not agreed to run any other."""
         if not (subject.bench and (effect := subject.bench.player.playing)):
             return None
-        # This brings in the kernels' compiler, which the window has no other need of at its start.
+        # Imported late, since loading numba would slow the window's start.
         from workbench.glass.party.take import Take
 
         stage = subject.bench.stage

@@ -39,10 +39,7 @@ class Form(Generic[Value]):
         self.problems.clear()
 
     def settle(self) -> None:
-        """End a gesture, once a frame.
-
-        A whole drag, or all the typing in a field, is one step to undo.
-        """
+        """Call once a frame. A whole drag, or all the typing in a field, is one step to undo."""
         if not imgui.is_any_item_active():
             self.history.settle(self.value)
 
@@ -63,7 +60,7 @@ class Form(Generic[Value]):
         tip: str,
         flags: int = 0,
     ) -> None:
-        """A slider. Unlike the plain ones, it answers a typed value that is out of range."""
+        """A slider that shows a message when a typed value is out of range."""
         old, (low, high) = getattr(self.value, name), limits
         identifier = controls.field(label)
         new: float
@@ -77,7 +74,7 @@ class Form(Generic[Value]):
         if imgui.is_item_clicked(1):
             self.set(name, getattr(self.default, name))
         elif changed and not self.set(name, new):
-            # On the way to a typed 500 came 5 and 50, which nobody asked for.
+            # Typing 500 first set 5 and 50, so go back to the value from before the typing.
             self.value = replace(self.value, **{name: getattr(self.history.settled, name)})
         self.problem(name)
 

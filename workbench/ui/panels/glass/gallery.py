@@ -27,15 +27,24 @@ from workbench.ui.widgets import controls
 
 SLIDE_SECONDS = 10
 THUMBNAIL_RATE = 30
-# Each takes a process. They start a few at a time, since each may start a compiler.
+# Each live thumbnail is a process. They start a few at a time, since each may run a compiler.
 MOST_LIVE, MOST_STARTING = 24, 2
-# In em. So that all in sight can be live, a row has at most MOST_COLUMNS.
+# In em.
 NARROWEST, CAPTION_HEIGHT, GAP = 16, 1.8, 0.6
+# With more, the tiles in sight could outnumber MOST_LIVE.
 MOST_COLUMNS = 4
 
 
 def runs_unasked(path: Path) -> bool:
     return is_bundled(path) or is_cpp_file(path)
+
+
+def _listed(folder: Path | None) -> list[Path]:
+    if folder is None:
+        return sorted(effects_in(asset("effects")), key=lambda path: path.stem != "glass")
+    if not (paths := effects_in(folder)):
+        raise WorkbenchError("expected a folder with .inl, .cpp, .h or .py files")
+    return paths
 
 
 def _layout(count: int, room: ImVec2) -> tuple[int, float]:
@@ -92,7 +101,7 @@ class Gallery:
         self._workspace, self._show, self._ask_new = workspace, show, ask_new
         # None for our own effects.
         self.folder: Path | None = None
-        self.paths = sorted(effects_in(asset("effects")), key=lambda path: path.stem != "glass")
+        self.paths = _listed(None)
         self.chosen: Path | None = None
         self.is_slideshow = self.shows_source = False
         self.thumbnails: dict[Path, LiveThumbnail] = {}
@@ -105,24 +114,26 @@ class Gallery:
 
     def open(self, folder: Path) -> None:
         folder = folder if folder.is_dir() else folder.parent
-        self.enter(folder)
+        self.enter(folder.absolute())
         self._workspace.remember(folder)
 
-    def enter(self, folder: Path) -> None:
-        if not (paths := effects_in(folder.absolute())):
-            raise WorkbenchError("expected a folder with .inl, .cpp, .h or .py files")
+    def enter(self, folder: Path | None) -> None:
+        self.paths, self.folder, self.chosen = _listed(folder), folder, None
         self.close()
-        self.folder, self.paths, self.chosen = folder.absolute(), paths, None
+
+    def refresh(self) -> None:
+        """List the folder again, since effects may have been saved there."""
+        try:
+            self.paths = _listed(self.folder)
+        except WorkbenchError:
+            self.enter(None)
 
     def choose(self, path: Path) -> None:
         self.chosen, self._chosen_at = path, imgui.get_time()
         self._show(read_effect(path), runs_unasked(path))
 
     def step(self, by: int) -> None:
-        """Show the next or the previous effect.
-
-        Pass over the effects that the user has not agreed to run, or has no compiler for.
-        """
+        """Show the next or the previous effect. Skip those that need consent or a compiler."""
         paths = [each for each in self.paths if runs_unasked(each) or each == self.chosen]
         if paths := [each for each in paths if not self._lacks_compiler(each)] or paths:
             place = paths.index(self.chosen) + by if self.chosen in paths else min(by, 0)
@@ -144,6 +155,10 @@ class Gallery:
         controls.flow("M Folder…")
         if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Folder…", "Show your own effects"):
             self._workspace.ask_open("Choose a folder of effects", self.open, folders=True)
+        if self.folder:
+            controls.flow("M Bundled")
+            if controls.tool(icons.ICON_FA_HOUSE, "Bundled", "Go back to the bundled effects"):
+                self.enter(None)
 
     def draw_watching_tools(self) -> None:
         controls.flow(em(4))
@@ -177,10 +192,8 @@ class Gallery:
         imgui.begin_child("thumbnails")
         for number, path in enumerate([*self.paths, None]):
             imgui.set_cursor_pos(origin + pitch * ImVec2(number % columns, number // columns))
-            corner, name = (
-                imgui.get_cursor_screen_pos(),
-                f"effect {number}" if path else "New effect",
-            )
+            corner = imgui.get_cursor_screen_pos()
+            name = f"effect {number}" if path else "New effect"
             pressed = imgui.invisible_button(name, (size.x, size.y + em(CAPTION_HEIGHT)))
             if imgui.is_item_visible():
                 self._draw_tile(path, corner, size)

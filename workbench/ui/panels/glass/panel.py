@@ -14,10 +14,8 @@ from workbench.formats.json_files import fit
 from workbench.glass.glass_files import SUFFIX
 from workbench.glass.party.compiler import find_compiler
 from workbench.glass.party.effect import SUFFIXES, Effect, effects_in, read_effect
-from workbench.glass.party.heading import heading_of
 from workbench.glass.scene import Look, Scene, compose, paint
-from workbench.glass.settings import ORIGINAL, RANGES
-from workbench.ui import theme
+from workbench.glass.settings import ORIGINAL
 from workbench.ui.commands import Command, Standard, under
 from workbench.ui.destinations import Claim
 from workbench.ui.drafts import Snapshot, as_it_is
@@ -42,8 +40,6 @@ COLUMN_WIDTH = 23.5
 # In em, of the columns that hold code.
 WIDEST_COLUMN = 54
 TITLE_SECONDS = 4
-DEGREES_PER_HEIGHT = 240
-DISTANCE_PER_NOTCH = 1.1
 EITHER_BUTTON = imgui.ButtonFlags_.mouse_button_left | imgui.ButtonFlags_.mouse_button_right
 
 
@@ -132,7 +128,7 @@ class GlassPanel(Panel):
         if self.bench:
             self.bench.update()
         is_hidden = imgui.get_frame_count() > self._drawn_in + 2
-        # Thumbnails wait while one of them is being watched.
+        # Thumbnails keep their processes while one of the effects is being watched.
         if is_hidden or not (self.tool == Column.GALLERY or self._is_watching):
             self.gallery.close()
         if is_hidden or self.tool != Column.EXPORT or not self._shows_effect:
@@ -175,7 +171,7 @@ class GlassPanel(Panel):
         self.tool, self._shows_effect = Column.__members__.get(kept.tool or ""), kept.shows_effect
         clock.playing, clock.time, clock.speed = kept.time is None, kept.time or 0, kept.speed
         self._frozen_for_tool = self.tool == Column.TAKE_APART
-        # That its folder has gone is reported with the other files.
+        # A missing folder is reported elsewhere, with the other missing files.
         with suppress(WorkbenchError):
             if kept.gallery:
                 self.gallery.enter(Path(kept.gallery))
@@ -197,7 +193,8 @@ class GlassPanel(Panel):
         form, gallery, studying = self.form, self.gallery, self.tool == Column.TAKE_APART
         bench, file = self._on_show, self._on_show or self.file
         order = self.study.order if bench else self.take_apart.order
-        can_turn_page = self.tool not in (Column.BENCH, Column.TAKE_APART)
+        can_page = self.tool not in (Column.BENCH, Column.TAKE_APART)
+        key, is_running = imgui.Key, bool(bench and bench.running)
         history = [
             Standard.UNDO(form.undo, form.history.can_undo),
             Standard.REDO(form.redo, form.history.can_redo),
@@ -219,38 +216,22 @@ class GlassPanel(Panel):
             ),
             *under(
                 "Play",
-                Command("Play or pause", self.clock.toggle, imgui.Key.space),
-                Command("Back to time 0", self.clock.rewind, imgui.Key.home),
+                Command("Play or pause", self.clock.toggle, key.space),
+                Command("Back to time 0", self.clock.rewind, key.home),
             ),
             *under(
                 "Play",
-                Command(
-                    "Next effect", partial(gallery.step, 1), imgui.Key.page_down, can_turn_page
-                ),
-                Command(
-                    "Previous effect", partial(gallery.step, -1), imgui.Key.page_up, can_turn_page
-                ),
+                Command("Next effect", partial(gallery.step, 1), key.page_down, can_page),
+                Command("Previous effect", partial(gallery.step, -1), key.page_up, can_page),
                 Command("Open and run an effect…", self._ask_for_effect),
             ),
             *under(
                 "Play",
-                Command(
-                    "Run the effect", bench.run if bench else nothing, imgui.Key.f5, bool(bench)
-                ),
-                Command(
-                    "Stop the effect",
-                    bench.stop if bench else nothing,
-                    0,
-                    bool(bench and bench.running),
-                ),
+                Command("Run the effect", bench.run if bench else nothing, key.f5, bool(bench)),
+                Command("Stop the effect", bench.stop if bench else nothing, 0, is_running),
             ),
-            *(
-                Command(f"{name} {order.part}", partial(order.step, by), key, studying)
-                for name, by, key in (
-                    ("Next", 1, imgui.Key.right_arrow),
-                    ("Previous", -1, imgui.Key.left_arrow),
-                )
-            ),
+            Command(f"Next {order.part}", partial(order.step, 1), key.right_arrow, studying),
+            Command(f"Previous {order.part}", partial(order.step, -1), key.left_arrow, studying),
             *self.exports.commands(self._shows_effect),
         ]
 
@@ -263,10 +244,12 @@ class GlassPanel(Panel):
         if tool == Column.BENCH and not self.bench:
             self.bench = Bench(workspace, example("glass.py"))
             self.bench.run()
-        playing_effect = bool(self._shows_effect and self.bench and self.bench.running)
-        keeps_effect = playing_effect and tool != Column.RESHAPE
-        keeps_effect |= self._shows_effect and tool == Column.TAKE_APART
-        self._shows_effect = tool == Column.BENCH or keeps_effect
+        if tool == Column.GALLERY:
+            self.gallery.refresh()
+        # An effect that is not running gives way to the glass, unless its source is shown.
+        is_running = bool(self.bench and self.bench.running)
+        keeps_effect = tool == Column.TAKE_APART or (is_running and tool != Column.RESHAPE)
+        self._shows_effect = tool == Column.BENCH or (self._shows_effect and keeps_effect)
         self.gallery.is_slideshow &= tool is None
         if tool == Column.TAKE_APART:
             self._frozen_for_tool, clock.playing = clock.playing or self._frozen_for_tool, False
@@ -356,14 +339,6 @@ class GlassPanel(Panel):
             imgui.dummy((em(0.6), 0))
             (self.gallery.draw_grid_tools if self.tool else self.gallery.draw_watching_tools)()
 
-    def _draw_title(self, effect: Effect, corner: ImVec2) -> None:
-        text = controls.printable("   ".join(heading_of(effect)).strip())
-        draw_list, margin = imgui.get_window_draw_list(), ImVec2(em(0.7), em(0.4))
-        low = corner + ImVec2(em(1), em(1))
-        high = low + imgui.calc_text_size(text) + margin * 2
-        draw_list.add_rect_filled(low, high, theme.faded(theme.BACKDROP, 0.8), em(0.3))
-        draw_list.add_text(low + margin, theme.TEXT, text)
-
     def _draw_stage(self, room_below: float) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         size = ImVec2(max(room.x, 1), max(room.y - room_below, 1))
@@ -374,9 +349,9 @@ class GlassPanel(Panel):
             study = self.study if studying else None
             bench.stage.draw(self.clock.time, corner, size, exported, study)
             if self._is_watching and 0 <= self.clock.time < TITLE_SECONDS:
-                self._draw_title(bench.file, bench.stage.corner)
+                bench.stage.draw_title(bench.file)
             return
-        self._turn_by_hand(size.y)
+        self.reshape.turn_by_hand(size.y)
         glass, canvas, origin = self.form.value, (size.x, size.y), (corner.x, corner.y)
         self.scene = compose(glass, self.clock.time, canvas, origin, self._view)
         draw_list = imgui.get_window_draw_list()
@@ -385,21 +360,6 @@ class GlassPanel(Panel):
         if studying:
             self.take_apart.mark(self.scene, imgui.is_item_hovered())
         draw_list.pop_clip_rect()
-
-    def _turn_by_hand(self, height: float) -> None:
-        imgui.set_item_key_owner(imgui.Key.mouse_wheel_y)
-        if imgui.is_item_hovered() and (wheel := imgui.get_io().mouse_wheel):
-            nearest, farthest = RANGES["distance"]
-            distance = self.form.value.distance / DISTANCE_PER_NOTCH**wheel
-            self.form.set("distance", float(min(max(distance, nearest), farthest)))
-        if imgui.is_item_clicked(1):
-            self.form.set("turn", 0.0)
-            self.form.set("tilt", 0.0)
-        elif imgui.is_item_active() and imgui.is_mouse_dragging(0, 0):
-            moved = imgui.get_mouse_drag_delta(0, 0) * (DEGREES_PER_HEIGHT / height)
-            imgui.reset_mouse_drag_delta(0)
-            for name, degrees in ("turn", moved.x), ("tilt", moved.y):
-                self.form.set(name, (getattr(self.form.value, name) + degrees + 180) % 360 - 180)
 
     def _draw_column(self, tool: Column | None) -> None:
         bench = self._on_show
@@ -416,21 +376,14 @@ class GlassPanel(Panel):
             case Column.BENCH if bench:
                 bench.draw(self._ask_for_effect, self._ask_new_effect)
             case Column.EXPORT:
-                if self.bench and self.bench.running:
-                    controls.field("Subject")
-                    current = "Effect" if self._shows_effect else "Glass"
-                    self._shows_effect = (
-                        controls.segmented(["Glass", "Effect"], current) == "Effect"
-                    )
-                if not self._shows_effect:
+                if not bench:
                     self.take_apart.draw_view_choice()
                 self.exports.draw()
 
     @property
     def _view(self) -> Look:
-        return (
-            self.take_apart.view if self.tool in (Column.TAKE_APART, Column.EXPORT) else Look.shaded
-        )
+        has_choice = self.tool in (Column.TAKE_APART, Column.EXPORT)
+        return self.take_apart.view if has_choice else Look.shaded
 
     def _subject(self) -> Subject:
         return Subject(self.form.value, self._view, self.clock.time, self._on_show)
@@ -443,8 +396,7 @@ class GlassPanel(Panel):
         }
 
     def _ask_new(self) -> None:
-        choices: dict[str, Callable[[], None]] = {"Original glass": partial(self._open_glass, None)}
-        choices |= self._templates()
+        choices = {"Original glass": lambda: self._open_glass(None)} | self._templates()
         self.workspace.ask("New", "Start from the glass, or from a short effect?", choices)
 
     def _ask_new_effect(self) -> None:

@@ -19,11 +19,7 @@ SLIDERS = {
     "spin_x": ("Spin X", "%.3f rad/s", "Third turn: towards the camera"),
     "turn": ("Turn", "%.0f°", "By hand, left and right. Or drag the picture."),
     "tilt": ("Tilt", "%.0f°", "By hand, up and down. Or drag the picture."),
-    "distance": (
-        "Distance",
-        "%.1f",
-        "From the camera to the glass's centre. The glass is about 25 tall.",
-    ),
+    "distance": ("Distance", "%.1f", "From the camera. The glass is about 25 tall."),
     "alpha": ("Opacity", "%.2f", "How much the glass hides of what is behind it"),
     "outline": ("Outline", "%.1f px", "The line round each quad"),
     "light_height": ("Height", "%.0f°", "How far the light is above the horizon"),
@@ -32,6 +28,8 @@ SLIDERS = {
     "shine": ("Shine", "%.2f", "The white highlight, which grows with the cube of N·L"),
 }
 PLAIN_BACKGROUND = 0.93, 0.92, 0.88
+DEGREES_PER_HEIGHT = 240
+DISTANCE_PER_NOTCH = 1.1
 
 
 class Reshape:
@@ -50,6 +48,22 @@ class Reshape:
             self._draw_colours()
         if imgui.collapsing_header("Light"):
             self._sliders("light_height", "light_angle", "ambient", "shine")
+
+    def turn_by_hand(self, height: float) -> None:
+        """Call just after the item that takes the picture's clicks."""
+        imgui.set_item_key_owner(imgui.Key.mouse_wheel_y)
+        if imgui.is_item_hovered() and (wheel := imgui.get_io().mouse_wheel):
+            nearest, farthest = RANGES["distance"]
+            distance = self.form.value.distance / DISTANCE_PER_NOTCH**wheel
+            self.form.set("distance", float(min(max(distance, nearest), farthest)))
+        if imgui.is_item_clicked(1):
+            self.form.set("turn", 0.0)
+            self.form.set("tilt", 0.0)
+        elif imgui.is_item_active() and imgui.is_mouse_dragging(0, 0):
+            moved = imgui.get_mouse_drag_delta(0, 0) * (DEGREES_PER_HEIGHT / height)
+            imgui.reset_mouse_drag_delta(0)
+            for name, degrees in ("turn", moved.x), ("tilt", moved.y):
+                self.form.set(name, (getattr(self.form.value, name) + degrees + 180) % 360 - 180)
 
     def _draw_history(self) -> None:
         form = self.form

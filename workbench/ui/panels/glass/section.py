@@ -33,7 +33,7 @@ class SectionEditor:
         corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
         imgui.invisible_button("section", (max(width, 1), height))
         self._step = max(min(height - em(2.4), width - em(3)) / LAST_LETTER, 1)
-        # Room to spare shows the mirror image.
+        # Any spare width goes to the mirror image, on the left.
         left = min(width / 2, width - LAST_LETTER * self._step - em(1.6))
         self._origin = corner + ImVec2(round(left), height - em(1.6))
         points = self._edit(list(points))

@@ -6,10 +6,12 @@ from imgui_bundle import ImVec2, imgui
 
 from workbench.glass.party import compiler
 from workbench.glass.party.controls import LARGEST_VALUE, ControlKind, ControlValues, EffectControl
+from workbench.glass.party.effect import Effect
+from workbench.glass.party.heading import heading_of
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import CONTEST_SIZE, Request, density_for
 from workbench.glass.party.vectors import EffectMouse
-from workbench.glass.shapes import Position
+from workbench.glass.shapes import Position, Size
 from workbench.ui import theme
 from workbench.ui.panels.glass.call_study import CallStudy
 from workbench.ui.panels.glass.mesh_view import MeshView
@@ -42,12 +44,7 @@ class EffectStage:
         controls.tooltip("Give the effect every pixel, in place of the contest's canvas enlarged")
 
     def draw(
-        self,
-        time: float,
-        corner: ImVec2,
-        room: ImVec2,
-        frame: Position | None,
-        study: CallStudy | None,
+        self, time: float, corner: ImVec2, room: ImVec2, frame: Size | None, study: CallStudy | None
     ) -> None:
         """Call just after the item that takes the picture's clicks. `frame` is an export's size."""
         draw_list = imgui.get_window_draw_list()
@@ -71,6 +68,14 @@ class EffectStage:
             self._draw_waiting(corner, shown)
         elif study:
             study.mark(corner, shown)
+
+    def draw_title(self, effect: Effect) -> None:
+        text = controls.printable("   ".join(heading_of(effect)).strip())
+        draw_list, margin = imgui.get_window_draw_list(), ImVec2(em(0.7), em(0.4))
+        low = self.corner + ImVec2(em(1), em(1))
+        high = low + imgui.calc_text_size(text) + margin * 2
+        draw_list.add_rect_filled(low, high, theme.faded(theme.BACKDROP, 0.8), em(0.3))
+        draw_list.add_text(low + margin, theme.TEXT, text)
 
     def _draw_waiting(self, corner: ImVec2, shown: ImVec2) -> None:
         draw_list = imgui.get_window_draw_list()
@@ -126,7 +131,7 @@ class EffectStage:
         imgui.end_child()
 
     def _draw_control(self, control: EffectControl) -> None:
-        # The picture's own copy of a value is a frame or two behind.
+        # The value that came with the picture is a frame or two behind the user's.
         value = (*self.values.get(control.label, control.value), 1, 1, 1, 1)[: control.kind.length]
         new: tuple[float, ...]
         if control.kind == ControlKind.CHECKBOX:

@@ -32,7 +32,7 @@ class _Gesture:
 
     editor: CodeEditor
     numerals: Sequence[Numeral]
-    # The text when it began, and as it has left it.
+    # The text when it began, and after its latest change.
     before: str
     after: str
     has_moved: bool = False
