@@ -257,7 +257,7 @@ def draw_hero():
         for step, frame in enumerate(frames):
             pose, postures = (
                 replace(setup, angle=step / steps).pose,
-                puppet.postures(*puppet.moments[step]),
+                puppet.postures(step),
             )
             cells = renderer.render(puppet, pose, postures).picture.within((-21, -21, 21, 21))
             pixels = rgba_of(cells, renderer.paints.palette).repeat(zoom, 0).repeat(zoom, 1)

@@ -55,7 +55,7 @@ def test_a_setup_bakes_the_same_frames_with_its_retouches(stored):
     then = np.asarray(Image.open(stored / "dim_frames.png").convert("RGBA"))
     assert np.array_equal(rgba_of(frames, result.palette), then * (then[..., 3:] > 0))
 
-    (stored / "new.rotation").write_bytes(encode_setup(setup, sheet.path, stored))
+    (stored / "new.rotation").write_bytes(encode_setup(setup, sheet, stored))
     assert read_setup(stored / "new.rotation")[1] == setup
 
 

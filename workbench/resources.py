@@ -18,6 +18,10 @@ def asset(name: str) -> Path:
     return Path(str(files("workbench.assets"))) / name
 
 
+def is_bundled(path: Path) -> bool:
+    return path.resolve().is_relative_to(asset("").resolve())
+
+
 def manual_folder() -> Path:
     return Path(str(files("workbench.docs")))
 

@@ -119,7 +119,7 @@ def main():
     show("`spr_r`, 32x32", f"{spr_r_time():.2f} ms")
     show("16 directions of 32x32", f"{bake_seconds(small, whole_setup(small), 16):.2f} s")
     for sheet in map(load_sheet, map(Path, sys.argv[1:])):
-        seconds = bake_seconds(sheet, first_setup(sheet, playground=False), 32)
+        seconds = bake_seconds(sheet, first_setup(sheet), 32)
         show(f"32 directions of {sheet.name}", f"{seconds:.1f} s, {peak_megabytes():.0f} MB")
     for sheet in map(busy_picture, (256, 512, 1024)):
         seconds = bake_seconds(sheet, whole_setup(sheet), 8)

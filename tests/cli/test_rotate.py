@@ -21,6 +21,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.p8 import read_p8
 from workbench.rotate.methods import METHODS
 from workbench.rotate.setup_files import encode_setup
+from workbench.rotate.sheet import load_sheet
 from workbench.rotate.sprite import rgba_of
 
 
@@ -99,7 +100,9 @@ def test_fewer_numbered_files_leave_none_of_the_last_export(rotate, tmp_path):
 
 def test_a_saved_setup_can_be_baked(rotate, tmp_path):
     setup = in_tiles((1, 0), (3, 3), (4, 5), reuse="none")
-    (tmp_path / "a.rotation").write_bytes(encode_setup(setup, tmp_path / "game.p8", tmp_path))
+    (tmp_path / "a.rotation").write_bytes(
+        encode_setup(setup, load_sheet(tmp_path / "game.p8"), tmp_path)
+    )
     rotate("a.rotation --bake 4 -o out.png")
     meta = json.loads((tmp_path / "out.json").read_text())["meta"]
     assert [each["frame"] for each in meta["directions"]] == [0, 1, 2, 3]

@@ -157,7 +157,7 @@ def test_a_gif_says_how_many_frames_it_has(run):
 
 
 def test_an_export_that_is_too_large_is_refused_before_any_turning(run, monkeypatch):
-    monkeypatch.delattr("workbench.cli.rotate_request.turn_reel")
+    monkeypatch.delattr("workbench.rotate.export_job.turn_reel")
     Image.new("RGB", (320, 320)).save("big.png")
     with pytest.raises(WorkbenchError, match="lower the zoom"):
         run("big.png --bake 64 --zoom 16 -o out.png")

@@ -180,7 +180,7 @@ def tank(run):
     for name in "hull", "turret":
         setup = stacked(setup, Reader(sheet, setup.selection), name)
     setup = replace(setup, rig=replace(setup.rig, shadow=Shadow((0, 0))))
-    Path("tank.rotation").write_bytes(encode_setup(setup, Path("row.png"), Path()))
+    Path("tank.rotation").write_bytes(encode_setup(setup, sheet, Path()))
     return read_setup(Path("tank.rotation"))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tests.rotate.samples import SHIP, baked
+from tests.rotate.samples import SHIP, reeled
 from workbench.console import Inputs, Launch
 from workbench.machines.pico8.machine import Pico8
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
@@ -22,8 +22,8 @@ def plan(
     **changes,
 ):
     sheet, setup = sheet or load_sheet(path), replace(setup, **changes)
-    bake = None if way is Way.LIVE else baked(sheet, setup)
-    return Target(path, sheet, setup, name).plan(Choices(way, any_blank, corner), bake, rehearse)
+    reel = None if way is Way.LIVE else reeled(sheet, setup)
+    return Target(path, sheet, setup, name).plan(Choices(way, any_blank, corner), reel, rehearse)
 
 
 def screens(path, frames=40):

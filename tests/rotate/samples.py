@@ -10,6 +10,7 @@ from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.rotate.bake import bake
 from workbench.rotate.opening import first_setup
+from workbench.rotate.reel import Reel
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.selection import Selection, span_size
 from workbench.rotate.setups import Setup
@@ -19,17 +20,17 @@ from workbench.rotate.sprite import CLEAR, Sprite, nearest
 FLIPS = [(False, False), (True, False), (False, True), (True, True)]
 COLOURS = opaque(PICO8)
 NOISE_PIXELS = np.random.default_rng(1).integers(0, 16, (128, 128), np.uint8)
-NOISE = Sheet(still(IndexedImage(NOISE_PIXELS, PICO8)), "")
+NOISE = Sheet(still(IndexedImage(NOISE_PIXELS, PICO8)), "", is_pico8=True)
 SAMPLE = load_sheet(None)
 SAMPLE_PIXELS = SAMPLE.animation.frames[0]
-SHIP = first_setup(SAMPLE, playground=True)
+SHIP = first_setup(SAMPLE)
 GAME = b"-- my game\n-- by me\nfunction _update() end\nfunction _draw()\n cls(3)\nend"
 
 
 def in_tiles(tile, span, pivot, *pose, transparent=0, **rest):
-    """Return a playground's setup."""
+    """Return the setup of a sprite on a PICO-8 sheet."""
     selection = Selection(((tile[0] * 8, tile[1] * 8),), span_size(span), transparent)
-    return Setup(selection, pivot, *pose, playground=True, **rest)
+    return Setup(selection, pivot, *pose, **rest)
 
 
 def sprite_of(sheet, setup):
@@ -39,6 +40,10 @@ def sprite_of(sheet, setup):
 def baked(sheet, setup, **changes):
     setup = replace(setup, **changes)
     return bake(puppet_of(sheet, setup), setup)
+
+
+def reeled(sheet, setup, **changes):
+    return Reel.of(baked(sheet, setup, **changes))
 
 
 def drawn(rows):

@@ -10,6 +10,7 @@ from tests.rotate.samples import (
     SHIP,
     baked,
     in_tiles,
+    reeled,
     sprite_of,
 )
 from workbench.pixels.animation import still
@@ -40,14 +41,14 @@ SQUARE = -30, -30, 30, 30
     ],
 )
 def test_only_frames_that_symmetry_cannot_give_are_stored(sheet, setup, directions, reuse, stored):
-    assert len(baked(sheet, setup, directions=directions, reuse=reuse).packing.stored) == stored
+    assert len(reeled(sheet, setup, directions=directions, reuse=reuse).packing.stored) == stored
 
 
 @pytest.mark.parametrize("setup", [SHIP, replace(SHIP, pivot=(4, 12), flip_x=True), SWORD, STATION])
 def test_a_copied_direction_looks_like_a_real_turn(setup):
     sprite, result = (
         sprite_of(SAMPLE, setup),
-        baked(SAMPLE, setup.using(setup.method), directions=20),
+        reeled(SAMPLE, setup.using(setup.method), directions=20),
     )
     for direction, (frame, symmetry) in enumerate(result.packing.recipes):
         real = setup.method.draw(sprite, replace(setup.pose, angle=direction / 20))

@@ -17,7 +17,7 @@ from workbench.rotate.methods import METHODS
 from workbench.rotate.opening import whole_setup
 from workbench.rotate.reel import Reel
 from workbench.rotate.setup_files import encode_setup, read_setup
-from workbench.rotate.sheet import Sheet
+from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import CLEAR, rgba_of
 
 SQUARE = -30, -30, 30, 30
@@ -87,7 +87,11 @@ def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
     Image.fromarray(NOISE.animation.rgba(0)).save(source)
     setup = replace(
         SHIP.selecting(
-            corners=((3, 4), (9, 9)), transparent="#ff004d", duration=40, edge_only=True
+            corners=((3, 4), (9, 9)),
+            transparent="#ff004d",
+            duration=40,
+            edge_only=True,
+            grid=Grid((5, 6), 1, 2),
         ),
         retouches=baked(SAMPLE, SHIP).painted(3, 0, [(1, 2), (2, 2)], 9),
         method=METHODS["cleanedge"],
@@ -95,9 +99,8 @@ def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
         angle=0.3,
         scale=1.5,
         faces=20 / 360,
-        grid=Grid((5, 6), 1, 2),
     )
-    data = encode_setup(setup, source, tmp_path)
+    data = encode_setup(setup, load_sheet(source), tmp_path)
     assert str(tmp_path).encode() not in data
     for saved in data, b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"):
         path.write_bytes(saved)
@@ -119,6 +122,6 @@ def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
 )
 def test_a_damaged_setup_says_what_is_wrong(tmp_path, old, new, message):
     path = tmp_path / "ship.rotation"
-    path.write_bytes(encode_setup(SHIP, None, tmp_path).replace(old, new))
+    path.write_bytes(encode_setup(SHIP, SAMPLE, tmp_path).replace(old, new))
     with pytest.raises(WorkbenchError, match=message):
         read_setup(path)

@@ -5,6 +5,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.animation import unpacked
+from workbench.rotate import turn_frames
 from workbench.rotate.light.choices import Light
 from workbench.rotate.light.ramps import UNLIT
 from workbench.rotate.light.shading import shade
@@ -246,6 +247,6 @@ def test_bad_choices_are_refused(bad):
 
 
 def test_too_many_pixels_are_refused():
-    colours = np.random.default_rng(0).integers(0, 4, (2049, 1024), np.int32)
+    frames = np.full((3, 700, 1024, 4), 255, np.uint8)
     with pytest.raises(WorkbenchError, match="2,097,152 pixels"):
-        study_of(colours)
+        turn_frames(frames, [0], keep_light=True)

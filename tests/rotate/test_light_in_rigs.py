@@ -12,6 +12,7 @@ from workbench.rotate import turn_frames
 from workbench.rotate.bake import bake
 from workbench.rotate.light.choices import Light
 from workbench.rotate.opening import whole_setup
+from workbench.rotate.reel import Reel
 from workbench.rotate.rig.model import Cut, Part, Rig
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.setup_files import encode_setup, read_setup
@@ -51,8 +52,8 @@ def test_a_quarter_turn_is_shaded_afresh_and_stored_by_itself(tmp_path):
     sheet, setup = opened(saved(tmp_path / "egg.png", egg(14, 8)))
     result = baked(sheet, setup)
     assert likeness(result, 1, egg(8, 14)) > 0.9
-    assert {0, 1} <= set(result.packing.stored)
-    assert baked(sheet, replace(setup, rig=Rig())).packing.stored == [0]
+    assert {0, 1} <= set(Reel.of(result).packing.stored)
+    assert Reel.of(baked(sheet, replace(setup, rig=Rig()))).packing.stored == [0]
 
 
 def test_a_retouch_stays_in_its_own_direction(tmp_path):
@@ -113,7 +114,7 @@ def test_the_choices_are_saved_and_the_map_moves_with_the_project(tmp_path):
     (project := tmp_path / "old").mkdir()
     light = Light(0.25, 0.5, (("#102030", "#405060"),), ("#ffffff",), str(project / "map.png"))
     sheet, setup = opened(saved(project / "egg.png", egg()), Rig(light=light))
-    (project / "egg.rotation").write_bytes(encode_setup(setup, sheet.path, project))
+    (project / "egg.rotation").write_bytes(encode_setup(setup, sheet, project))
     project = project.rename(tmp_path / "new")
     moved = replace(light, map_file=str(project.resolve() / "map.png"))
     assert read_setup(project / "egg.rotation")[1].rig.light == moved

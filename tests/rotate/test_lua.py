@@ -13,9 +13,9 @@ from tests.rotate.samples import (
     NOISE_PIXELS,
     SAMPLE,
     SHIP,
-    baked,
     in_tiles,
     on_screen,
+    reeled,
     sprite_of,
 )
 from workbench.console import Inputs, Launch
@@ -105,8 +105,10 @@ def test_baked_frames_are_drawn_right_facing_either_way(make, reuse, screens):
     ship = replace(SHIP, pivot=(5, 12))
     cases = (NOISE, lopsided), (NOISE, odd), (SAMPLE, ship), (SAMPLE, SHIP), (NOISE, large)
     for sheet, setup in cases[: None if make is packed_addition else -1]:
-        result = baked(sheet, setup, reuse=reuse)
-        routine = make(result, False).standing_alone("f", setup.position)
+        result = reeled(sheet, setup, reuse=reuse)
+        routine = make(result, False, *[setup] * (make is packed_addition)).standing_alone(
+            "f", setup.position
+        )
         count = setup.directions
         angles = [(step - 0.3) / count for step in range(count)]
         left = replace(routine, draw=(routine.draw[0].replace(")", ",true)"),))
@@ -122,8 +124,10 @@ def test_baked_frames_are_drawn_right_facing_either_way(make, reuse, screens):
 def test_a_picture_with_real_transparency_keeps_its_black(screens):
     colours = np.array([[0, 0, 0], [250, 0, 70]], np.uint8)
     pixels = np.tile(np.array([0, 1], np.uint8), (8, 4))
-    sheet = Sheet(still(IndexedImage(pixels, colours, np.tri(8, dtype=bool))), "mine")
-    setup = replace(first_setup(sheet, playground=True), position=(4, 4))
+    sheet = Sheet(
+        still(IndexedImage(pixels, colours, np.tri(8, dtype=bool))), "mine", is_pico8=True
+    )
+    setup = replace(first_setup(sheet), position=(4, 4))
     (screen,) = screens(live_routine(sheet, setup), [0])
     assert np.array_equal(screen[:8, :8], np.where(np.tri(8), BACKGROUND, pixels * 8))
 

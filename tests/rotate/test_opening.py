@@ -27,7 +27,7 @@ def picture(size, *placed, ground=(0, 0, 0, 0)):
 
 
 def opened(rgba):
-    return first_setup(Sheet(Animation(rgba[np.newaxis]), ""), playground=False)
+    return first_setup(Sheet(Animation(rgba[np.newaxis]), ""))
 
 
 def test_regions_join_at_corners_and_round_bends():
@@ -62,7 +62,7 @@ def test_scattered_sprites_open_on_the_leftmost_of_the_top_row():
 )
 def test_a_plain_grid_is_guessed(size, corners, grid):
     rgba = picture(size, *((FROG, x, y) for x, y in corners))
-    guessed = opened(rgba).grid
+    guessed = opened(rgba).selection.grid
     assert guessed.counts(size) == grid.counts(size)
     assert guessed.cell[0] + guessed.spacing == grid.cell[0] + grid.spacing
 
@@ -92,7 +92,7 @@ def test_the_ground_is_cleared_only_where_the_edge_reaches_it(indexed):
     slots = np.pad(FROG.colours, 2, constant_values=CLEAR)
     on_white = np.where(slots == CLEAR, 7, slots).astype(np.uint8)[np.newaxis]
     sheet = Sheet(Animation(on_white, COLOURS) if indexed else Animation(COLOURS[on_white]), "")
-    clip = sheet.cut(without_ground(sheet, first_setup(sheet, False).selection))
+    clip = sheet.cut(without_ground(sheet, first_setup(sheet).selection))
     assert np.array_equal(rgba_of(clip.frames[0].colours, clip.palette), rgba_of(slots, COLOURS))
 
 
@@ -100,7 +100,7 @@ def test_a_file_that_says_what_its_frames_are_is_never_cut():
     rgba = picture((75, 26), (FROG, 3, 4), (FROG, 31, 9), (FROG, 55, 2))
     assert opened(rgba).size == (25, 26)
     as_aseprite = Sheet(Animation(rgba[np.newaxis], durations=(100,)), "")
-    assert first_setup(as_aseprite, playground=False).size == (75, 26)
+    assert first_setup(as_aseprite).size == (75, 26)
 
 
 def test_a_click_takes_one_sprite_of_a_tightly_packed_sheet():
@@ -121,7 +121,7 @@ def test_a_click_takes_one_sprite_of_a_tightly_packed_sheet():
 
 def test_a_click_takes_the_car_of_a_real_sheet(shared):
     sheet = load_sheet(shared / "cases/sprites/urban_rpg.png")
-    colours = sheet.colours(first_setup(sheet, playground=False).selection)
+    colours = sheet.colours(first_setup(sheet).selection)
     assert Drawings(colours).at(280, 285) == (272, 275, 288, 296)
 
 

@@ -31,6 +31,7 @@ from workbench.rotate.rig.reaching import limbs_above, reach
 from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Keyframe, Motion, Track
 from workbench.rotate.setup_files import encode_setup, read_setup
+from workbench.rotate.sheet import load_sheet
 from workbench.rotate.sprite import CLEAR
 
 GLASS = 0, 255, 0, 128
@@ -79,7 +80,7 @@ def test_saving_the_art_again_keeps_the_rig(tmp_path):
     path = tmp_path / "robot.ase"
     setup = posed(layered(path, ROBOT)[1], mount_angle=30)
     setup = replace(setup, rig=editing.without_part(setup.rig, "flag"))
-    (tmp_path / "robot.rotation").write_bytes(encode_setup(setup, path, tmp_path))
+    (tmp_path / "robot.rotation").write_bytes(encode_setup(setup, load_sheet(path), tmp_path))
     assert read_setup(tmp_path / "robot.rotation")[1] == setup
     layered(path, [*ROBOT, ("hat", (0, 9, 2, RED))])
     rig = read_setup(tmp_path / "robot.rotation")[1].rig
@@ -187,7 +188,7 @@ def test_flip_order_limits_and_staying_upright():
 def test_two_parts_bend_to_put_a_hand_on_its_goal(goal):
     sheet, setup = sample(FIGHTER, motions=())
     puppet = puppet_of(sheet, setup)
-    postures = puppet.postures(None, 0)
+    postures = puppet.postures(0)
     placed = plan(puppet, setup.pose, postures)
     angles = reach(placed, postures, limbs_above(setup.rig, "forearm"), placed["sword"].at, goal)
     bent = postures | {name: postures[name]._replace(angle=each) for name, each in angles.items()}

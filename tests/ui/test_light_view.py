@@ -76,7 +76,7 @@ def test_the_lamp_and_the_ramps_can_be_corrected_and_undone(window, tmp_path):
             panel.show(name)
             driver.frames(3)
         driver.until(lambda: lab.ready_bake)
-        assert len(lab.ready_bake.packing.stored) > lab.setup.directions // 4
+        assert len(lab.reel_of(lab.ready_bake).packing.stored) > lab.setup.directions // 4
 
     window(script, panel="rotation", size=SIZE)
 

@@ -152,12 +152,14 @@ def test_comparing_methods_and_their_artefacts(window, monkeypatch):
         click(driver, "Artefacts")
         driver.until(
             lambda: (
-                lab.survey.value and not lab.survey.stale and not panel.artefacts.pivot_costs.stale
+                panel.artefacts.survey.value
+                and not panel.artefacts.survey.stale
+                and not panel.artefacts.pivot_costs.stale
             )
         )
         click(driver, "view/###Worst angle")
         worst = sum(mask.sum() for mask in lab.artefacts.values())
-        assert worst == lab.survey.value.total.max() > 0
+        assert worst == panel.artefacts.survey.value.total.max() > 0
         driver.ctx.mouse_move_to_pos(ImVec2(600, 620))
         driver.ctx.mouse_click(0)
         assert 0.5 < lab.setup.angle < 0.75
@@ -247,7 +249,7 @@ def test_a_newcomer_goes_from_their_cart_to_a_turning_ship(window, tmp_path):
     def script(driver):
         click(driver, "###Open…")
         driver.choose_file(cart)
-        lab, picker = (panel := driver.panel("rotation")).lab, panel.large_picker
+        lab, picker = (panel := driver.panel("rotation")).lab, panel.toolbar.picker
         lab.take(((72, 72),), (8, 8))
         click(driver, "###Sheet")
         view = picker.canvas.last_view

@@ -21,12 +21,10 @@ from workbench.formats.cart import CART_SUFFIXES
 from workbench.formats.outputs import listed
 from workbench.formats.sheets import suffix_of
 from workbench.rotate import exports
-from workbench.rotate.earlier import earlier_files, earlier_pages
 from workbench.rotate.flaws import Flaws, judge
 from workbench.rotate.methods import METHODS, SPR_R
 from workbench.rotate.pico8.cart_write import Choices, Way
 from workbench.rotate.pico8.lua import check_demo_may_replace, is_demo
-from workbench.rotate.reel import part_reels
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Setup
 
@@ -212,19 +210,17 @@ def rotate(
         raise WorkbenchError(
             "--compare judges one sprite, with no parts, drawings, slices, light or shadow"
         )
-    if output and parts:
-        _save_parts(request, sprite, output, force)
-    elif output and into_cart:
+    if output and into_cart and not parts:
         is_live = method and setup.method.function and setup.rig.is_plain and not directions
         way = Way.LIVE if is_live else Way.PACKED
         way = Way.ON_SHEET if on_sheet or any_blank or at else way
         write_into_cart(sprite, output, name, Choices(way, any_blank, parse_tile(at)))
-    elif output and suffix_of(output) in (".lua", ".p8"):
+    elif output and suffix_of(output) in (".lua", ".p8") and not parts:
         live = setup if method or setup.method.function else replace(setup, method=SPR_R)
         save_lua(sprite._replace(setup=live), request.bakes, output, force)
     elif output:
         _save_pictures(request, sprite, output, force)
-    if compare and setup.playground:
+    if compare and sheet.is_pico8:
         print_costs(sheet, setup)
     elif compare:
         _print_flaws(puppet.clip, setup, COMPARED_ANGLES if angle is None else [setup.angle])
@@ -238,25 +234,10 @@ def parse_scale(text: str) -> float:
 
 
 def _save_pictures(request: TurnRequest, sprite: Opened, output: Path, force: bool) -> None:
-    options, directions = request.options, sprite.setup.directions if request.bakes else 1
-    paths = exports.output_paths(output, options, directions, len(sprite.puppet.moments))
-    outputs = common.plan_outputs(paths, sprite.reads, force)
+    job = request.job(sprite, output)
+    outputs = common.plan_outputs(job.paths(), sprite.reads, force)
     with progress_bar("Turning") as report:
-        reel = request.reel(sprite, report)
-    with progress_bar("Writing") as report:
-        files, summary = exports.export(reel, output, options, say, report)
-    outputs.superseding(earlier_files(output, options, files, say))
-    common.write_outputs(outputs, files)
-    typer.echo(f"{listed(list(files))}: {summary}")
-
-
-def _save_parts(request: TurnRequest, sprite: Opened, output: Path, force: bool) -> None:
-    exports.check_takes_parts(output, request.options)
-    with progress_bar("Turning") as report:
-        reels = part_reels(sprite.puppet, sprite.setup, request.bakes, report)
-    files, summary = exports.export_parts(reels, output, request.options, say)
-    outputs = common.plan_outputs(files, sprite.reads, force)
-    outputs.superseding(earlier_pages(output))
+        files, summary = job.files(outputs, say, report)
     common.write_outputs(outputs, files)
     typer.echo(f"{listed(list(files))}: {summary}")
 

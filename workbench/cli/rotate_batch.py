@@ -90,7 +90,7 @@ def _check_output(output: Path, kind: str, request: TurnRequest) -> None:
         if output.exists() and not output.is_dir():
             raise WorkbenchError(f"{output}: expected a folder, found a file")
         exports.output_paths(output / f"NAME{kind}", options, 1, 1)
-    elif suffix_of(output) not in exports.SHEET_SUFFIXES or options.separate or options.animated:
+    elif not options.is_sheet(output):
         raise WorkbenchError(
             f"{output}: several sprites go into a folder, or into one atlas whose name ends in "
             f"{', '.join(exports.SHEET_SUFFIXES)}, without --separate or --animate"
@@ -142,7 +142,7 @@ def _turn(request: TurnRequest, is_atlas: bool, task: Task) -> Done:
     options = replace(request.options, name=task.name)
     sprite = request.open(task.source, notes.append)
     with about(task.source):
-        reel = request.reel(sprite)
+        reel = request.job(sprite, task.output).reel()
         if not is_atlas:
             files = exports.export(reel, task.output, options, notes.append).files
             return Done(files, None, sprite.reads, notes)

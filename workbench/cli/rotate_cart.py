@@ -10,7 +10,6 @@ from workbench.cli.rotate_request import Opened
 from workbench.errors import WorkbenchError
 from workbench.formats.sheets import suffix_of
 from workbench.p8lua.limits import LIMITS, UNITS
-from workbench.rotate.bake import bake
 from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
 from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
@@ -18,6 +17,7 @@ from workbench.rotate.pico8.live_lua import live_routine
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.pico8.placing import DoubtfulRoom
 from workbench.rotate.pico8.tiles import SHEET_TILES
+from workbench.rotate.reel import turn_reel
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 from workbench.runner.trials import printouts, rehearsals
@@ -36,7 +36,8 @@ def save_lua(sprite: Opened, baking: bool, output: Path, force: bool) -> None:
     _, sheet, setup, puppet = sprite
     is_cart = suffix_of(output) == ".p8"
     outputs = common.plan_outputs([output], sprite.reads, force, [output] * is_cart)
-    routine = packed_routine(bake(puppet, setup), sheet) if baking else live_routine(sheet, setup)
+    reel = turn_reel(puppet, setup, True) if baking else None
+    routine = packed_routine(reel, sheet, setup) if reel else live_routine(sheet, setup)
     data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
     common.write_outputs(outputs, {output: data})
     typer.echo(f"{output}: {routine.size.tokens} tokens")
@@ -46,22 +47,22 @@ def save_lua(sprite: Opened, baking: bool, output: Path, force: bool) -> None:
 
 def write_into_cart(sprite: Opened, output: Path, name: str, choices: Choices) -> None:
     _, sheet, setup, puppet = sprite
-    target, baked = Target(output, sheet, setup, name), None
+    target, reel = Target(output, sheet, setup, name), None
     what = setup.method.function
     if choices.way is not Way.LIVE:
         with progress_bar("Turning") as report:
-            baked = bake(puppet, setup, report)
+            reel = turn_reel(puppet, setup, True, report)
         what = f"{setup.directions} directions"
     try:
         with rehearsals({}) as rehearse:
-            change = target.plan(choices, baked, rehearse)
+            change = target.plan(choices, reel, rehearse)
     except DoubtfulRoom as error:
         raise WorkbenchError(f"{error}. To take them all the same, add --any-blank") from error
     if change.after == change.before:
         typer.echo(f"{output}: up to date")
         return
     with printouts() as run:
-        share = measure(run, change.addition.standing_alone(change.name, (64, 64)))
+        share = measure(run, change.routine)
     backup, tiles = change.commit(), change.addition.tiles
     where = f"in {tiles} tiles" if tiles else choices.way.lower()
     replacing = f", in place of the earlier {change.name}" * change.replaces

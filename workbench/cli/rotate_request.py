@@ -9,11 +9,10 @@ from workbench.cli.rotate_rig import RigPicks
 from workbench.cli.rotate_selection import Picks, open_selection
 from workbench.cli.rotate_stack import StackPicks
 from workbench.errors import about
-from workbench.progress import Report, unreported
-from workbench.rotate.exports import ExportOptions, Note, check_before_turning
+from workbench.rotate.export_job import ExportJob
+from workbench.rotate.exports import ExportOptions, Note
 from workbench.rotate.light.study import NO_LIGHT
 from workbench.rotate.methods import method_named
-from workbench.rotate.reel import Reel, turn_reel
 from workbench.rotate.rig.puppet import Puppet, puppet_of
 from workbench.rotate.selection import Selection
 from workbench.rotate.setups import Setup
@@ -69,6 +68,6 @@ class TurnRequest:
             note(f"{source}: {NO_LIGHT}")
         return Opened(source, sheet, setup, puppet)
 
-    def reel(self, sprite: Opened, report: Report = unreported) -> Reel:
-        check_before_turning(sprite.puppet, sprite.setup, self.bakes, self.options)
-        return turn_reel(sprite.puppet, sprite.setup, self.bakes, report)
+    def job(self, sprite: Opened, output: Path) -> ExportJob:
+        asked = output, self.options, self.bakes, self.rig.parts
+        return ExportJob(sprite.puppet, sprite.setup, *asked)

@@ -71,7 +71,8 @@ def open_selection(
         sheet, setup = setup_files.read_setup(source)
     else:
         sheet = load_sheet(source)
-        setup = whole_setup(sheet, playground=picks.in_tiles or sheet.rom is not None)
+        sheet = replace(sheet, is_pico8=True) if picks.in_tiles else sheet
+        setup = whole_setup(sheet)
         setup = setup if sheet.rom else setup.using(setup.bake_method)
     with about(source):
         if picks.transparent is not None:
@@ -84,7 +85,7 @@ def open_selection(
             _in_tiles(setup, picks, saved) if picks.in_tiles else _in_pixels(sheet, setup, picks)
         )
         picked = _with_frames(sheet, picked, picks)
-        if picks.cell is None and (picks.rect or not (saved or picked.playground)):
+        if picks.cell is None and (picks.rect or not (saved or sheet.is_pico8)):
             picked = replace(picked, pivot=sheet.pivot_of(picked.selection) or picked.pivot)
     return sheet, picked
 
@@ -93,15 +94,14 @@ def _narrowed(sheet: Sheet, whole: Setup, picks: Picks) -> Setup:
     """Take the first sprite of a cart, or of a grid whose cells `--frames` is to count."""
     if picks.in_pixels or picks.tile is not None:
         return whole
-    if whole.playground:
-        first = first_setup(sheet, True, whole.selection.transparent)
-        return replace(
-            whole.selecting(corners=first.selection.corners, size=first.size), pivot=first.pivot
-        )
+    if sheet.is_pico8:
+        first = first_setup(sheet, whole.selection.transparent)
+        narrowed = whole.selecting(corners=first.selection.corners, size=first.size)
+        return replace(narrowed, pivot=first.pivot)
     if picks.stack and picks.frames:
-        return replace(whole, grid=guess_cells(sheet.colours(whole.selection)))
+        return whole.selecting(grid=guess_cells(sheet.colours(whole.selection)))
     cell = _as_sheet(sheet, whole) if picks.frames else None
-    return replace(whole, grid=cell.grid) if cell else whole
+    return whole.selecting(grid=cell.selection.grid) if cell else whole
 
 
 def _as_sheet(sheet: Sheet, whole: Setup) -> Setup | None:
@@ -117,11 +117,11 @@ def _remarks(sheet: Sheet, setup: Setup, picks: Picks) -> Iterator[str]:
         yield f"{sheet.colour_text(key)} is taken as transparent; --transparent -1 keeps it"
     elif picks.transparent is None and key == CLEAR and (ground := flat_ground(sheet)) != CLEAR:
         yield f"its background, {sheet.colour_text(ground)}, is kept; --transparent edge clears it"
-    takes_part = setup.playground or picks.in_pixels or picks.frames or picks.stack
+    takes_part = sheet.is_pico8 or picks.in_pixels or picks.frames or picks.stack
     if not takes_part and (first := _as_sheet(sheet, setup)):
-        (x, y), (width, height), grid = first.selection.corners[0], first.size, first.grid
+        (x, y), (width, height) = first.selection.corners[0], first.size
         how = f"--rect {x},{y},{width},{height} takes its first sprite"
-        if grid:
+        if grid := first.selection.grid:
             gaps = f" --margin {grid.margin}" * bool(grid.margin)
             gaps += f" --spacing {grid.spacing}" * bool(grid.spacing)
             how = f"--cell {width}x{height}{gaps} takes its cells as frames, and {how}"
@@ -152,7 +152,7 @@ def _in_tiles(setup: Setup, picks: Picks, saved: bool) -> Setup:
     if picks.span is not None:
         w, h = parse_numbers("--span", picks.span, "2,1.5")
         selection = replace(selection, size=span_size((w, h)))
-    pivot = setup.pivot if saved else middle_of(selection.size, playground=True)
+    pivot = setup.pivot if saved else middle_of(selection.size, on_corner=True)
     return replace(setup, selection=selection, pivot=pivot)
 
 
@@ -161,10 +161,10 @@ def _in_pixels(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
         return setup
     if picks.tag is None:
         setup = setup.selecting(described=False)
-    x, y, (width, height) = 0, 0, sheet.pages(setup.selection.described).size
+    x, y, (width, height) = 0, 0, sheet.page_size(setup.selection)
     if picks.rect is not None:
         x, y, width, height = parse_whole_numbers("--rect", picks.rect, "8,0,24,16")
-    setup = replace(setup.selecting(corners=((x, y),), size=(width, height)), grid=None)
+    setup = setup.selecting(sheet.is_pico8, corners=((x, y),), size=(width, height), grid=None)
     if picks.cell is None:
         return setup
     grid = Grid(parse_size(picks.cell), picks.margin, picks.spacing)
@@ -188,7 +188,7 @@ def _cells(
         raise WorkbenchError(f"there is no cell {max(numbers)}: they are 0 to {count - 1}")
     corners = (grid.corner(number, size) for number in numbers[: MOST_FRAMES + 1])
     moved = tuple((x + across, y + down) for across, down in corners)
-    return replace(setup.selecting(corners=moved, size=grid.cell), grid=grid)
+    return setup.selecting(sheet.is_pico8, corners=moved, size=grid.cell, grid=grid)
 
 
 def _with_frames(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
@@ -199,9 +199,9 @@ def _with_frames(sheet: Sheet, setup: Setup, picks: Picks) -> Setup:
     if picks.frames is None or picks.cell is not None:
         return setup
     pages = sheet.pages(setup.selection.described)
-    if len(pages.frames) == 1 and setup.grid:
-        return _cells(sheet, setup, setup.grid, (0, 0, *pages.size), picks.frames)
-    if len(pages.frames) == 1 and setup.playground:
+    if len(pages.frames) == 1 and (grid := setup.selection.grid):
+        return _cells(sheet, setup, grid, (0, 0, *pages.size), picks.frames)
+    if len(pages.frames) == 1 and sheet.is_pico8:
         # As `spr` does with a sprite's number, count on from the selection, a sprite at a time.
         (x, y), (width, height) = setup.selection.corners[0], setup.size
         grid = Grid((-(-width // TILE) * TILE, -(-height // TILE) * TILE))

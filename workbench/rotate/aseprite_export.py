@@ -14,7 +14,7 @@ from workbench.rotate.sprite import CLEAR, Patch
 
 def aseprite_of(strip: FrameStrip) -> bytes:
     reel, tags = strip.reel, strip.animations
-    if len(reel.durations) == 1:
+    if reel.frame_count == 1:
         # A tag for each direction would only crowd the timeline.
         tags = {name: frames for name, frames in tags.items() if len(frames) > 1}
     layers = {strip.name: [_drawn(strip, each) for each in strip.frames]}

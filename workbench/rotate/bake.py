@@ -1,6 +1,5 @@
-"""Bakes a sprite's directions, and finds the few from which the rest can be made."""
+"""Bakes a sprite's directions: turns those that are not copies, and adds the retouches."""
 
-import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from workbench.pixels.animation import AlphaPalette, packed, unpacked
 from workbench.pixels.quantize import nearest_slots
 from workbench.progress import Report, part_of, unreported
 from workbench.rotate.methods import Method
+from workbench.rotate.packing import Recipe
 from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.rig.render import Rendered, Renderer
 from workbench.rotate.selection import Clip
@@ -32,16 +32,8 @@ from workbench.rotate.sprite import (
     packed_colour,
 )
 
-# Of all the directions of all the frames, each in a square that holds it at any angle.
+# Counts every frame in every direction, each as a square that holds it at any angle.
 MOST_BAKED_PIXELS = 150_000_000
-STAND_INS = {
-    "turns": sorted(QUARTERS + MIRRORS, key=lambda each: each.swap),
-    "flips": [each for each in QUARTERS + MIRRORS if not each.swap],
-    "none": [],
-}
-
-# The number of a direction, and what to do to its frames.
-Recipe = tuple[int, Symmetry]
 # A direction that was really turned, a frame of it, and a pixel of that.
 Spot = tuple[int, int, int, int]
 
@@ -74,26 +66,12 @@ class Bake:
         """The setup's own sprite."""
         return self.turned.puppet.clip
 
-    @property
-    def frame_count(self) -> int:
-        return len(self.pictures[0])
-
     @cached_property
     def bounds(self) -> Bounds:
         return enclosing(frame.bounds for frames in self.pictures for frame in frames)
 
-    @cached_property
-    def packing(self) -> "Packing":
-        return pack_directions(self.pictures, self.setup.reuse)
-
     def direction_at(self, angle: float) -> int:
         return nearest(angle * len(self.pictures)) % len(self.pictures)
-
-    def thinned(self, step: int, frames: int) -> "Bake":
-        """Return every `step`th direction of the first few frames, to see what they would take."""
-        pictures = [each[:frames] for each in self.pictures[::step]]
-        setup = replace(self.setup, directions=len(pictures))
-        return replace(self, setup=setup, pictures=pictures)
 
     def painted(
         self, direction: int, frame: int, pixels: Iterable[tuple[int, int]], colour: int | None
@@ -115,13 +93,6 @@ class Bake:
                     Retouch(key, angle, round(middle[0], 2), round(middle[1], 2), paint)
                 )
         return tuple(retouches)
-
-
-@dataclass(frozen=True)
-class Packing:
-    # The directions to store, and how each direction is made from one of that list.
-    stored: list[int]
-    recipes: list[Recipe]
 
 
 def _angles(setup: Setup) -> list[Fraction]:
@@ -152,13 +123,6 @@ def _spots(setup: Setup, turned: Turned) -> Iterator[Spot | None]:
             yield (recipe[0], keys.index(retouch.frame), x, y) if in_reach else None
         else:
             yield None
-
-
-def _fingerprint(patches: Iterable[Patch]) -> bytes:
-    digest = hashlib.sha256()
-    for patch in patches:
-        digest.update(repr(patch.bounds).encode() + patch.cells.tobytes())
-    return digest.digest()
 
 
 def _own_symmetries(clip: Clip, pose: Pose) -> list[Symmetry]:
@@ -204,7 +168,7 @@ def _origins(puppet: Puppet, setup: Setup) -> list[Recipe]:
 
 def _turned(puppet: Puppet, method: Method, poses: Mapping[int, Pose], report: Report) -> Turned:
     renderer, count = Renderer(puppet.art, method), len(puppet.moments)
-    postures = [puppet.postures(*each) for each in puppet.moments]
+    postures = list(map(puppet.postures, range(count)))
     frames = {
         direction: [
             renderer.render(
@@ -289,22 +253,3 @@ def retouched(turned: Turned, setup: Setup) -> Bake:
 
 def bake(puppet: Puppet, setup: Setup, report: Report = unreported) -> Bake:
     return retouched(turn_directions(puppet, setup, report), setup)
-
-
-def pack_directions(pictures: Sequence[Sequence[Patch]], reuse: str) -> Packing:
-    """Choose the fewest directions to store.
-
-    The pictures themselves are compared, so that the choice is right whatever was retouched.
-    """
-    stored: list[int] = []
-    recipes: list[Recipe] = []
-    known: dict[bytes, Recipe] = {}
-    for direction, frames in enumerate(pictures):
-        recipe = known.get(_fingerprint(frames)) if known else None
-        if recipe is None:
-            recipe = len(stored), Symmetry()
-            for symmetry in STAND_INS[reuse]:
-                known.setdefault(_fingerprint(map(symmetry.apply, frames)), (len(stored), symmetry))
-            stored.append(direction)
-        recipes.append(recipe)
-    return Packing(stored, recipes)

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,8 +24,6 @@ from workbench.progress import Report, unreported
 from workbench.rotate.aseprite_export import aseprite_of
 from workbench.rotate.bake import MOST_BAKED_PIXELS
 from workbench.rotate.reel import MILLISECONDS_PER_TURN, FrameStrip, Reel
-from workbench.rotate.rig.puppet import Puppet
-from workbench.rotate.setups import Setup
 from workbench.rotate.sheet_making import PlannedSheet, Spacing, pages, sprite_keys
 from workbench.rotate.sprite import Patch, nearest
 
@@ -36,9 +33,6 @@ SUFFIXES = (*SHEET_SUFFIXES, *LOOP_SUFFIXES, *ASEPRITE_SUFFIXES)
 LARGEST_ZOOM, MOST_PADDING = 16, 64
 # The side of the largest texture that nearly every phone takes.
 ATLAS_SIDE = 4096
-# With every flip and quarter turn reused, one direction in this many is still stored.
-MOST_STAND_INS = 8
-
 Note = Callable[[str], object]
 
 
@@ -52,7 +46,7 @@ class ExportOptions:
     separate: bool = False
     # Whether a .png is a loop, as a .gif and an .apng always are.
     animated: bool = False
-    # As in a Spacing. None takes what suits the export.
+    # These three make a Spacing. None takes what suits the export.
     trimmed: bool | None = None
     padding: int | None = None
     largest: int | None = None
@@ -70,6 +64,9 @@ class ExportOptions:
     def loops(self, path: Path) -> bool:
         return not self.separate and (self.animated or suffix_of(path) in LOOP_SUFFIXES)
 
+    def is_sheet(self, path: Path) -> bool:
+        return suffix_of(path) in SHEET_SUFFIXES and not (self.separate or self.animated)
+
     def spacing(self, path: Path, is_atlas: bool = False) -> Spacing:
         """One sprite's sheet is a plain grid, which any engine can cut up without the JSON."""
         trimmed = is_atlas or suffix_of(path) == GODOT if self.trimmed is None else self.trimmed
@@ -80,7 +77,7 @@ class ExportOptions:
         strip = FrameStrip(
             reel, self.name or path.stem, self.zoom, self.packed and not self.loops(path)
         )
-        _check_pixels(len(strip.frames), strip.size)
+        check_pixels(len(strip.frames), strip.size)
         return strip
 
 
@@ -127,20 +124,7 @@ def page_path(path: Path, page: int) -> Path:
     return path.with_stem(f"{path.stem}_{page + 1}") if page else path
 
 
-def check_before_turning(
-    puppet: Puppet, setup: Setup, every_direction: bool, options: ExportOptions
-) -> None:
-    """Refuse an export that is sure to be too large, which would otherwise show only at the end."""
-    clip, count = puppet.clip, setup.directions if every_direction else 1
-    angles = [Fraction(each, count) for each in range(count)] if every_direction else [setup.angle]
-    boxes = np.array([clip.least_box(replace(setup, angle=float(each)).pose) for each in angles])
-    if options.packed:
-        boxes, count = boxes[:1], math.ceil(count / MOST_STAND_INS)
-    sides = (boxes[:, 2:].max(axis=0) - boxes[:, :2].min(axis=0)).clip(0).astype(int) * options.zoom
-    _check_pixels(count * len(puppet.moments), (int(sides[0]), int(sides[1])))
-
-
-def _check_pixels(count: int, size: Point) -> None:
+def check_pixels(count: int, size: Point) -> None:
     if count * size[0] * size[1] > MOST_BAKED_PIXELS:
         raise WorkbenchError(
             f"{count} frames of about {size[0]}x{size[1]} are over the limit of "
@@ -152,7 +136,7 @@ def export(
     reel: Reel, path: Path, options: ExportOptions, note: Note, report: Report = unreported
 ) -> Exported:
     """Return what to write. `note` hears of anything that the format could not hold."""
-    count, strip = len(reel.durations), options.strip(reel, path)
+    count, strip = reel.frame_count, options.strip(reel, path)
     paths = output_paths(path, options, len(reel.pictures), count)
     if options.loops(path):
         data, count = _loop(strip, path, note, report)
@@ -186,31 +170,6 @@ def export_atlas(
     return Exported(files, f"{len(strips)} sprite{'s' * (len(strips) > 1)} on {', '.join(sizes)}")
 
 
-def export_parts(
-    reels: Mapping[str, Reel], path: Path, options: ExportOptions, note: Note
-) -> Exported:
-    """Put each part of a rig on one atlas."""
-    return export_atlas(part_strips(reels, path, options), path, options.spacing(path, True), note)
-
-
-def part_strips(reels: Mapping[str, Reel], path: Path, options: ExportOptions) -> list[FrameStrip]:
-    """Name each part NAME_PART, and refuse one that fits on no sheet."""
-    name = options.name or path.stem
-    strips = [
-        replace(options, name=f"{name}_{part}").strip(each, path) for part, each in reels.items()
-    ]
-    for strip in strips:
-        fitted_sheet(strip, options.spacing(path, is_atlas=True))
-    return strips
-
-
-def check_takes_parts(path: Path, options: ExportOptions) -> None:
-    if suffix_of(path) not in SHEET_SUFFIXES or options.separate or options.animated:
-        raise WorkbenchError(
-            f"{path}: parts alone go on one sheet, whose name ends in {', '.join(SHEET_SUFFIXES)}"
-        )
-
-
 def _with_palettes(files: dict[Path, bytes]) -> dict[Path, bytes]:
     """Replace any palette that an older picture left beside a RIF."""
     return files | {
@@ -227,7 +186,7 @@ def fitted_sheet(strip: FrameStrip, spacing: Spacing) -> PlannedSheet:
             f"{len(strip.frames)} frames of {strip.size[0]}x{strip.size[1]} do not fit on a sheet "
             f"of {spacing.largest}x{spacing.largest}: raise the largest size, or {advice}"
         )
-    _check_pixels(1, sheet.layout.size)
+    check_pixels(1, sheet.layout.size)
     return sheet
 
 
@@ -244,7 +203,7 @@ def _sheet_files(
 def _numbered(
     strip: FrameStrip, paths: Sequence[Path], note: Note, report: Report
 ) -> Iterator[tuple[Path, bytes]]:
-    count, palette, listed = len(strip.reel.durations), strip.reel.file_palette, list[AtlasFrame]()
+    count, palette, listed = strip.reel.frame_count, strip.reel.file_palette, list[AtlasFrame]()
     names = [paths[each * count + n] for each in strip.packing.stored for n in range(count)]
     for name, frame, duration in zip(names, strip.frames, strip.durations, strict=True):
         report(len(listed), len(names))
@@ -277,7 +236,7 @@ def _encoded(still: Animation, path: Path, note: Note, seconds: Sequence[float] 
 def _loop(strip: FrameStrip, path: Path, note: Note, report: Report) -> tuple[bytes, int]:
     """Return a GIF or an APNG, and how many frames it has."""
     steps, palette = _loop_steps(strip.reel), strip.reel.file_palette
-    _check_pixels(len(steps), strip.size)
+    check_pixels(len(steps), strip.size)
     timed = [
         Animation(strip.pixels(frame, False)[np.newaxis], palette, (duration,))
         for frame, duration in steps

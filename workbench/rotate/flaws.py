@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions, region_boxes
 from workbench.progress import Report, unreported
-from workbench.rotate.neighbours import Mask, middles
+from workbench.rotate.neighbours import Mask, beside, middles, rim
 from workbench.rotate.redraw.first_use import wait_for_kernels
 from workbench.rotate.redraw.placement import Placement
 from workbench.rotate.shearing import MIRRORS, QUARTERS
@@ -87,12 +87,12 @@ def judge(sprite: Sprite, pose: Pose, sources: Patch, report: Report = unreporte
     shapes, count = label_regions(sprite.colours, CLEAR)
     shown = np.append(shapes, 0)[sources.cells]
     lost = region_boxes(shapes, count)[np.bincount(shown.ravel(), minlength=count + 1)[1:] == 0]
-    strange = np.isin(turned, sprite.colours[_rim(sprite.colours)], invert=True)
+    strange = np.isin(turned, sprite.colours[rim(sprite.colours != CLEAR)], invert=True)
     degrees_off = _degrees_off(sprite, sources, place)
     # At the wrong angle, the edges are not where they would be looked for.
     edges = figures.straights.edges[: 0 if degrees_off else None]
     found = Flaws(
-        gaps=_pixels(middles(_rim(turned) & strange)),
+        gaps=_pixels(middles(rim(turned != CLEAR) & strange)),
         bumps=_pixels(_extra_bumps(place(middles(_bumps(sprite.colours))), _bumps(turned))),
         breaks=_extra_pieces(turned, shown),
         lost=_pixels(place((lost[:, :2] + lost[:, 2:]) / 2)),
@@ -108,19 +108,9 @@ def _pixels(points: Points) -> Boxes:
     return np.hstack([corners, corners + 1])
 
 
-def _solid_sides(colours: Colours) -> NDArray[np.int8]:
-    """Return how many of the four pixels beside each are drawn."""
-    solid = np.pad(colours != CLEAR, 1).astype(np.int8)
-    return solid[:-2, 1:-1] + solid[2:, 1:-1] + solid[1:-1, :-2] + solid[1:-1, 2:]
-
-
-def _rim(colours: Colours) -> Mask:
-    return np.asarray((colours != CLEAR) & (_solid_sides(colours) < 4))
-
-
 def _bumps(colours: Colours) -> Mask:
-    sides = _solid_sides(colours)
-    return np.where(colours != CLEAR, sides <= 1, sides >= 3)
+    sides = beside(colours != CLEAR).sum(axis=0)
+    return np.asarray(np.where(colours != CLEAR, sides <= 1, sides >= 3))
 
 
 def _extra_bumps(drawn: Points, bumps: Mask) -> Points:

@@ -1,6 +1,7 @@
 """Looks from each cell of a grid at the cells round it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,33 @@ Mask = NDArray[np.bool_]
 # Each is an x and a y.
 Steps = Iterable[Sequence[int]]
 
-SIDES = (0, 1), (1, 0), (0, -1), (-1, 0)
+# Right, left, down and up. Code that takes slopes relies on their being opposite pairs.
+SIDES = (1, 0), (-1, 0), (0, 1), (0, -1)
 CORNERS = (1, 1), (1, -1), (-1, 1), (-1, -1)
+AROUND = SIDES + CORNERS
+
+
+def shifted(
+    grid: NDArray[Any], beyond: float, reach: int = 1
+) -> Callable[[int, int], NDArray[Any]]:
+    """Return a function from a step of up to `reach` to each cell's neighbour there.
+
+    The grid's last two axes are y and x. `beyond` lies outside it.
+    """
+    *layers, height, width = grid.shape
+    padded = np.full((*layers, height + 2 * reach, width + 2 * reach), beyond, grid.dtype)
+    padded[..., reach:-reach, reach:-reach] = grid
+    return lambda x, y: padded[..., reach + y : reach + y + height, reach + x : reach + x + width]
 
 
 def beside(grid: NDArray[Any], steps: Steps = SIDES, beyond: float = 0) -> NDArray[Any]:
-    """Return each cell's neighbours, indexed `[step, y, x]`. `beyond` lies outside the grid."""
-    height, width = grid.shape
-    padded = np.full((height + 2, width + 2), beyond, grid.dtype)
-    padded[1:-1, 1:-1] = grid
-    return np.array([padded[1 + y :, 1 + x :][:height, :width] for x, y in steps])
+    """Return each cell's neighbours, indexed `[step, y, x]`."""
+    return np.array([*starmap(shifted(grid, beyond), steps)])
+
+
+def rim(mask: Mask) -> Mask:
+    """Return the True cells that have a False one, or the grid's edge, at a side."""
+    return np.asarray(mask & ~beside(mask).all(axis=0))
 
 
 def touching(mask: Mask, steps: Steps = SIDES) -> Mask:

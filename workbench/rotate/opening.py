@@ -21,22 +21,20 @@ from workbench.rotate.sprite import CLEAR, colour_name
 NEVER_A_SHEET = 32
 
 
-def whole_setup(
-    sheet: Sheet, playground: bool = False, transparent: int | str | None = None
-) -> Setup:
+def whole_setup(sheet: Sheet, transparent: int | str | None = None) -> Setup:
     """Select everything. Without a transparent colour, take the usual one."""
-    described = sheet.described is not None and not playground
+    described = sheet.described is not None and not sheet.is_pico8
     size = sheet.pages(described).size
-    key = usual_transparent(sheet, playground) if transparent is None else transparent
+    key = _usual_transparent(sheet) if transparent is None else transparent
     whole = Selection(((0, 0),), size, key, described=described)
-    method, pivot = SPR_R if playground else REDRAW, sheet.pivot_of(whole) or middle_of(size)
-    return Setup(whole, pivot, method=method, playground=playground)
+    pivot = sheet.pivot_of(whole) or middle_of(size)
+    return Setup(whole, pivot, method=SPR_R if sheet.is_pico8 else REDRAW)
 
 
-def first_setup(sheet: Sheet, playground: bool, transparent: int | str | None = None) -> Setup:
+def first_setup(sheet: Sheet, transparent: int | str | None = None) -> Setup:
     """Select the whole picture if it holds one sprite, and otherwise its first sprite."""
-    setup = whole_setup(sheet, playground, transparent)
-    if playground:
+    setup = whole_setup(sheet, transparent)
+    if sheet.is_pico8:
         colours = sheet.colours(setup.selection)
         corner, size = first_drawing(colours, skip_first=sheet.rom is not None)
         return replace(setup.selecting(corners=(corner,), size=size), pivot=middle_of(size, True))
@@ -54,28 +52,28 @@ def first_sprite(sheet: Sheet, whole: Setup) -> Setup | None:
         return None
     colours = sheet.colours(selection)
     if grid := guess_grid(colours):
-        cell = drawn_cells(sheet, selection, grid)[:1]
-        return replace(whole.selecting(corners=cell, size=grid.cell), grid=grid)
+        cell = _drawn_cells(sheet, selection, grid)[:1]
+        return whole.selecting(corners=cell, size=grid.cell, grid=grid)
     if box := Drawings(colours).first():
         return whole.selecting(corners=(box[:2],), size=(box[2] - box[0], box[3] - box[1]))
     return None
 
 
-def drawn_cells(sheet: Sheet, selection: Selection, grid: Grid) -> tuple[Point, ...]:
+def _drawn_cells(sheet: Sheet, selection: Selection, grid: Grid) -> tuple[Point, ...]:
     """Return the corner of each cell that is not empty."""
-    size = sheet.pages(selection.described).size
+    size = sheet.page_size(selection)
     numbers = np.flatnonzero(grid.totals(sheet.colours(selection) != 0))
     return tuple(grid.corner(number, size) for number in numbers.tolist())
 
 
-def usual_transparent(sheet: Sheet, playground: bool) -> int | str:
+def _usual_transparent(sheet: Sheet) -> int | str:
     """Return `Selection.transparent`: none, unless a convention gives one.
 
-    That is magenta round the drawings, or in the playground, PICO-8's black or a cart's own choice.
+    That is magenta round the drawings, or on a PICO-8 sheet, black or a cart's own choice.
     """
     if sheet.rom is not None:
         return blank_colour(sheet.animation.frames[0])
-    return _opaque_colour(sheet, _magenta_or_black if playground else magenta_of)
+    return _opaque_colour(sheet, _magenta_or_black if sheet.is_pico8 else magenta_of)
 
 
 def flat_ground(sheet: Sheet) -> int | str:

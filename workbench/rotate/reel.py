@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
-from workbench.progress import Report, part_of, unreported
-from workbench.rotate.bake import Bake, Packing, Turned, bake, pack_directions, turn_to
+from workbench.progress import Report, unreported
+from workbench.rotate.bake import Bake, Turned, bake, turn_to
+from workbench.rotate.packing import Packing, pack_directions
 from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.rig.render import Rendered
 from workbench.rotate.setups import Setup
@@ -31,10 +32,14 @@ class Reel:
     # The frames that each named animation plays, in any direction.
     tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
     reuse: str = "none"
-    # As in a Clip.
+    # These three are the Clip's.
     indexed: bool = False
     clear_slot: int | None = None
     paints: AlphaPalette | None = None
+    # The colour of the shadow that is cast, if there is one.
+    shadow: str | None = None
+    # Whether its faint areas have been thinned to every other pixel.
+    is_chequered: bool = False
     # For a rig: its parts' names from the back, and each frame before any retouch, as `pictures`.
     parts: tuple[str, ...] = ()
     rendered: list[list[Rendered]] = field(default_factory=list)
@@ -49,6 +54,20 @@ class Reel:
     @property
     def bounds(self) -> Bounds:
         return enclosing(frame.bounds for frames in self.pictures for frame in frames)
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.durations)
+
+    @cached_property
+    def packing(self) -> Packing:
+        return pack_directions(self.pictures, self.reuse)
+
+    def thinned(self, step: int, frames: int) -> "Reel":
+        """Return every `step`th direction of the first few frames, to see what they would take."""
+        pictures = [each[:frames] for each in self.pictures[::step]]
+        durations = self.durations[:frames]
+        return replace(self, pictures=pictures, angles=self.angles[::step], durations=durations)
 
     @cached_property
     def transparent_slot(self) -> int | None:
@@ -81,7 +100,8 @@ def _reel(
 ) -> Reel:
     puppet, clip = turned.puppet, turned.puppet.clip
     is_indexed = clip.indexed and len(palette) <= max(len(clip.palette), 255)
-    colours = is_indexed, clip.clear_slot, clip.paints
+    shadow = puppet.rig.shadow.colour if puppet.rig.shadow else None
+    colours = is_indexed, clip.clear_slot, clip.paints, shadow
     reel = Reel(palette, pictures, angles, puppet.durations, puppet.tags, reuse, *colours)
     if not turned.frames[0][0].cels:
         return reel
@@ -111,20 +131,6 @@ def turn_reel(
     return reel_at(puppet, setup, [setup.angle], report)
 
 
-def part_reels(
-    puppet: Puppet, setup: Setup, every_direction: bool, report: Report = unreported
-) -> dict[str, Reel]:
-    """Turn each part alone about its joint, for a game that puts them together itself."""
-    reels = {}
-    for done, name in enumerate(puppet.rig.named):
-        alone = puppet.only(name)
-        own = replace(setup, pivot=alone.art.parts[name].joint, rig=alone.rig, retouches=())
-        reels[name] = turn_reel(
-            alone, own, every_direction, part_of(report, done, len(puppet.rig.parts))
-        )
-    return reels
-
-
 @dataclass(frozen=True, eq=False)
 class FrameStrip:
     """A reel as a file lists it: by direction and then by frame, enlarged, and under a name."""
@@ -137,7 +143,7 @@ class FrameStrip:
 
     @cached_property
     def packing(self) -> Packing:
-        return pack_directions(self.reel.pictures, self.reel.reuse if self.packed else "none")
+        return self.reel.packing if self.packed else pack_directions(self.reel.pictures, "none")
 
     @cached_property
     def frames(self) -> list[Patch]:
@@ -172,7 +178,7 @@ class FrameStrip:
 
         Each starts with the sprite's name, since Phaser has one list of them for a whole game.
         """
-        count, turns = len(self.reel.durations), len(self.reel.pictures) > 1
+        count, turns = self.reel.frame_count, len(self.reel.pictures) > 1
         plays = {"": tuple(range(count))}
         plays |= {
             f"_{tag}": frames
@@ -196,11 +202,9 @@ class FrameStrip:
 
     @cached_property
     def rendered(self) -> list[Rendered]:
-        """For each of `frames`, if they are a rig's."""
-        rendered = self.reel.rendered
-        return (
-            [frame for each in self.packing.stored for frame in rendered[each]] if rendered else []
-        )
+        """The parts and the points of each of `frames`. A single sprite has none."""
+        stored = self.packing.stored if self.reel.rendered else []
+        return [frame for each in stored for frame in self.reel.rendered[each]]
 
     def points(self, number: int) -> dict[str, tuple[float, float]]:
         """Return where a frame's joints and points are in the cell."""
@@ -213,11 +217,8 @@ class FrameStrip:
 
     def pixels(self, frame: Patch, trimmed: bool, as_slots: bool = True) -> NDArray[np.uint8]:
         """Return a frame as slots of the reel's `file_palette`, or if it has none, as RGBA."""
-        cells, slot = (
-            frame.cells if trimmed else frame.within(self.cell),
-            self.reel.transparent_slot,
-        )
-        if as_slots and slot is not None:
+        cells = frame.cells if trimmed else frame.within(self.cell)
+        if as_slots and (slot := self.reel.transparent_slot) is not None:
             inked = np.where(cells == CLEAR, slot, cells).astype(np.uint8)
         else:
             inked = rgba_of(cells, self.reel.palette)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.animation import DEFAULT_DURATION, MOST_FRAMES, AlphaPalette
-from workbench.pixels.grids import Point
+from workbench.pixels.grids import Grid, Point
 from workbench.rotate.finding import enlargement_of
 from workbench.rotate.sprite import CLEAR, TILE, Pose, Sprite
 
@@ -41,6 +41,8 @@ class Selection:
     duration: int = DEFAULT_DURATION
     # Whether `transparent` holds only where a path of that colour leads to the page's edge.
     edge_only: bool = False
+    # The cells that the rectangles are picked from, if any.
+    grid: Grid | None = None
 
     def __post_init__(self) -> None:
         if min(self.size) < 1:

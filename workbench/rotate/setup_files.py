@@ -75,21 +75,23 @@ class _Version3(_Shared):
     rig: Rig = Rig()
 
 
-def encode_setup(setup: Setup, source: Path | None, folder: Path) -> bytes:
-    """Return a .rotation file.
+def encode_setup(setup: Setup, sheet: Sheet, folder: Path) -> bytes:
+    """Return a .rotation file. Paths are stored relative to `folder`, so a project can move."""
 
-    `source` is stored relative to `folder`, so a project can move. None is the bundled sheet.
-    """
-    name = None if source is None else relative(source.resolve(), folder.resolve())
-    values = {"format": FORMAT, "version": VERSION, "source": name}
+    def stored_path(path: Path | str) -> str:
+        return relative(Path(path).resolve(), folder.resolve())
+
+    source = sheet.path and stored_path(sheet.path)
+    values = {"format": FORMAT, "version": VERSION, "source": source, "playground": sheet.is_pico8}
     for part in setup.selection, setup:
         values |= {field.name: getattr(part, field.name) for field in fields(part)}
     values |= {"method": setup.method.key, "bake_method": setup.bake_method.key}
-    grid = setup.grid and [*setup.grid.cell, setup.grid.margin, setup.grid.spacing]
+    if grid := setup.selection.grid:
+        values["grid"] = [*grid.cell, grid.margin, grid.spacing]
     del values["selection"], values["retouches"], values["rig"]
-    lines = [f' "{key}": {json.dumps(each)},' for key, each in (values | {"grid": grid}).items()]
+    lines = [f' "{key}": {json.dumps(each)},' for key, each in values.items()]
     if setup.rig != Rig():
-        stored = _with_files(setup.rig, lambda it: relative(Path(it).resolve(), folder.resolve()))
+        stored = _with_files(setup.rig, stored_path)
         lines.append(f' "rig": {spelled(msgspec.to_builtins(stored), " ")},')
     rows = [
         f"\n  {json.dumps([*each.frame, str(each.angle), each.x, each.y, each.colour])}"
@@ -115,7 +117,8 @@ def decode_setup(data: bytes, folder: Path) -> tuple[Sheet, Setup]:
     stored = fit(values, _Version1) if version == 1 else fit(values, _Version3)
     sheet = load_sheet(None if stored.source is None else (folder / stored.source).resolve())
     if isinstance(stored, _Version1):
-        return sheet, _migrated(stored, sheet)
+        return replace(sheet, is_pico8=True), _migrated(stored, sheet)
+    sheet = replace(sheet, is_pico8=stored.playground)
     rig = _with_files(stored.rig, lambda name: str((folder / name).resolve()))
     return sheet, with_new_layers(sheet, replace(_setup(stored), rig=rig))
 
@@ -140,14 +143,13 @@ def _shared_part(stored: _Shared, selection: Selection) -> Setup:
 
 
 def _setup(stored: _Version3) -> Setup:
-    selection = Selection(**{key: getattr(stored, key) for key in Selection.__annotations__})
+    values = {key: getattr(stored, key) for key in Selection.__annotations__}
+    values["grid"] = stored.grid and Grid(stored.grid[:2], *stored.grid[2:])
     return replace(
-        _shared_part(stored, selection),
+        _shared_part(stored, Selection(**values)),
         scale=stored.scale,
         faces=stored.faces,
         bake_method=method_named(stored.bake_method),
-        grid=stored.grid and Grid(stored.grid[:2], *stored.grid[2:]),
-        playground=stored.playground,
         retouches=tuple(
             Retouch((left, top, page), Fraction(angle), x, y, colour)
             for left, top, page, angle, x, y, colour in stored.retouches
@@ -172,4 +174,4 @@ def _migrated(stored: _Version1, sheet: Sheet) -> Setup:
         Retouch((i * TILE, j * TILE, 0), Fraction(angle), x, y, colour)
         for i, j, angle, x, y, colour in stored.retouches
     )
-    return replace(_shared_part(stored, selection), retouches=retouches, playground=True)
+    return replace(_shared_part(stored, selection), retouches=retouches)

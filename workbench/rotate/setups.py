@@ -1,4 +1,4 @@
-"""A setup: everything that the user chose."""
+"""A setup: everything that the user chose. It is what is saved, and what Undo goes back to."""
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.pixels.grids import Grid
 from workbench.rotate.methods import REDRAW, SPR_R, Method
 from workbench.rotate.resizing import LARGEST_SCALE, SMALLEST_SCALE
 from workbench.rotate.rig.model import Rig
@@ -25,7 +24,7 @@ FACINGS = {
 }
 # The way that art faces is kept to a hundredth of a degree.
 HEADING_STEPS = 36_000
-# Of an angle or a position. PICO-8's numbers hold twice this.
+# The limit of an angle or a position, which the methods hold in 16.16 fixed point.
 LARGEST_NUMBER = 16384
 # In pixels on the screen, from the pivot to the sprite's far corner.
 FURTHEST_REACH = 2 * LARGEST_SIDE
@@ -49,6 +48,7 @@ class Retouch(NamedTuple):
 class Setup:
     selection: Selection
     pivot: tuple[float, float]
+    # Where the pivot lands on PICO-8's screen.
     position: tuple[float, float] = (64, 64)
     # The direction to point in, in turns anticlockwise from the right.
     angle: float = 0.0
@@ -62,10 +62,6 @@ class Setup:
     directions: int = 16
     reuse: str = "turns"
     retouches: tuple[Retouch, ...] = ()
-    # The cells that the sheet is picked by, if any.
-    grid: Grid | None = None
-    # Whether the panel uses PICO-8's units: tiles, turns, a position on its screen, tokens and CPU.
-    playground: bool = False
     # The parts that it is made of, and how they move. By default, one part that is all of it.
     rig: Rig = field(default_factory=Rig)
 
@@ -100,11 +96,11 @@ class Setup:
         angle = self.angle - float(self.heading)
         return Pose(self.pivot, angle, self.flip_x, self.flip_y, self.scale)
 
-    def selecting(self, **changes: Any) -> "Setup":
-        """Change the selection. One of another size gets its middle as the pivot."""
+    def selecting(self, on_corner: bool = False, **changes: Any) -> "Setup":
+        """Change the selection. One of another size gets `middle_of` that as the pivot."""
         selection = replace(self.selection, **changes)
         same_size = selection.size == self.size
-        pivot = self.pivot if same_size else middle_of(selection.size, self.playground)
+        pivot = self.pivot if same_size else middle_of(selection.size, on_corner)
         return replace(self, selection=selection, pivot=pivot)
 
     def playing(self, name: str) -> "Setup":
@@ -132,11 +128,11 @@ class Setup:
             )
 
 
-def middle_of(size: tuple[int, int], playground: bool = False) -> tuple[float, float]:
+def middle_of(size: tuple[int, int], on_corner: bool = False) -> tuple[float, float]:
     """Return the default pivot: a point about which quarter turns are exact.
 
-    That is a pixel's corner or its middle. For `spr_r` it must be a corner.
+    That is a pixel's corner or its middle. On a PICO-8 sheet it must be `on_corner`, for `spr_r`.
     """
     width, height = size
-    on_pixel = width % 2 and height % 2 and not playground
+    on_pixel = width % 2 and height % 2 and not on_corner
     return (width / 2, height / 2) if on_pixel else (width // 2, height // 2)

@@ -10,20 +10,13 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.animation import unpacked
 from workbench.pixels.regions import label_regions
 from workbench.rotate.finding import Packed
-from workbench.rotate.neighbours import CORNERS, Mask, touching
+from workbench.rotate.neighbours import CORNERS, Mask, rim, touching
 from workbench.rotate.rig.shapes import lightness
 from workbench.rotate.selection import ColourName
-from workbench.rotate.sprite import (
-    CLEAR,
-    Patch,
-    colour_name,
-    enclosing,
-    nearest,
-    packed_colour,
-)
+from workbench.rotate.sprite import CLEAR, Patch, colour_name, enclosing, nearest, packed_colour
 
 FURTHEST_OFFSET = 128
-# A colour is the outline too if less than this share of the rest's rim is bare.
+# The shadow's colour is also the outline's if it leaves less than this share of the rim uncovered.
 BARE = 0.2
 # A shadow with this many alphas has a soft edge.
 SOFT_FROM = 4
@@ -98,12 +91,11 @@ def _outside(inked: Mask, clear: Mask) -> Mask:
 
 def rim_colours(colours: Packed) -> list[str]:
     """Return the colours at a frame's edge, which could be its shadow, the likeliest first."""
-    padded = np.pad(colours, 1)
-    rim = padded[(padded != 0) & touching(padded == 0)]
+    edge = colours[rim(colours != 0)]
     # All the alphas of a translucent colour are one choice.
-    kinds = np.where(rim < OPAQUE, rim & ~np.uint32(OPAQUE), rim)
+    kinds = np.where(edge < OPAQUE, edge & ~np.uint32(OPAQUE), edge)
     _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
-    found = rim[firsts[np.argsort(-counts, kind="stable")][:MOST_CANDIDATES]]
+    found = edge[firsts[np.argsort(-counts, kind="stable")][:MOST_CANDIDATES]]
     return [
         colour_name(each)
         for each in unpacked(found[np.lexsort((lightness(found), found >= OPAQUE))])

@@ -46,6 +46,9 @@ class Sheet:
     rom: bytes | None = None
     # The frames that a JSON file beside the sheet describes.
     described: Animation | None = None
+    # Whether it is taken as a PICO-8 sheet, in tiles. The panel shows such a one in its playground.
+    is_pico8: bool = False
+    is_sample: bool = False
 
     @property
     def files(self) -> list[Path]:
@@ -69,6 +72,9 @@ class Sheet:
 
     def pages(self, described: bool) -> Animation:
         return self.described if described and self.described else self.animation
+
+    def page_size(self, selection: Selection) -> tuple[int, int]:
+        return self.pages(selection.described).size
 
     def page_numbers(self, selection: Selection) -> tuple[int, ...]:
         pages = self.pages(selection.described)
@@ -96,7 +102,7 @@ class Sheet:
         """Return the file's own pivot for the first frame, if it has one in the selection."""
         own = self.pages(selection.described).pivot_at(self.page_numbers(selection)[0])
         (x, y), (width, height) = selection.corners[0], selection.size
-        is_whole = selection.size == self.pages(selection.described).size
+        is_whole = selection.size == self.page_size(selection)
         if own and (is_whole or (0 <= own[0] - x <= width and 0 <= own[1] - y <= height)):
             return own[0] - x, own[1] - y
         return None
@@ -216,9 +222,10 @@ def _padded(grid: Colours, size: Point) -> Colours:
 def load_sheet(path: Path | None) -> Sheet:
     """Read a picture, an animation or a cart. None loads the bundled sheet."""
     if path is None:
-        return Sheet(still(load_picture(asset("rotation/sheet.png"), PICO8)), "sample sheet")
+        sample = still(load_picture(asset("rotation/sheet.png"), PICO8))
+        return Sheet(sample, "sample sheet", is_pico8=True, is_sample=True)
     if suffix_of(path) in CART_SUFFIXES:
         rom = read_cart_file(path).rom
-        return Sheet(still(sheet_of(rom)), path.name, path, rom)
+        return Sheet(still(sheet_of(rom)), path.name, path, rom, is_pico8=True)
     animation = read_animation(path)
     return Sheet(animation, path.name, path, described=described_frames(path, animation))

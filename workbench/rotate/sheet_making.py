@@ -39,7 +39,7 @@ class PlannedSheet:
                 self._shown.append(known.setdefault(key, len(known)))
                 self._pictures += [pixels] * (len(known) > len(self._pictures))
         sizes = [(each.shape[1], each.shape[0]) for each in self._pictures]
-        count = len(strips[0].reel.durations)
+        count = strips[0].reel.frame_count
         columns = count if count > 1 else min(len(sizes), FRAMES_PER_ROW)
         # None if they do not fit.
         self.layout: SheetLayout | None = (
@@ -108,7 +108,7 @@ def sprite_keys(strips: Sequence[FrameStrip]) -> Iterator[dict[str, object]]:
     """Yield what Aseprite's layout cannot say of each sprite: its exact pivot and directions."""
     first = 0
     for strip in strips:
-        count, (x, y) = len(strip.reel.durations), strip.pivot
+        count, (x, y) = strip.reel.frame_count, strip.pivot
         directions = [
             {
                 "angle": angle,

@@ -54,9 +54,9 @@ def stacked(
         joint = part.joint and (corner[0] + across, corner[1] + down)
         source = replace(part.source, selection=new)
         return replace(setup, rig=with_part(rig, name, source=source, corner=corner, joint=joint))
-    is_whole = area_of(old).corners == ((0, 0),) and len(new.corners) > 1 and not setup.playground
-    setup = setup.selecting(corners=new.corners, size=new.size)
-    return replace(setup, rig=rig, grid=grid if is_whole else None)
+    is_whole = area_of(old).corners == ((0, 0),) and len(new.corners) > 1 and not sheet.is_pico8
+    setup = setup.selecting(corners=new.corners, size=new.size, grid=grid if is_whole else None)
+    return replace(setup, rig=rig)
 
 
 def is_strip(size: tuple[int, int]) -> bool:

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.rotate.neighbours import AROUND, beside, shifted
 from workbench.rotate.shearing import fold, quarter_turns
 from workbench.rotate.sprite import CLEAR, Colours, Patch, Pose, Sources, Sprite
 
@@ -30,15 +31,9 @@ def _bordered(sprite: Sprite) -> Sources:
     return np.pad(sprite.sources, BORDER, constant_values=CLEAR)
 
 
-def _neighbours(grid: NDArray[np.int32]) -> Callable[[int, int], NDArray[np.int32]]:
-    """Return a function that gives each cell's neighbour, up to two cells away."""
-    padded, (height, width) = np.pad(grid, 2, constant_values=CLEAR), grid.shape
-    return lambda x, y: padded[2 + y : 2 + y + height, 2 + x : 2 + x + width]
-
-
 def scale2x(sources: Sources, lookup: Colours) -> Sources:
     """Double the size. A corner takes the colour of the two neighbours there, if they agree."""
-    source, colour = _neighbours(sources), _neighbours(lookup[sources])
+    source, colour = shifted(sources, CLEAR), shifted(lookup[sources], CLEAR)
     on_edge = (colour(0, -1) != colour(0, 1)) & (colour(-1, 0) != colour(1, 0))
     doubled = np.empty((2 * sources.shape[0], 2 * sources.shape[1]), np.int32)
     for row, y in enumerate((-1, 1)):
@@ -68,9 +63,8 @@ def _stride(sprite: Sprite) -> int:
 
 @lru_cache(maxsize=2)
 def _lone_pixels(sprite: Sprite) -> NDArray[np.intp]:
-    beside = _neighbours(sprite.colours)
-    alike = sum(beside(x, y) == sprite.colours for x, y in OFFSETS[1:])
-    return np.flatnonzero((alike == 0) & (sprite.colours != CLEAR))
+    has_like = (beside(sprite.colours, AROUND, CLEAR) == sprite.colours).any(axis=0)
+    return np.flatnonzero(~has_like & (sprite.colours != CLEAR))
 
 
 def _with_lone_pixels(turned: Patch, sprite: Sprite, pose: Pose) -> Patch:
@@ -111,7 +105,7 @@ def _thrice_doubled(sources: Sources, sprite: Sprite) -> Sources:
 
 def _on_boundary(sources: Sources, sprite: Sprite) -> Sources:
     """Return 1 where the colours of RotSprite's enlargement meet."""
-    big = _neighbours(sprite.lookup[_thrice_doubled(sources, sprite)])
+    big = shifted(sprite.lookup[_thrice_doubled(sources, sprite)], CLEAR)
     return np.asarray((big(-1, 0) != big(1, 0)) | (big(0, -1) != big(0, 1)), np.int32)
 
 
@@ -132,7 +126,7 @@ def _slice_corners(enlarged: Sources, sources: Sources, sprite: Sprite) -> None:
     A slope is the same colour to the right and below. It runs at 45 degrees, or at two to one
     where that colour carries on.
     """
-    colour, beside = _neighbours(sprite.lookup[sources]), _neighbours(sources)(1, 0)
+    colour, right = shifted(sprite.lookup[sources], CLEAR, 2), shifted(sources, CLEAR)(1, 0)
     own, ink = colour(0, 0), colour(1, 0)
     shallow, steep = colour(-1, 1) == ink, colour(1, -1) == ink
     square_corner = shallow & steep & (colour(1, 1) == ink)
@@ -151,7 +145,7 @@ def _slice_corners(enlarged: Sources, sources: Sources, sprite: Sprite) -> None:
     y, x = (np.indices((SCALE, SCALE)) + 0.5) / SCALE
     blocks = enlarged.transpose(0, 2, 1, 3)
     for pixels, cut in (sliced, x + y >= 1.5), (shallow, x / 2 + y > 1), (steep, x + y / 2 > 1):
-        blocks[pixels] = np.where(cut, beside[pixels, np.newaxis, np.newaxis], blocks[pixels])
+        blocks[pixels] = np.where(cut, right[pixels, np.newaxis, np.newaxis], blocks[pixels])
 
 
 def _sliced(sources: Sources, sprite: Sprite) -> Sources:

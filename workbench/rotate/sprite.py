@@ -41,6 +41,16 @@ def packed_colour(name: str) -> int:
     return int.from_bytes(bytes.fromhex(name[1:].ljust(8, "f")), "little")
 
 
+def rgba_named(name: str) -> NDArray[np.uint8]:
+    return np.frombuffer(packed_colour(name).to_bytes(4, "little"), np.uint8)
+
+
+def slot_counts(pictures: Iterable[Colours], slots: int) -> NDArray[np.int64]:
+    """Count the pixels of each slot."""
+    counts = (np.bincount(each[each != CLEAR], minlength=slots) for each in pictures)
+    return sum(counts, np.zeros(slots, np.int64))
+
+
 def rgba_of(colours: Colours, palette: AlphaPalette) -> Rgba:
     return np.concatenate((palette, NO_COLOUR)).take(colours, axis=0)
 

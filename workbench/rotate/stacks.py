@@ -15,27 +15,20 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.rotate import voxels
-from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, touching
+from workbench.rotate.neighbours import AROUND, Mask, beside, touching
 from workbench.rotate.rig.paints import Paints
 from workbench.rotate.selection import ColourName
-from workbench.rotate.sprite import (
-    CLEAR,
-    Colours,
-    Patch,
-    Pose,
-    Sprite,
-    nearest,
-)
+from workbench.rotate.sprite import CLEAR, Colours, Patch, Pose, Sprite, nearest
 
 Slices = Literal["frames", "layers"]
 
 LEAST_RISE, MOST_RISE = 0.25, 8
-# Of one stack. MagicaVoxel's largest model has this many.
+# The most that one stack may hold. MagicaVoxel's largest model has this many.
 MOST_VOXELS = 256**3
-# Of all its slices together once they are scaled, each as often as the rise repeats it.
+# The most pixels that one turn may draw: each scaled slice, as often as the rise repeats it.
 MOST_DRAWN = 2**27
 # The cells round a voxel, as x and y, that say which way its surface faces.
-AROUND = np.array([each for each in product(range(-2, 3), repeat=2) if math.hypot(*each) < 2.5])
+NEARBY = np.array([each for each in product(range(-2, 3), repeat=2) if math.hypot(*each) < 2.5])
 # A surface is a side where the slice above is more than this share as full as the one below.
 STEEP = 0.65
 # A side gets the lighter shade once it faces about 20 degrees to the left.
@@ -198,14 +191,14 @@ class Solid:
         _, rows, columns = self._filled.shape
         y, x = np.divmod(cells, columns - 4)
         here, up = ((numbers + 1) * rows + y + 2) * columns + x + 2, rows * columns
-        around = here[:, np.newaxis] + AROUND @ (1, columns)
+        around = here[:, np.newaxis] + NEARBY @ (1, columns)
         below, level, above = (self._filled.take(around + step) for step in (-up, 0, up))
-        is_open = ~level[:, abs(AROUND).sum(axis=1) == 1].all(axis=1)
+        is_open = ~level[:, abs(NEARBY).sum(axis=1) == 1].all(axis=1)
         is_steep = above.sum(axis=1) > STEEP * np.maximum(below.sum(axis=1), level.sum(axis=1))
         tops = np.array([self._levels(n, pose.scale)[-1] for n in range(len(self._slices))])
         is_side = is_steep | (self._filled.take(here + up) & is_open) | (levels < tops[numbers])
         # Only the empty cells in front count, or the two faces of a thin wall would cancel out.
-        on_screen = AROUND @ pose.matrix.T
+        on_screen = NEARBY @ pose.matrix.T
         across, down = (~level @ (on_screen * (on_screen[:, 1:] > 0.01))).T
         return is_side, -across - LIT_FROM * down
 
@@ -242,7 +235,7 @@ def _in_clusters(is_side: Mask, leftward: NDArray[np.float64]) -> NDArray[np.int
     lean, found = leftward * is_side, np.pad(is_side, ((2, 2), (0, 0)))
     far_above, above, _, below, far_below = (found[n : n + len(lean)] for n in range(5))
     is_side = is_side | above & (below | far_below) | far_above & below
-    return np.asarray(is_side * (2 - (lean + beside(lean, SIDES + CORNERS).sum(axis=0) > 0)))
+    return np.asarray(is_side * (2 - (lean + beside(lean, AROUND).sum(axis=0) > 0)))
 
 
 def _outlined(patch: Patch, ink: int, ground: NDArray[np.signedinteger]) -> Patch:

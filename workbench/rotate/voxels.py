@@ -1,6 +1,6 @@
 """Gets a stack's slices ready to be seen from any side. A voxel is a pixel of a slice."""
 
-from typing import Any
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from workbench.pixels.animation import AlphaPalette, opaque, packed
 from workbench.pixels.palettes import PICO8
 from workbench.pixels.quantize import HUE_FIRST, oklab
 from workbench.pixels.regions import first_of_each_group, label_regions
-from workbench.rotate.neighbours import CORNERS, SIDES, Mask, touching
+from workbench.rotate.neighbours import AROUND, CORNERS, Mask, rim, shifted, touching
 from workbench.rotate.sprite import CLEAR, Colours
 
 # Palette slots, indexed `[slice, y, x]` from the ground up, or `[y, x]` for one slice.
@@ -25,21 +25,12 @@ FILLING = 0.05
 SMALLEST_HOLLOW = 12
 # How many voxels deep a slope can let us see.
 LINING = 2
+# Where a hidden voxel looks for the skin's colour. The first that has one wins.
+FROM_SKIN = (-1, 0), (1, 0), (0, -1), (0, 1)
 # Red, green and blue are multiplied by these for the two shades, which lean to blue.
 DIMMING = np.array([(0.82, 0.82, 0.88), (0.62, 0.62, 0.72)])
 # In Oklab: a colour of the art's own stands in for a shade that is this near.
 NEAR = 0.04
-
-
-def _beside(cells: NDArray[Any], outside: int) -> list[NDArray[Any]]:
-    """Return each cell's neighbours in its slice: left, right, up and down."""
-    padded = np.pad(cells, [(0, 0)] * (cells.ndim - 2) + [(1, 1)] * 2, constant_values=outside)
-    return [
-        padded[..., 1:-1, :-2],
-        padded[..., 1:-1, 2:],
-        padded[..., :-2, 1:-1],
-        padded[..., 2:, 1:-1],
-    ]
 
 
 def lined(cells: Voxels, is_opaque: Mask) -> Voxels:
@@ -51,7 +42,7 @@ def lined(cells: Voxels, is_opaque: Mask) -> Voxels:
     solid = is_opaque[cells]
     enclosed = _enclosed(~solid)
     solid |= enclosed
-    buried = solid & np.all(_beside(solid, False), axis=0)
+    buried = solid & ~rim(solid)
     buried[:-1] &= solid[1:]
     buried[-1] = False
     inner, outer = (
@@ -61,7 +52,7 @@ def lined(cells: Voxels, is_opaque: Mask) -> Voxels:
     hidden = enclosed | (outer < FILLING * (inner + outer))[cells] & buried
     cells = cells.copy()
     for _ in range(LINING if hidden.any() else 0):
-        for skin in _beside(np.where(hidden, CLEAR, cells), CLEAR):
+        for skin in starmap(shifted(np.where(hidden, CLEAR, cells), CLEAR), FROM_SKIN):
             reached = hidden & (skin != CLEAR)
             cells[reached], hidden[reached] = skin[reached], False
     return cells
@@ -98,11 +89,7 @@ class StraightSlice:
 
     def __init__(self, cells: Voxels) -> None:
         self.cells = cells
-        padded, (height, width) = np.pad(cells, 1, constant_values=CLEAR), cells.shape
-
-        def at(x: int, y: int) -> Voxels:
-            return padded[1 + y : 1 + y + height, 1 + x : 1 + x + width]
-
+        at = shifted(cells, CLEAR)
         regions, gaps, drawn = [cells], [], cells != CLEAR
         self._bridges = cells.copy()
         for x, y in CORNERS:
@@ -118,7 +105,7 @@ class StraightSlice:
         self._regions, self._gaps = np.stack(regions, axis=-1), np.packbits(gaps, axis=0)[0]
         self._has_gaps = self._gaps.any()
         # The voxels that no other touches.
-        self.posts = drawn & ~touching(drawn, SIDES + CORNERS)
+        self.posts = drawn & ~touching(drawn, AROUND)
         self.post_places = np.argwhere(self.posts)
 
     def sampled(self, samples: Samples) -> Colours:

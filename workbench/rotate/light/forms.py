@@ -9,17 +9,8 @@ import numpy as np
 
 from workbench.pixels.quantize import Rgba
 from workbench.pixels.regions import label_regions
-from workbench.rotate.light.grids import (
-    AROUND,
-    Field,
-    Labels,
-    Mask,
-    beside,
-    blurred,
-    grown,
-    settled,
-    slope,
-)
+from workbench.rotate.light.grids import Field, Labels, blurred, grown, settled, slope
+from workbench.rotate.neighbours import AROUND, Mask, beside
 from workbench.rotate.smoothing import LUMA
 
 # A larger grid starts from the answer at half its size, so that time grows with the pixels.
@@ -46,13 +37,13 @@ def guesses(pieces: Labels, ramps: Labels, body: Mask, creases: Mask) -> Field:
 
 def _closed(body: Mask) -> Mask:
     """Close the lines that are drawn across a body."""
-    return np.asarray(body | beside(grown(body), steps=AROUND).all(axis=0))
+    return np.asarray(body | beside(grown(body), AROUND).all(axis=0))
 
 
 def _with_markings(pieces: Labels) -> Labels:
     """Give each piece what it surrounds and is not a piece: lines, eyes and other flat paint."""
     gaps, count = label_regions(pieces == 0, False, at_corners=False)
-    others = beside(np.where(pieces == 0, 0, pieces), -1)
+    others = beside(pieces, beyond=-1)
     meets = (gaps > 0) & (others != 0)
     gap, other = np.broadcast_to(gaps, others.shape)[meets], others[meets]
     low, high = np.full(count + 1, pieces.max()), np.full(count + 1, -1)

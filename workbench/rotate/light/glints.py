@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions, region_boxes
-from workbench.rotate.light.grids import SIDES, Field, Labels, Mask, beside
+from workbench.rotate.light.grids import Field, Labels
+from workbench.rotate.neighbours import SIDES, Mask, beside
 from workbench.rotate.sprite import CLEAR, Colours, Patch
 
 # The most of its piece that a glint covers, and the smallest piece that can have one.
@@ -73,8 +74,8 @@ def find_glints(colours: Colours, lab: Field, pieces: Labels, may_move: Mask) ->
         if host and is_small and is_shade and (around == host).mean() >= 0.5:
             patch = Patch(np.where(own, colours[box], CLEAR), left, top)
             steps, rows, columns = np.nonzero((others[:, *box] == host) & borders[:, *box] & own)
-            ring = top + rows + SIDES[steps, 1], left + columns + SIDES[steps, 0]
-            centre = centres[host]
+            across, down = np.array(SIDES)[steps].T
+            ring, centre = (top + rows + down, left + columns + across), centres[host]
             found.setdefault(host, []).append(Glint(patch, ring, centre, int(areas[host])))
     glints = []
     for host, rivals in found.items():

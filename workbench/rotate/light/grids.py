@@ -1,30 +1,18 @@
-"""Looks from each cell of a grid at its neighbours."""
-
-from typing import Any
+"""Smooths a grid of numbers, and takes its slopes, within regions."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.rotate import neighbours
+from workbench.rotate.neighbours import AROUND, Mask, beside, touching
 
 Field = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 Labels = NDArray[np.int32]
 
-# As x and y: right, left, down, up.
-SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
-CORNERS = np.array([(1, 1), (-1, -1), (1, -1), (-1, 1)])
-AROUND = np.concatenate([SIDES, CORNERS])
 MOST_STEPS = 40
 
 
-def beside(grid: NDArray[Any], beyond: float = 0, steps: NDArray[Any] = SIDES) -> NDArray[Any]:
-    """This package's steps come in opposite pairs, which its slopes and lines rely on."""
-    return neighbours.beside(grid, steps.tolist(), beyond)
-
-
 def grown(mask: Mask) -> Mask:
-    return np.asarray(mask | beside(mask, steps=AROUND).any(axis=0))
+    return mask | touching(mask, AROUND)
 
 
 def blurred(field: Field, linked: Mask, times: int) -> Field:

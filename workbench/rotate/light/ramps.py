@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from workbench.pixels.animation import AlphaPalette, packed
 from workbench.pixels.quantize import oklab
 from workbench.rotate.light.choices import Light, Ramp
-from workbench.rotate.light.grids import SIDES, Field, Labels, Mask, beside
+from workbench.rotate.light.grids import Field, Labels
+from workbench.rotate.neighbours import SIDES, Mask, beside
 from workbench.rotate.sprite import CLEAR, NO_COLOUR, Sprite, colour_name, packed_colour
 
 # The ramp of a colour that is in none: the outline, what the user marked, or a half-clear colour.
@@ -135,7 +136,7 @@ def _borders(grids: Sequence[Labels], count: int) -> Field:
     """Count the sides that each two shades share."""
     borders = np.zeros(count * count)
     for grid in grids:
-        others = beside(grid, CLEAR)
+        others = beside(grid, beyond=CLEAR)
         meets = (grid != CLEAR) & (others != CLEAR) & (others != grid)
         borders += np.bincount((grid * count + others)[meets], minlength=count * count)
     return borders.reshape(count, count)
@@ -146,7 +147,7 @@ def _outlines(grids: Sequence[Labels], lightness: Field) -> Mask:
     count = len(lightness)
     sides, on_rim, area = np.zeros((len(SIDES), count)), np.zeros(count), np.zeros(count)
     for grid in grids:
-        exposed = (beside(grid, CLEAR) == CLEAR) & (grid != CLEAR)
+        exposed = (beside(grid, beyond=CLEAR) == CLEAR) & (grid != CLEAR)
         sides += [np.bincount(grid[each], minlength=count) for each in exposed]
         on_rim += np.bincount(grid[exposed.any(axis=0)], minlength=count)
         area += np.bincount(grid[grid != CLEAR], minlength=count)

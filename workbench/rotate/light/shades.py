@@ -11,8 +11,9 @@ from workbench.rotate.light import forms
 from workbench.rotate.light.bending import SMALLEST_BENT, bent
 from workbench.rotate.light.fitting import Fit
 from workbench.rotate.light.glints import Glint
-from workbench.rotate.light.grids import Field, Labels, Mask, beside
+from workbench.rotate.light.grids import Field, Labels
 from workbench.rotate.light.ramps import UNLIT
+from workbench.rotate.neighbours import Mask, beside
 
 # A mark is darker than its surroundings by this, in Oklab, or is its ramp's darkest shade.
 DEEP = 0.17

@@ -6,10 +6,11 @@ import numpy as np
 
 from workbench.rotate.light.fitting import towards_lamp
 from workbench.rotate.light.glints import Glint
-from workbench.rotate.light.grids import AROUND, Field, Labels, Mask, beside, slope
+from workbench.rotate.light.grids import Field, Labels, slope
 from workbench.rotate.light.ramps import UNLIT
 from workbench.rotate.light.study import Studied, Study
 from workbench.rotate.light.surfaces import Surface
+from workbench.rotate.neighbours import AROUND, Mask, beside
 from workbench.rotate.sprite import CLEAR, Colours, Patch, Pose, Sprite
 
 # A glint cannot move by halves. Under a weaker light than this, it turns with the art.
@@ -104,9 +105,9 @@ def _offsets(studied: Studied, sources: Patch, pixels: Labels, pose: Pose) -> Fi
 
 def _tidied(levels: Labels, painted: Labels, pieces: Labels) -> Labels:
     """Merge the stray pixels that the light has made into the shade beside them."""
-    alike = (beside(pieces, 0, AROUND) == pieces) & (pieces > 0)
-    was_same = alike & (beside(painted, -1, AROUND) == painted)
-    others = beside(levels, -1, AROUND)
+    alike = (beside(pieces, AROUND) == pieces) & (pieces > 0)
+    was_same = alike & (beside(painted, AROUND, -1) == painted)
+    others = beside(levels, AROUND, -1)
     same = alike & (others == levels)
     stray = was_same.any(axis=0) & ~same.any(axis=0)
     others, was_same = others[:, stray], was_same[:, stray]

@@ -33,8 +33,10 @@ NO_LIGHT = "the art shows no light from one side, so it is turned as it is"
 GLINT_SIDE = 0.2
 # A spot this small, on a piece this large, is a glint even where the form would explain it.
 SMALL_GLINT, LARGE_HOST = 4, 60
-# Of all the frames together, and of one ramp's pixels that are fitted.
-MOST_PIXELS, MOST_SAMPLES = 2**21, 3000
+# The limit for all the frames together.
+MOST_PIXELS = 2**21
+# A ramp is fitted to at most this many of its pixels.
+MOST_SAMPLES = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,6 @@ def study_light(
 
     `maps` has a normal map or a height map for some frames, of their size.
     """
-    check_size(parts)
     drawn = {frame: each for frames in parts for frame, each in _as_drawn(frames, maps or {})}
     distinct = list(dict.fromkeys(drawn.values()))
     ramps = find_ramps([each.sprite for each in distinct], light)
@@ -201,12 +202,6 @@ def _samples(ramps: Ramps, frames: list[Shades]) -> dict[int, RampSamples]:
             pieces = np.concatenate([each.pieces[own] + first for each, own, first in owners])
             clusters = np.concatenate([each.clusters[own] + first for each, own, first in owners])
             some = np.random.default_rng(0).permutation(len(levels))[:MOST_SAMPLES]
-            found[ramp] = RampSamples(
-                levels[some],
-                normals[..., some],
-                pieces[some],
-                clusters[some],
-                len(levels),
-                len(ladder),
-            )
+            sampled = levels[some], normals[..., some], pieces[some], clusters[some]
+            found[ramp] = RampSamples(*sampled, len(levels), len(ladder))
     return found

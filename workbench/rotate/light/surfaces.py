@@ -7,19 +7,10 @@ import numpy as np
 
 from workbench.rotate.light.fitting import Fit
 from workbench.rotate.light.glints import Glint
-from workbench.rotate.light.grids import (
-    SIDES,
-    Field,
-    Labels,
-    Mask,
-    beside,
-    blurred,
-    grown,
-    less_means,
-    slope,
-)
+from workbench.rotate.light.grids import Field, Labels, blurred, grown, less_means, slope
 from workbench.rotate.light.ramps import UNLIT
 from workbench.rotate.light.shades import Shades
+from workbench.rotate.neighbours import SIDES, Mask, beside
 
 # A border between two shades is the light's if it faces the way that the light falls off: this is
 # the least cosine between the two, on average along the border.
@@ -76,20 +67,8 @@ def surface_of(
     glinting = np.zeros(level.shape, np.bool_)
     for glint in glints:
         glinting[glint.patch.box] |= glint.mask
-    return Surface(
-        lit,
-        shades.ramp,
-        level,
-        glinting,
-        shades.pieces,
-        normals,
-        tone,
-        light,
-        misfit,
-        lopsided,
-        smooth,
-        glints,
-    )
+    painted = shades.ramp, level, glinting, shades.pieces
+    return Surface(lit, *painted, normals, tone, light, misfit, lopsided, smooth, glints)
 
 
 def _patches(shades: Shades, jumps: Labels) -> Field:

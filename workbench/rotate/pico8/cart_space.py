@@ -117,12 +117,9 @@ def _mark_map_rows(tiles: Tiles, first: float, count: float) -> None:
 
 def _mark_reachable(doubtful: Tiles, call: SeenCall) -> None:
     match call:
-        case ("map" | "mapdraw", _, float(), _, _, _, float(), *_) | (
-            "mget" | "mset",
-            _,
-            float(),
-            *_,
-        ):
+        case "map" | "mapdraw", _, float(), _, _, _, float(), *_:
+            pass
+        case "mget" | "mset", _, float(), *_:
             pass
         case name, *_ if name in MAP_FUNCTIONS:
             # A level that is made as the game runs, or a fall through the floor, can reach any row.

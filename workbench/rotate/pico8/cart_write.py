@@ -18,18 +18,18 @@ from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.formats.sheets import suffix_of
 from workbench.p8lua.limits import LIMITS, CodeSize, code_size
 from workbench.pixels.grids import Point
-from workbench.rotate.bake import Bake
 from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8 import placing
 from workbench.rotate.pico8.cart_code import OwnCode
 from workbench.rotate.pico8.cart_space import Space, find_space
 from workbench.rotate.pico8.fences import Fence, tiles_checksum
 from workbench.rotate.pico8.live_lua import live_addition
-from workbench.rotate.pico8.lua import Addition
+from workbench.rotate.pico8.lua import Addition, Routine
 from workbench.rotate.pico8.names import check_name, default_name, source_mark
 from workbench.rotate.pico8.packed_lua import packed_addition
 from workbench.rotate.pico8.sheet_lua import sheet_addition
 from workbench.rotate.pico8.tiles import TooLarge, pixels_of, tiles_of
+from workbench.rotate.reel import Reel
 from workbench.rotate.setups import FEWEST_DIRECTIONS, Setup
 from workbench.rotate.sheet import Sheet
 
@@ -64,6 +64,11 @@ class CartWrite:
     replaces: bool
     # Whether the cart's own code calls the function yet.
     is_called: bool
+
+    @property
+    def routine(self) -> Routine:
+        """The new code by itself, to be measured."""
+        return self.addition.standing_alone(self.name, (64, 64))
 
     def commit(self) -> Path:
         """Write the cart, and return the backup of it as it was."""
@@ -119,31 +124,31 @@ class Target:
             space.blank[tiles] = space.safe[tiles] = False
         return space
 
-    def plan(self, choices: Choices, bake: Bake | None, rehearse: placing.Rehearse) -> CartWrite:
-        """Work out the change. Every way but LIVE needs the setup's `bake`."""
+    def plan(self, choices: Choices, reel: Reel | None, rehearse: placing.Rehearse) -> CartWrite:
+        """Work out the change. Every way but LIVE needs the `reel` of the setup's directions."""
         with about(self.path):
             try:
-                return self._with(self._addition(choices, bake, rehearse))
+                return self._with(self._addition(choices, reel, rehearse))
             except TooLarge as refusal:
-                advice = next(self._what_fits(choices, bake), "Shorten the cart's code first")
+                advice = next(self._what_fits(choices, reel), "Shorten the cart's code first")
                 raise WorkbenchError(f"{refusal}. {advice}") from None
 
     def _addition(
-        self, choices: Choices, bake: Bake | None, rehearse: placing.Rehearse
+        self, choices: Choices, reel: Reel | None, rehearse: placing.Rehearse
     ) -> Addition:
         from_cart = self.sheet.rom is not None
         if choices.way is Way.LIVE:
             return live_addition(self.sheet, self.setup, self.rom)
-        assert bake
+        assert reel
         if choices.way is Way.PACKED:
-            return packed_addition(bake, from_cart)
+            return packed_addition(reel, from_cart, self.setup)
         if choices.corner:
-            blocks = placing.place_at(bake, self.space, choices.corner)
+            blocks = placing.place_at(reel, self.space, choices.corner)
         elif choices.any_blank:
-            blocks = placing.place_anywhere(bake, self.space, self.rom)
+            blocks = placing.place_anywhere(reel, self.space, self.rom)
         else:
-            blocks = placing.place_safely(bake, self.space, self._stubbed(), rehearse)
-        return sheet_addition(bake, from_cart, blocks)
+            blocks = placing.place_safely(reel, self.space, self._stubbed(), rehearse)
+        return sheet_addition(reel, from_cart, blocks)
 
     def _stubbed(self) -> Cart:
         """Return the cart with a function that draws nothing, since its code may call it."""
@@ -173,31 +178,21 @@ class Target:
             raise TooLarge(f"no room: the code would be {' and '.join(excesses)}")
         after = self._data if own == self._own else carts.replace_cart(self.path, self._data, own)
         replaces, is_called = self.name in self._code.fences, self.name in self._code.names
-        return CartWrite(
-            self._data,
-            after,
-            cart,
-            addition,
-            self.name,
-            written,
-            new,
-            new.minus(old),
-            replaces,
-            is_called,
-        )
+        code = written, new, new.minus(old)
+        return CartWrite(self._data, after, cart, addition, self.name, *code, replaces, is_called)
 
-    def _what_fits(self, choices: Choices, bake: Bake | None) -> Iterator[str]:
+    def _what_fits(self, choices: Choices, reel: Reel | None) -> Iterator[str]:
         """Try smaller things, the most alike first, and describe those that would fit."""
-        tries: list[tuple[str, Choices, Bake | None]] = []
-        if bake and choices.way is not Way.LIVE:
-            quick, count = replace(choices, any_blank=True), len(bake.pictures)
-            for frames in dict.fromkeys((bake.frame_count, 1)):
-                of_one = " of one frame" * (frames < bake.frame_count)
+        tries: list[tuple[str, Choices, Reel | None]] = []
+        if reel and choices.way is not Way.LIVE:
+            quick, count = replace(choices, any_blank=True), len(reel.pictures)
+            for frames in dict.fromkeys((reel.frame_count, 1)):
+                of_one = " of one frame" * (frames < reel.frame_count)
                 for step in range(1, count // FEWEST_DIRECTIONS + 1):
                     if count % step == 0 and (step > 1 or of_one):
                         label = f"{count // step} directions{of_one} would fit"
-                        tries.append((label, quick, bake.thinned(step, frames)))
-            tries.append(("It would fit on the sheet", replace(quick, way=Way.ON_SHEET), bake))
+                        tries.append((label, quick, reel.thinned(step, frames)))
+            tries.append(("It would fit on the sheet", replace(quick, way=Way.ON_SHEET), reel))
         for label, smaller, thinned in tries:
             with suppress(WorkbenchError):
                 self._with(self._addition(smaller, thinned, lambda _: []))

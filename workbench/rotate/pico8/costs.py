@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.p8lua.limits import CodeSize
 from workbench.progress import Report, unreported
-from workbench.rotate.bake import bake
 from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.live_lua import live_routine
 from workbench.rotate.pico8.lua import Routine, literal
 from workbench.rotate.pico8.packed_lua import packed_routine
+from workbench.rotate.reel import turn_reel
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
@@ -35,7 +35,7 @@ RunCart = Callable[[Path, int], list[str]]
 @dataclass(frozen=True)
 class Cost:
     size: CodeSize
-    # Of a 60 fps frame, for one call at the costliest of ANGLES.
+    # The share of a 60 fps frame that one call takes at the costliest of ANGLES.
     share: float
     tiles: int
 
@@ -57,7 +57,7 @@ def routine_for(key: str, sheet: Sheet, setup: Setup) -> Routine:
     `key` is a method's, or BAKED for the frames of the setup's own method.
     """
     if key == BAKED:
-        return packed_routine(bake(puppet_of(sheet, setup), setup), sheet)
+        return packed_routine(turn_reel(puppet_of(sheet, setup), setup, True), sheet, setup)
     return live_routine(sheet, replace(setup, method=METHODS[key]))
 
 

@@ -11,7 +11,7 @@ from workbench.formats.cart import SHEET_SIDE, sheet_of
 from workbench.formats.p8 import sheet_bytes
 from workbench.pixels.grids import Point
 from workbench.rotate.methods import Method
-from workbench.rotate.pico8.half_tones import colour_remark
+from workbench.rotate.pico8.colours import cart_slots, colour_remark
 from workbench.rotate.pico8.lua import (
     ANGLE,
     ROUTINE,
@@ -25,7 +25,7 @@ from workbench.rotate.pico8.lua import (
     transparency,
     with_transparency,
 )
-from workbench.rotate.pico8.tiles import SHEET_TILES, cart_slots, check_fits, check_string
+from workbench.rotate.pico8.tiles import SHEET_TILES, check_fits, check_string
 from workbench.rotate.resizing import resized
 from workbench.rotate.selection import Clip
 from workbench.rotate.setups import Setup
@@ -67,7 +67,7 @@ def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     w, h = map(math.ceil, setup.selection.span)
     (i, spare_x), (j, spare_y) = (divmod(each, TILE) for each in setup.selection.corners[0])
     is_on_sheet = not (spare_x or spare_y) and max(i + w, j + h) <= SHEET_TILES
-    if not is_on_sheet or not (i or j or setup.playground):
+    if not is_on_sheet or not (i or j or sheet.is_pico8):
         i, j = _first_tile(method, setup.size)
     pixels = empty_sheet()
     pixels[j * TILE :, i * TILE :][: own.shape[0], : own.shape[1]] = own
@@ -135,10 +135,8 @@ def live_addition(sheet: Sheet, setup: Setup, rom: bytes) -> Addition:
 
     if numbers and 0 in numbers and method.key == "tline":
         numbers = None
-    body, tile = (
-        [],
-        divmod(numbers[0], SHEET_TILES)[::-1] if numbers else _first_tile(method, (width, height)),
-    )
+    body, tile = [], divmod(numbers[0], SHEET_TILES)[::-1] if numbers else None
+    tile = tile or _first_tile(method, (width, height))
     if numbers and count > 1:
         body.append(f"local n=ord({string_literal(bytes(numbers))},flr(frame)%{count}+1)")
     if heading := literal(float(setup.heading)) if setup.heading else "":

@@ -17,11 +17,13 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import SHEET_SIDE
 from workbench.formats.p8 import sheet_bytes
-from workbench.rotate.bake import Bake, pack_directions
-from workbench.rotate.pico8.half_tones import chequered
+from workbench.rotate.half_tones import chequered
+from workbench.rotate.packing import pack_directions
+from workbench.rotate.pico8.colours import cart_slots, colour_remark
 from workbench.rotate.pico8.lua import ROUTINE, Addition, Routine, string_literal, with_transparency
 from workbench.rotate.pico8.names import default_name
-from workbench.rotate.pico8.tiles import cart_slots, check_string
+from workbench.rotate.pico8.tiles import check_string
+from workbench.rotate.reel import Reel
 from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, Patch, enclosing
@@ -80,27 +82,25 @@ def _encoded(spans: Spans, table: NDArray[np.uint8]) -> tuple[bytes, bytes]:
     return np.stack([starts, widths], axis=1).astype(np.uint8).tobytes(), sheet_bytes(padded)
 
 
-def packed_addition(bake: Bake, from_cart: bool) -> Addition:
-    """Return what a cart gains when the frames go in its code.
+def packed_addition(reel: Reel, from_cart: bool, setup: Setup) -> Addition:
+    """Return what a cart gains when the frames go in its code. `setup` is what they were baked by.
 
     A sprite `from_cart` keeps its transparent colour, and leaves black to the game's `palt`.
     """
-    packing, count = pack_directions(bake.pictures, "flips"), len(bake.pictures)
-    patches = {
-        (place, frame): patch
+    packing, reel = pack_directions(reel.pictures, "flips"), chequered(reel)
+    count, frames = len(reel.pictures), reel.frame_count
+    stored = {
+        (place, frame): _trimmed(patch)
         for place, direction in enumerate(packing.stored)
-        for frame, patch in enumerate(bake.pictures[direction])
+        for frame, patch in enumerate(reel.pictures[direction])
     }
-    palette, drawn, remark = chequered(bake, list(patches.values()))
-    stored = dict(zip(patches, map(_trimmed, drawn), strict=True))
     shown = [each.patch.cells[each.drawn] for each in stored.values()]
-    table, clear = cart_slots(palette, shown, bake.clip.clear_slot if from_cart else None)
-    if clear == 0 == bake.clip.clear_slot and from_cart and bake.setup.rig.is_plain:
+    table, clear = cart_slots(reel.palette, shown, reel.clear_slot if from_cart else None)
+    if clear == 0 == reel.clear_slot and from_cart and setup.rig.is_plain:
         for (place, frame), spans in stored.items():
-            setup = replace(bake.setup, angle=packing.stored[place] / count)
-            stored[place, frame] = _whole(spans.patch, setup)
+            turned = replace(setup, angle=reel.angles[packing.stored[place]])
+            stored[place, frame] = _whole(spans.patch, turned)
 
-    frames = bake.frame_count
     pictures, places = bytearray(), {}
     for key, spans in stored.items():
         rows, pixels = _encoded(spans, table)
@@ -124,9 +124,10 @@ def packed_addition(bake: Bake, from_cart: bool) -> Addition:
     data = string_literal(b"".join(entries) + pictures)
     draw = [f"{ROUTINE}({data},{count},{frames},{borrowed},...)"]
     body = with_transparency(draw, clear, shows_black=not from_cart)
+    remark = colour_remark(reel.palette, shown, reel.is_chequered)
     return Addition("packed", "turn_packed", "...", body, frames, clear, remark=remark)
 
 
-def packed_routine(bake: Bake, sheet: Sheet) -> Routine:
-    addition = packed_addition(bake, sheet.rom is not None)
-    return addition.standing_alone(default_name(bake.setup), bake.setup.position)
+def packed_routine(reel: Reel, sheet: Sheet, setup: Setup) -> Routine:
+    addition = packed_addition(reel, sheet.rom is not None, setup)
+    return addition.standing_alone(default_name(setup), setup.position)

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import Cart, sheet_of, with_sheet
 from workbench.pixels.grids import Point
-from workbench.rotate.bake import Bake
 from workbench.rotate.pico8.cart_space import FIRST_SHARED_ROW, Space, drawn_tiles, near
 from workbench.rotate.pico8.fences import tiles_checksum
 from workbench.rotate.pico8.lua import Addition
 from workbench.rotate.pico8.sheet_lua import no_room, pack, sheet_addition
 from workbench.rotate.pico8.tiles import TileBox, Tiles, pixels_of, tiles_of
+from workbench.rotate.reel import Reel
 
 # The gaps to leave round other art, in tiles, from the best to the least that will do.
 GAPS = (2, 1, 0)
@@ -37,39 +37,39 @@ def with_frames(rom: bytes, addition: Addition) -> bytes:
     return with_sheet(rom, pixels)
 
 
-def _spread(bake: Bake, free: Tiles, rom: bytes) -> list[TileBox] | None:
+def _spread(reel: Reel, free: Tiles, rom: bytes) -> list[TileBox] | None:
     """Prefer the half of the sheet that the map does not share, and a gap round other art."""
     drawn, upper = drawn_tiles(rom), free.copy()
     upper[FIRST_SHARED_ROW:] = False
     for tiles, gap in itertools.product((upper, free), GAPS):
-        if blocks := pack(bake, tiles & ~near(drawn, gap, gap), from_end=True):
+        if blocks := pack(reel, tiles & ~near(drawn, gap, gap), from_end=True):
             return blocks
     return None
 
 
-def place_at(bake: Bake, space: Space, corner: Point) -> list[TileBox]:
+def place_at(reel: Reel, space: Space, corner: Point) -> list[TileBox]:
     """Fill blank tiles to the right of this one and below it. The user vouches for them."""
     free = np.zeros_like(space.blank)
     free[corner[1] :, corner[0] :] = space.blank[corner[1] :, corner[0] :]
-    if not (blocks := pack(bake, free)):
-        raise no_room(bake, free)
+    if not (blocks := pack(reel, free)):
+        raise no_room(reel, free)
     return blocks
 
 
-def place_anywhere(bake: Bake, space: Space, rom: bytes) -> list[TileBox]:
-    if not (blocks := _spread(bake, space.safe, rom) or _spread(bake, space.blank, rom)):
-        raise no_room(bake, space.blank)
+def place_anywhere(reel: Reel, space: Space, rom: bytes) -> list[TileBox]:
+    if not (blocks := _spread(reel, space.safe, rom) or _spread(reel, space.blank, rom)):
+        raise no_room(reel, space.blank)
     return blocks
 
 
-def place_safely(bake: Bake, space: Space, cart: Cart, rehearse: Rehearse) -> list[TileBox]:
+def place_safely(reel: Reel, space: Space, cart: Cart, rehearse: Rehearse) -> list[TileBox]:
     """Take safe tiles, and move on to other rows for as long as the cart plays differently."""
-    place_anywhere(bake, space, cart.rom)
+    place_anywhere(reel, space, cart.rom)
     safe = space.safe.copy()
     for _ in range(MOST_REHEARSALS):
-        if not (blocks := _spread(bake, safe, cart.rom)):
+        if not (blocks := _spread(reel, safe, cart.rom)):
             break
-        rom = with_frames(cart.rom, sheet_addition(bake, True, blocks))
+        rom = with_frames(cart.rom, sheet_addition(reel, True, blocks))
         try:
             old, new = rehearse(cart), rehearse(replace(cart, rom=rom))
         except WorkbenchError as error:

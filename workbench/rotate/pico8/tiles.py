@@ -1,4 +1,4 @@
-"""A sheet as PICO-8 sees it: tiles of eight pixels, in 16 colours."""
+"""A sheet as PICO-8 sees it: tiles of eight pixels, and their limits."""
 
 import math
 
@@ -8,13 +8,9 @@ from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import SHEET_SIDE
-from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
-from workbench.pixels.image import IndexedImage
-from workbench.pixels.palettes import PICO8
-from workbench.pixels.quantize import OPAQUE_FROM, nearest_slots, quantize
 from workbench.rotate.finding import Packed
-from workbench.rotate.sprite import CLEAR, TILE, Colours, Pose
+from workbench.rotate.sprite import TILE, Pose
 
 SHEET_TILES = SHEET_SIDE // TILE
 MAP_ADDRESS = 0x2000
@@ -132,33 +128,3 @@ def blank_colour(slots: NDArray[np.uint8]) -> int:
 def map_of(rom: bytes) -> NDArray[np.uint8]:
     """Return the half of the map that the sheet does not share."""
     return np.frombuffer(rom, np.uint8, MAP_SHAPE[0] * MAP_SHAPE[1], MAP_ADDRESS).reshape(MAP_SHAPE)
-
-
-def pico8_slots(palette: AlphaPalette) -> Colours:
-    """Return a table from colours to PICO-8's nearest. Faint colours, and CLEAR, give CLEAR."""
-    colours = np.ascontiguousarray(palette[:, :3])
-    if len(colours) > 256:
-        slots = nearest_slots(colours, PICO8)
-    else:
-        every_slot = np.arange(len(colours), dtype=np.uint8)[np.newaxis]
-        slots = quantize(IndexedImage(every_slot, colours), PICO8).image.pixels[0]
-    table = np.where(palette[:, 3] < OPAQUE_FROM, CLEAR, slots.astype(np.int32))
-    return np.append(table, np.int32(CLEAR))
-
-
-def cart_slots(
-    palette: AlphaPalette, shown: list[Colours], wanted: int | None
-) -> tuple[NDArray[np.uint8], int]:
-    """Return a table from colours to PICO-8's nearest, and the slot that it gives to CLEAR.
-
-    That slot is `wanted` if no visible pixel needs it. It is CLEAR if no slot is needed or free.
-    """
-    table = pico8_slots(palette)
-    taken = {slot for each in shown for slot in np.unique(table[each]).tolist()}
-    free = [slot for slot in (wanted or 0, *range(16)) if 0 <= slot < 16 and slot not in taken]
-    if not free and CLEAR in taken:
-        raise WorkbenchError(
-            "the sprite shows all 16 of PICO-8's colours, but a cart needs one for transparency"
-        )
-    key = free[0] if free else CLEAR
-    return np.where(table == CLEAR, max(key, 0), table).astype(np.uint8), key

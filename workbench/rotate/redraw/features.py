@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import first_of_each_group, label_regions, region_boxes
+from workbench.rotate.neighbours import Mask
 from workbench.rotate.redraw.drawing import Drawing
 from workbench.rotate.redraw.kernels.records import NOTHING
 from workbench.rotate.smoothing import LUMA
 from workbench.rotate.sprite import CLEAR, Patch
-
-Mask = NDArray[np.bool_]
 
 SMALLEST_DISC = 4
 # How far a disc's edge may be from a true circle, in pixels.

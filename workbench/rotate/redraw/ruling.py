@@ -12,12 +12,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.rotate.neighbours import Mask
 from workbench.rotate.redraw.edges import Straights, counting
 from workbench.rotate.redraw.kernels.records import Records
 from workbench.rotate.redraw.placement import Placement
 from workbench.rotate.redraw.sketch import Sketch, Whole
 
-Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 
 # How far the end of an edge may move for the sake of a simpler slope, in pixels.

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions
+from workbench.rotate.neighbours import Mask
 from workbench.rotate.redraw.drawing import BORDER, Drawing
 from workbench.rotate.redraw.kernels.records import NOTHING
 from workbench.rotate.redraw.placement import Placement
@@ -20,7 +21,6 @@ from workbench.rotate.redraw.sketch import NEAR_X, NEAR_Y, Sketch, Whole
 from workbench.rotate.sprite import CLEAR, Patch
 
 Cells = NDArray[np.int32]
-Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 
 # The cost of a pixel that departs from a disc or a stamp.

@@ -11,15 +11,17 @@ from PIL import Image, ImageDraw
 
 from workbench.pixels.regions import label_regions
 from workbench.rotate.finding import Packed
-from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, middles, touching
+from workbench.rotate.neighbours import AROUND, CORNERS, Mask, beside, middles, rim, touching
 from workbench.rotate.rig.shapes import inks_of
 
 # A lasso is drawn this many times larger, to find the pixels whose middles it holds.
 FINENESS = 3
 # Directions in which the hole's surroundings are measured, to find the area that they span.
 SPANS = 16
-# In pixels.
+# A speck of up to this many pixels was caught by accident.
 CRUMB = 3
+# The cells that decide a filled pixel's colour. The sides count twice, and the first wins a tie.
+VOTERS = 2 * ((0, 1), (1, 0), (0, -1), (-1, 0)) + CORNERS
 
 
 class Severed(NamedTuple):
@@ -44,16 +46,14 @@ def sever(colours: Packed, lasso: Mask) -> Severed:
     hole = (lasso & drawn) | (ink & touching(lasso & paint))
     # It leaves what outlines only the rest, which would stick out of it as a whisker.
     hole &= ~(_stranded(ink, paint & hole) & touching(paint & ~hole))
-    hole |= _stranded(ink & ~hole, paint & ~hole) & touching(hole, SIDES + CORNERS)
+    hole |= _stranded(ink & ~hole, paint & ~hole) & touching(hole, AROUND)
     hole |= _shreds(ink & ~hole, hole, drawn)
     hole &= ~_crumbs(hole, lasso)
-    filled = hole & (
-        _spanned(paint & ~hole & touching(hole, SIDES + CORNERS)) | _enclosed(hole, drawn)
-    )
+    filled = hole & (_spanned(paint & ~hole & touching(hole, AROUND)) | _enclosed(hole, drawn))
     rest = _grown(colours * (paint & ~hole), filled, fallback=colours)
     rest = np.where(hole, rest * filled, colours)
     if len(inks):
-        border = filled & ~beside(drawn).all(axis=0)
+        border = filled & rim(drawn)
         border |= hole & ~filled & touching((paint & ~hole) | (filled & ~border))
         rest = np.where(border, _grown(colours * ink, border, fallback=inks[0]), rest)
     return Severed(colours * hole, rest)
@@ -77,7 +77,7 @@ def closed(part: Packed, whole: Packed, joint: tuple[float, float], radius: floa
 def _shreds(ink: Mask, hole: Mask, drawn: Mask) -> Mask:
     """Return the scraps of a thick outline that would be left lying on what was behind it."""
     labels, _ = label_regions(ink, False)
-    belongs = ~touching(touching(hole, SIDES + CORNERS)) | ~beside(drawn).all(axis=0)
+    belongs = ~touching(touching(hole, AROUND)) | rim(drawn)
     return ink & ~np.isin(labels, labels[ink & belongs])
 
 
@@ -91,7 +91,7 @@ def _crumbs(hole: Mask, lasso: Mask) -> Mask:
 
 def _stranded(ink: Mask, paint: Mask) -> Mask:
     """Return the pixels of outline that no longer lie beside anything to outline."""
-    return ink & ~touching(paint, SIDES + CORNERS)
+    return ink & ~touching(paint, AROUND)
 
 
 def _spanned(mask: Mask) -> Mask:
@@ -100,10 +100,8 @@ def _spanned(mask: Mask) -> Mask:
     if len(points):
         turns = np.arange(SPANS) * 2 * np.pi / SPANS
         ways = np.array([np.cos(turns), np.sin(turns)])
-        (left, top), (right, bottom) = (
-            points.min(axis=0).astype(int),
-            points.max(axis=0).astype(int) + 1,
-        )
+        left, top = points.min(axis=0).astype(int)
+        right, bottom = points.max(axis=0).astype(int) + 1
         box = spanned[top:bottom, left:right]
         cells = middles(np.ones_like(box)) + np.array([left, top])
         box[:] = (cells @ ways <= (points @ ways).max(axis=0) + 0.01).all(axis=1).reshape(box.shape)
@@ -113,15 +111,14 @@ def _spanned(mask: Mask) -> Mask:
 def _enclosed(hole: Mask, drawn: Mask) -> Mask:
     """Return the parts of a hole that have the picture all round them."""
     labels, _ = label_regions(hole, False, at_corners=False)
-    return hole & ~np.isin(labels, labels[hole & ~beside(drawn).all(axis=0)])
+    return hole & ~np.isin(labels, labels[hole & rim(drawn)])
 
 
 def _grown(known: Packed, wanted: Mask, fallback: Packed) -> Packed:
     """Spread colours into these cells, each taking the commonest beside it."""
     known, wanted = known * ~wanted, wanted.copy()
-    while (front := wanted & touching(known != 0, SIDES + CORNERS)).any():
-        # The four nearest count twice.
-        near = beside(known, SIDES + SIDES + CORNERS)[:, front]
+    while (front := wanted & touching(known != 0, AROUND)).any():
+        near = beside(known, VOTERS)[:, front]
         votes = (near[:, np.newaxis] == near).sum(axis=1) * (near != 0)
         known[front] = np.take_along_axis(near, votes.argmax(axis=0)[np.newaxis], 0)[0]
         wanted &= ~front

@@ -74,8 +74,9 @@ class Puppet:
     def _longest(self) -> Clip:
         return max((each.clip for each in self.art.parts.values()), key=lambda it: len(it.frames))
 
-    def postures(self, motion: Motion | None, frame: int) -> dict[str, Posture]:
-        """Return each part's posture, with the frame of its own that it shows."""
+    def postures(self, number: int) -> dict[str, Posture]:
+        """Return each part's posture on a frame, with the frame of its own that it shows."""
+        motion, frame = self.moments[number]
         time = frame * motion.duration if motion else sum(self._longest.durations[:frame])
         postures = self.rig.postures(motion, frame)
         for name, posture in postures.items():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.rotate.neighbours import beside, touching
+from workbench.rotate.neighbours import rim, touching
 from workbench.rotate.rig.model import Pair
 from workbench.rotate.rig.paints import Paints
 from workbench.rotate.rig.shapes import inks_of
@@ -37,7 +37,7 @@ class Seam:
             shown = disc & is_open & (own == CLEAR)
             own[shown] = self.plug
             if len(self.inks):
-                own[shown & ~beside(disc).all(axis=0)] = self.inks[0]
+                own[shown & rim(disc)] = self.inks[0]
         if len(self.inks):
             paint = (
                 (own != CLEAR) & ~np.isin(own, self.inks) & (distance <= self.radius * scale + 1)

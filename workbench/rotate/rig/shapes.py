@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from workbench.pixels.animation import unpacked
 from workbench.rotate.finding import Packed
-from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, middles, touching
+from workbench.rotate.neighbours import AROUND, SIDES, Mask, beside, middles, rim, touching
+from workbench.rotate.smoothing import LUMA
 from workbench.rotate.sprite import nearest
 
-LUMA = 0.3, 0.59, 0.11
 # An outline's colours make up at least this share of the silhouette's rim.
 OUTLINED = 0.6
 # A part that has more than this share of its pixels over its parent turns on it, as a turret does.
@@ -23,16 +23,15 @@ def lightness(colours: Packed) -> NDArray[np.float64]:
 
 def inks_of(colours: Packed) -> Packed:
     """Return the colours of a picture's outline, the commonest first, or none if it has none."""
-    drawn = colours != 0
-    rim = drawn & ~beside(drawn).all(axis=0)
-    if not (inner := drawn & ~rim).any():
+    edge = rim(colours != 0)
+    if not (inner := (colours != 0) & ~edge).any():
         return colours[:0, 0]
-    found, on_rim = np.unique(colours[rim], return_counts=True)
+    found, on_rim = np.unique(colours[edge], return_counts=True)
     inside = np.array([np.count_nonzero(colours[inner] == each) for each in found[:256]])
     found, on_rim = found[:256], on_rim[:256]
     is_dark = lightness(found) < np.percentile(lightness(colours[inner]), 60)
     is_ink = is_dark & ((on_rim > inside) | (on_rim > OUTLINED * on_rim.sum()))
-    if on_rim[is_ink].sum() < OUTLINED * rim.sum():
+    if on_rim[is_ink].sum() < OUTLINED * edge.sum():
         return colours[:0, 0]
     return np.asarray(found[is_ink][np.argsort(-on_rim[is_ink], kind="stable")])
 
@@ -43,7 +42,7 @@ def depths(mask: Mask) -> NDArray[np.int32]:
     while left.any():
         depth += left
         # By turns, so that the distances grow as an octagon and not as a diamond.
-        steps = SIDES if depth.max() % 2 else SIDES + CORNERS
+        steps = SIDES if depth.max() % 2 else AROUND
         left = left & beside(left, steps).all(axis=0)
     return depth
 
@@ -66,7 +65,7 @@ def likely_joint(part: Mask, parent: Mask) -> tuple[float, float]:
     has_hub = np.ptp((core - centre) @ axis) <= thickness
     if (has_hub and (part & parent).sum() > LIES_ON * len(points)) or not parent.any():
         return on_lattice(*core.mean(axis=0).tolist())
-    contact = middles(part & (parent | touching(parent, SIDES + CORNERS)))
+    contact = middles(part & (parent | touching(parent, AROUND)))
     contact, towards = contact if len(contact) else points, middles(parent).mean(axis=0)
     if (part & parent).any() and np.ptp(contact @ axis) > LIES_ALONG * np.ptp(along):
         # A limb that lies along its parent hangs from its upper end, or from its inner one.

@@ -14,7 +14,7 @@ from workbench.glass.party.effect import CONTEST_BYTES, Effect, EffectError, rea
 from workbench.glass.party.mesh import MadeCall
 from workbench.glass.party.player import Player
 from workbench.glass.party.tokens import extent, offset_of
-from workbench.resources import asset
+from workbench.resources import asset, is_bundled
 from workbench.ui import theme
 from workbench.ui.panels.glass.call_study import CallStudy
 from workbench.ui.panels.glass.stage import EffectStage
@@ -27,10 +27,6 @@ from workbench.ui.widgets.code_editor import CodeEditor
 
 HINT = "Drag a number, or click a colour"
 WARNING = "A Python effect is a program, and can do whatever you can. It runs only when you ask."
-
-
-def is_bundled(path: Path) -> bool:
-    return path.parent in (asset("effects"), asset("effects/templates"))
 
 
 def example(name: str) -> Effect:

@@ -15,9 +15,8 @@ from workbench.glass.party.effect import Effect, effects_in, read_effect
 from workbench.glass.party.heading import EffectHeading, heading_of
 from workbench.glass.party.player import Player
 from workbench.glass.party.protocol import CONTEST_SIZE, Request, density_for, is_cpp_file
-from workbench.resources import asset
+from workbench.resources import asset, is_bundled
 from workbench.ui import theme
-from workbench.ui.panels.glass.bench import is_bundled
 from workbench.ui.panels.glass.clock import LONGEST_TICK
 from workbench.ui.panels.glass.mesh_view import MeshView
 from workbench.ui.screen import pixel_density

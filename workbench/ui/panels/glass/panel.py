@@ -16,11 +16,12 @@ from workbench.glass.party.compiler import find_compiler
 from workbench.glass.party.effect import SUFFIXES, Effect, effects_in, read_effect
 from workbench.glass.scene import Look, Scene, compose, paint
 from workbench.glass.settings import ORIGINAL
+from workbench.resources import is_bundled
 from workbench.ui.commands import Command, Standard, under
 from workbench.ui.destinations import Claim
 from workbench.ui.drafts import Snapshot, as_it_is
 from workbench.ui.panel import Panel
-from workbench.ui.panels.glass.bench import Bench, example, is_bundled
+from workbench.ui.panels.glass.bench import Bench, example
 from workbench.ui.panels.glass.call_study import CallStudy
 from workbench.ui.panels.glass.clock import Clock
 from workbench.ui.panels.glass.exports import ExportColumn, Subject

@@ -1,6 +1,7 @@
 """The faults of a cart's method: on the picture, over a whole turn, and its cost by pivot."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -8,7 +9,7 @@ from imgui_bundle import imgui, implot
 from numpy.typing import NDArray
 
 from workbench.progress import Report
-from workbench.rotate.artefacts import KINDS, Survey
+from workbench.rotate.artefacts import KINDS, Survey, survey
 from workbench.rotate.pico8.costs import costed, pivot_costs, pivot_places
 from workbench.runner.trials import printouts
 from workbench.ui import theme
@@ -29,11 +30,14 @@ class ArtefactView:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
         self.stage = Stage(lab, {PIVOT, DISC, *KINDS})
+        self.survey: Slow[Survey] = Slow(lab.workspace)
         self.pivot_costs: Slow[NDArray[np.float64]] = Slow(lab.workspace)
 
     def draw(self) -> None:
         room, gap = imgui.get_content_region_avail(), imgui.get_style().item_spacing
-        found = self.lab.surveyed()
+        lab, setup = self.lab, self.lab.setup
+        work = partial(survey, lab.clip.frames[0], setup.pose, setup.method)
+        found = self.survey.get((lab.look, setup.method), work)
         upper = room.y * 0.68 // 1
         side = max(
             min(upper / 2 - imgui.get_frame_height_with_spacing() - gap.y, room.x / 3), em(6)
@@ -44,7 +48,7 @@ class ArtefactView:
         imgui.end_group()
         imgui.same_line()
         imgui.begin_child("maps", (0, upper), window_flags=imgui.WindowFlags_.no_scrollbar)
-        if self.lab.setup.playground:
+        if self.lab.sheet.is_pico8:
             self._draw_pivot_map(side)
         if found:
             self._draw_wobble(found, side)
@@ -52,7 +56,7 @@ class ArtefactView:
         if found:
             self._draw_turn(found)
         else:
-            controls.caption(self.lab.survey.problem or "Turning it to every angle…")
+            controls.caption(self.survey.problem or "Turning it to every angle…")
 
     def _draw_legend(self) -> None:
         overlays = self.stage.overlays
@@ -75,9 +79,7 @@ class ArtefactView:
 
     def _draw_turn(self, found: Survey) -> None:
         lab = self.lab
-        tip = (
-            "Go to the angle with the most artefacts. A click on the plot goes to the worst nearby."
-        )
+        tip = "Go to the angle with most artefacts. A click on the plot goes to the worst nearby."
         if controls.tool(icons.ICON_FA_ARROW_UP_RIGHT_DOTS, "Worst angle", tip):
             lab.stop_at((found.worst_angle + lab.setup.heading) % 1)
         imgui.same_line()

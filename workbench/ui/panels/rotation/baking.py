@@ -66,9 +66,10 @@ class Baking:
         origin = bake.turned.origins[direction][0]
         copy = f", a copy of {origin}" if origin != direction else ""
         note = "Drag on it to retouch it; its copies follow."
-        if lab.setup.playground:
-            stored = f"{len(bake.packing.stored)} outlined frames of {len(bake.pictures)}"
-            note = f"Only the {stored} are stored: {tiles_needed(bake)} tiles' worth."
+        if lab.sheet.is_pico8:
+            reel = lab.reel_of(bake)
+            stored = f"{len(reel.packing.stored)} outlined frames of {len(bake.pictures)}"
+            note = f"Only the {stored} are stored: {tiles_needed(reel)} tiles' worth."
         controls.caption(f"Direction {direction}{copy}. {note}")
 
     def _draw_progress(self) -> None:
@@ -86,7 +87,7 @@ class Baking:
 
     def _draw_settings(self) -> None:
         lab, setup = self.lab, self.lab.setup
-        if setup.playground:
+        if lab.sheet.is_pico8:
             if controls.primary(f"{icons.ICON_FA_GAMEPAD} Write into cart…###Write into cart"):
                 self.exports.write_into_cart()
             controls.tooltip("Try the frames in your game, and add a function that draws them")
@@ -98,7 +99,7 @@ class Baking:
         )
         controls.tooltip(f"A multiple of 8 needs the fewest frames.\n{controls.RESET_HINT}")
         lab.change(directions=16 if imgui.is_item_clicked(1) else count)
-        if not setup.playground:
+        if not lab.sheet.is_pico8:
             return
         controls.flow(em(18))
         controls.caption("Reuse")
@@ -159,12 +160,8 @@ class Baking:
                 self._paint(view, bake, direction)
 
     def _draw_onion_skin(self, view: CanvasView, bake: Bake, direction: int) -> None:
-        before, own, after = (
-            bake.pictures[(direction + step) % len(bake.pictures)][self.lab.frame].within(
-                self.bounds
-            )
-            for step in (-1, 0, 1)
-        )
+        near = (bake.pictures[(direction + step) % len(bake.pictures)] for step in (-1, 0, 1))
+        before, own, after = (each[self.lab.frame].within(self.bounds) for each in near)
         for other, tint in (before, theme.HIGHLIGHT), (after, theme.ACCENT):
             for x, y in pictures.marked_pixels(view, (other != CLEAR) & (own == CLEAR)):
                 view.fill(x + 0.25, y + 0.25, 0.5, 0.5, theme.faded(tint, 0.35))
@@ -204,7 +201,7 @@ class Baking:
             for number, (x, y) in enumerate(corners):
                 if number == direction:
                     view.fill(x, y, width, height, theme.faded(theme.ACCENT, 0.18))
-                if self.lab.setup.playground and number in bake.packing.stored:
+                if self.lab.sheet.is_pico8 and number in self.lab.reel_of(bake).packing.stored:
                     inner = width - 2 * inset, height - 2 * inset
                     view.outline(x + inset, y + inset, *inner, theme.GOOD)
             if view.held and view.hovered:

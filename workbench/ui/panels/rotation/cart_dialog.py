@@ -101,7 +101,7 @@ class CartDialog:
 
         def work(_: Report) -> float:
             with printouts() as run:
-                return measure(run, change.addition.standing_alone(change.name, (64, 64)))
+                return measure(run, change.routine)
 
         shares = self._shares[way]
         share = shares.get((change.addition.template, *change.addition.body), work)

@@ -41,6 +41,7 @@ class CartPlans:
         if lab.problem:
             return lab.problem
         bake = None if way is Way.LIVE else lab.bake
+        reel = lab.reel_of(bake) if bake else None
         if bake is None and way is not Way.LIVE:
             return lab.turned.problem or None
         choices = replace(self.choices, way=way) if way is Way.ON_SHEET else Choices(way)
@@ -49,7 +50,7 @@ class CartPlans:
             target = Target(self.path, sheet, setup, name)
             with rehearsals(self._rehearsed) as rehearse:
                 try:
-                    return Plan(target, target.plan(choices, bake, rehearse))
+                    return Plan(target, target.plan(choices, reel, rehearse))
                 except WorkbenchError as refusal:
                     return Plan(target, refusal)
 

@@ -78,7 +78,7 @@ class Compare:
 
     @property
     def _has_costs(self) -> bool:
-        return self.lab.setup.playground and self.lab.setup.rig.is_plain
+        return self.lab.sheet.is_pico8 and self.lab.setup.rig.is_plain
 
     @property
     def _is_solid(self) -> bool:
@@ -95,7 +95,7 @@ class Compare:
             with printouts() as run:
                 return compare_costs(run, sheet, setup, report)
 
-        keys = [method.key for method in pictures.methods_for(setup)]
+        keys = [method.key for method in pictures.methods_for(sheet)]
         keys = [setup.method.key] if self._is_solid else keys
         if self._has_costs:
             keys.append(BAKED)
@@ -167,9 +167,7 @@ class Compare:
             card.canvas.draw_true_size()
             if card.preview.waiting:
                 pictures.corner_note(view, "On its way…")
-            is_judged = (
-                sources and card.preview.exact and card.flaws.answered == (sources, setup.pose)
-            )
+            is_judged = card.preview.exact and card.flaws.answered == (sources, setup.pose)
             if is_judged and card.flaws.value and not imgui.get_io().key_shift:
                 _mark_flaws(view, card.flaws.value, bounds)
         if before != (card.canvas.zoom, card.canvas.centre):

@@ -10,21 +10,17 @@ from imgui_bundle import imgui
 
 from workbench.formats.outputs import Outputs
 from workbench.pixels.quantize import Rgba
-from workbench.progress import Report
+from workbench.resources import is_bundled
 from workbench.rotate import exports
-from workbench.rotate.bake import Bake
-from workbench.rotate.earlier import earlier_files, earlier_pages
+from workbench.rotate.export_job import ExportJob
 from workbench.rotate.exports import ExportOptions
 from workbench.rotate.pico8.lua import Routine, check_demo_may_replace
-from workbench.rotate.reel import Reel, part_reels, turn_reel
-from workbench.rotate.rig.puppet import Puppet
-from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS, Setup
-from workbench.rotate.sheet_making import pages
+from workbench.rotate.setups import FEWEST_DIRECTIONS, MOST_DIRECTIONS
 from workbench.ui import theme
 from workbench.ui.dialogs import Outcome, cancel, confirm
 from workbench.ui.memo import Memo
-from workbench.ui.panels.rotation.files import is_bundled
 from workbench.ui.panels.rotation.lab import Lab
+from workbench.ui.panels.rotation.lua_view import LuaView
 from workbench.ui.panels.rotation.pictures import Listing, corner_note, sentence
 from workbench.ui.panels.rotation.results import Slow
 from workbench.ui.theme import em
@@ -36,8 +32,6 @@ SHEET, FILES = "Sheet", "Numbered files"
 LARGEST_SIZES = {"Any size": None, **{f"Up to {2**n}": 2**n for n in range(8, 14)}}
 # In em.
 WIDTH, PREVIEW_HEIGHT = 44, 17
-# A sprite whose frames have more pixels than this is exported without a preview.
-MOST_PREVIEWED = 2**23
 
 
 class ExportKind(NamedTuple):
@@ -64,16 +58,9 @@ class ExportDialog:
 
     title = "Export"
 
-    def __init__(
-        self,
-        lab: Lab,
-        with_routine: Callable[[Callable[[Routine], object]], None],
-        shown_routine: Callable[[], Routine | str],
-        write_into_cart: Callable[[], object],
-    ) -> None:
+    def __init__(self, lab: Lab, lua: LuaView, write_into_cart: Callable[[], object]) -> None:
         self.lab, self.source = lab, (lab.sheet.path, lab.sheet.name)
-        self._with_routine, self._write_into_cart = with_routine, write_into_cart
-        self._shown_routine, self._listing = shown_routine, Listing()
+        self._lua, self._write_into_cart, self._listing = lua, write_into_cart, Listing()
         self.every_direction, self.options = True, ExportOptions()
         self.wants_parts = False
         settings = lab.workspace.settings
@@ -204,34 +191,20 @@ class ExportDialog:
         imgui.end_disabled()
         self.options = replace(options, largest=sizes[size], packed=packed)
 
-    def _reel(self) -> Callable[[Report], Reel]:
-        lab = self.lab
-        asked = lab.puppet, lab.setup, self.every_direction, self._chosen_options
-        return partial(_checked_reel, *asked, lab.ready_bake)
+    def _job(self, path: Path) -> ExportJob:
+        lab, every, bake = self.lab, self.every_direction, self.lab.ready_bake
+        # Every direction is the same at any angle, so a spin does not start the preview again.
+        setup = replace(lab.setup, angle=0) if every else lab.setup
+        job = ExportJob(lab.puppet, setup, path, self._chosen_options, every, self._parts_alone)
+        return replace(job, baked=lab.reel_of(bake)) if every and bake else job
 
     def _draw_preview(self, size: tuple[float, float]) -> None:
-        lab, options, path = self.lab, self._chosen_options, self.path
-        if not lab.problem and self._parts_alone:
-            reels = partial(part_reels, lab.puppet, lab.setup, self.every_direction)
-
-            def first_page(report: Report) -> Rgba:
-                strips = exports.part_strips(reels(report), path, options)
-                return next(iter(pages(strips, options.spacing(path, True)))).picture().rgba(0)
-
-            self.preview.get((lab.puppet, lab.setup, options, self.every_direction), first_page)
-        elif not lab.problem and (not self.every_direction or lab.bake):
-            reel = self._reel()
-
-            def work(report: Report) -> Rgba | None:
-                strip = options.strip(reel(report), path)
-                if len(strip.frames) * strip.size[0] * strip.size[1] > MOST_PREVIEWED:
-                    return None
-                return exports.fitted_sheet(strip, options.spacing(path)).picture().rgba(0)
-
-            turned = lab.ready_bake if self.every_direction else (lab.puppet, lab.setup)
-            self.preview.get((turned, options, self.kind), work)
-        problem = lab.problem or self.preview.problem
-        problem = problem or lab.turned.problem * (self.every_direction and not self._parts_alone)
+        lab, needs_bake = self.lab, self.every_direction and not self._parts_alone
+        if not lab.problem and (not needs_bake or lab.bake):
+            # Typing a name must not make the preview again.
+            job = self._job(Path(f"preview{self._suffix}"))
+            self.preview.get(job, job.preview)
+        problem = lab.problem or self.preview.problem or lab.turned.problem * needs_bake
         picture = None if problem else self.preview.value
         imgui.begin_child("preview", size)
         if picture is not None:
@@ -250,7 +223,7 @@ class ExportDialog:
 
     def _draw_code(self, size: tuple[float, float]) -> None:
         imgui.begin_child("preview", size)
-        if isinstance(routine := self.lab.problem or self._shown_routine(), str):
+        if isinstance(routine := self.lab.problem or self._lua.routine, str):
             controls.message(sentence(routine), theme.WARNING)
         else:
             self._listing.draw(routine.snippet(self.lab.setup.angle), size)
@@ -271,70 +244,31 @@ class ExportDialog:
         workspace.settings.set("rotation.export", self.kind)
         if path != self.path:
             self.folder, self.stem = path.parent, path.stem
-        # They would only repeat the export's work beside it.
+        # Stop the preview's work, which the export is about to do itself.
         self.preview.abandon(None)
         self.lab.turned.abandon(None)
-        if self._parts_alone:
-            self._save_parts(path, agreed)
-            return
-        paths = [path]
         if is_cart:
             check_demo_may_replace(path, "use Write into cart")
-        elif self._suffix not in CODE_SUFFIXES:
-            directions = self.lab.setup.directions if self.every_direction else 1
-            count = len(self.lab.puppet.moments)
-            paths = exports.output_paths(path, self._chosen_options, directions, count)
-        outputs = Outputs(paths, self.lab.protected, carts=[path] * is_cart)
+        job = None if self._suffix in CODE_SUFFIXES else self._job(path)
+        outputs = Outputs(
+            job.paths() if job else [path], self.lab.protected, carts=[path] * is_cart
+        )
         outputs.agree([path] * agreed)
-        if self._suffix in CODE_SUFFIXES:
-            self._with_routine(partial(self._save_code, outputs, path, is_cart))
+        if job:
+            notes: list[str] = []
+            work = partial(job.files, outputs, notes.append)
+            workspace.start(
+                f"Exporting {path.name}",
+                work,
+                lambda done: workspace.save(outputs, done.files, notes),
+            )
         else:
-            self._save_pictures(outputs, path)
+            self._lua.with_routine(partial(self._save_code, outputs, path, is_cart))
 
     def _save_code(self, outputs: Outputs, path: Path, is_cart: bool, routine: Routine) -> None:
         angle = self.lab.setup.angle
         data = routine.demo(angle) if is_cart else routine.snippet(angle).encode()
         self.lab.workspace.save(outputs, {path: data}, [routine.remark] * bool(routine.remark))
-
-    def _save_parts(self, path: Path, agreed: bool) -> None:
-        lab, options, notes = self.lab, self._chosen_options, list[str]()
-        reels = partial(part_reels, lab.puppet, lab.setup, self.every_direction)
-
-        def work(report: Report) -> dict[Path, bytes]:
-            return exports.export_parts(reels(report), path, options, notes.append).files
-
-        def save(files: dict[Path, bytes]) -> None:
-            outputs = Outputs(files, lab.protected)
-            outputs.agree([path] * agreed)
-            outputs.superseding(earlier_pages(path))
-            lab.workspace.save(outputs, files, notes)
-
-        lab.workspace.start(f"Exporting {path.name}", work, save)
-
-    def _save_pictures(self, outputs: Outputs, path: Path) -> None:
-        workspace, reel, options = self.lab.workspace, self._reel(), self._chosen_options
-        notes: list[str] = []
-
-        def work(report: Report) -> dict[Path, bytes]:
-            files = exports.export(reel(report), path, options, notes.append, report).files
-            outputs.superseding(earlier_files(path, options, files, notes.append))
-            return files
-
-        workspace.start(
-            f"Exporting {path.name}", work, partial(workspace.save, outputs, notes=notes)
-        )
-
-
-def _checked_reel(
-    puppet: Puppet,
-    setup: Setup,
-    every: bool,
-    options: ExportOptions,
-    baked: Bake | None,
-    report: Report,
-) -> Reel:
-    exports.check_before_turning(puppet, setup, every, options)
-    return Reel.of(baked) if every and baked else turn_reel(puppet, setup, every, report)
 
 
 def _slider(name: str, value: int, low: int, high: int, form: str, tip: str) -> int:

@@ -13,7 +13,7 @@ from workbench.files import read_bytes
 from workbench.formats.json_files import fit
 from workbench.formats.pictures import decode_still, encode_frame
 from workbench.formats.sheets import PICTURE_SUFFIXES, suffix_of
-from workbench.resources import asset, user_folders
+from workbench.resources import is_bundled, user_folders
 from workbench.rotate.opening import first_setup
 from workbench.rotate.setup_files import SIZE_LIMIT, SUFFIX, decode_setup, encode_setup
 from workbench.rotate.setups import Setup
@@ -44,20 +44,15 @@ def _read(path: Path) -> bytes:
     return read_bytes(path, SIZE_LIMIT)
 
 
-def is_bundled(path: Path) -> bool:
-    return path.resolve().is_relative_to(asset("").resolve())
-
-
 class SetupFiles:
     def __init__(self, lab: Lab, loaded: Callable[[], object]) -> None:
         """Start with the lab's sheet, which is the sample. `loaded` is told of each new one."""
         self._lab, self._workspace, self._loaded = lab, lab.workspace, loaded
-        self.sample = lab.sheet
         self._watches: list[Watch] = []
         self._part_watches: dict[Path, Watch] = {}
         self._edited: EditedFile[bytes] | None = None
         self._first = self._saved = lab.setup = replace(lab.setup, angle=FIRST_ANGLE)
-        lab.load(self.sample, lab.setup)
+        lab.load(lab.sheet, lab.setup)
 
     @property
     def modified(self) -> bool:
@@ -88,7 +83,7 @@ class SetupFiles:
 
     def open_sheet(self, sheet: Sheet, setup: Setup | None = None) -> None:
         """Start on another sprite, with the same number of directions."""
-        setup = setup or first_setup(sheet, sheet.rom is not None or sheet is self.sample)
+        setup = setup or first_setup(sheet)
         directions = self._lab.setup.directions
         self._replace(sheet, replace(setup, angle=FIRST_ANGLE, directions=directions), None)
 
@@ -140,21 +135,20 @@ class SetupFiles:
         def write_with_sample(sample: Path, path: Path) -> None:
             """A setup must not depend on where this program is installed."""
             art = path.with_suffix(sample.suffix)
-            files = {
-                path: encode_setup(lab.setup, art, path.parent),
-                art: read_bytes(sample, SIZE_LIMIT),
-            }
+            setup = encode_setup(lab.setup, replace(lab.sheet, path=art), path.parent)
+            files = {path: setup, art: _read(sample)}
             outputs = chosen_outputs(path, lab.protected, [art])
             workspace.save(outputs, files, then=partial(adopt_copy, art, path))
 
         def adopt_copy(art: Path, path: Path) -> None:
-            lab.sheet, self._watches = load_sheet(art), [workspace.watch(art)]
+            lab.sheet = replace(lab.sheet, path=art, name=art.name)
+            self._watches = [workspace.watch(art)]
             self._mark_saved(path, lab.setup, then)
 
         if lab.sheet.path and is_bundled(lab.sheet.path):
             write = partial(write_with_sample, lab.sheet.path)
             workspace.ask_save("Save the setup and its art", write, lab.stem + SUFFIX, (SUFFIX,))
-        elif lab.sheet.path or lab.sheet is self.sample:
+        elif lab.sheet.path or lab.sheet.is_sample:
             workspace.ask_save("Save the setup", write_setup, lab.stem + SUFFIX, (SUFFIX,))
         else:
             title = "A setup needs its sheet: save that first"
@@ -163,7 +157,7 @@ class SetupFiles:
     def snapshot(self, view: str) -> Snapshot | None:
         lab, edited = self._lab, self._edited
         setup = replace(lab.setup, angle=self._saved.angle) if lab.spinning else lab.setup
-        if lab.sheet is self.sample and setup == self._first and not edited:
+        if lab.sheet.is_sample and setup == self._first and not edited:
             return None
         file = (str(edited.path), edited.content) if edited else (None, None)
         files = (*lab.sheet.files, *lab.part_sheets, *([edited.path] if edited else []))
@@ -175,9 +169,7 @@ class SetupFiles:
         sheet, setup = decode_setup(kept.setup, folder)
         saved = setup if kept.saved == kept.setup else decode_setup(kept.saved, folder)[1]
         if kept.picture:
-            sheet = Sheet(decode_still(kept.picture[1]), kept.picture[0])
-        elif not sheet.path:
-            sheet = self.sample
+            sheet = Sheet(decode_still(kept.picture[1]), kept.picture[0], is_pico8=sheet.is_pico8)
         watch = self._workspace.watch(Path(kept.path)) if kept.path else None
         self._load(sheet, setup, EditedFile(watch, _read, kept.contents) if watch else None)
         self._saved = saved
@@ -192,20 +184,17 @@ class SetupFiles:
         contents: bytes | None,
         view: str,
     ) -> RotationState:
-        now, then = (
-            encode_setup(each, sheet.path, user_folders.user_data_path) for each in (setup, saved)
-        )
-        is_in_no_file = not sheet.path and sheet is not self.sample
+        folder, is_in_no_file = user_folders.user_data_path, not (sheet.path or sheet.is_sample)
+        now, then = (encode_setup(each, sheet, folder) for each in (setup, saved))
         picture = (sheet.name, encode_frame(sheet.animation)) if is_in_no_file else None
         return RotationState(now, then, path, contents, picture, view)
 
     def _encode(self, path: Path) -> bytes:
-        return encode_setup(self._lab.setup, self._lab.sheet.path, path.parent)
+        return encode_setup(self._lab.setup, self._lab.sheet, path.parent)
 
     def _decode(self, data: bytes, path: Path) -> tuple[Sheet, Setup]:
         with about(path):
-            sheet, setup = decode_setup(data, path.parent)
-        return sheet if sheet.path else self.sample, setup
+            return decode_setup(data, path.parent)
 
     def _follow(self, edited: EditedFile[bytes], known: bytes) -> None:
         try:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from workbench.formats.sheets import PICTURE_SUFFIXES
 from workbench.pixels.animation import unpacked
-from workbench.resources import asset
 from workbench.rotate.light.choices import MOST_STRENGTH, Light
 from workbench.rotate.light.lighting import Lighting
 from workbench.rotate.light.ramps import UNLIT, Ramps
@@ -21,7 +20,15 @@ from workbench.rotate.methods import METHODS
 from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.rig.render import Renderer
 from workbench.rotate.rig.tracks import Posture
-from workbench.rotate.sprite import Pose, Sprite, colour_name, nearest, packed_colour, rgba_of
+from workbench.rotate.sprite import (
+    Pose,
+    Sprite,
+    colour_name,
+    nearest,
+    packed_colour,
+    rgba_named,
+    rgba_of,
+)
 from workbench.ui import theme
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation import pictures
@@ -33,7 +40,7 @@ from workbench.ui.widgets import controls
 from workbench.ui.widgets.canvas import CanvasView
 
 ABOUT = "Turn the sprite under a lamp that stands still, and shade it again in its own colours."
-# Of a whole turn, as the lamp is dragged.
+# The places on its circle that the lamp can be dragged to.
 LAMP_STEPS = 72
 # The lamp's distance from the art's middle, in halves of the art's diagonal.
 ORBIT = 0.95
@@ -62,9 +69,6 @@ class LightView:
         light = self.lab.setup.rig.light
         self._put_away = light or self._put_away
         self._set(None if light else self._put_away)
-
-    def open_sample(self) -> None:
-        self.lab.workspace.open(asset("rigs/beetle.rotation"), "rotation")
 
     def _set(self, light: Light | None) -> None:
         self.lab.change(rig=replace(self.lab.setup.rig, light=light))
@@ -119,7 +123,7 @@ class LightView:
             self.toggle()
         imgui.same_line()
         if imgui.button("Open a sample"):
-            self.open_sample()
+            self.lab.open_sample("beetle")
         controls.flow(ABOUT)
         controls.caption(ABOUT)
         if self.lab.problem:
@@ -209,15 +213,11 @@ class LightView:
         name = Path(light.map_file).name or found or "Guessed"
         controls.field("Form")
         width = imgui.get_content_region_avail().x - em(2.6) * bool(light.map_file)
-        if imgui.button(
-            f"{controls.plain(controls.shortened(name, width - em(2)))}…###Map", (width, 0)
-        ):
-            lab.workspace.ask_open(
-                "Choose a normal map or a height map", self._use_map, PICTURE_SUFFIXES
-            )
-        controls.tooltip(
-            "Choose a normal map, or a height map in greys, to use in place of the guess."
-        )
+        label = controls.plain(controls.shortened(name, width - em(2)))
+        if imgui.button(f"{label}…###Map", (width, 0)):
+            title = "Choose a normal map or a height map"
+            lab.workspace.ask_open(title, self._use_map, PICTURE_SUFFIXES)
+        controls.tooltip("Use a normal map, or a height map in greys, in place of the guess.")
         if light.map_file:
             imgui.same_line()
             if controls.tool(icons.ICON_FA_XMARK, "No map", "Stop using it", labelled=False):
@@ -279,7 +279,7 @@ class LightView:
                 if imgui.get_content_region_avail().x < side:
                     imgui.new_line()
                     imgui.set_cursor_pos_x(start)
-            colour = unpacked([packed_colour(name)])[0]
+            colour = rgba_named(name)
             if pictures.swatch(name[1:], colour, f"{name}\n{tip}", name in self.chosen):
                 self._choose(name)
             if imgui.is_item_hovered():
@@ -306,11 +306,8 @@ def _draw_lamp(
     x = middle[0] + radius * math.cos(lamp * math.tau)
     y = middle[1] - radius * math.sin(lamp * math.tau)
     is_near = view.inside and math.dist(view.mouse, (x, y)) * view.zoom < em(1.1)
-    lines, centre, size = (
-        view.draw_list,
-        view.to_screen(x, y),
-        em(0.55 if is_near or is_held else 0.45),
-    )
+    lines, centre = view.draw_list, view.to_screen(x, y)
+    size = em(0.55 if is_near or is_held else 0.45)
     lines.add_circle(view.to_screen(*middle), radius * view.zoom, theme.faded(theme.TEXT, 0.25))
     for colour, extra in (theme.BACKDROP, em(0.12)), (theme.WARNING, 0):
         lines.add_circle_filled(centre, size + extra, colour)

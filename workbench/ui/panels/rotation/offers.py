@@ -1,7 +1,6 @@
 """What the picture looks like, each with one button that acts on it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -33,13 +32,16 @@ class Offers:
     def may_be_sheet(self) -> bool:
         """Tell whether the picture may hold several sprites, perhaps on a ground of one colour."""
         first, ground = self._guess()
-        is_part = first.size != self.lab.sheet.pages(first.described).size
-        return is_part or self.lab.setup.playground or ground != CLEAR
+        return (
+            self.lab.sheet.is_pico8
+            or first.size != self.lab.sheet.page_size(first)
+            or ground != CLEAR
+        )
 
     def count(self) -> int:
         """Return how many rows they take. That holds still during a drag."""
         if not imgui.is_any_mouse_down():
-            self._shown = [] if self.lab.setup.playground else list(self._find())
+            self._shown = [] if self.lab.sheet.is_pico8 else list(self._find())
         return len(self._shown)
 
     def draw(self) -> None:
@@ -50,14 +52,12 @@ class Offers:
 
     def _guess(self) -> tuple[Selection, int | str]:
         sheet = self.lab.sheet
-        return self._guesses.get(
-            sheet, lambda: (first_setup(sheet, playground=False).selection, flat_ground(sheet))
-        )
+        return self._guesses.get(sheet, lambda: (first_setup(sheet).selection, flat_ground(sheet)))
 
     def _find(self) -> Iterator[Suggestion]:
         lab, sheet, selection = self.lab, self.lab.sheet, self.lab.setup.selection
         first, ground = self._guess()
-        width, height = size = sheet.pages(selection.described).size
+        width, height = size = lab.page_size
         if lab.setup.rig.is_plain and height > width and is_strip(size):
             yield Suggestion(
                 "This looks like slices. Stack them###Slices",
@@ -65,7 +65,7 @@ class Offers:
                 partial(stack_it, lab, lab.setup.rig.parts[0]),
             )
         is_first = (selection.corners, selection.size) == (first.corners, first.size)
-        if is_first and first.size != sheet.pages(first.described).size:
+        if is_first and first.size != sheet.page_size(first):
             yield Suggestion(
                 "This is the first sprite. Take the whole picture###Whole",
                 "It looks like a sheet. Click another sprite on it, or drag over several.",
@@ -81,7 +81,7 @@ class Offers:
             yield Suggestion(
                 "Magenta is transparent. Keep it###Magenta",
                 "Magenta round a drawing usually stands for transparency",
-                lambda: lab.change(selection=replace(selection, transparent=CLEAR)),
+                partial(lab.select, transparent=CLEAR),
             )
         if lab.setup.rig.is_uncut and (count := lab.layer_count) > 1:
             yield Suggestion(
@@ -99,5 +99,5 @@ class Offers:
 
 
 def take_whole(lab: Lab) -> None:
-    lab.change(grid=None)
-    lab.take(((0, 0),), lab.sheet.pages(lab.setup.selection.described).size)
+    lab.select(grid=None)
+    lab.take(((0, 0),), lab.page_size)

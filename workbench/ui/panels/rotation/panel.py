@@ -1,7 +1,6 @@
-"""The panel itself: its toolbar, its views, and the files that it opens and saves."""
+"""The panel itself: its views, its commands, and what it takes from the other panels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from workbench.rotate.opening import first_setup, whole_setup
 from workbench.rotate.redraw import first_use
 from workbench.rotate.setup_files import SUFFIX
 from workbench.rotate.sheet import Sheet, load_sheet
-from workbench.rotate.sprite import CLEAR
 from workbench.ui import theme
 from workbench.ui.commands import ALT, SHIFT, Command, Standard, under
 from workbench.ui.destinations import Cells, Claim
@@ -26,22 +24,18 @@ from workbench.ui.panels.rotation.baking import Baking
 from workbench.ui.panels.rotation.compare import Compare
 from workbench.ui.panels.rotation.exports import Exports
 from workbench.ui.panels.rotation.files import SetupFiles
-from workbench.ui.panels.rotation.lab import GROUNDS, SNAP_STEPS, Lab
+from workbench.ui.panels.rotation.lab import SNAP_STEPS, Lab
 from workbench.ui.panels.rotation.light import LightView
-from workbench.ui.panels.rotation.picker import Picker
 from workbench.ui.panels.rotation.pictures import sentence
 from workbench.ui.panels.rotation.rig.view import RigView
 from workbench.ui.panels.rotation.sidebar import Sidebar
-from workbench.ui.panels.rotation.stage import GAME, GUIDES, OVERLAYS, PIVOT, TRUE_SIZE, Stage
+from workbench.ui.panels.rotation.stage import GUIDES, PIVOT, TRUE_SIZE, Stage
+from workbench.ui.panels.rotation.toolbar import RotationToolbar
 from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
-from workbench.ui.widgets.send_to import send_to_button
 
-TURN, RIG, LIGHT = "Turn", "Rig", "Light"
-TURNS_PER_SECOND = 1 / 8
-# Of a whole turn, as it spins. A slow method keeps each of its few pictures.
-SPIN_STEPS, SLOW_SPIN_STEPS = 1000, 96
+TURN, RIG, LIGHT, ARTEFACTS, BAKE = "Turn", "Rig", "Light", "Artefacts", "Bake"
 # Seconds after the start, by which Redraw is compiled even if this panel has not been shown.
 PREPARE_AFTER = 8
 NUDGES = {
@@ -75,28 +69,27 @@ class RotationPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         sample = load_sheet(None)
-        self.lab = lab = Lab(workspace, sample, first_setup(sample, playground=True))
+        self.lab = lab = Lab(workspace, sample, first_setup(sample))
         self.files = SetupFiles(lab, self._loaded)
         self._chosen_view = TURN
         self.rig = RigView(lab, partial(self.show, RIG))
         self.stage = Stage(lab, set(GUIDES))
         self.light = LightView(lab, self.stage)
         self.sidebar = Sidebar(lab, self.rig.take_layers, self.light.draw_switch)
-        self.large_picker = Picker(lab)
         self.compare = Compare(lab)
         self.artefacts = ArtefactView(lab)
         self.exports = Exports(lab)
         self.baking = Baking(lab, self.exports)
+        self.toolbar = RotationToolbar(lab, self.files, self.exports, self._toggle_spin)
         self._views = {
             TURN: self._draw_turn,
             RIG: self.rig.draw,
             LIGHT: self.light.draw,
             "Compare": self.compare.draw,
-            "Artefacts": self.artefacts.draw,
-            "Bake": self.baking.draw,
-            "Lua": self.exports.draw,
+            ARTEFACTS: self.artefacts.draw,
+            BAKE: self.baking.draw,
+            "Lua": self.exports.lua.draw,
         }
-        self._spun = 0.0
         self._has_prepared = False
         self._reset_views()
 
@@ -119,17 +112,12 @@ class RotationPanel(Panel):
         received, grid = Sheet(still(sheet), name), cells.grid
         corners = tuple(grid.corner(each, received.animation.size) for each in cells.numbers)
         setup = whole_setup(received).selecting(
-            corners=corners, size=grid.cell, duration=cells.duration
+            corners=corners, size=grid.cell, duration=cells.duration, grid=grid
         )
-        self.files.open_sheet(received, replace(setup, grid=grid))
+        self.files.open_sheet(received, setup)
 
-    def _toggle_playground(self) -> None:
-        """Treat a picture as a PICO-8 sheet, or a cart's sheet as a picture."""
-        lab, old = self.lab, self.lab.setup
-        is_keyed = old.selection.transparent != CLEAR and not old.selection.edge_only
-        key = old.selection.transparent if is_keyed else None
-        new = first_setup(lab.sheet, not old.playground, key)
-        lab.setup = replace(new, angle=old.angle, retouches=old.retouches, rig=old.rig)
+    def _toggle_pico8(self) -> None:
+        self.lab.toggle_pico8()
         self._reset_views()
 
     def unsaved(self) -> Sequence[Unsaved]:
@@ -149,11 +137,11 @@ class RotationPanel(Panel):
     def _reset_views(self) -> None:
         self.rig.reset()
         self.light.reset()
-        guides = set(GUIDES) - {TRUE_SIZE} if self.lab.setup.playground else {PIVOT, TRUE_SIZE}
+        guides = set(GUIDES) - {TRUE_SIZE} if self.lab.sheet.is_pico8 else {PIVOT, TRUE_SIZE}
         self.stage.overlays = guides
         self.compare.fit()
         self.baking.canvas.fit()
-        for each in self.stage, self.sidebar.picker, self.large_picker:
+        for each in self.stage, self.sidebar.picker, self.toolbar.picker:
             each.canvas.fit()
 
     def update(self) -> None:
@@ -172,30 +160,21 @@ class RotationPanel(Panel):
         return self.lab.preview.exact and self.rig.board.is_exact
 
     def _toggle_spin(self) -> None:
-        self.lab.spinning, self._spun = not self.lab.spinning, self.lab.setup.angle
+        self.lab.toggle_spin()
         if self.view == RIG:
             self._chosen_view = TURN
-
-    def _toggle_snap(self) -> None:
-        lab = self.lab
-        lab.snapping = not lab.snapping
-        if not lab.spinning:
-            lab.turn_to(lab.setup.angle)
 
     def _step(self, sign: int) -> None:
         lab = self.lab
         if self.view == RIG:
             self.rig.step(-sign)
             return
-        steps = lab.setup.directions if self.view == "Bake" else SNAP_STEPS if lab.snapping else 64
+        steps = lab.setup.directions if self.view == BAKE else SNAP_STEPS if lab.snapping else 64
         lab.stop_at((round(lab.setup.angle * steps) + sign) % steps / steps)
 
     def _nudge(self, across: float, down: float) -> None:
         x, y = self.lab.setup.pivot
         self.lab.change(pivot=(x + across, y + down))
-
-    def _toggle_playing(self) -> None:
-        self.lab.playing = not self.lab.playing
 
     @property
     def maximised(self) -> bool:
@@ -208,7 +187,7 @@ class RotationPanel(Panel):
 
     @property
     def views(self) -> list[str]:
-        offered = {"Lua": self.lab.setup.playground, "Artefacts": self.lab.runs_in_cart}
+        offered = {"Lua": self.lab.sheet.is_pico8, ARTEFACTS: self.lab.runs_in_cart}
         return [name for name in self._views if offered.get(name, True)]
 
     def show(self, view: str) -> None:
@@ -217,9 +196,17 @@ class RotationPanel(Panel):
 
     def commands(self) -> Sequence[Command]:
         lab, exports, files, usable = self.lab, self.exports, self.files, not self.lab.problem
-        has_retouches = bool(lab.setup.retouches)
+        remove_retouches = partial(lab.change, retouches=())
+        shows = (
+            Command(f"Show {v}", partial(self.show, v), ticked=v == self.view) for v in self.views
+        )
+        nudges = (
+            Command(f"Nudge the pivot {name}{half}", partial(self._nudge, x * by, y * by), chord)
+            for name, (key, x, y) in NUDGES.items()
+            for half, by, chord in (("", 1, SHIFT + key), (" by half a pixel", 0.5, ALT + key))
+        )
         return [
-            Standard.NEW(partial(files.open_sheet, files.sample)),
+            Standard.NEW(lambda: files.open_sheet(load_sheet(None))),
             Standard.SAVE(files.save),
             Standard.SAVE_AS(files.save_as),
             Standard.EXPORT(exports.export, usable),
@@ -228,52 +215,31 @@ class RotationPanel(Panel):
             Standard.REDO(lab.redo, lab.history.can_redo),
             *under(
                 "Edit",
-                Command("Copy call", exports.copy_call, enabled=usable),
-                Command("Copy Lua", exports.copy_lua, enabled=usable),
-                Command(
-                    "Remove all retouches", partial(lab.change, retouches=()), 0, has_retouches
-                ),
+                Command("Copy call", exports.lua.copy_call, enabled=usable),
+                Command("Copy Lua", exports.lua.copy_lua, enabled=usable),
+                Command("Remove all retouches", remove_retouches, 0, bool(lab.setup.retouches)),
             ),
-            *under(
-                "View",
-                *(
-                    Command(f"Show {v}", partial(self.show, v), ticked=v == self.view)
-                    for v in self.views
-                ),
-            ),
+            *under("View", *shows),
             *under(
                 "Sprite",
                 Command("Spin", self._toggle_spin, imgui.Key.space, ticked=lab.spinning),
-                Command("Snap to 1/8 turns", self._toggle_snap, ticked=lab.snapping),
-                Command(
-                    "Play the animation", self._toggle_playing, imgui.Key.p, ticked=lab.playing
-                ),
+                Command("Snap to 1/8 turns", lab.toggle_snap, ticked=lab.snapping),
+                Command("Play the animation", lab.toggle_playing, imgui.Key.p, ticked=lab.playing),
             ),
             *under(
                 "Sprite",
-                Command(
-                    "Treat as a PICO-8 sheet", self._toggle_playground, ticked=lab.setup.playground
-                ),
-                Command("Run in console", exports.run_demo, enabled=usable),
+                Command("Treat as a PICO-8 sheet", self._toggle_pico8, ticked=lab.sheet.is_pico8),
+                Command("Run in console", exports.lua.run_demo, enabled=usable),
             ),
             *under(
                 "Sprite",
                 Command("Keep the light", self.light.toggle, ticked=bool(lab.setup.rig.light)),
-                Command("Open the sample beetle", self.light.open_sample),
+                Command("Open the sample beetle", partial(lab.open_sample, "beetle")),
             ),
             *self.rig.commands(self.view == RIG),
             Command("Step anticlockwise", partial(self._step, 1), imgui.Key.left_arrow),
             Command("Step clockwise", partial(self._step, -1), imgui.Key.right_arrow),
-            *(
-                Command(
-                    f"Nudge the pivot {name}{half}", partial(self._nudge, x * by, y * by), chord
-                )
-                for name, (key, x, y) in NUDGES.items()
-                for half, by, chord in (
-                    ("", 1, SHIFT + key),
-                    (" by half a pixel", 0.5, ALT + key),
-                )
-            ),
+            *nudges,
         ]
 
     def draw_picture(self) -> None:
@@ -293,18 +259,10 @@ class RotationPanel(Panel):
         if self.maximised or not lab.setup.method.function:
             self._prepare_redraw()
         if self.view == RIG:
-            # It shows the art as it was drawn, so that is the angle for an export to take.
+            # The Rig view shows the art unturned, so an export of "This angle" must take that.
             lab.spinning = False
             lab.spin_to(lab.setup.faces)
-        if lab.spinning:
-            self._spun += min(imgui.get_io().delta_time, 0.1) * TURNS_PER_SECOND
-            steps = SPIN_STEPS if lab.setup.method.function else SLOW_SPIN_STEPS
-            steps = SNAP_STEPS if lab.snapping else steps
-            lab.spin_to(round(self._spun * steps) % steps / steps)
-            self.workspace.animate()
-        if lab.playing and not lab.problem and len(lab.frames) > 1:
-            lab.clock += min(imgui.get_io().delta_time, 0.1) * 1000
-            self.workspace.animate()
+        lab.advance(min(imgui.get_io().delta_time, 0.1))
 
     def draw(self) -> None:
         lab = self.lab
@@ -326,89 +284,25 @@ class RotationPanel(Panel):
             self.light.draw_switch()
             self.rig.draw_sidebar()
         else:
-            self.sidebar.draw(self._shown_stage.overlays, baking=self.view == "Bake")
+            self.sidebar.draw(self._shown_stage.overlays, baking=self.view == BAKE)
         imgui.end_child()
 
     @property
     def _shown_stage(self) -> Stage:
-        return self.artefacts.stage if self.view == "Artefacts" else self.stage
+        return self.artefacts.stage if self.view == ARTEFACTS else self.stage
 
     def _draw_turn(self) -> None:
-        room = imgui.get_content_region_avail()
-        if self.lab.setup.playground:
-            self.stage.draw((room.x, room.y - imgui.get_frame_height_with_spacing()))
-            self.exports.draw_call()
-        else:
-            self.stage.draw((room.x, room.y))
+        room, has_call = imgui.get_content_region_avail(), self.lab.sheet.is_pico8
+        self.stage.draw((room.x, room.y - imgui.get_frame_height_with_spacing() * has_call))
+        if has_call:
+            self.exports.lua.draw_call()
 
     def _draw_toolbar(self) -> None:
-        lab = self.lab
-        wide = imgui.get_content_region_avail().x > em(54)
-        view = controls.segmented(self.views, self.view)
-        if view != self.view:
+        is_wide = imgui.get_content_region_avail().x > em(54)
+        if (view := controls.segmented(self.views, self.view)) != self.view:
             self.show(view)
         imgui.same_line(0, em(1))
-        icon = icons.ICON_FA_PAUSE if lab.spinning else icons.ICON_FA_PLAY
-        if controls.tool(icon, "Spin", "Keep turning (Space)", on=lab.spinning):
-            self._toggle_spin()
-        controls.flow(em(2))
-        tip = "Keep the angle to 1/8 turns, and a part's to steps of 15°"
-        if controls.tool(icons.ICON_FA_MAGNET, "Snap", tip, on=lab.snapping, labelled=wide):
-            self._toggle_snap()
-        controls.flow(em(2))
-        tip = "Choose the background, and what is drawn over the picture"
-        if controls.tool(icons.ICON_FA_LAYER_GROUP, "Overlays", tip, labelled=wide):
-            imgui.open_popup("overlays")
-        if imgui.begin_popup("overlays"):
-            self._draw_overlay_choices()
-            imgui.end_popup()
-        controls.flow(em(5))
-        if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Open…", "Use your own sprite, sheet or cart"):
-            self.files.ask_open()
-        controls.flow(em(5 if wide else 2))
-        self._draw_whole_sheet(wide)
-        controls.flow(em(6 if wide else 2))
-        tip, usable = "Save the turned sprite for your game (Ctrl+E)", not lab.problem
-        if controls.tool(icons.ICON_FA_FILE_EXPORT, "Export…", tip, enabled=usable, labelled=wide):
-            self.exports.export()
+        has_stage = self.view in (TURN, LIGHT, ARTEFACTS)
+        self.toolbar.draw(self._shown_stage.overlays if has_stage else None, is_wide)
         if self.maximised:
-            self._draw_file_tools(imgui.get_content_region_avail().x > em(90))
-
-    def _draw_overlay_choices(self) -> None:
-        chosen = controls.segmented(list(GROUNDS), self.lab.ground_name)
-        if chosen != self.lab.ground_name:
-            self.workspace.settings.set("rotation.ground", chosen)
-        if self.view in (TURN, LIGHT, "Artefacts"):
-            overlays = self._shown_stage.overlays
-            for name in OVERLAYS:
-                is_offered = (
-                    self.lab.game.path if name == GAME else name in GUIDES or self.lab.runs_in_cart
-                )
-                if is_offered and imgui.checkbox(name, name in overlays)[0]:
-                    overlays ^= {name}
-
-    def _draw_whole_sheet(self, labelled: bool) -> None:
-        tip = "Pick the sprite from the whole sheet, enlarged"
-        if controls.tool(icons.ICON_FA_TABLE_CELLS, "Sheet", tip, labelled=labelled):
-            imgui.open_popup("whole sheet")
-        if imgui.begin_popup("whole sheet"):
-            room = imgui.get_main_viewport().size * 0.8
-            width, height = self.large_picker.wanted_size((room.x, room.y))
-            if self.large_picker.draw((min(width, room.x), min(height, room.y))):
-                imgui.close_current_popup()
-            imgui.end_popup()
-
-    def _draw_file_tools(self, labelled: bool) -> None:
-        lab = self.lab
-        for icon, name, tip, enabled, action in (
-            (icons.ICON_FA_FLOPPY_DISK, "Save", "Save this setup (Ctrl+S)", True, self.files.save),
-            (icons.ICON_FA_ROTATE_LEFT, "Undo", "Ctrl+Z", lab.history.can_undo, lab.undo),
-            (icons.ICON_FA_ROTATE_RIGHT, "Redo", "Ctrl+Y", lab.history.can_redo, lab.redo),
-        ):
-            controls.flow(em(4.5))
-            if controls.tool(icon, name, tip, enabled=enabled, labelled=labelled):
-                action()
-        controls.flow(em(5.5))
-        send_to_button(self.workspace, self.key, self.exports.turned, labelled)
-        imgui.same_line()
-        controls.caption(controls.shortened(lab.sheet.name, imgui.get_content_region_avail().x))
+            self.toolbar.draw_file_tools()

@@ -58,11 +58,11 @@ class Picker:
 
     def wanted_size(self, room: Pair) -> Pair:
         """Return the size of the whole sheet at the zoom that suits this room. It may not fit."""
-        return _fitted(self._size, room, self.lab.setup.playground, em(), pixel_density())[1]
+        return _fitted(self._size, room, self.lab.sheet.is_pico8, em(), pixel_density())[1]
 
     @property
     def _size(self) -> tuple[int, int]:
-        return self.lab.sheet.pages(self.lab.setup.selection.described).size
+        return self.lab.page_size
 
     @property
     def _page(self) -> int:
@@ -88,7 +88,8 @@ class Picker:
         x, y = setup.selection.corners[0]
         if self._anchor is None:
             self._follow(size, (x + setup.size[0] / 2, y + setup.size[1] / 2))
-        grid = setup.grid if setup.grid and all(setup.grid.counts(self._size)) else None
+        grid = setup.selection.grid
+        grid = grid if grid and all(grid.counts(lab.page_size)) else None
         with self.canvas.view("sheet", size) as view:
             self._draw_marks(view, grid)
             if view.pressed and view.hovered:
@@ -100,16 +101,14 @@ class Picker:
         picked = self._anchor is not None and not view.held and not imgui.get_io().key_ctrl
         if not view.held:
             self._anchor = None
-            drag = "over its tiles" if setup.playground else "a rectangle"
-            how = (
-                "Click a cell, or drag over several" if grid else f"Click a sprite, or drag {drag}"
-            )
-            controls.tooltip(f"{lab.sheet.name}\n{how}. Ctrl+click adds a frame or takes it away.")
+            drag = "over its tiles" if lab.sheet.is_pico8 else "a rectangle"
+            how = "a cell, or drag over several" if grid else f"a sprite, or drag {drag}"
+            controls.tooltip(f"{lab.sheet.name}\nClick {how}. Ctrl+click adds or removes a frame.")
         return picked
 
     def _show(self) -> None:
         lab = self.lab
-        if lab.setup.playground:
+        if lab.sheet.is_pico8:
             pages, self.canvas.ground = lab.sheet.animation, None
             self._shown.get(
                 (pages, self._page), lambda: self.canvas.show(pages.picture(self._page))
@@ -130,7 +129,7 @@ class Picker:
                 view.draw_list.add_rect(low, high, theme.rgb(0xFFFFFF, 0.12))
             if hovered:
                 view.fill(*self._cell_at(hovered, grid), *grid.cell, HOVER)
-        elif lab.setup.playground:
+        elif lab.sheet.is_pico8:
             view.grid(TILE, theme.rgb(0xFFFFFF, 0.07))
             if hovered:
                 view.fill(hovered[0] // TILE * TILE, hovered[1] // TILE * TILE, TILE, TILE, HOVER)
@@ -149,7 +148,7 @@ class Picker:
         lab, colours = self.lab, self._packed
         if grid:
             corner, size = self._cell_at(pixel, grid), grid.cell
-        elif lab.setup.playground:
+        elif lab.sheet.is_pico8:
             i, j, w, h = drawing_at(colours, (pixel[0] // TILE, pixel[1] // TILE))
             corner, size = (i * TILE, j * TILE), (w * TILE, h * TILE)
         elif box := self._drawings.get(self._look, self._find_drawings).at(*pixel):
@@ -181,7 +180,7 @@ class Picker:
             if not (0 <= pixel[0] - x < own[0] and 0 <= pixel[1] - y < own[1])
         )
         if others == corners:
-            shift = 0 if lab.setup.playground else np.subtract(size, own) // 2
+            shift = 0 if lab.sheet.is_pico8 else np.subtract(size, own) // 2
             x, y = np.minimum(np.add(corner, shift), np.subtract(self._size, own)).clip(0).tolist()
             others += ((x, y),)
         lab.select(corners=others or corners)
@@ -193,13 +192,13 @@ class Picker:
             numbers = range(first, last + step, step)[:MOST_FRAMES]
             self.lab.take(tuple(grid.corner(each, self._size) for each in numbers), grid.cell)
             return
-        unit = TILE if self.lab.setup.playground else 1
+        unit = TILE if self.lab.sheet.is_pico8 else 1
         x, y = (min(pair) // unit * unit for pair in zip(start, end, strict=True))
         right, bottom = ((max(pair) // unit + 1) * unit for pair in zip(start, end, strict=True))
         self.lab.take(((x, y),), (right - x, bottom - y))
 
     def _follow(self, size: Pair, middle: Pair) -> None:
-        zoom, _ = _fitted(self._size, size, self.lab.setup.playground, em(), pixel_density())
+        zoom, _ = _fitted(self._size, size, self.lab.sheet.is_pico8, em(), pixel_density())
 
         def within_sheet(axis: int) -> float:
             length = self._size[axis] + 2 * MARGIN

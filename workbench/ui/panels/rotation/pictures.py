@@ -1,7 +1,8 @@
 """Small pieces that several of the panel's views draw with."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 from imgui_bundle import imgui
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.quantize import Rgba
 from workbench.rotate.methods import METHODS, Method
-from workbench.rotate.setups import Setup
+from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import Bounds, Patch, rgba_of
 from workbench.ui import theme
 from workbench.ui.screen import pixel_density
@@ -24,10 +25,13 @@ ARTEFACT_COLOURS = {"Skipped": theme.ERROR, "Repeated": theme.ACCENT, "Trimmed":
 PICTURE_METHODS = ("redraw", "rotsprite", "cleanedge", "spr_r", "shears", "quarter")
 # Below this zoom, a mark on each pixel would hide the picture.
 MARKS_FROM_ZOOM = 4
+SWATCHES_PER_ROW = 8
+
+Key = TypeVar("Key")
 
 
-def methods_for(setup: Setup) -> list[Method]:
-    return [METHODS[key] for key in (METHODS if setup.playground else PICTURE_METHODS)]
+def methods_for(sheet: Sheet) -> list[Method]:
+    return [METHODS[key] for key in (METHODS if sheet.is_pico8 else PICTURE_METHODS)]
 
 
 def picture_within(colours: Patch, palette: AlphaPalette, bounds: Bounds) -> Rgba:
@@ -86,6 +90,21 @@ def swatch(name: str, colour: NDArray[np.uint8] | None, tip: str, chosen: bool =
         imgui.get_window_draw_list().add_rect(low, high, theme.TEXT, em(0.2), thickness=em(0.14))
     controls.tooltip(tip)
     return pressed
+
+
+def swatch_menu(colours: Mapping[Key, NDArray[np.uint8] | None], now: Key) -> Key | None:
+    """Fill a popup with colours, the last of them None. Return the key of one that is clicked."""
+    chosen = None
+    for place, (key, colour) in enumerate(colours.items()):
+        if place % SWATCHES_PER_ROW and colour is not None:
+            imgui.same_line()
+        tip = "None" if colour is None else f"Colour {key}"
+        if swatch(f"##{str(key).lstrip('#')}", colour, tip, key == now):
+            chosen = key
+            imgui.close_current_popup()
+    imgui.same_line()
+    controls.caption("None")
+    return chosen
 
 
 def corner_note(view: CanvasView, text: str) -> None:

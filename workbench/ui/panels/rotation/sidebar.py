@@ -17,11 +17,7 @@ from workbench.ui.panels.rotation import sprite_controls
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.offers import Offers
 from workbench.ui.panels.rotation.picker import Pair, Picker
-from workbench.ui.panels.rotation.pictures import (
-    ARTEFACT_COLOURS,
-    mark_pivot,
-    marked_pixels,
-)
+from workbench.ui.panels.rotation.pictures import ARTEFACT_COLOURS, mark_pivot, marked_pixels
 from workbench.ui.panels.rotation.stack_controls import StackControls
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
@@ -73,12 +69,11 @@ class Sidebar:
         lab = self.lab
         self._draw_rows(baking)
         room, animated = imgui.get_content_region_avail(), sprite_controls.has_frames(lab)
-        is_whole = lab.setup.size == lab.sheet.pages(lab.setup.selection.described).size
         # What comes and goes lies below the sheet, which must hold still during a drag.
         spare = room.y - (animated + self.offers.count()) * imgui.get_frame_height_with_spacing()
-        has_sheet = not is_whole or self.offers.may_be_sheet or bool(lab.problem)
+        has_sheet = not lab.is_whole or self.offers.may_be_sheet or bool(lab.problem)
         wanted = self.picker.wanted_size((room.x, room.y * SHEET_SHARE))[1]
-        has_sprite = not has_sheet or (spare - wanted > em(7) and not (is_whole or lab.problem))
+        has_sprite = not has_sheet or (spare - wanted > em(7) and not (lab.is_whole or lab.problem))
         if has_sheet:
             self.picker.draw((room.x, max(wanted if has_sprite else spare, em(3)) // 1))
         self.offers.draw()
@@ -92,7 +87,7 @@ class Sidebar:
         lab = self.lab
         self._draw_angle()
         self._draw_pivot()
-        if lab.setup.playground:
+        if lab.sheet.is_pico8:
             self._draw_position_and_span()
             self._draw_flips()
         else:
@@ -114,12 +109,12 @@ class Sidebar:
         """Draw the angle's slider. A typed angle is kept as it is. A dragged one moves in steps."""
         lab, setup = self.lab, self.lab.setup
         unit, form = 360, "%.4g°"
-        if setup.playground:
+        if lab.sheet.is_pico8:
             unit, form = 1, f"%.3f turns, {setup.angle * 360:.0f}°"
         exact = imgui.SliderFlags_.no_round_to_format
         name = controls.field("Angle")
         changed, value = controls.float_slider(name, setup.angle * unit, 0, unit, form, exact)
-        degrees = " A number above 1 is degrees." * setup.playground
+        degrees = " A number above 1 is degrees." * lab.sheet.is_pico8
         controls.tooltip(f"Anticlockwise.{degrees}\n{controls.RESET_HINT}")
         if imgui.is_item_clicked(1):
             lab.stop_at(0)
@@ -132,7 +127,7 @@ class Sidebar:
         setup = self.lab.setup
         ranges: list[Pair] = [(-side, 2 * side) for side in setup.size]
         tip = "The point to turn about, in pixels from the sprite's top left corner."
-        middle = middle_of(setup.size, setup.playground)
+        middle = middle_of(setup.size, self.lab.sheet.is_pico8)
         self.lab.change(pivot=pair_sliders("Pivot", setup.pivot, ranges, middle, 0.5, "px", tip))
 
     def _draw_position_and_span(self) -> None:
@@ -149,7 +144,7 @@ class Sidebar:
         span = pair_sliders("Span", selection.span, ranges, whole, 1 / TILE, "tiles", tip)
         if span != selection.span:
             lab.select(size=span_size(span))
-        moved = setup.pivot != middle_of(setup.size, playground=True)
+        moved = setup.pivot != middle_of(setup.size, on_corner=True)
         lab.change(position=position, pivot=setup.pivot if moved else lab.setup.pivot)
 
     def _draw_scale(self) -> None:

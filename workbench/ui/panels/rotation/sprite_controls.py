@@ -7,22 +7,20 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.pixels.animation import unpacked
 from workbench.pixels.grids import Grid, guess_grid
 from workbench.rotate.methods import REDRAW
 from workbench.rotate.opening import first_setup
 from workbench.rotate.rig.tracks import Motion
 from workbench.rotate.selection import LARGEST_CUT
 from workbench.rotate.setups import FACINGS
-from workbench.rotate.sprite import CLEAR, packed_colour
+from workbench.rotate.sprite import CLEAR, rgba_named
 from workbench.ui.panels.rotation.lab import Lab
 from workbench.ui.panels.rotation.offers import take_whole
-from workbench.ui.panels.rotation.pictures import methods_for, swatch
+from workbench.ui.panels.rotation.pictures import methods_for, swatch, swatch_menu
 from workbench.ui.panels.rotation.results import attempt
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
-SWATCHES_PER_ROW = 8
 ALL_FRAMES = "All frames"
 
 
@@ -38,7 +36,7 @@ def draw_frames(lab: Lab) -> None:
     controls.field("Frame")
     icon = icons.ICON_FA_PAUSE if lab.playing else icons.ICON_FA_PLAY
     if controls.tool(icon, "Play", "Play the animation or pause it (P)", labelled=False):
-        lab.playing = not lab.playing
+        lab.toggle_playing()
     imgui.same_line()
     count = len(lab.frames)
     imgui.set_next_item_width(-em(6.5))
@@ -94,9 +92,8 @@ def _take_frames(lab: Lab, tag: str, pages: tuple[int, ...]) -> None:
     """The pivot follows the file's own, unless the user has moved it."""
     follows = attempt(partial(lab.sheet.pivot_of, lab.setup.selection)) == lab.setup.pivot
     lab.select(tag=tag, pages=pages)
-    if follows and isinstance(
-        own := attempt(partial(lab.sheet.pivot_of, lab.setup.selection)), tuple
-    ):
+    own = attempt(partial(lab.sheet.pivot_of, lab.setup.selection))
+    if follows and isinstance(own, tuple):
         lab.change(pivot=own)
 
 
@@ -127,7 +124,7 @@ def draw_selection(lab: Lab) -> None:
     """One row, for a picture: the sprite's size, which opens the numbers behind it."""
     setup = lab.setup
     controls.field("Sprite")
-    icon = icons.ICON_FA_TABLE_CELLS if setup.grid else icons.ICON_FA_CROP_SIMPLE
+    icon = icons.ICON_FA_TABLE_CELLS if setup.selection.grid else icons.ICON_FA_CROP_SIMPLE
     if imgui.button(f"{icon} {setup.size[0]}×{setup.size[1]}###Sprite"):
         imgui.open_popup("selection")
     controls.tooltip("Type the sprite's rectangle, or set a grid")
@@ -145,14 +142,14 @@ def _numbers(label: str, values: tuple[int, ...], lowest: int) -> list[int]:
 
 def _draw_numbers(lab: Lab) -> None:
     sheet, setup, selection = lab.sheet, lab.setup, lab.setup.selection
-    size = sheet.pages(selection.described).size
+    size = lab.page_size
     if sheet.described and imgui.checkbox("Frames from the JSON file", selection.described)[0]:
         plain = replace(sheet, described=None) if selection.described else sheet
-        fresh = first_setup(plain, False, selection.transparent)
+        fresh = first_setup(plain, selection.transparent)
         lab.change(selection=replace(fresh.selection, edge_only=selection.edge_only))
-        lab.change(pivot=fresh.pivot, grid=fresh.grid)
+        lab.change(pivot=fresh.pivot)
         return
-    grid = setup.grid
+    grid = selection.grid
     if imgui.checkbox("Grid", grid is not None)[0]:
         grid = None if grid else guess_grid(sheet.colours(selection)) or Grid(setup.size)
     controls.tooltip("Pick cells of one size as the frames of an animation")
@@ -163,14 +160,14 @@ def _draw_numbers(lab: Lab) -> None:
         width, height = _numbers("Cell", grid.cell, 1)
         grid = Grid((width, height), *_numbers("Gaps", (grid.margin, grid.spacing), 0))
         controls.tooltip("The margin round the sheet, and the spacing between cells")
-        if grid != setup.grid and all(grid.counts(size)):
+        if grid != selection.grid and all(grid.counts(size)):
             cell = grid.number_at(*selection.corners[0], size)
             lab.take((grid.corner(cell, size),), grid.cell)
-        lab.change(grid=grid)
+        lab.select(grid=grid)
     else:
         x, y = _numbers("Corner", selection.corners[0], 0)
         width, height = _numbers("Size", setup.size, 1)
-        lab.change(grid=None)
+        lab.select(grid=None)
         lab.take(((x, y), *selection.corners[1:]), (width, height))
 
 
@@ -183,20 +180,13 @@ def draw_transparency(lab: Lab) -> None:
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
     controls.caption("Transparent")
     imgui.same_line()
-    colour = unpacked([packed_colour(key)])[0] if isinstance(key, str) else swatches.get(key)
+    colour = rgba_named(key) if isinstance(key, str) else swatches.get(key)
     if swatch("##transparent", colour, "None" if colour is None else f"Colour {key}", chosen=True):
         imgui.open_popup("transparent")
     if imgui.begin_popup("transparent"):
         controls.caption("Transparent colour")
-        for place, name in enumerate((*swatches, CLEAR)):
-            if place % SWATCHES_PER_ROW and name != CLEAR:
-                imgui.same_line()
-            tip = "None" if name == CLEAR else f"Colour {name}"
-            if swatch(f"##{str(name).lstrip('#')}", swatches.get(name), tip, name == key):
-                lab.select(transparent=name)
-                imgui.close_current_popup()
-        imgui.same_line()
-        controls.caption("None")
+        if (chosen := swatch_menu({**swatches, CLEAR: None}, key)) is not None:
+            lab.select(transparent=chosen)
         if imgui.checkbox("Only from the edge", lab.setup.selection.edge_only)[0]:
             lab.select(edge_only=not lab.setup.selection.edge_only)
         controls.tooltip("Keep this colour where the drawing encloses it, as in white eyes")
@@ -209,7 +199,7 @@ def draw_method(lab: Lab, baking: bool = False) -> None:
     if chosen is not REDRAW:
         imgui.set_next_item_width(-em(6.4))
     if imgui.begin_combo(name, chosen.title, imgui.ComboFlags_.height_large):
-        for method in methods_for(setup):
+        for method in methods_for(lab.sheet):
             if imgui.selectable(method.title, method is chosen)[0]:
                 lab.setup = setup.using(method)
             controls.tooltip(method.about)

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from workbench.errors import WorkbenchError
-from workbench.pixels.animation import unpacked
 from workbench.pixels.grids import Grid
 from workbench.rotate.opening import first_setup
 from workbench.rotate.rig.editing import with_part
@@ -19,17 +17,17 @@ from workbench.rotate.rig.sources import Reader
 from workbench.rotate.setups import Setup
 from workbench.rotate.shadows import FURTHEST_OFFSET, Shadow
 from workbench.rotate.slicing import area_of, divisions, is_strip, stacked
-from workbench.rotate.sprite import Patch, Sprite, colour_name, nearest, packed_colour
+from workbench.rotate.sprite import Patch, Sprite, colour_name, nearest, rgba_named
 from workbench.rotate.stacks import LEAST_RISE, MOST_RISE, Stack
 from workbench.ui.memo import Memo
 from workbench.ui.panels.rotation.lab import Lab
-from workbench.ui.panels.rotation.pictures import swatch
+from workbench.ui.panels.rotation.pictures import swatch, swatch_menu
 from workbench.ui.panels.rotation.results import attempt
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 
 FIRST_OUTLINE = "#000000"
-SWATCHES_PER_ROW = 8
+NO_COLOUR = "none"
 # A drag of the offset goes this far. A number that is typed may go further.
 DRAGGED_OFFSET = 16
 
@@ -43,52 +41,37 @@ def stack_it(lab: Lab, part: Part) -> None:
     """Make a part a stack. Where a file opened on its first cell, all of it is meant."""
 
     def make() -> Setup:
-        setup, reader = lab.setup, _reader(lab, lab.setup)
+        setup, reader = lab.setup, lab.reader
         sheet, selection = reader.sheet(part.source), reader.selection(part.source)
-        if len(selection.corners) == 1 and not is_strip(selection.size) and sheet.rom is None:
-            first = first_setup(sheet, playground=False).selection
+        if len(selection.corners) == 1 and not is_strip(selection.size) and not sheet.is_pico8:
+            first = first_setup(sheet).selection
             is_first = (selection.corners, selection.size) == (first.corners, first.size)
-            if is_first or is_strip(sheet.pages(selection.described).size):
-                setup = _with_whole_picture(lab, part)
-        return stacked(setup, _reader(lab, setup), part.name)
+            if is_first or is_strip(sheet.page_size(selection)):
+                setup, reader = _with_whole_picture(lab, part)
+        return stacked(setup, reader, part.name)
 
-    _change(lab, make)
-
-
-def _with_whole_picture(lab: Lab, part: Part) -> Setup:
-    setup, source, reader = lab.setup, part.source, _reader(lab, lab.setup)
-    size = reader.sheet(source).pages(reader.selection(source).described).size
-    if not (source.file or source.selection):
-        return setup.selecting(corners=((0, 0),), size=size)
-    whole = replace(reader.selection(source), corners=((0, 0),), size=size)
-    return replace(
-        setup, rig=with_part(setup.rig, part.name, source=replace(source, selection=whole))
-    )
+    lab.attempt(make)
 
 
-def _reader(lab: Lab, setup: Setup) -> Reader:
-    return Reader(lab.sheet, setup.selection, lab.part_sheet)
-
-
-def _change(lab: Lab, make: Callable[[], Setup]) -> None:
-    try:
-        lab.setup = make()
-    except WorkbenchError as error:
-        lab.workspace.notify(f"Not done: {error}")
+def _with_whole_picture(lab: Lab, part: Part) -> tuple[Setup, Reader]:
+    """Return a setup in which the part selects all of its file, and the reader of that setup."""
+    setup, source, selection = lab.setup, part.source, lab.reader.selection(part.source)
+    size = lab.reader.sheet(source).page_size(selection)
+    if source.file or source.selection:
+        whole = replace(source, selection=replace(selection, corners=((0, 0),), size=size))
+        setup = replace(setup, rig=with_part(setup.rig, part.name, source=whole))
+    else:
+        setup = setup.selecting(corners=((0, 0),), size=size)
+    return setup, Reader(lab.sheet, setup.selection, lab.part_sheet)
 
 
 def _colour_button(name: str, colour: str, tip: str, has_alpha: bool) -> str:
     flags = imgui.ColorEditFlags_
     chosen = flags.no_inputs | flags.no_tooltip | (flags.alpha_bar if has_alpha else flags.no_alpha)
-    changed, rgba = imgui.color_edit4(
-        name, (unpacked([packed_colour(colour)])[0] / 255).tolist(), chosen
-    )
+    changed, rgba = imgui.color_edit4(name, (rgba_named(colour) / 255).tolist(), chosen)
     controls.tooltip(tip)
-    return (
-        colour_name((np.clip(list(rgba), 0, 1) * 255).round().astype(np.uint8))
-        if changed
-        else colour
-    )
+    picked = (np.clip(list(rgba), 0, 1) * 255).round().astype(np.uint8)
+    return colour_name(picked) if changed else colour
 
 
 class StackControls:
@@ -141,12 +124,12 @@ class StackControls:
             choices = attempt(lambda: list(self._choices(part)))
             for label, make in [] if isinstance(choices, str) else choices:
                 if imgui.selectable(label, label == chosen)[0]:
-                    _change(lab, make)
+                    lab.attempt(make)
             imgui.end_combo()
         controls.tooltip("A row is stacked from its left, and a column from its foot")
 
     def _describe(self, part: Part, stack: Stack) -> str:
-        reader = _reader(self.lab, self.lab.setup)
+        reader = self.lab.reader
         sheet, selection = reader.sheet(part.source), reader.selection(part.source)
         if stack.slices == "layers":
             return f"{len(sheet.layered.layers)} layers"
@@ -156,13 +139,13 @@ class StackControls:
         return f"{count} frame{'s' * (count > 1)}"
 
     def _choices(self, part: Part) -> Iterator[tuple[str, Callable[[], Setup]]]:
-        setup, reader = self.lab.setup, _reader(self.lab, self.lab.setup)
+        setup, reader = self.lab.setup, self.lab.reader
         selection = reader.selection(part.source)
         # All of a strip is on offer, though a click chose one cell or the file has since grown.
-        size = reader.sheet(part.source).pages(selection.described).size
+        size = reader.sheet(part.source).page_size(selection)
         if is_strip(size) and size != area_of(selection).size:
-            setup = _with_whole_picture(self.lab, part)
-            reader, part = _reader(self.lab, setup), setup.rig.named[part.name]
+            setup, reader = _with_whole_picture(self.lab, part)
+            part = setup.rig.named[part.name]
         sheet, area = reader.sheet(part.source), area_of(reader.selection(part.source))
         take = partial(stacked, setup, reader, part.name)
         if (count := len(sheet.layered.layers)) > 1:
@@ -221,10 +204,8 @@ class StackControls:
         imgui.same_line(0, em(1))
         controls.caption("Painted in")
         imgui.same_line()
-        painted = unpacked([packed_colour(shadow.painted)])[0] if shadow.painted else None
-        tip = (
-            "If the art has a shadow of its own, mark its colour. It is taken out and cast afresh."
-        )
+        painted = rgba_named(shadow.painted) if shadow.painted else None
+        tip = "Mark the colour of the art's own shadow. It is taken out and cast afresh."
         if swatch("##painted", painted, tip, chosen=True):
             imgui.open_popup("painted")
         if imgui.begin_popup("painted"):
@@ -232,28 +213,17 @@ class StackControls:
             imgui.end_popup()
 
     def _draw_painted(self, shadow: Shadow) -> None:
-        lab, setup, rig = self.lab, self.lab.setup, self.lab.setup.rig
-        reader = _reader(lab, setup)
+        lab, rig, reader = self.lab, self.lab.setup.rig, self.lab.reader
         found = self._colours.get(
             (lab.cut, rig.parts), lambda: attempt(lambda: shadow_colours(rig, reader))
         )
         controls.caption("The painted shadow's colour")
-        for place, name in enumerate([] if isinstance(found, str) else found):
-            if place % SWATCHES_PER_ROW:
-                imgui.same_line()
-            colour = unpacked([packed_colour(name)])[0]
-            if swatch(f"##{name[1:]}", colour, name, name == shadow.painted):
-                _change(lab, partial(self._marked, name))
-                imgui.close_current_popup()
-        if swatch("##none", None, "None", shadow.painted is None):
+        colours = {} if isinstance(found, str) else {name: rgba_named(name) for name in found}
+        chosen = swatch_menu({**colours, NO_COLOUR: None}, shadow.painted or NO_COLOUR)
+        if chosen == NO_COLOUR:
             lab.change(rig=replace(rig, shadow=replace(shadow, painted=None)))
-            imgui.close_current_popup()
-        imgui.same_line()
-        controls.caption("None")
-
-    def _marked(self, colour: str) -> Setup:
-        setup = self.lab.setup
-        return replace(setup, rig=with_painted(setup.rig, _reader(self.lab, setup), colour))
+        elif chosen:
+            lab.attempt(partial(with_painted, rig, reader, chosen))
 
 
 def _cells_text(count: int, cell: tuple[int, int]) -> str:

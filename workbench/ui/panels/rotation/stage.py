@@ -49,7 +49,7 @@ class Stage:
     def bounds(self) -> Bounds:
         """The screen pixels that the canvas holds, counted from the pivot."""
         setup = self.lab.setup
-        if not (setup.playground or (GAME in self.overlays and self.lab.game.path)):
+        if not (self.lab.sheet.is_pico8 or (GAME in self.overlays and self.lab.game.path)):
             return self.lab.square()
         x, y = map(nearest, setup.position)
         return -x, -y, SCREEN - x, SCREEN - y
@@ -88,7 +88,7 @@ class Stage:
     def _draw_guides(self, view: CanvasView, pivot: tuple[float, float], on_pivot: bool) -> None:
         setup, sprite, lines = self.lab.setup, self.lab.sprite, view.draw_list
         (x, y), pose = pivot, setup.pose
-        radius = disc_radius(sprite, pose) if setup.playground else self.lab.reach - 1
+        radius = disc_radius(sprite, pose) if self.lab.sheet.is_pico8 else self.lab.reach - 1
         if GRID in self.overlays:
             view.grid(colour=theme.rgb(0xFFFFFF, 0.06))
         if DISC in self.overlays:
@@ -104,7 +104,7 @@ class Stage:
             knob = view.to_screen(x + radius * math.cos(turn), y - radius * math.sin(turn))
             lines.add_circle_filled(knob, em(0.42), theme.BACKDROP)
             lines.add_circle_filled(knob, em(0.32), theme.ACCENT)
-            if setup.playground or view.inside:
+            if self.lab.sheet.is_pico8 or view.inside:
                 mark_pivot(view, x, y, on_pivot)
 
     def _draw_artefacts(self, view: CanvasView, sources: Patch, pivot: tuple[float, float]) -> None:
@@ -131,7 +131,7 @@ class Stage:
         row, column = divmod(source, sprite.width)
         lab.marked = column, row
         view.outline(*pixel, 1, 1, theme.HIGHLIGHT)
-        slot, playground = sprite.colours[row, column], lab.setup.playground
+        slot, playground = sprite.colours[row, column], lab.sheet.is_pico8
         shade = f"colour {slot}" if playground else colour_name(sprite.palette[slot])
         start = f"{pixel[0]},{pixel[1]} comes from" if playground else "From"
         text = f"{start} {column},{row} of the sprite: {'transparent' if slot == CLEAR else shade}"
@@ -140,7 +140,7 @@ class Stage:
     def _handle_drag(self, view: CanvasView, pivot: tuple[float, float], on_pivot: bool) -> None:
         lab = self.lab
         if view.pressed:
-            moves = imgui.get_io().key_shift and lab.setup.playground
+            moves = imgui.get_io().key_shift and lab.sheet.is_pico8
             what = "position" if moves else "pivot" if on_pivot else "angle"
             self._drag = what, lab.setup, view.mouse
         drag, self._drag = self._drag, self._drag if view.held else None
@@ -157,7 +157,7 @@ class Stage:
             return
         if what == "pivot":
             moved = start.pose.to_screen(*dragged.pivot)
-        if start.playground:
+        if lab.sheet.is_pico8:
             # The position follows the pivot, so that this moves over a sprite that stays put.
             position = (
                 nearest(nearest(at) + by) for at, by in zip(start.position, moved, strict=True)

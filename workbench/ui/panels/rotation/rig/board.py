@@ -77,7 +77,7 @@ class Board:
         with self.canvas.view("rig", size) as view:
             origin = self.on_canvas((0, 0))
             mouse = view.mouse[0] - origin[0], view.mouse[1] - origin[1]
-            # The shadow's cel is no part to pick.
+            # The shadow has a cel too, but cannot be picked.
             cels = {name: it for name, it in shown.cels.items() if name in self.editor.rig.named}
             cels = cels or {self.editor.rig.parts[0].name: PartCel(shown.picture)}
             handles = self._handles(shown)
@@ -108,14 +108,10 @@ class Board:
         if is_posed and lab.motion and self.editor.onion_skin and not lab.playing:
             for by in (by for by in GHOSTS if lab.motion.loops or frame + by in frames):
                 other = frames[(lab.step + by) % len(frames)]
-                ghosts[by] = self._preview.frame(puppet, method, self.whole, other, frames)[
-                    0
-                ].picture
-        self.is_exact, self._inset, self.canvas.ground = (
-            shown.is_exact,
-            shown.picture.inset,
-            lab.ground,
-        )
+                ghost, _ = self._preview.frame(puppet, method, self.whole, other, frames)
+                ghosts[by] = ghost.picture
+        self.is_exact, self._inset = shown.is_exact, shown.picture.inset
+        self.canvas.ground = lab.ground
         if not self._trail:
             self._frame_it(shown.picture, size)
         key = shown, self.bounds, *ghosts.values()
@@ -159,13 +155,8 @@ class Board:
         return {} if self.editor.tool == LASSO else points
 
     def _limbs(self, handle: str) -> list[str]:
-        rig = self.editor.rig
-        holder = (
-            rig.named[handle].parent
-            if handle in rig.named
-            else self.lab.puppet.art.points[handle][0]
-        )
-        return limbs_above(rig, holder)
+        rig, points = self.editor.rig, self.lab.puppet.art.points
+        return limbs_above(rig, points[handle][0] if handle in points else rig.named[handle].parent)
 
     def _outline(self, view: CanvasView, patch: Patch) -> None:
         def edges() -> list[list[float]]:
@@ -249,7 +240,7 @@ class Board:
         self._drag = self._drag if view.held else None
 
     def _finish(self, places: list[Pair]) -> None:
-        """End a drag of a tool that works at rest. Each changes the art, so none is live."""
+        """End a drag of a tool that works at rest. These change the art, so they act only now."""
         editor, (from_x, from_y), (x, y) = self.editor, places[0], places[-1]
         if editor.tool == LASSO:
             editor.cut(tuple((round(x, 1), round(y, 1)) for x, y in places))

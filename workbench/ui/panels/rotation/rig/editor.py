@@ -4,14 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from workbench.errors import WorkbenchError
 from workbench.pixels.grids import Point
 from workbench.rotate.rig import editing, making
 from workbench.rotate.rig.layers import from_layers
 from workbench.rotate.rig.model import Pair, Part, Redrawn, Rig, RigPoint, Source
 from workbench.rotate.rig.puppet import OF_MOTION
 from workbench.rotate.rig.shapes import on_lattice
-from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Channel, Keyframe, Motion, Posture
 from workbench.rotate.sprite import nearest
 from workbench.ui.panels.rotation.lab import Lab
@@ -48,28 +46,17 @@ class RigEditor:
         """As the keys give them on the frame on show."""
         return self.rig.postures(self.lab.motion, self.lab.step)
 
-    @property
-    def _reader(self) -> Reader:
-        return Reader(self.lab.sheet, self.lab.setup.selection, self.lab.part_sheet)
-
-    def attempt(self, change: Callable[[], Rig]) -> None:
-        """Make a change, or else say why the rig cannot be so."""
-        try:
-            self.lab.change(rig=change())
-        except WorkbenchError as error:
-            self.lab.workspace.notify(f"Not done: {error}")
-
     def change_part(self, **changes: Any) -> None:
-        self.attempt(lambda: editing.with_part(self.rig, self.part.name, **changes))
+        self.lab.attempt(lambda: editing.with_part(self.rig, self.part.name, **changes))
 
     def set(self, part: str, channel: Channel, value: float) -> None:
         """Set a key on the frame on show, or with no animation, the pose."""
         lab, motion, step = self.lab, self.lab.motion, self.lab.step
         if motion:
             lab.show_frame(step)
-            self.attempt(lambda: editing.keyed(self.rig, motion, step, part, channel, value))
+            lab.attempt(lambda: editing.keyed(self.rig, motion, step, part, channel, value))
         else:
-            self.attempt(lambda: editing.posed(self.rig, part, channel, value))
+            self.lab.attempt(lambda: editing.posed(self.rig, part, channel, value))
 
     def turn(self, part: str, degrees: float) -> None:
         """Set an angle as a drag does."""
@@ -93,32 +80,29 @@ class RigEditor:
         self.change_keys(self.part.name, self.lab.step, lambda _: None)
 
     def change_motion(self, motion: Motion) -> None:
-        self.attempt(lambda: editing.with_motion(self.rig, motion))
+        self.lab.attempt(lambda: editing.with_motion(self.rig, motion))
 
     def add_motion(self) -> None:
         lab, self.tool = self.lab, POSE
         used = (each.frame[1] for each in lab.setup.retouches if each.frame[0] == OF_MOTION)
-        self.attempt(lambda: editing.with_new_motion(self.rig, "move", used))
+        self.lab.attempt(lambda: editing.with_new_motion(self.rig, "move", used))
         lab.motion_number = self.rig.motions[-1].number
         lab.show_frame(0)
 
     def remove_motion(self) -> None:
         others = tuple(each for each in self.rig.motions if each is not self.lab.motion)
-        self.attempt(lambda: replace(self.rig, motions=others))
+        self.lab.attempt(lambda: replace(self.rig, motions=others))
 
     def take_layers(self) -> None:
-        self.lab.setup, self.tool, self.chosen = (
-            from_layers(self.lab.sheet, self.lab.setup),
-            POSE,
-            "",
-        )
+        self.lab.setup = from_layers(self.lab.sheet, self.lab.setup)
+        self.tool, self.chosen = POSE, ""
 
     def cut(self, lasso: tuple[Pair, ...]) -> None:
-        self._add(lambda: making.with_cut(self.rig, self.lab.puppet.art, self._reader, lasso))
+        self._add(lambda: making.with_cut(self.rig, self.lab.puppet.art, self.lab.reader, lasso))
 
     def add_part(self, source: Source, name: str) -> None:
         art, parent = self.lab.puppet.art, self.part.name
-        self._add(lambda: making.with_source(self.rig, art, self._reader, source, name, parent))
+        self._add(lambda: making.with_source(self.rig, art, self.lab.reader, source, name, parent))
         self.tool = JOINTS
 
     def add_point(self, part: str, place: Pair) -> None:
@@ -133,7 +117,7 @@ class RigEditor:
             rig, self.chosen = make()
             return rig
 
-        self.attempt(change)
+        self.lab.attempt(change)
 
     def place_of(self, name: str) -> Pair:
         """Return where a part's joint is at rest, or a point."""
@@ -143,14 +127,14 @@ class RigEditor:
     def put(self, place: Pair) -> None:
         """Move the chosen point or joint. Until a rig's root has its own, that is the pivot."""
         if point := self.point:
-            self.attempt(lambda: editing.with_point(self.rig, point, place=place))
+            self.lab.attempt(lambda: editing.with_point(self.rig, point, place=place))
         elif self.part.parent or self.part.joint:
             self.change_part(joint=on_lattice(*place))
         else:
             self.lab.change(pivot=on_lattice(*place))
 
     def move(self, by: Point) -> None:
-        self.attempt(lambda: making.moved(self.rig, self.lab.puppet.art, self.part.name, by))
+        self.lab.attempt(lambda: making.moved(self.rig, self.lab.puppet.art, self.part.name, by))
 
     def rename(self, name: str) -> None:
         point, part = self.point, self.part
@@ -161,14 +145,13 @@ class RigEditor:
             if point:
                 return editing.with_point(self.rig, point, name=name, place=place), name
             joint = part.joint or (place if part.parent else None)
-            return editing.renamed(
-                editing.with_part(self.rig, part.name, joint=joint), part.name, name
-            ), name
+            rig = editing.with_part(self.rig, part.name, joint=joint)
+            return editing.renamed(rig, part.name, name), name
 
         self._add(change)
 
     def remove(self) -> None:
         if point := self.point:
-            self.attempt(lambda: editing.without_point(self.rig, point))
+            self.lab.attempt(lambda: editing.without_point(self.rig, point))
         else:
-            self.attempt(lambda: editing.without_part(self.rig, self.part.name))
+            self.lab.attempt(lambda: editing.without_part(self.rig, self.part.name))

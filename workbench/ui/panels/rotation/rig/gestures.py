@@ -14,7 +14,7 @@ Drag = Callable[[Pair], object]
 
 def _placed(editor: RigEditor, whole: Pose) -> dict[str, Placed]:
     puppet = editor.lab.puppet
-    return plan(puppet, whole, puppet.postures(*puppet.moments[editor.lab.frame]))
+    return plan(puppet, whole, puppet.postures(editor.lab.frame))
 
 
 def turning(editor: RigEditor, whole: Pose, name: str, grabbed: Pair) -> Drag:
@@ -40,10 +40,8 @@ def shifting(editor: RigEditor, whole: Pose, name: str, grabbed: Pair) -> Drag:
 
     def drag(mouse: Pair) -> None:
         x, y = base.to_sprite(mouse[0] - grabbed[0], mouse[1] - grabbed[1])
-        across, down = (
-            nearest(posture.x + x - base.pivot[0]),
-            nearest(posture.y + y - base.pivot[1]),
-        )
+        across = nearest(posture.x + x - base.pivot[0])
+        down = nearest(posture.y + y - base.pivot[1])
         if across != editor.postures[name].x:
             editor.set(name, "x", across)
         if down != editor.postures[name].y:

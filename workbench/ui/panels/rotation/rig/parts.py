@@ -17,7 +17,7 @@ from workbench.ui.widgets import controls
 
 NO_PARENT = "Nothing"
 FIRST_LIMITS = -90.0, 90.0
-# Of any number that is typed.
+# The limit of any number that is typed.
 LARGEST = 9999
 
 
@@ -39,9 +39,8 @@ def draw_sidebar(
     _draw_parent(editor)
     if not editor.lab.problem:
         tip = "In pixels from the sprite's top left corner"
-        if place := _pair(
-            "Place" if point else "Joint", editor.place_of((editor.point or editor.part).name), tip
-        ):
+        now = editor.place_of((editor.point or editor.part).name)
+        if place := _pair("Place" if point else "Joint", now, tip):
             editor.put(place)
     if not editor.point:
         _draw_settings(editor, editor.part)
@@ -63,11 +62,8 @@ def _draw_list(editor: RigEditor) -> None:
     rows = []
     for part in rig.parts[::-1]:
         rows.append((part.name, "", part.parent))
-        rows += [
-            (p.name, f"{icons.ICON_FA_CROSSHAIRS} ", p.part)
-            for p in rig.points
-            if p.part == part.name
-        ]
+        points = (each for each in rig.points if each.part == part.name)
+        rows += [(each.name, f"{icons.ICON_FA_CROSSHAIRS} ", each.part) for each in points]
     for number, (name, icon, parent) in enumerate(rows):
         if imgui.selectable(f"{icon}{controls.plain(name)}###row {number}", name == chosen)[0]:
             editor.chosen = name
@@ -82,9 +78,8 @@ def _draw_parent(editor: RigEditor) -> None:
     now = point.part if point else part.parent
     if not imgui.begin_combo(controls.field("Hangs on"), controls.plain(now) or NO_PARENT):
         return
-    choices = (
-        list(rig.named) if point else ["", *(n for n in rig.named if part not in rig.lineage(n))]
-    )
+    parents = ["", *(name for name in rig.named if part not in rig.lineage(name))]
+    choices = list(rig.named) if point else parents
     picked = [
         name
         for number, name in enumerate(choices)
@@ -92,7 +87,7 @@ def _draw_parent(editor: RigEditor) -> None:
     ]
     imgui.end_combo()
     if picked and point:
-        editor.attempt(lambda: editing.with_point(rig, point, part=picked[0]))
+        editor.lab.attempt(lambda: editing.with_point(rig, point, part=picked[0]))
     elif picked:
         editor.change_part(parent=picked[0])
 
@@ -122,9 +117,7 @@ def _draw_settings(editor: RigEditor, part: Part) -> None:
     if imgui.checkbox("Upright", part.upright)[0]:
         editor.change_part(upright=not part.upright)
     controls.tooltip("It stays as it was drawn while its place turns, as a rider or a flame does")
-    if part.limits and (
-        limits := _pair("Limits", part.limits, "The lowest and highest angle", "%g°")
-    ):
+    if limits := part.limits and _pair("Limits", part.limits, "Its lowest and highest", "%g°"):
         editor.change_part(limits=limits)
 
 

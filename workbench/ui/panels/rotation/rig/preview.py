@@ -34,27 +34,19 @@ class RigPreview:
         request = puppet, method, pose, playing
         frames = self._frames.get(request[:3], dict)
 
-        def render(number: int, report: Report | None = None) -> Rendered:
-            postures = puppet.postures(*puppet.moments[number])
-            if report:
-                return renderer.render(puppet, pose, postures, report)
-            return renderer.render(puppet, pose, postures, hurried=True)
-
         def refine(report: Report) -> bool:
             for number in frame, *playing:
                 if not (number in frames and frames[number].is_exact):
-                    frames[number] = render(number, report)
+                    frames[number] = renderer.render(puppet, pose, puppet.postures(number), report)
                     self._workspace.wake()
             return True
 
         self.refining.collect()
         if frame not in frames:
-            frames.setdefault(frame, render(frame))
-        shown, rested = (
-            frames[frame],
-            imgui.get_time() - self._asked_at.get(request, imgui.get_time),
-        )
-        if not shown.is_exact:
+            quick = renderer.render(puppet, pose, puppet.postures(frame), hurried=True)
+            frames.setdefault(frame, quick)
+        rested = imgui.get_time() - self._asked_at.get(request, imgui.get_time)
+        if not (shown := frames[frame]).is_exact:
             self.refining.abandon(request)
             if imgui.is_mouse_down(0) and rested < PAUSE:
                 self._workspace.animate()

@@ -36,10 +36,7 @@ class SourceDialog:
     def start(self) -> None:
         """Ask for a file first, if the sheet holds nothing but the sprite."""
         lab = self.editor.lab
-        if (
-            lab.setup.size == lab.sheet.pages(lab.setup.selection.described).size
-            and lab.layer_count < 2
-        ):
+        if lab.is_whole and lab.layer_count < 2:
             self._ask_for_file()
         else:
             lab.workspace.show(self)
@@ -50,36 +47,30 @@ class SourceDialog:
     def _take_file(self, path: Path) -> None:
         lab = self.editor.lab
         sheet, self.layer = lab.part_sheet(path.resolve()), ""
-        self.picker = Picker(Lab(lab.workspace, sheet, first_setup(sheet, sheet.rom is not None)))
+        self.picker = Picker(Lab(lab.workspace, sheet, first_setup(sheet)))
         lab.workspace.show(self)
 
     def draw(self) -> Outcome:
         picked, room = self.picker.lab, imgui.get_main_viewport().size
         width = min(em(36), room.x - em(4))
-        controls.caption(
-            controls.shortened(f"Click it on {picked.sheet.name}, or drag round it.", width - em(9))
-        )
+        hint = f"Click it on {picked.sheet.name}, or drag round it."
+        controls.caption(controls.shortened(hint, width - em(9)))
         sprite_controls.draw_transparency(picked)
         self.picker.draw((width, min(em(22), room.y * 0.5)))
         if picked.layer_count > 1:
             names = ["", *picked.sheet.layered.layers]
             labels = [controls.plain(each) or ALL_LAYERS for each in names]
-            self.layer = names[
-                imgui.combo(controls.field("Layer"), names.index(self.layer), labels)[1]
-            ]
+            _, number = imgui.combo(controls.field("Layer"), names.index(self.layer), labels)
+            self.layer = names[number]
         if self._is_drawing:
-            _, typed = controls.float_slider(
-                controls.field("It points at"), self.degrees, 0, 360, "%.5g°"
-            )
-            controls.tooltip(
-                "It is what the sprite's Angle gives at this value. Ctrl+click to type."
-            )
+            name = controls.field("It points at")
+            _, typed = controls.float_slider(name, self.degrees, 0, 360, "%.5g°")
+            controls.tooltip("The sprite's Angle at which it is used as it is. Ctrl+click to type.")
             step = 7.5 if imgui.is_mouse_down(0) else 0.01
             if typed != self.degrees and math.isfinite(typed):
                 self.degrees = round(typed % 360 / step) * step
-        controls.caption(
-            controls.shortened(picked.problem and sentence(picked.problem), width), theme.WARNING
-        )
+        problem = picked.problem and sentence(picked.problem)
+        controls.caption(controls.shortened(problem, width), theme.WARNING)
         imgui.begin_disabled(bool(picked.problem))
         outcome: Outcome = self._add if confirm("Add") else None
         imgui.end_disabled()
@@ -90,13 +81,11 @@ class SourceDialog:
 
     def _add(self) -> None:
         editor, picked = self.editor, self.picker.lab
-        is_own = picked.sheet is editor.lab.sheet
-        source = Source(
-            None if is_own else str(picked.sheet.path), picked.setup.selection, self.layer
-        )
+        file = None if picked.sheet is editor.lab.sheet else str(picked.sheet.path)
+        source = Source(file, picked.setup.selection, self.layer)
         if self._is_drawing:
             angle = round(self.degrees - editor.lab.setup.faces * 360, 2) % 360
             editor.add_drawing(Redrawn(source, angle))
         else:
-            editor.add_part(source, self.layer or ("part" if is_own else picked.stem))
+            editor.add_part(source, self.layer or (picked.stem if file else "part"))
             self._then()

@@ -6,7 +6,6 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from workbench.resources import asset
 from workbench.ui import theme
 from workbench.ui.commands import Command, under
 from workbench.ui.panels.rotation.lab import Lab
@@ -65,6 +64,14 @@ class RigView:
     def commands(self, is_shown: bool) -> list[Command]:
         lab, editor, usable = self.lab, self.editor, not self.lab.problem
         has_keys, can_split = is_shown and bool(lab.motion), usable and lab.layer_count > 1
+        tools = (
+            Command(f"{n} tool", partial(self._use, n), key, usable, is_shown and n == editor.tool)
+            for n, (_, key) in TOOLS.items()
+        )
+        samples = (
+            Command(f"Open the sample {name.replace('_', ' ')}", partial(lab.open_sample, name))
+            for name in SAMPLES
+        )
         return [
             *under(
                 "Rig",
@@ -72,19 +79,7 @@ class RigView:
                 Command("Add a part…", self.add_part, enabled=usable),
                 Command("Add a drawing at another angle…", self.add_drawing, enabled=usable),
             ),
-            *under(
-                "Rig/Tool",
-                *(
-                    Command(
-                        f"{name} tool",
-                        partial(self._use, name),
-                        key,
-                        usable,
-                        is_shown and name == editor.tool,
-                    )
-                    for name, (_, key) in TOOLS.items()
-                ),
-            ),
+            *under("Rig/Tool", *tools),
             *under(
                 "Rig",
                 Command("New animation", self._animate, enabled=usable),
@@ -93,17 +88,8 @@ class RigView:
                 Command("Previous frame", partial(self.step, -1), imgui.Key.comma),
                 Command("Next frame", partial(self.step, 1), imgui.Key.period),
             ),
-            *under(
-                "Rig",
-                *(
-                    Command(f"Open the sample {name.replace('_', ' ')}", partial(self._open, name))
-                    for name in SAMPLES
-                ),
-            ),
+            *under("Rig", *samples),
         ]
-
-    def _open(self, sample: str) -> None:
-        self.lab.workspace.open(asset(f"rigs/{sample}.rotation"), "rotation")
 
     def draw(self) -> None:
         lab = self.lab
@@ -122,14 +108,12 @@ class RigView:
     def _draw_tools(self) -> None:
         editor, lab = self.editor, self.lab
         for name, (icon, key) in TOOLS.items():
-            if controls.tool(
-                icon, name, f"{HINTS[name]} ({str(key.name).upper()})", on=editor.tool == name
-            ):
+            tip = f"{HINTS[name]} ({str(key.name).upper()})"
+            if controls.tool(icon, name, tip, on=editor.tool == name):
                 editor.tool = name
             imgui.same_line(0, em(1) if name == POINT else 1)
-        if controls.tool(
-            icons.ICON_FA_PLUS, "Add part…", "Take a part from this sheet or another file"
-        ):
+        tip = "Take a part from this sheet or another file"
+        if controls.tool(icons.ICON_FA_PLUS, "Add part…", tip):
             self.add_part()
         if lab.setup.rig.is_uncut and lab.layer_count > 1:
             imgui.same_line()
