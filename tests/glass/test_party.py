@@ -52,6 +52,20 @@ def test_shapes_cover_their_geometric_area():
     assert found == pytest.approx(areas, rel=0.03)
 
 
+def test_an_export_runs_the_earlier_frames_only_of_an_effect_that_keeps_state():
+    counter = effect(
+        "fx.calls = getattr(fx, 'calls', 0) + 1\n"
+        "d.add_text(None, 9 + t * 9, (9, 9), ~0, 'text')\n"
+        "d.add_rect_filled(a, (9, 9), IM_COL32(fx.calls, 0, 0))"
+    )
+    pictures = list(Take(counter, (64, 64)).pictures([2, 2.005, 3, 0.5], (64, 64)))
+    assert [each[4, 4, 0] for each in pictures] == [121, 121, 181, 31]
+    assert all(each[9:].max() > 128 for each in pictures)
+    # Sixty million frames would take hours.
+    noise = effect("import random\nd.add_rect_filled(a, b + random.random(), ~0)")
+    assert picture(noise, 1_000_000)[9, 9, 0] == 255
+
+
 def test_clips_and_channels_left_open_end_with_the_frame():
     drawing = effect(
         "d.channels_split(2); d.channels_set_current(1)\n"

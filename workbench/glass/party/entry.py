@@ -18,14 +18,18 @@ from workbench.glass.party.controls import (
 from workbench.glass.party.mesh import CallList, Mesh
 from workbench.glass.party.numerals import Numeral, numerals_in
 from workbench.glass.party.playback import play, play_one_by_one
-from workbench.glass.party.protocol import FRAME_SECONDS, LISTING_SECONDS, LOAD_SECONDS, Request
+from workbench.glass.party.protocol import (
+    FRAME_SECONDS,
+    LISTING_SECONDS,
+    LOAD_SECONDS,
+    RATE,
+    Request,
+)
 from workbench.glass.party.recorded import WIDTHS, RecordedCalls, RecordedFrame
 from workbench.glass.party.sandbox import WasmSandbox, overwritten
 from workbench.glass.party.slots import number_type
 from workbench.glass.party.tokens import line_and_column, offset_of
 
-# An entry may count frames, so it is run at the rate of the contest's screens whatever ours is.
-RATE = 60
 HURRIED_SECONDS = 0.1
 # A state up to this size is copied before every frame that is shown.
 SMALL_STATE = 2 << 20

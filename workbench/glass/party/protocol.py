@@ -15,6 +15,8 @@ LISTING_SECONDS = 10
 # What the effect's code is called in stack traces.
 FILE_NAME = "<effect>"
 CPP_SUFFIXES = (".inl", ".cpp", ".h")
+# An effect may count frames, so it is run at the rate of the contest's screens whatever ours is.
+RATE = 60
 CONTEST_SIZE = 320, 180
 HIGHEST_DENSITY = 8
 
@@ -32,7 +34,7 @@ class Request(NamedTuple):
     values: ControlValues = {}  # noqa: RUF012
     # Whether the mesh is to list the calls that drew it.
     lists_calls: bool = False
-    # Whether an entry that has also run with other numbers, controls or sizes must start again.
+    # Whether the frame must be that of a run from time 0 with these numbers, controls and size.
     as_exported: bool = False
 
 

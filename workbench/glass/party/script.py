@@ -4,6 +4,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -14,12 +15,13 @@ import numpy as np
 from imgui_bundle import imgui
 
 from workbench.glass.party.canvas import Canvas
-from workbench.glass.party.mesh import CallList, MadeCall, Mesh
+from workbench.glass.party.mesh import VERTEX, CallList, MadeCall, Mesh, tail
 from workbench.glass.party.protocol import (
     FILE_NAME,
     FRAME_SECONDS,
     LISTING_SECONDS,
     LOAD_SECONDS,
+    RATE,
     Failure,
     Request,
 )
@@ -59,30 +61,65 @@ class Script:
         self._path, self._watch = path, watch
         self._canvas, self._controls = Canvas(DrawList), ScriptControls()
         sys.path.append(str(path.parent))
+        # Found out at the first frame of an export.
+        self._keeps_state: bool | None = None
+        self._source, self._next_tick = "", 0
         self._load(source)
 
     def draw(self, source: str, request: Request) -> Mesh:
-        controls, size = self._controls, request.size
+        controls = self._controls
         has_changed, controls.values = request.values != controls.values, request.values
-        if source != self._source or (has_changed and self._top_level_controls):
-            self._watch(LOAD_SECONDS)
+        needs_start = has_changed and (self._top_level_controls or self._keeps_state)
+        if source != self._source or needs_start:
             self._load(source)
-            self._watch(FRAME_SECONDS)
-        controls.shown, calls, ends = dict(self._top_level_controls), list[MadeCall](), [0]
-        DrawList.listener = None
-        if request.lists_calls:
-            self._watch(LISTING_SECONDS)
-            DrawList.listener = partial(self._note, calls, ends)
-        d = self._canvas.begin(request)
-        self._module.fx(d, ImVec2(), ImVec2(*size), ImVec2(*size), request.mouse, request.time)
+        calls, ends = list[MadeCall](), [0]
+        # The window, whose requests are hurried, has drawn the earlier frames itself.
+        if request.as_exported and not request.hurried and self._has_state(request):
+            self._run_to(request)
+        else:
+            self._run(request, request.time, partial(self._note, calls, ends))
         return self._canvas.finish(request)._replace(
             controls=tuple(controls.shown.values()),
             calls=CallList(calls, np.array(ends[1:], np.int64)) if request.lists_calls else None,
         )
 
+    def _run(
+        self, request: Request, moment: float, listener: Callable[..., None] | None = None
+    ) -> imgui.ImDrawList:
+        self._watch(LISTING_SECONDS if request.lists_calls else FRAME_SECONDS)
+        DrawList.listener = listener if request.lists_calls else None
+        self._controls.shown = dict(self._top_level_controls)
+        d, size = self._canvas.begin(request), request.size
+        self._module.fx(d, ImVec2(), ImVec2(*size), ImVec2(*size), request.mouse, moment)
+        return d
+
+    def _run_to(self, request: Request) -> None:
+        """Run every frame up to this time, from the start if it is past."""
+        goal = max(round(request.time * RATE), 0)
+        if goal < self._next_tick - 1:
+            self._load(self._source)
+        for tick in range(self._next_tick, goal + 1):
+            self._run(request, request.time if tick == goal else tick / RATE)
+        self._next_tick = goal + 1
+
+    def _has_state(self, request: Request) -> bool:
+        """Tell whether a moment looks different after other frames have been drawn."""
+        if self._keeps_state is None:
+            self._keeps_state, drawn = False, []
+            # A fault in a frame that was not asked for must not stop the export.
+            with suppress(Exception):
+                for moment in request.time, *(tick / RATE for tick in range(4)), request.time:
+                    random.seed(0)
+                    vertices = self._run(request, moment).vtx_buffer
+                    drawn.append(tail(vertices, len(vertices), VERTEX).tobytes())
+                self._keeps_state = drawn[0] != drawn[-1]
+            self._load(self._source)
+        return self._keeps_state
+
     def _load(self, source: str) -> None:
         """Run the top level, in a new module."""
-        self._source, self._controls.shown, self._controls.first = "", {}, {}
+        self._watch(LOAD_SECONDS)
+        self._source, self._next_tick, self._controls.shown, self._controls.first = "", 0, {}, {}
         sys.modules[MODULE_NAME] = self._module = module = ModuleType(MODULE_NAME)
         vars(module).update(__file__=str(self._path), __source__=source, imgui=imgui)
         vars(module).update(ImVec2=ImVec2, IM_COL32=im_col32, ImColor=imgui.ImColor)

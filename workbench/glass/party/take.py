@@ -80,7 +80,8 @@ class Take:
         return replace(self, values=values)
 
     def _request(self, time: float, zoom: float) -> Request:
-        return Request(time, self.canvas, self.mouse, density_for(zoom), values=self.values)
+        density = density_for(zoom)
+        return Request(time, self.canvas, self.mouse, density, values=self.values, as_exported=True)
 
     def _picture(self, process: EffectProcess, size: Size, time: float) -> NDArray[np.uint8]:
         mesh = process.draw(self._request(time, triangles.zoom_to_fit(self.canvas, size)))
