@@ -108,6 +108,13 @@ def test_a_saved_setup_can_be_baked(rotate, tmp_path):
     assert [each["frame"] for each in meta["directions"]] == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("how", ["--bake 4", "--angle 0"])
+def test_lua_takes_the_name_that_is_given(rotate, tmp_path, how):
+    rotate(f"game.p8 {how} --name ship -o out.lua")
+    code = (tmp_path / "out.lua").read_text("utf-8")
+    assert "function ship(" in code and code.splitlines()[-1].startswith("ship(")
+
+
 def test_lua_comes_with_its_call(rotate, tmp_path):
     rotate("game.p8 --pivot 2,3.5 --flip-x --angle 0.1 -o out.lua")
     assert (

@@ -16,6 +16,7 @@ from tests.rotate.test_stacks import laid
 from workbench.errors import WorkbenchError
 from workbench.formats.aseprite_layers import decode_layers
 from workbench.formats.aseprite_writing import Drawn, encode_aseprite
+from workbench.formats.sheets import load_picture
 from workbench.rotate.bake import bake
 from workbench.rotate.opening import whole_setup
 from workbench.rotate.rig.model import Part, Rig, RigPoint, Source
@@ -155,6 +156,15 @@ def test_a_cart_draws_a_faint_shadow_on_every_other_pixel(run, art, place):
     wanted = np.where((painted[..., 3] == 64) & ((x + y) % 2 == 0), 0, 3)
     wanted[:8, :8] = 8
     assert np.array_equal(after_first_draw(Path("a.p8"))[1][64:74, 64:74], wanted)
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.rif"])
+def test_a_gif_and_a_rif_draw_a_faint_shadow_on_every_other_pixel(run, name):
+    save("block.png", np.full((8, 8), 8))
+    said = run(f"block.png --shadow-colour 00000040 --pivot 0,0 --angle 0 -o {name}")
+    y, x = np.indices((10, 10))
+    wanted = (np.maximum(x, y) < 8) | (np.minimum(x, y) >= 2) & ((x + y) % 2 == 0)
+    assert np.array_equal(~load_picture(Path(name)).mask, wanted) and "every other pixel" in said
 
 
 def test_a_cart_leaves_a_soft_edge_out_and_says_what_changed(run):

@@ -78,7 +78,7 @@ def test_a_loop_plays_the_animation_at_its_own_speed_while_it_turns():
     shown = [each.getpixel((3, 3))[3] for each in loop for _ in range(round(each.info["duration"]))]
     assert shown == ([100] * 300 + [200] * 150) * 5
     exported(result, "a.gif", notes)
-    assert "a PNG would keep them" in notes[0]
+    assert "every other pixel" in notes[0] and "a PNG would keep them" in notes[1]
 
 
 def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
@@ -106,6 +106,9 @@ def test_a_setup_comes_back_as_saved_even_from_a_windows_editor(tmp_path):
         path.write_bytes(saved)
         sheet, read = read_setup(path)
         assert (sheet.path, read) == (source, setup)
+    for is_pico8 in True, False:
+        path.write_bytes(encode_setup(setup, replace(sheet, is_pico8=is_pico8), tmp_path))
+        assert read_setup(path)[0].is_pico8 == is_pico8
 
 
 @pytest.mark.parametrize(

@@ -199,3 +199,9 @@ def test_smoothing_comes_closer_than_sampling_to_the_shape_that_was_drawn(key):
     # Redraw moves the inner disc by whole pixels, to keep it round.
     share = 0.6 if key == "redraw" else 0.5
     assert wrong_pixels(METHODS[key]) < share * wrong_pixels(METHODS["spr_r"])
+
+
+def test_spr_r_turns_a_picture_that_would_overflow_in_a_cart():
+    square = Sprite(np.zeros((300, 300), np.int32), COLOURS)
+    turned = METHODS["spr_r"].draw(square, Pose((150, 150), 0.1))
+    assert np.count_nonzero(turned.cells != CLEAR) == pytest.approx(300**2, rel=0.001)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.formats.test_animations import BLUE, RED
 from tests.rotate.rigs import (
@@ -32,7 +33,7 @@ from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Keyframe, Motion, Track
 from workbench.rotate.setup_files import encode_setup, read_setup
 from workbench.rotate.sheet import load_sheet
-from workbench.rotate.sprite import CLEAR
+from workbench.rotate.sprite import CLEAR, rgba_of
 
 GLASS = 0, 255, 0, 128
 ROBOT = [
@@ -115,6 +116,27 @@ def test_a_joint_neither_gapes_nor_slips_and_the_rest_holds_still(tmp_path, meth
             assert label_regions(each.picture.cells != CLEAR, False)[1] == 1
         bodies = {each.cels["body"].patch.within((-30, -30, 30, 30)).tobytes() for each in frames}
         assert len(bodies) == 1
+
+
+@pytest.mark.parametrize("quarters", [2, 3, 6])
+def test_scaled_parts_show_what_lies_under_each_pixels_middle(quarters):
+    sheet, setup = sample(FIGHTER, motions=())
+    rows, columns = ((4 * np.arange(n * quarters // 4) + 2) // quarters for n in setup.size[::-1])
+    wanted = Image.fromarray(sheet.animation.rgba(0)[np.ix_(rows, columns)])
+    found = reel(sheet, replace(setup, scale=quarters / 4).using(METHODS["rotsprite"]))
+    shown = rgba_of(found.pictures[0][0].cells, found.palette)
+    assert np.array_equal(shown, wanted.crop(wanted.getbbox()))
+
+
+@pytest.mark.parametrize("offset", [0, 12])
+def test_art_that_is_saved_enlarged_is_cut_as_it_was_drawn(tmp_path, offset):
+    pictures = []
+    for times in 1, 3:
+        sheet, setup = flat(tmp_path / "a.png", WAVING_RGBA.repeat(times, 0).repeat(times, 1))
+        setup = with_arm(sheet, setup, tuple((x * times, y * times) for x, y in ARM_LASSO))
+        found = reel(sheet, posed(replace(setup, scale=1 / times), part_y=offset * times))
+        pictures.append(rgba_of(found.pictures[0][0].cells, found.palette))
+    assert np.array_equal(*pictures)
 
 
 def test_a_cut_closes_both_outlines(tmp_path):

@@ -348,6 +348,14 @@ def test_a_picture_speaks_pixels_and_degrees(window, tmp_path):
         ctx.mouse_click(0)
         assert (lab.setup.selection.corners, lab.setup.size) == (((42, 4),), (30, 26))
 
+        as_picture = lab.setup
+        driver.command("Treat as a PICO-8 sheet")
+        assert "Lua" in panel.views and lab.setup.method.key == "spr_r"
+        ctx.key_press(CTRL + imgui.Key.z)
+        assert "Lua" not in panel.views and lab.setup == as_picture
+        driver.command("Copy Lua")
+        driver.until(lambda: "no partial transparency" in driver.workspace.notice)
+
     window(script, panels=["rotation"], files=[tmp_path / "frog.png"], panel="rotation", size=SMALL)
 
 

@@ -217,7 +217,7 @@ def rotate(
         write_into_cart(sprite, output, name, Choices(way, any_blank, parse_tile(at)))
     elif output and suffix_of(output) in (".lua", ".p8") and not parts:
         live = setup if method or setup.method.function else replace(setup, method=SPR_R)
-        save_lua(sprite._replace(setup=live), request.bakes, output, force)
+        save_lua(sprite._replace(setup=live), request.bakes, output, name, force)
     elif output:
         _save_pictures(request, sprite, output, force)
     if compare and sheet.is_pico8:

@@ -14,6 +14,7 @@ from workbench.rotate.methods import METHODS
 from workbench.rotate.pico8.cart_write import Choices, Target, Way
 from workbench.rotate.pico8.costs import BAKED, Cost, compare_costs, measure
 from workbench.rotate.pico8.live_lua import live_routine
+from workbench.rotate.pico8.names import check_name
 from workbench.rotate.pico8.packed_lua import packed_routine
 from workbench.rotate.pico8.placing import DoubtfulRoom
 from workbench.rotate.pico8.tiles import SHEET_TILES
@@ -32,12 +33,16 @@ def parse_tile(text: str | None) -> tuple[int, int] | None:
     return int(i), int(j)
 
 
-def save_lua(sprite: Opened, baking: bool, output: Path, force: bool) -> None:
+def save_lua(sprite: Opened, baking: bool, output: Path, name: str, force: bool) -> None:
     _, sheet, setup, puppet = sprite
+    if name:
+        check_name(name)
     is_cart = suffix_of(output) == ".p8"
     outputs = common.plan_outputs([output], sprite.reads, force, [output] * is_cart)
-    reel = turn_reel(puppet, setup, True) if baking else None
-    routine = packed_routine(reel, sheet, setup) if reel else live_routine(sheet, setup)
+    if baking:
+        routine = packed_routine(turn_reel(puppet, setup, True), sheet, setup, name)
+    else:
+        routine = live_routine(sheet, setup, name)
     data = routine.demo(setup.angle) if is_cart else routine.snippet(setup.angle).encode()
     common.write_outputs(outputs, {output: data})
     typer.echo(f"{output}: {routine.size.tokens} tokens")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from workbench.progress import Report, unreported
 from workbench.rotate.methods import Method
-from workbench.rotate.sampling import outside_disc
+from workbench.rotate.sampling import disc
 from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite
 
 KINDS = ("Skipped", "Repeated", "Trimmed")
@@ -59,7 +59,7 @@ def find_artefacts(sprite: Sprite, pose: Pose, method: Method, sources: Patch) -
     solid, shown = sprite.colours != CLEAR, _times_shown(sprite, sources)
     trimmed = np.zeros_like(solid)
     if method.has_disc and pose.scale == 1:
-        trimmed = solid & (_times_shown(sprite, outside_disc(sprite, pose)) > 0)
+        trimmed = solid & (_times_shown(sprite, disc(sprite, pose, outside=True)) > 0)
     masks = solid & (shown == 0) & ~trimmed, solid & (shown > 1), trimmed
     return dict(zip(KINDS, masks, strict=True))
 

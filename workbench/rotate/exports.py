@@ -23,6 +23,7 @@ from workbench.pixels.palettes import RIKO4
 from workbench.progress import Report, unreported
 from workbench.rotate.aseprite_export import aseprite_of
 from workbench.rotate.bake import MOST_BAKED_PIXELS
+from workbench.rotate.half_tones import CHEQUERED, chequered
 from workbench.rotate.reel import MILLISECONDS_PER_TURN, FrameStrip, Reel
 from workbench.rotate.sheet_making import PlannedSheet, Spacing, pages, sprite_keys
 from workbench.rotate.sprite import Patch, nearest
@@ -30,6 +31,8 @@ from workbench.rotate.sprite import Patch, nearest
 GODOT = ".tres"
 SHEET_SUFFIXES, LOOP_SUFFIXES = (".png", GODOT, ".rif"), (".gif", ".apng")
 SUFFIXES = (*SHEET_SUFFIXES, *LOOP_SUFFIXES, *ASEPRITE_SUFFIXES)
+# The formats that have no partial transparency.
+SOLID_SUFFIXES = ".gif", ".rif"
 LARGEST_ZOOM, MOST_PADDING = 16, 64
 # The side of the largest texture that nearly every phone takes.
 ATLAS_SIDE = 4096
@@ -74,9 +77,9 @@ class ExportOptions:
         return Spacing(trimmed, padding, self.largest or (ATLAS_SIDE if is_atlas else None))
 
     def strip(self, reel: Reel, path: Path) -> FrameStrip:
-        strip = FrameStrip(
-            reel, self.name or path.stem, self.zoom, self.packed and not self.loops(path)
-        )
+        reel = chequered(reel) if suffix_of(path) in SOLID_SUFFIXES else reel
+        is_packed = self.packed and not self.loops(path)
+        strip = FrameStrip(reel, self.name or path.stem, self.zoom, is_packed)
         check_pixels(len(strip.frames), strip.size)
         return strip
 
@@ -138,6 +141,7 @@ def export(
     """Return what to write. `note` hears of anything that the format could not hold."""
     count, strip = reel.frame_count, options.strip(reel, path)
     paths = output_paths(path, options, len(reel.pictures), count)
+    _note_chequers([strip], path, note)
     if options.loops(path):
         data, count = _loop(strip, path, note, report)
         files = {path: data}
@@ -158,6 +162,7 @@ def export_atlas(
     strips: Sequence[FrameStrip], path: Path, spacing: Spacing, note: Note
 ) -> Exported:
     """Put several sprites on one sheet. Those that overflow it go on NAME_2, and so on."""
+    _note_chequers(strips, path, note)
     files, sizes = dict[Path, bytes](), []
     for number, sheet in enumerate(pages(strips, spacing)):
         names = (each.name for each in sheet.strips)
@@ -168,6 +173,11 @@ def export_atlas(
         sizes.append("{}x{}".format(*sheet.layout.size))
     files = _with_palettes(files)
     return Exported(files, f"{len(strips)} sprite{'s' * (len(strips) > 1)} on {', '.join(sizes)}")
+
+
+def _note_chequers(strips: Sequence[FrameStrip], path: Path, note: Note) -> None:
+    if any(each.reel.is_chequered for each in strips):
+        note(f"{path.name}: it has no partial transparency, so {CHEQUERED}")
 
 
 def _with_palettes(files: dict[Path, bytes]) -> dict[Path, bytes]:
@@ -221,7 +231,7 @@ def _numbered(
 def _encoded(still: Animation, path: Path, note: Note, seconds: Sequence[float] = (0.1,)) -> bytes:
     """Return a picture as a file. A GIF may be several frames, each below the last."""
     suffix = suffix_of(path)
-    if suffix not in (".gif", ".rif"):
+    if suffix not in SOLID_SUFFIXES:
         return encode_frame(still)
     image, notes = fitted(still.picture(0), RIKO4 if suffix == ".rif" else None)
     for each in notes:

@@ -1,5 +1,7 @@
 """Guesses about a picture: its background, and its true size."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -54,6 +56,27 @@ def reached_from_edge(cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Return the True cells that a path of them joins to the edge. It takes no diagonal step."""
     labels, _ = label_regions(np.pad(cells, 1, constant_values=True), False, at_corners=False)
     return np.asarray(labels[1:-1, 1:-1] == 1)
+
+
+class Blocks:
+    """The squares that art which is saved enlarged is made of. The first may be cut short."""
+
+    def __init__(self, frames: NDArray[Any], side: int) -> None:
+        """`frames` is `[n, y, x]`."""
+        self.side, numbers = side, []
+        for lines in frames, frames.swapaxes(1, 2):
+            changes = np.append((lines[:, 1:] != lines[:, :-1]).any(axis=(0, 2)), True)
+            numbers.append((np.arange(lines.shape[1]) + -(changes.argmax() + 1) % side) // side)
+        # The block of each row and of each column, and a row or a column in each block's middle.
+        self._numbers = np.ix_(*numbers)
+        counts = [np.bincount(each) for each in numbers]
+        self._middles = np.ix_(*(each.cumsum() - (each + 1) // 2 for each in counts))
+
+    def shrunk(self, grid: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(grid[self._middles])
+
+    def enlarged(self, grid: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(grid[self._numbers])
 
 
 def enlargement_of(frames: NDArray[np.int32]) -> int:

@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.progress import Report, unreported
 from workbench.rotate import sampling, shearing, smoothing
 from workbench.rotate.redraw import redraw
-from workbench.rotate.resizing import resized
+from workbench.rotate.resizing import Cutout, resized
 from workbench.rotate.sprite import Patch, Pose, Sprite
 
 TurnOne = Callable[[Sprite, Pose], Patch]
@@ -53,6 +53,7 @@ class Method:
         pose: Pose,
         report: Report = unreported,
         exact_pivot: bool = False,
+        cutout: Cutout | None = None,
     ) -> Iterator[Patch]:
         """Yield the source of each screen pixel, for each frame of an animation.
 
@@ -64,7 +65,7 @@ class Method:
         if pose.scale == 1:
             yield from turn(frames, pose, report)
             return
-        sized = resized(frames, pose.scale, can_scale=self.sample is None)
+        sized = resized(frames, pose.scale, self.sample is None, cutout)
         for patch in turn(sized.frames, sized.pose(pose), report):
             yield replace(patch, cells=sized.sources[patch.cells])
 

@@ -44,6 +44,13 @@ def touching(mask: Mask, steps: Steps = SIDES) -> Mask:
     return np.asarray(beside(mask, steps).any(axis=0))
 
 
+def row_ends(mask: Mask) -> NDArray[np.float64]:
+    """Return the x and y of the middles of the first and the last True cell of each row."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    ends = mask[rows].argmax(axis=1), mask.shape[1] - 1 - mask[rows, ::-1].argmax(axis=1)
+    return np.asarray(np.column_stack([np.concatenate(ends), np.tile(rows, 2)]) + 0.5)
+
+
 def middles(mask: Mask) -> NDArray[np.float64]:
     """Return the x and y of the middle of each True cell."""
     return np.asarray(np.argwhere(mask)[:, ::-1] + 0.5)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.p8lua.fixed import ONE, cos, from_float, mul, sin
+from workbench.p8lua.fixed import ONE, cos, from_float, mul, sin, wrap
 from workbench.rotate.sprite import CLEAR, TILE, Patch, Pose, Sprite
 
 HALF = ONE // 2
@@ -24,7 +24,8 @@ class _Scan(NamedTuple):
     top: int
     u: Raw
     v: Raw
-    in_disc: NDArray[np.bool_]
+    # From the pivot to each pixel's middle, squared.
+    distances: Raw
 
 
 def _middles(first: int, end: int) -> Raw:
@@ -41,17 +42,17 @@ def _scan(width: float, height: float, pose: Pose) -> _Scan:
     dy = _middles(top, bottom)[:, np.newaxis]
     u = pivot_x + sign_x * (cosine * dx >> 16) + sign_x * (sine * dy >> 16)
     v = pivot_y + sign_y * (-sine * dx >> 16) + sign_y * (cosine * dy >> 16)
-    in_disc = (dx * dx >> 16) + (dy * dy >> 16) <= _squared_radius(width, height, *pose.pivot)
-    return _Scan(left, top, u, v, in_disc)
+    return _Scan(left, top, u, v, (dx * dx >> 16) + (dy * dy >> 16))
 
 
 @lru_cache(maxsize=16)
 def _squared_radius(width: float, height: float, pivot_x: float, pivot_y: float) -> int:
+    """In a cart this overflows at 181 pixels. A picture has no such limit."""
     far_x, far_y = (
         max(from_float(at), from_float(side) - from_float(at)) - HALF
         for at, side in ((pivot_x, width), (pivot_y, height))
     )
-    return mul(far_x, far_x) + mul(far_y, far_y)
+    return (far_x * far_x >> 16) + (far_y * far_y >> 16)
 
 
 def disc_radius(sprite: Sprite, pose: Pose) -> float:
@@ -93,7 +94,8 @@ def spr_r(
     if width <= 0 or height <= 0:
         return
     scan = _scan(width / ONE, height / ONE, Pose((pivot_x, pivot_y), angle, flip_x, flip_y))
-    rows, columns = np.nonzero(_inside(scan.u, scan.v, width, height) & scan.in_disc)
+    in_disc = scan.distances <= wrap(_squared_radius(width / ONE, height / ONE, pivot_x, pivot_y))
+    rows, columns = np.nonzero(_inside(scan.u, scan.v, width, height) & in_disc)
     sheet_x = from_float(i) * TILE + scan.u[rows, columns] >> 16
     sheet_y = from_float(j) * TILE + scan.v[rows, columns] >> 16
     on_sheet = _inside(sheet_x, sheet_y, sheet.shape[1], sheet.shape[0])
@@ -105,16 +107,12 @@ def spr_r(
     screen[rows[drawn], columns[drawn]] = colours[drawn]
 
 
-def disc(sprite: Sprite, pose: Pose) -> Patch:
-    """Return the sources of `spr_r`'s pixels."""
+def disc(sprite: Sprite, pose: Pose, outside: bool = False) -> Patch:
+    """Return the sources of `spr_r`'s pixels, or of those `outside` its disc, which it trims."""
     scan = _scan(sprite.width, sprite.height, pose)
-    return Patch(_sources(sprite, scan.u >> 16, scan.v >> 16, scan.in_disc), scan.left, scan.top)
-
-
-def outside_disc(sprite: Sprite, pose: Pose) -> Patch:
-    """Return the sources of the pixels that `spr_r` would draw but for its disc."""
-    scan = _scan(sprite.width, sprite.height, pose)
-    return Patch(_sources(sprite, scan.u >> 16, scan.v >> 16, ~scan.in_disc), scan.left, scan.top)
+    in_disc = scan.distances <= _squared_radius(sprite.width, sprite.height, *pose.pivot)
+    sources = _sources(sprite, scan.u >> 16, scan.v >> 16, in_disc != outside)
+    return Patch(sources, scan.left, scan.top)
 
 
 def tline_rows(sprite: Sprite, pose: Pose) -> Patch:

@@ -12,11 +12,12 @@ from workbench.errors import WorkbenchError
 from workbench.pixels.animation import DEFAULT_DURATION, MOST_FRAMES, AlphaPalette
 from workbench.pixels.grids import Grid, Point
 from workbench.rotate.finding import enlargement_of
+from workbench.rotate.neighbours import row_ends
 from workbench.rotate.sprite import CLEAR, TILE, Pose, Sprite
 
-# Of a sprite once it is scaled, and of what may be cut from a sheet to be scaled down.
+# The longest side of a sprite once it is scaled, and before it is scaled down.
 LARGEST_SIDE, LARGEST_CUT = 1024, 4096
-# Of all the frames of a sprite together.
+# The limit for all the frames of a sprite together.
 MOST_PIXELS = 2**26
 
 # Where a frame comes from: the x and y of its corner, and its page.
@@ -89,7 +90,7 @@ class Clip:
     clear_slot: int | None = None
     # The frames that each of the file's tags plays, if all its frames are taken.
     tags: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    # As in an Animation.
+    # The palette that an artist paints RGBA frames with, if the file has one.
     paints: AlphaPalette | None = None
 
     @property
@@ -107,11 +108,7 @@ class Clip:
 
     @cached_property
     def _row_ends(self) -> NDArray[np.float64]:
-        """The middles of the first and the last pixel that any frame draws in each row."""
-        drawn = np.any([frame.colours != CLEAR for frame in self.frames], axis=0)
-        rows = np.flatnonzero(drawn.any(axis=1))
-        ends = drawn[rows].argmax(axis=1), drawn.shape[1] - 1 - drawn[rows, ::-1].argmax(axis=1)
-        return np.asarray(np.column_stack([np.concatenate(ends), np.tile(rows, 2)]) + 0.5)
+        return row_ends(np.any([frame.colours != CLEAR for frame in self.frames], axis=0))
 
     def reach(self, pose: Pose) -> float:
         """Return how far from the pivot, on the screen, anything can be drawn."""

@@ -31,7 +31,7 @@ class Shadow:
 
     # Right and down, in the sprite's pixels.
     offset: tuple[int, int] = (2, 2)
-    # Half transparent is the least that a GIF still shows, and that a cart draws solid.
+    # This is the faintest that a GIF or a cart draws solid. A thin chequered shadow looks frayed.
     colour: ColourName = "#00000080"
     # The colour of a shadow that is painted into the art, which is taken out before turning.
     painted: ColourName | None = None

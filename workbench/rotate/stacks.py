@@ -29,7 +29,7 @@ MOST_VOXELS = 256**3
 MOST_DRAWN = 2**27
 # The cells round a voxel, as x and y, that say which way its surface faces.
 NEARBY = np.array([each for each in product(range(-2, 3), repeat=2) if math.hypot(*each) < 2.5])
-# A surface is a side where the slice above is more than this share as full as the one below.
+# A surface is a side if the slice above it is at least this full, as a share of the one below.
 STEEP = 0.65
 # A side gets the lighter shade once it faces about 20 degrees to the left.
 LIT_FROM = 0.18

@@ -14,22 +14,23 @@ from workbench.rotate.light.grids import Field, Labels, less_means
 LAMPS, NEAR_LAMPS = np.arange(-3, 40) / 72, np.arange(-4, 5) / 96
 # In radians above the ground.
 HEIGHTS, USUAL_HEIGHT = np.linspace(0, 1.2, 25), 0.6
-# How much better than the first form another must fit, in units of doubt.
+# The penalty for choosing any form but the first.
 FORM_DOUBT = 0.15
 # Artists most often light from the top left.
 USUAL_LAMP = 0.3
 # The light has its full effect if its direction explains this share of a ramp's variety.
 PLAIN = 0.14
-# So many times less will do for fine shading, and again if the user gave the lamp or the form.
+# That share is divided by this for fine shading, and again if the user gave the lamp or the form.
 LENIENCE = 2.5
 # A light with less than this much of its full effect is left out.
 FAINTEST = 0.4
 # A ramp with so many steps is finely shaded.
 FINE = 6
-# So many pixels' worth of doubt is added: a few pixels fit some lamp by chance.
+# A few pixels fit some lamp by chance, so a ramp's score counts this many more that fit none.
 DOUBT = 12
 # With fewer pixels to a shade, a ramp is a gem or a light.
 LEAST_A_SHADE = 5
+# A shade with no more pixels than this is never spread.
 SPECK = 3
 # The most that the light may vary, in levels, within what was painted in one shade.
 EVEN = 0.45
@@ -159,7 +160,7 @@ def _trust(match: float) -> float:
 def fit_ramps(ramps: Mapping[int, RampSamples], lamp: float, is_sure: bool) -> dict[int, Fit]:
     """Fit the ramps that show the lamp. If the lamp or the form `is_sure`, fainter signs count.
 
-    The largest ramp that fits well leads the others, since a small one says little by itself.
+    The others may copy the largest ramp that fits well, since a small one says little by itself.
     """
     fits: dict[int, Fit] = {}
     for ramp, samples in ramps.items():
@@ -192,7 +193,6 @@ def _fit(samples: RampSamples, lamp: float, usual_height: float, is_sure: bool) 
     if not is_fine and (gain := min(gain, evenness)) < FAINTEST:
         return None
     levels = mean + gain * (levels - mean)
-    # A shade that the art has only a speck of is not one to spread.
     darkest, lightest = found[counts > min(SPECK, len(samples.levels) / 30)][[0, -1]]
     return Fit(form, height, knots, levels, _trust(match), int(darkest), int(lightest), is_fine)
 

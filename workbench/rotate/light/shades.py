@@ -15,7 +15,7 @@ from workbench.rotate.light.grids import Field, Labels
 from workbench.rotate.light.ramps import UNLIT
 from workbench.rotate.neighbours import Mask, beside
 
-# A mark is darker than its surroundings by this, in Oklab, or is its ramp's darkest shade.
+# An eye or a line is this much darker than its piece, in Oklab, or is its ramp's darkest shade.
 DEEP = 0.17
 # A smaller piece has no room for its shades to move in.
 SMALLEST_SHADED = 10

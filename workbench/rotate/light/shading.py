@@ -13,10 +13,10 @@ from workbench.rotate.light.surfaces import Surface
 from workbench.rotate.neighbours import AROUND, Mask, beside
 from workbench.rotate.sprite import CLEAR, Colours, Patch, Pose, Sprite
 
-# A glint cannot move by halves. Under a weaker light than this, it turns with the art.
+# A glint is moved all the way or not at all. Below this strength, it turns with the art.
 GLINTS_FROM = 0.5
-# How many times more or less of a ramp its light shades, or its dark ones, may come to cover:
-# under a rough guess at the form, and under one that fits well.
+# The most that a shade's share of its ramp may be multiplied or divided by: where the form is a
+# rough guess, and where it fits well.
 SPREAD, SURE_SPREAD = 2.5, 8.0
 
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
 from workbench.pixels.quantize import Rgba
 from workbench.progress import Report, unreported
-from workbench.rotate.finding import enlargement_of
+from workbench.rotate.finding import Blocks, enlargement_of
 from workbench.rotate.light import forms
 from workbench.rotate.light.choices import Light
 from workbench.rotate.light.fitting import (
@@ -22,7 +21,7 @@ from workbench.rotate.light.fitting import (
     towards_lamp,
 )
 from workbench.rotate.light.glints import Glint, find_glints
-from workbench.rotate.light.grids import Field, Labels
+from workbench.rotate.light.grids import Field
 from workbench.rotate.light.ramps import UNLIT, Ramps, find_ramps
 from workbench.rotate.light.shades import Shades
 from workbench.rotate.light.surfaces import Surface, steadied, surface_of
@@ -152,22 +151,15 @@ class _Drawn:
 def _as_drawn(frames: Sequence[Sprite], maps: Mapping[Sprite, Rgba]) -> list[tuple[Sprite, _Drawn]]:
     """Undo any enlargement. Frames that are alike get the same result."""
     stack = np.stack([each.colours for each in frames])
-    block = enlargement_of(stack)
-    rows, columns = (_blocks(each, block) for each in (stack, stack.swapaxes(1, 2)))
-    taken = np.ix_(*(np.unique(each, return_index=True)[1] for each in (rows, columns)))
-    pixels = np.append(rows[:, None] * (columns[-1] + 1) + columns, CLEAR).astype(np.int32)
+    blocks = Blocks(stack, enlargement_of(stack))
+    numbers = Sprite(blocks.shrunk(stack[0]), frames[0].palette).sources
+    pixels = np.append(blocks.enlarged(numbers), np.int32(CLEAR))
     distinct: dict[bytes, _Drawn] = {}
     for frame in frames:
-        sprite, relief = Sprite(frame.colours[taken], frame.palette), maps.get(frame)
-        relief = None if relief is None else relief[taken]
-        distinct.setdefault(frame.colours.tobytes(), _Drawn(sprite, relief, pixels, block))
+        sprite, relief = Sprite(blocks.shrunk(frame.colours), frame.palette), maps.get(frame)
+        relief = None if relief is None else blocks.shrunk(relief)
+        distinct.setdefault(frame.colours.tobytes(), _Drawn(sprite, relief, pixels, blocks.side))
     return [(frame, distinct[frame.colours.tobytes()]) for frame in frames]
-
-
-def _blocks(stack: Labels, block: int) -> NDArray[np.intp]:
-    """Return the block of each row. The first block may be cut short."""
-    first_change = np.append(np.diff(stack, axis=1).any(axis=(0, 2)), True).argmax() + 1
-    return np.asarray((np.arange(stack.shape[1]) + -first_change % block) // block)
 
 
 def _shades(drawn: _Drawn, ramps: Ramps) -> tuple[Shades, list[Glint]]:

@@ -55,9 +55,9 @@ def _remark(clip: Clip) -> str:
     return colour_remark(clip.palette, [frame.colours for frame in clip.frames])
 
 
-def live_routine(sheet: Sheet, setup: Setup) -> Routine:
+def live_routine(sheet: Sheet, setup: Setup, name: str = "") -> Routine:
     """Return the method's function, and the plain call that draws the setup's first frame."""
-    method = setup.method
+    method, name = setup.method, name or setup.method.function
     _check_runs_in_a_cart(setup)
     if setup.scale != 1 or setup.heading:
         raise WorkbenchError(f"{method.function} has no scale and no facing: write into a cart")
@@ -73,10 +73,10 @@ def live_routine(sheet: Sheet, setup: Setup) -> Routine:
     pixels[j * TILE :, i * TILE :][: own.shape[0], : own.shape[1]] = own
     place = i, j, *setup.position, *setup.selection.span
     pose = setup.flip_x, setup.flip_y, *setup.pivot, ANGLE
-    draw: tuple[str, ...] = (call(method.function, *place, *pose, *[clear] * method.has_disc),)
+    draw: tuple[str, ...] = (call(name, *place, *pose, *[clear] * method.has_disc),)
     if clear and not method.has_disc:
         draw = f"palt({transparency(clear):#06x})", *draw, "palt()"
-    definition = fill(method.key, routine=method.function)
+    definition = fill(method.key, routine=name)
     return Routine(definition, draw, pixels, w * h, clear, _remark(clip))
 
 

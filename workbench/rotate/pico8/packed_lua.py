@@ -128,6 +128,6 @@ def packed_addition(reel: Reel, from_cart: bool, setup: Setup) -> Addition:
     return Addition("packed", "turn_packed", "...", body, frames, clear, remark=remark)
 
 
-def packed_routine(reel: Reel, sheet: Sheet, setup: Setup) -> Routine:
+def packed_routine(reel: Reel, sheet: Sheet, setup: Setup, name: str = "") -> Routine:
     addition = packed_addition(reel, sheet.rom is not None, setup)
-    return addition.standing_alone(default_name(setup), setup.position)
+    return addition.standing_alone(name or default_name(setup), setup.position)

@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.blending import NORMAL
 from workbench.pixels.animation import AlphaPalette
 from workbench.pixels.grids import Point
+from workbench.rotate.finding import Blocks
 from workbench.rotate.light.lighting import Lighting
 from workbench.rotate.neighbours import Mask, middles
 from workbench.rotate.rig import cutting
@@ -45,7 +46,7 @@ class PartArt:
     aspects: list[Aspect]
     # The selection that it is of, which has its timing.
     clip: Clip
-    # What takes the first one's place once a part that was cut out has moved: its outline closed.
+    # A part that was cut out, with its outline closed. It is shown once the part has moved.
     loose: Aspect | None = None
     # Where it meets its parent.
     seam: Seam | None = None
@@ -116,8 +117,10 @@ def cut_pieces(rig: Rig, reader: Reader) -> tuple[dict[str, Piece], dict[str, Pi
         cuts = {each.name: each.cut for each in rig.parts if each.cut and each.cut.out_of == name}
         for child, cut in sorted(cuts.items(), key=lambda each: each[1].number):
             lasso = [(x - piece.corner[0], y - piece.corner[1]) for x, y in cut.lasso]
-            mask = cutting.lassoed(lasso, piece.frames.shape[1:])
-            taken, left = zip(*(cutting.sever(each, mask) for each in piece.frames), strict=True)
+            blocks = Blocks(piece.frames, piece.clip.enlargement)
+            mask = blocks.shrunk(cutting.lassoed(lasso, piece.frames.shape[1:]))
+            halves = (cutting.sever(blocks.shrunk(each), mask) for each in piece.frames)
+            taken, left = zip(*(map(blocks.enlarged, each) for each in halves), strict=True)
             wholes[child] = piece
             divide(child, replace(piece, frames=np.stack(taken)))
             piece = replace(piece, frames=np.stack(left))
@@ -182,12 +185,15 @@ def _part_art(
         aspects.append(aspect(piece, pivot_in(drawing, piece, own, joint), drawing.angle / 360))
     seam = seam_between(own, pieces[part.parent], joint, paints) if part.parent else None
     if whole := wholes.get(part.name):
-        at = joint[0] - own.corner[0], joint[1] - own.corner[1]
-        pairs = zip(own.frames, whole.frames, strict=True)
-        frames = np.stack(
-            [cutting.closed(*each, at, seam.radius + 1 if seam else 0) for each in pairs]
+        blocks = Blocks(whole.frames, whole.clip.enlargement)
+        rows, columns = np.indices(whole.frames.shape[1:]) + 0.5
+        distances = np.hypot(columns + own.corner[0] - joint[0], rows + own.corner[1] - joint[1])
+        at_joint = distances <= (seam.radius + blocks.side if seam else 0)
+        frames = (
+            blocks.enlarged(cutting.closed(*map(blocks.shrunk, (*pair, at_joint))))
+            for pair in zip(own.frames, whole.frames, strict=True)
         )
-        loose = aspect(replace(own, frames=frames), joint)
+        loose = aspect(replace(own, frames=np.stack([*frames])), joint)
     return PartArt(joint, aspects, own.clip, loose, seam, own.mode, own.lifts)
 
 

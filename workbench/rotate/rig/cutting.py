@@ -44,7 +44,7 @@ def sever(colours: Packed, lasso: Mask) -> Severed:
     paint = drawn & ~ink
     # The part takes its outline along, wherever exactly the lasso ran.
     hole = (lasso & drawn) | (ink & touching(lasso & paint))
-    # It leaves what outlines only the rest, which would stick out of it as a whisker.
+    # Outline that borders only the rest stays behind, or it would stick out of the part.
     hole &= ~(_stranded(ink, paint & hole) & touching(paint & ~hole))
     hole |= _stranded(ink & ~hole, paint & ~hole) & touching(hole, AROUND)
     hole |= _shreds(ink & ~hole, hole, drawn)
@@ -59,18 +59,15 @@ def sever(colours: Packed, lasso: Mask) -> Severed:
     return Severed(colours * hole, rest)
 
 
-def closed(part: Packed, whole: Packed, joint: tuple[float, float], radius: float) -> Packed:
-    """Outline a part where it was cut, except near its joint, where it still merges with the rest.
+def closed(part: Packed, whole: Packed, at_joint: Mask) -> Packed:
+    """Outline a part where it was cut, except `at_joint`, where it still merges with the rest.
 
     `whole` is the picture that it was cut from.
     """
     inks = inks_of(whole)
     if not len(inks):
         return part
-    gaps = (part == 0) & (whole != 0) & touching((part != 0) & ~np.isin(part, inks))
-    rows, columns = np.nonzero(gaps)
-    near = np.hypot(columns + 0.5 - joint[0], rows + 0.5 - joint[1]) <= radius
-    gaps[rows[near], columns[near]] = False
+    gaps = (part == 0) & (whole != 0) & touching((part != 0) & ~np.isin(part, inks)) & ~at_joint
     return np.where(gaps, _grown(part * np.isin(part, inks), gaps, fallback=inks[0]), part)
 
 

@@ -60,14 +60,9 @@ def _with_layer(rig: Rig, key: str, sheet: Sheet, reader: Reader) -> Rig:
     layers, known = sheet.layered.layers, _parts_by_layer(rig)
     path, source = layers[key].path, Source(layer=key)
     below = [each for each in list(layers)[: list(layers).index(key)] if each in known]
-    depth = next(
-        (
-            n
-            for n in range(len(path) - 1, 0, -1)
-            if any(layers[each].path[:n] == path[:n] for each in below)
-        ),
-        0,
-    )
+    # How many of its groups it shares with a layer below it.
+    shared = (n for n in range(len(path)) for each in below if layers[each].path[:n] == path[:n])
+    depth = max(shared, default=0)
     siblings = (known[each] for each in below if layers[each].path[:depth] == path[:depth])
     parent, name = next(siblings, rig.parts[0]), free_name(path[-1], rig.names)
     joint = None

@@ -30,10 +30,8 @@ def with_cut(rig: Rig, art: Art, reader: Reader, lasso: tuple[Pair, ...]) -> tup
     whole = max(counts, key=counts.__getitem__)
     if not counts[whole]:
         raise WorkbenchError("draw the lasso round some of a part's pixels, but not all of them")
-    name, number = (
-        free_name("part", rig.names),
-        max(p.cut.number if p.cut else 0 for p in rig.parts),
-    )
+    name = free_name("part", rig.names)
+    number = max(each.cut.number if each.cut else 0 for each in rig.parts)
     rig = inserted(rig, Part(name, whole, cut=Cut(whole, lasso, number + 1)), whole)
     pieces = cut_pieces(rig, reader)[0]
     taken, rest = pieces[name], pieces[whole]
@@ -50,9 +48,8 @@ def with_cut(rig: Rig, art: Art, reader: Reader, lasso: tuple[Pair, ...]) -> tup
         else each
         for each in rig.points
     )
-    return replace(
-        with_part(rig, name, joint=joint_between(taken, rest)), points=tuple(points)
-    ), name
+    rig = replace(rig, points=tuple(points))
+    return with_part(rig, name, joint=joint_between(taken, rest)), name
 
 
 def _distance(piece: Piece, place: Pair) -> float:
@@ -85,11 +82,9 @@ def moved(rig: Rig, art: Art, name: str, by: Point) -> Rig:
         return place[0] + by[0], place[1] + by[1]
 
     def moves(part: Part) -> bool:
-        return (
-            moves(rig.named[part.cut.out_of])
-            if part.cut
-            else rig.named[name] in rig.lineage(part.name)
-        )
+        if part.cut:
+            return moves(rig.named[part.cut.out_of])
+        return rig.named[name] in rig.lineage(part.name)
 
     def moved_part(part: Part) -> Part:
         cut = part.cut and replace(part.cut, lasso=tuple(map(shifted, part.cut.lasso)))

@@ -180,15 +180,12 @@ class Rig:
         }
 
     def _check_sizes(self) -> None:
+        drawings = max((len(each.drawings) for each in self.parts), default=0)
         for what, count, most in (
             ("parts", len(self.parts), MOST_PARTS),
             ("points", len(self.points), MOST_POINTS),
             ("frames in all", sum(each.frames for each in self.motions), MOST_FRAMES),
-            (
-                "drawings of a part",
-                max((len(p.drawings) for p in self.parts), default=0),
-                MOST_DRAWINGS,
-            ),
+            ("drawings of a part", drawings, MOST_DRAWINGS),
         ):
             if count > most:
                 raise WorkbenchError(f"a rig may have {most:,} {what}, found {count:,}")

@@ -37,17 +37,12 @@ def plan(
     placed: dict[str, Placed] = {}
     rig = puppet.rig
     for index, part in sorted(enumerate(rig.parts), key=lambda it: len(rig.lineage(it[1].name))):
-        art, posture, above = (
-            puppet.art.parts[part.name],
-            postures[part.name],
-            placed.get(part.parent),
-        )
+        art, posture = puppet.art.parts[part.name], postures[part.name]
+        above = placed.get(part.parent)
         base, (x, y) = (above.pose, above.at) if above else (whole, (0.0, 0.0))
         pin = art.joint[0] + round(posture.x), art.joint[1] + round(posture.y)
         across, down = base.to_screen(*pin)
-        start = (
-            Pose(art.joint, scale=whole.scale) if part.upright else replace(base, pivot=art.joint)
-        )
+        start = replace(Pose((0, 0), scale=whole.scale) if part.upright else base, pivot=art.joint)
         angle = start.angle + sense(start) * posture.angle / 360
         pose = replace(
             start,
@@ -74,10 +69,8 @@ def nearest_aspect(art: PartArt, placed: Placed) -> tuple[Aspect, Pose]:
 
     def distance(aspect: Aspect) -> tuple[float, ...]:
         turns = left_over(aspect)
-        within_quarter, in_all = (
-            abs((turns + 1 / 8) % (1 / 4) - 1 / 8),
-            abs((turns + 0.5) % 1 - 0.5),
-        )
+        within_quarter = abs((turns + 1 / 8) % (1 / 4) - 1 / 8)
+        in_all = abs((turns + 0.5) % 1 - 0.5)
         return round(within_quarter, 5), round(aspect.angle, 5) % (1 / 4), in_all
 
     aspect = min(art.aspects, key=distance)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
-from workbench.rotate.neighbours import middles
+from workbench.rotate.neighbours import row_ends
 from workbench.rotate.rig.art import Art, assemble
 from workbench.rotate.rig.lights import with_lighting
 from workbench.rotate.rig.model import Rig
@@ -61,7 +61,7 @@ class Puppet:
 
     @property
     def contents(self) -> str:
-        """Which frames each animation is, for a cart, which knows them only by number."""
+        """Each animation's frames, in words. A cart knows them only by number."""
         return ", ".join(f"{name} {each[0]}-{each[-1]}" for name, each in self.tags.items())
 
     @cached_property
@@ -135,10 +135,7 @@ class Puppet:
             points = [np.array([part.joint], float)]
             for frames, pivot, _ in part.aspects:
                 drawn = np.any([each.colours != CLEAR for each in frames], axis=0)
-                ends = drawn & (
-                    (drawn.cumsum(axis=1) == 1) | (drawn[:, ::-1].cumsum(axis=1)[:, ::-1] == 1)
-                )
-                points.append(middles(ends) - pivot + part.joint)
+                points.append(row_ends(drawn) - pivot + part.joint)
             found[name] = np.concatenate(points)
         return found
 

@@ -13,6 +13,7 @@ from workbench.rotate.light.choices import Light
 from workbench.rotate.light.shading import shade
 from workbench.rotate.light.study import Study
 from workbench.rotate.methods import METHODS, Method
+from workbench.rotate.resizing import Cutout, row_scale, scaled_pivot
 from workbench.rotate.rig.art import Art, Aspect
 from workbench.rotate.rig.editing import free_name
 from workbench.rotate.rig.model import Pair
@@ -20,6 +21,7 @@ from workbench.rotate.rig.paints import Paints
 from workbench.rotate.rig.plan import Placed, nearest_aspect, plan
 from workbench.rotate.rig.puppet import Puppet
 from workbench.rotate.rig.tracks import Posture
+from workbench.rotate.selection import Clip
 from workbench.rotate.shadows import cast
 from workbench.rotate.shearing import QUARTERS, Symmetry, fold_forwards
 from workbench.rotate.sprite import CLEAR, Patch, Pose, Sprite, enclosing
@@ -67,6 +69,8 @@ class _Turned(NamedTuple):
     # A stack has no sources. For one, this is the ground under it, and `solid` its colours.
     sources: Patch
     is_exact: bool
+    # As `resizing.row_scale` gives it.
+    row_scale: float = 1
     solid: Patch | None = None
 
 
@@ -106,9 +110,9 @@ class Renderer:
             cels = self._shadow(puppet, flat.values(), whole)
             cels |= {name: PartCel(each) for name, each in colours.items()}
             return Rendered(self.flatten(cels.values()).cropped(), cels, is_exact=is_exact)
-        on_pixel = replace(
-            whole, pivot=(whole.pivot[0] * whole.scale, whole.pivot[1] * whole.scale)
-        ).on_pixel
+        rows = self._row_scale(whole, self.art.clip)
+        on_pixel = Pose(scaled_pivot(whole.pivot, rows)).on_pixel
+        whole = replace(whole, pivot=_on_grid(whole.pivot, rows))
         points = self._pin(placed, turned, whole, on_pixel)
         cels = self._shadow(puppet, (_moved(flat[it], points[it], on_pixel) for it in flat), whole)
         heights = self._heights(placed)
@@ -165,14 +169,14 @@ class Renderer:
         return heights | {name: top(*each) for name, each in self.art.points.items()}
 
     def _turn(self, puppet: Puppet, placed: Placed, report: Report, hurried: bool) -> _Turned:
-        rig, method = puppet.rig, self.method
-        aspect, pose = nearest_aspect(self.art.parts[placed.part.name], placed)
+        method, art = self.method, self.art.parts[placed.part.name]
+        aspect, pose = nearest_aspect(art, placed)
         frames, number = aspect.frames, placed.frame % len(aspect.frames)
-        if solids := self.art.parts[placed.part.name].solids:
+        if solids := art.solids:
             if (kept := self._kept.get((solids[number], pose))) is None:
                 kept = list(solids[number].turn(pose, self.paints))
                 self._keep((solids[number], pose), kept)
-            return _Turned(aspect, pose, frames[number], kept[1], True, kept[0])
+            return _Turned(aspect, pose, frames[number], kept[1], True, solid=kept[0])
         # Redraw keeps what stands still in an animation steady, if it has all the frames at once.
         # That is wasted on a part whose keys give each frame another angle.
         if method.sample or placed.part.name in puppet.swinging:
@@ -180,16 +184,24 @@ class Renderer:
         # Redraw makes the other three quarters of a turn from the first.
         quarters, rest = (0, pose.angle) if method.sample else fold_forwards(pose.angle)
         wanted = replace(pose, angle=round(rest, 9))
-        is_exact_pivot = not rig.is_one_sprite or len(self.art.parts[placed.part.name].aspects) > 1
+        is_exact_pivot = not puppet.rig.is_one_sprite or len(art.aspects) > 1
+        rows, cutout = self._row_scale(pose, art.clip), None
+        if is_exact_pivot and pose.scale != 1:
+            x, y = (round(each) for each in np.subtract(art.joint, aspect.pivot))
+            cutout = Cutout((x, y), art.clip.enlargement)
         key, sprite = (frames, wanted), frames[number]
         if (patches := self._kept.get(key)) is None:
             is_slow = not method.function and (wanted.angle or pose.scale != 1)
             if hurried and is_slow:
-                sources = next(STAND_IN.turn_all((sprite,), pose, exact_pivot=True))
-                return _Turned(aspect, pose, sprite, sources, False)
-            patches = list(method.turn_all(frames, wanted, report, is_exact_pivot))
+                sources = next(STAND_IN.turn_all((sprite,), pose, report, True, cutout))
+                return _Turned(aspect, pose, sprite, sources, False, rows)
+            patches = list(method.turn_all(frames, wanted, report, is_exact_pivot, cutout))
             self._keep(key, patches)
-        return _Turned(aspect, pose, sprite, QUARTERS[quarters].apply(patches[number]), True)
+        return _Turned(aspect, pose, sprite, QUARTERS[quarters].apply(patches[number]), True, rows)
+
+    def _row_scale(self, pose: Pose, clip: Clip) -> float:
+        can_scale = self.method.sample is None
+        return 1 if pose.scale == 1 else row_scale(pose.scale, clip.enlargement, can_scale)
 
     def _keep(self, key: object, patches: list[Patch]) -> None:
         size = sum(each.cells.size for each in patches)
@@ -212,15 +224,12 @@ class Renderer:
         """
         found: dict[str, Pair] = {}
         for name, each in placed.items():
-            above = each.part.parent
-            (x, y), start = (
-                (found[above], turned[above].sources.on_pixel) if above else ((0, 0), on_pixel)
-            )
-            offset = (
-                _place_on(turned[above], placed[above], each.pin)
-                if above
-                else whole.to_screen(*each.pin)
-            )
+            pin = _on_grid(each.pin, turned[name].row_scale)
+            if above := each.part.parent:
+                (x, y), start = found[above], turned[above].sources.on_pixel
+                offset = _place_on(turned[above], placed[above], pin)
+            else:
+                (x, y), start, offset = (0, 0), on_pixel, whole.to_screen(*pin)
             across, down = (_snapped(it, turned[name].sources.on_pixel != start) for it in offset)
             found[name] = x + across, y + down
         for name, (part, place) in self.art.points.items():
@@ -233,6 +242,12 @@ def _coloured(turned: _Turned, study: Study | None) -> Patch:
     if turned.solid or not study:
         return turned.solid or turned.sources.coloured(turned.sprite)
     return shade(study, turned.sprite, turned.sources, turned.pose)
+
+
+def _on_grid(place: Pair, scale: float) -> Pair:
+    """Return the place near this one that resizing makes a part's pivot."""
+    x, y = scaled_pivot(place, scale)
+    return x / scale, y / scale
 
 
 def _snapped(offset: float, to_halves: bool) -> float:
@@ -248,11 +263,14 @@ def _moved(patch: Patch, joint: Pair, on_pixel: bool) -> Patch:
 
 def _place_on(turned: _Turned, placed: Placed, place: Pair) -> Pair:
     """Return where a place on a part at rest was drawn, from that part's joint."""
-    exact, pose, sources = placed.pose.to_screen(*place), turned.pose, turned.sources
+    joint, pose, sources = (
+        _on_grid(placed.pose.pivot, turned.row_scale),
+        turned.pose,
+        turned.sources,
+    )
+    exact = replace(placed.pose, pivot=joint).to_screen(*place)
     # An animated part's pixels change, and would shake whatever hangs on it.
-    if not pose.angle % 0.25 or turned.aspect.angle or len(turned.aspect.frames) > 1:
-        return exact
-    if turned.solid:
+    if turned.solid or not pose.angle % 0.25 or turned.aspect.angle or turned.aspect.frames[1:]:
         return exact
     side = math.ceil((NEARBY + 1.5) * pose.scale)
     x, y = map(math.floor, exact)

@@ -14,7 +14,7 @@ Number = Annotated[float, Meta(gt=-1e5, lt=1e5)]
 Channel = Literal["angle", "x", "y", "flip", "frame", "order"]
 Ease = Literal["smooth", "linear", "in", "out", "hold"]
 
-# How far a value has gone on its way to the next key, by how much of the time has.
+# Each takes the share of the time between two keys, and gives the share of the change.
 EASES: dict[Ease, Callable[[float], float]] = {
     "smooth": lambda time: time * time * (3 - 2 * time),
     "linear": lambda time: time,
@@ -22,7 +22,7 @@ EASES: dict[Ease, Callable[[float], float]] = {
     "out": lambda time: time * (2 - time),
     "hold": lambda _: 0,
 }
-# The others jump from key to key.
+# The channels that ease. The others jump from key to key.
 EASED: tuple[Channel, ...] = "angle", "x", "y"
 
 
@@ -87,7 +87,7 @@ class Motion:
     duration: int = 100
     loops: bool = True
     tracks: tuple[Track, ...] = ()
-    # Its retouches know it by this, whatever it is called.
+    # Retouches refer to it by this number, so that it can be renamed.
     number: int = 0
 
     def __post_init__(self) -> None:

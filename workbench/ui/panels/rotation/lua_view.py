@@ -73,7 +73,7 @@ class LuaView:
 
     def _copy(self, spell: Callable[[Routine, float], str], routine: Routine) -> None:
         imgui.set_clipboard_text(spell(routine, self.lab.setup.angle))
-        self.workspace.notify("Copied to the clipboard")
+        self.workspace.notify("; ".join(filter(None, ["Copied to the clipboard", routine.remark])))
 
     def run_demo(self) -> None:
         def run(routine: Routine) -> None:

@@ -255,7 +255,7 @@ class RotationPanel(Panel):
 
     def _tick(self) -> None:
         lab = self.lab
-        # Beside the console, this would hold up the compiling of its very first start.
+        # While the console is in sight, its own first compiling comes before Redraw's.
         if self.maximised or not lab.setup.method.function:
             self._prepare_redraw()
         if self.view == RIG:

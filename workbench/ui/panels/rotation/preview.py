@@ -119,7 +119,7 @@ class Preview:
         def work(report: Report) -> list[Patch]:
             started = time.perf_counter()
             turned = [each.cropped() for each in method.turn_all(clip.frames, pose, report)]
-            # Upright, Redraw has nothing to do, which says nothing of its other angles.
+            # Redraw takes no time at an angle of 0, so that is no guide to the next wait.
             self._seconds = time.perf_counter() - started if pose.angle else self._seconds
             return turned
 

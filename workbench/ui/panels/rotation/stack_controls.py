@@ -196,7 +196,7 @@ class StackControls:
             value = Shadow().offset[axis] if imgui.is_item_clicked(1) else value
             offset[axis] = min(max(value, -FURTHEST_OFFSET), FURTHEST_OFFSET)
         controls.field("Colour")
-        tip = "The shadow's colour. In a GIF or a cart it is solid, or below half alpha, left out."
+        tip = "The shadow's colour. A GIF or a cart draws it solid, or below half alpha, chequered."
         colour = _colour_button("##shadow", shadow.colour, tip, has_alpha=True)
         shadow = replace(shadow, offset=(offset[0], offset[1]), colour=colour)
         if shadow != lab.setup.rig.shadow:
