@@ -1,30 +1,30 @@
+from contextlib import ExitStack, closing
+
 import pytest
 
 from tests.runner.bench import Bench
-from workbench.runner import Game, play, process
+from tests.runner.lasting import lasting_runner, quick_start  # noqa: F401
 from workbench.runner import parking as distances
-
-
-@pytest.fixture(scope="module")
-def bench():
-    bench = Bench()
-    yield bench
-    bench.session.close()
+from workbench.runner import play, process
 
 
 @pytest.fixture
-def start(tmp_path):
-    games: list[Game] = []
+def bench(quick_start):  # noqa: F811
+    with closing(Bench()) as bench:
+        yield bench
 
+
+@pytest.fixture
+def start(tmp_path, quick_start):  # noqa: F811
     def start(code, frames=0):
         (tmp_path / "a.p8").write_text(code)
-        games.append(play(tmp_path / "a.p8"))
-        games[-1].step(frames)
-        return games[-1]
+        game = games.enter_context(play(tmp_path / "a.p8"))
+        games.callback(game._run.close)
+        game.step(frames)
+        return game
 
-    yield start
-    for game in games:
-        game.close()
+    with ExitStack() as games:
+        yield start
 
 
 @pytest.fixture(params=["fork", "no fork"])

@@ -125,8 +125,37 @@ def test_breakpoints_and_pins_read_the_past_and_change_nothing(start, tmp_path, 
     assert survey.values(0).tolist() == list(range(2, 82, 2))
     assert survey.values(1).argmax() == 30 and np.isnan(survey.values(2)).all()
     game.step(5)
-    with start(STEPS, 45) as plain:
-        assert game._run.history.tape.checksums == plain._run.history.tape.checksums
+    assert game._run.history.tape.checksums == start(STEPS, 45)._run.history.tape.checksums
+    survey.close()
+
+
+def test_a_pin_or_a_condition_that_would_change_the_cart_is_refused(start):
+    game = start(
+        "n=0 list={} local kept=0\nfunction next_id()\n n+=100 return n\nend\n"
+        "function keep() kept=1 end\n"
+        "function twice(x) local y=x y*=2 return setmetatable({y},{})[1] end\n"
+        "function _update()\n n+=1\nend",
+        3,
+    )
+    pins = "next_id()", "keep()", "add(list,1)", "twice(n)+#list+kept"
+    game._debuggee.set_probes((), pins)
+    survey = game._debuggee.survey
+    survey.read_next(0, 9, unreported)
+    assert survey.values(3).tolist() == [2, 4, 6]
+    assert survey.reading(0, 2)[1].startswith("a.p8:3: a pin or a condition cannot run this line")
+    assert all("cannot" in survey.reading(pin, 2)[1] for pin in (1, 2))
+    with pytest.raises(WorkbenchError, match=r"failed: a\.p8:3: a pin or a condition cannot"):
+        game.run_to(8, condition="next_id()>0", frames=2)
+
+
+def test_a_field_of_a_new_table_leads_to_where_the_table_was_stored(start):
+    game = start(
+        "function spawn()\n local new={hp=3}\n hero=new\nend\nspawn()\n"
+        "function _update() if (t()>1 and not done) done=true spawn()\nend",
+        40,
+    )
+    write = game.last_write("hero.hp")
+    assert (write.frame, write.line, write.text) == (30, 3, "3 when its table was put there")
 
 
 def test_a_search_finds_fields_of_closed_tables_by_their_paths(start):
@@ -156,5 +185,6 @@ def test_the_last_write_is_found_by_whatever_name_it_was_made(start, parking):
     game.step(600)
     assert found("player.solids")[1] == (120, 3, [1], None)
     assert found("foes[1].hp")[1] == (100, 13, 2, 7)
+    assert found("flag")[1] == (200, 20, True, None)
     with pytest.raises(WorkbenchError, match="a name or a field"):
         game.last_write("n+1")

@@ -15,10 +15,8 @@ function _draw() cls() pset(player.x%128,0,7) end
 
 
 @pytest.fixture
-def game(tmp_path):
-    (tmp_path / "game.p8").write_text(WALKER)
-    with play(str(tmp_path / "game.p8"), seed=1) as game:
-        yield game
+def game(start):
+    return start(WALKER)
 
 
 def test_a_cart_is_stepped_read_and_rewound(game, parking):
@@ -54,9 +52,9 @@ def test_a_statement_changes_the_run_from_its_frame_on(game, parking):
 
 
 def test_errors_raise_with_their_file_and_line(game, tmp_path):
-    with pytest.raises(CartError, match=r"game.p8:6: .*player") as raised:
+    with pytest.raises(CartError, match=r"a.p8:6: .*player") as raised:
         game.step(5, buttons=16)
-    assert (raised.value.path.name, raised.value.line, game.frame) == ("game.p8", 6, 1)
+    assert (raised.value.path.name, raised.value.line, game.frame) == ("a.p8", 6, 1)
     (tmp_path / "bad.p8").write_text("x=1\ny==")
     with pytest.raises(CartError, match=r"bad.p8:2: syntax"):
         play(tmp_path / "bad.p8")
@@ -68,7 +66,7 @@ function _update()
 end"""
 
 
-def test_a_recording_plays_on_edited_code_and_saves_can_be_given(workbench, tmp_path):
+def test_a_recording_plays_on_edited_code_and_saves_can_be_given(workbench, tmp_path, quick_start):
     (cart := tmp_path / "score.p8").write_text(SCORER)
     replay = tmp_path / "round.replay"
     workbench("run", cart, "--frames=9", "--buttons=2:32,5:0", "--record", replay)
@@ -84,7 +82,7 @@ def test_a_recording_plays_on_edited_code_and_saves_can_be_given(workbench, tmp_
     assert "its program is not at" in workbench("run", replay).stderr
 
 
-def test_a_riko4_program_starts_with_given_files_and_has_no_debugger(tmp_path):
+def test_a_riko4_program_starts_with_given_files_and_has_no_debugger(tmp_path, quick_start):
     (program := tmp_path / "a.lua").write_text('print(io.open("a/b.txt"):read("*a")) gpu.swap()')
     with play(program, saves={"a/b.txt": b"kept"}) as game:
         game.step()

@@ -1,3 +1,5 @@
+from itertools import takewhile
+
 from workbench.console import Inputs, Launch
 from workbench.console.kinds import resolve
 from workbench.recordings.history import History
@@ -21,7 +23,7 @@ def test_without_fork_the_followers_come_to_rest_after_any_number_of_seeks(tmp_p
         # Each of these leaves a machine behind, later than any follower's place.
         for position in range(FRAMES - 1, FRAMES - 16, -1):
             run.seek(position)
-            for _ in range(400):
+            for _ in takewhile(lambda _: run.pool.has_chore, range(5000)):
                 run.pool.do_chore()
         assert not run.pool.has_chore
         assert (

@@ -6,7 +6,7 @@ import pytest
 from tests.processes import is_running, wait_for_end
 from workbench.console import Inputs, Launch
 from workbench.errors import WorkbenchError
-from workbench.runner.process import CAN_FORK, ConsoleDied, Runner
+from workbench.runner.process import ConsoleDied, Runner
 
 # Starts a child on a loop that nothing can interrupt, and says so once it is spinning.
 PARENT = """
@@ -52,9 +52,17 @@ def test_runaway_carts_end_in_a_fault_or_go_on_and_the_process_survives(tmp_path
         assert (last_frame(runner, cart, "cls(5)").pixels == 5).all()
 
 
-def test_a_frame_that_never_ends_meets_the_deadline(tmp_path):
-    with Runner(deadline=1) as runner, pytest.raises(ConsoleDied, match="took over 1 s"):
-        last_frame(runner, tmp_path / "spin.lua", "gpu.clear() while true do end")
+def test_a_frame_that_never_ends_meets_the_deadline_and_a_forks_original_lives_on(tmp_path):
+    (tmp_path / "spin.lua").write_text("gpu.clear() while true do end")
+    with Runner() as runner:
+        machine = runner.load(Launch(tmp_path / "spin.lua"))
+        for each in filter(None, (machine.fork(), machine)):
+            # Set only now, since a busy computer can take longer than this to load or to fork.
+            runner.deadline = 0.25
+            assert is_running(runner.pid)
+            with pytest.raises(ConsoleDied, match=r"took over 0\.25 s"):
+                list(each.play([Inputs()]))
+            wait_for_end([each.process.pid])
 
 
 def test_the_child_ignores_the_current_folder_and_dies_with_its_parent_as_its_forks_do(tmp_path):
@@ -68,14 +76,3 @@ def test_the_child_ignores_the_current_folder_and_dies_with_its_parent_as_its_fo
         finally:
             parent.kill()
     wait_for_end(children.split(","))
-
-
-@pytest.mark.skipif(not CAN_FORK, reason="this system has no fork")
-def test_a_fork_that_spins_is_ended_and_its_original_is_not(tmp_path):
-    (tmp_path / "spin.lua").write_text("gpu.clear() while true do end")
-    with Runner(deadline=0.5) as runner:
-        twin = runner.load(Launch(tmp_path / "spin.lua")).fork()
-        with pytest.raises(ConsoleDied):
-            list(twin.play([Inputs()]))
-        wait_for_end([twin.process.pid], seconds=3)
-        assert is_running(runner.pid)

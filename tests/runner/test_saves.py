@@ -1,5 +1,7 @@
 import os
 from contextlib import closing
+from dataclasses import replace
+from shutil import copytree
 
 from tests.links import needs_links
 from tests.runner.bench import SAVER, Bench
@@ -182,6 +184,16 @@ def test_saved_files_follow_a_renamed_folder_and_no_other(bench, tmp_path):
     assert start_diary(bench, tmp_path / "another") == "nil"
     (tmp_path / "before").rename(tmp_path / "after")
     assert start_diary(bench, tmp_path / "after") == "xxx"
+
+
+def test_a_copy_in_another_folder_saves_its_own_files(bench, tmp_path):
+    start_diary(bench, tmp_path / "first")
+    first, copy = bench.session.launch, copytree(tmp_path / "first", tmp_path / "copy")
+    bench.session.loader.reload(replace(first, path=copy / "diary.lua"))
+    bench.settle()
+    bench.run(0)
+    saved = [save_folder(each) / "files/level.txt" for each in (first, bench.session.launch)]
+    assert [each.read_text() for each in saved] == ["xxx", "xxxx"]
 
 
 @needs_links

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -70,9 +71,22 @@ def test_a_reload_keeps_the_later_inputs_and_finds_the_first_new_picture(bench, 
     session.seek(1)
     bench.save(path, COUNTER.replace("cls()", "cls(presses\\3)"))
     assert (session.cursor, len(session.history), session.loader.first_change) == (1, 6, 3)
+    assert [frame for frame, line in session.history.log if "at frame 3" in line.text] == [1]
     session.play(watch=True)
     bench.until(lambda: not session.playing)
     assert (bench.corner(), session.divergence) == ([4, 7], None)
+
+
+def test_undo_after_a_copy_was_saved_stays_with_the_copy(bench, tmp_path):
+    session = bench.open(tmp_path / "a.p8", COUNTER)
+    bench.run(32, 32, 32)
+    session.seek(0)
+    bench.run(0)
+    (copy := tmp_path / "copy.p8").write_text(COUNTER.replace("colour=7", "colour=9"))
+    session.loader.reload(replace(session.launch, path=copy))
+    session.loader.undo()
+    bench.until(lambda: session.settled and not session.loading)
+    assert (session.launch.path, bench.corner()) == (copy, [3, 9])
 
 
 def test_cancelling_a_resume_loses_nothing(bench, tmp_path):
@@ -170,7 +184,7 @@ def test_frames_past_the_cap_are_drawn_again_and_a_dead_process_is_replaced(tmp_
 def test_a_hung_process_is_killed_when_the_user_moves_on(tmp_path, monkeypatch):
     """Riko4 would stop this loop itself after five seconds, and then its process would live."""
     monkeypatch.setattr("workbench.runner.session.PATIENCE", 0.1)
-    with closing(Bench(deadline=600)) as bench:
+    with closing(Bench()) as bench:
         session = bench.open(tmp_path / "spin.lua", "gpu.clear() while true do end")
         hung = session.run.pool.current.process
         session.step()

@@ -13,6 +13,7 @@ from workbench.console.debugging import (
     ReadMemory,
     ReadPath,
     ReadPins,
+    TraceFrame,
 )
 from workbench.errors import WorkbenchError
 from workbench.formats.cart import load_cart
@@ -268,6 +269,14 @@ def test_a_pixel_leads_to_its_call_its_locals_and_its_palettes(start, parking):
     for _ in range(2):
         game.step()
         assert (game.drawn_by(21, 0).line, game.eval("foe.x")) == (7, 20)
+
+
+def test_a_scanline_palette_counts_in_a_pixels_colour(start):
+    game = start("poke(0x5f5f,16) poke(0x5f70,2) pal(8,139,2) cls(8) flip()", 1)
+    debuggee = game._debuggee
+    said = [debuggee.explain_colour(debuggee.last_drawn(0, 0, y))[-1].words for y in (0, 1)]
+    assert said == ["Colour 8", "displayed as 139 by the scanline palette"]
+    assert debuggee.ask(TraceFrame(), Place(0)).picture_after(0)[:3, 0].tolist() == [8, 27, 8]
 
 
 def test_a_step_onto_an_error_raises_it(start):

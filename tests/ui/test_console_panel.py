@@ -4,11 +4,13 @@ from itertools import groupby
 from pathlib import Path
 from shutil import copytree
 
+import msgspec
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 from PIL import Image
 
 from tests.runner.test_saves import DIARY
+from workbench.console import SourceLine
 from workbench.formats.p8 import write_p8
 from workbench.formats.rif import encode_rif
 from workbench.pixels.image import IndexedImage
@@ -18,6 +20,8 @@ from workbench.recordings.replay_files import read_recording
 from workbench.ui.destinations import Claim
 from workbench.ui.panel import Panel
 from workbench.ui.panels.console import programs
+from workbench.ui.panels.console.moments import spread
+from workbench.ui.panels.console.state import ConsoleState
 
 Key = imgui.Key
 SMALL = 880, 440
@@ -57,6 +61,11 @@ class Inbox(Panel):
 def run_frames(driver, session, count):
     target = session.cursor + count
     driver.until(lambda: session.cursor >= target)
+
+
+def hurry(session):
+    """Play many frames for each of the window's, whatever the time."""
+    session._pacer.due = lambda *_: 8
 
 
 def open_file(driver, path, code):
@@ -125,6 +134,7 @@ def test_a_round_of_the_default_cart(window):
 
         # Left alone the ship falls into the sun, and red letters say so.
         headline = np.s_[20:30, 30:100]
+        hurry(session)
         ctx.key_press(Key.f5)
         driver.until(lambda: (session.frame.pixels[headline] == 8).sum() > 150)
         press(driver, Key.f5)
@@ -134,8 +144,10 @@ def test_a_round_of_the_default_cart(window):
         ctx.key_press(Key.f5)
         driver.until(lambda: session.failure)
         driver.frames(3)
+        failed = session.run
         ctx.item_click(ctx.window_info("banner").window.get_id("###Restart"))
-        driver.until(lambda: 0 < session.cursor < paused and not session.failure)
+        driver.until(lambda: session.run is not failed and session.cursor > 0)
+        assert not session.failure
         pids.append(session.runner.pid)
 
     pids = []
@@ -188,7 +200,7 @@ def test_rewinding_reloading_capturing_and_recording(window, tmp_path):
         assert session.cursor == 1
         for key in Key.f6, Key.f6, Key.f9:
             ctx.key_press(key)
-        driver.command("Save the recording")
+        ctx.menu_click("//##MainMenuBar/File/Save the recording…")
         driver.choose_file(tmp_path / "run.replay")
         driver.until(lambda: session.settled and not driver.workspace.jobs)
         png = np.array(Image.open(tmp_path / "a ##1 %s é_2.png").convert("RGBA"))
@@ -209,6 +221,7 @@ def test_rewinding_reloading_capturing_and_recording(window, tmp_path):
         driver.until(lambda: session.cursor == head)
         assert background(driver) == 12
 
+        hurry(session)
         driver.workspace.open(tmp_path / "run.replay")
         driver.until(lambda: not (session.loading or session.playing))
         assert (session.cursor, session.divergence, background(driver)) == (head, None, 12)
@@ -275,11 +288,16 @@ def test_a_save_that_could_not_be_written_is_offered_at_the_next_start(window, t
     def script(driver):
         session = (panel := driver.panel("console")).session
         open_file(driver, tmp_path / "diary.lua", DIARY)
-        driver.until(lambda: session.cursor > 30)
-        session.seek(0)
-        session.play()
-        driver.until(lambda: session.unkept)
+        driver.until(lambda: session.cursor > 8)
         press(driver, Key.f5)
+        session.seek(0)
+        # One frame only: a run that caught up with the file on disk would go on saving.
+        session._pacer.due = lambda *_: int(session.cursor == 0)
+        session.play()
+        driver.until(lambda: session.cursor == 1)
+        press(driver, Key.f5)
+        assert session.unkept
+        hurry(session)
         written = "x" * (session.cursor + 1)
         panel.programs.restart()
         driver.until(lambda: session.loader.offers)
@@ -294,6 +312,7 @@ def test_a_save_that_could_not_be_written_is_offered_at_the_next_start(window, t
 def test_a_crash_offers_going_back_first(window, tmp_path):
     def script(driver):
         session = driver.panel("console").session
+        hurry(session)
         open_file(driver, tmp_path / "a.p8", "function _update60() assert(t()<1.1) end")
         driver.until(lambda: session.fault)
         driver.frames(3)
@@ -332,6 +351,42 @@ def test_the_console_claims_programs_recordings_and_a_scripts_folder(tmp_path):
     (tmp_path / "art").mkdir()
     assert programs.claim(tmp_path) == Claim.INSISTS
     assert programs.claim(tmp_path / "art") == Claim.NO
+
+
+def test_the_pictures_of_a_run_fill_their_places_and_mostly_stay_put():
+    for first, count in (0, 12), (0, 1), (700, 24):
+        before = set()
+        for end in range(first + count, first + 3000):
+            frames = spread(first, end, count)
+            assert count - 1 <= len(frames) <= count and all(first <= n < end for n in frames)
+            assert not before or len(set(frames) - before) <= 2
+            before = set(frames)
+
+
+def test_a_copy_has_the_code_on_disk_and_a_draft_has_the_inputs_past_an_error(window, tmp_path):
+    def script(driver):
+        panel, cart, copy = driver.panel("console"), tmp_path / "a.p8", tmp_path / "b.p8"
+        session = panel.session
+        hurry(session)
+        open_file(driver, cart, PRESSES)
+        panel.debug()
+        driver.until(lambda: panel.debugger and panel.debugger.code.document and session.cursor > 9)
+        press(driver, Key.f5)
+        panel.debugger.controls.breakpoints[SourceLine(cart, 2)] = "n>5"
+        driver.workspace.layout, frames = "console", len(session.history)
+        cart.write_text(f"assert(false)\n{PRESSES}")
+        driver.until(lambda: session.fault)
+        draft = panel.snapshot()
+        state = msgspec.convert(msgspec.to_builtins(draft.make(*draft.values)), ConsoleState)
+        assert (len(session.history), len(state.tape())) == (1, frames)
+        driver.command("Save as")
+        driver.choose_file(copy)
+        driver.until(lambda: session.sources == [copy])
+        assert copy.read_text() == cart.read_text()
+        panel.debug()
+        driver.until(lambda: panel.debugger.controls.breakpoints == {(copy, 3): "n>5"})
+
+    window(script, panels=["console"], size=SMALL)
 
 
 def test_a_minimised_window_stands_still_and_silent(window, monkeypatch):

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 from imgui_bundle import imgui
 
+from tests.ui.test_console_panel import hurry
 from workbench.console import SourceLine
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.resources import asset
@@ -179,7 +180,7 @@ def test_an_edited_sample_is_saved_as_a_copy_and_goes_on_from_the_same_frame(win
         append_code(driver, " -- mine")
         driver.ctx.key_press(Key.mod_ctrl + Key.s)
         driver.choose_file(chosen)
-        driver.until(lambda: panel.debugger.code.document.path == copy)
+        driver.until(lambda: session.sources[0] == copy == panel.debugger.code.document.path)
         assert b" -- mine" in copy.read_bytes() and sample.read_bytes() == original
         assert session.cursor == frame and np.array_equal(session.frame.pixels, pixels)
         assert not (session.fault or panel.unsaved() or driver.workspace.errors)
@@ -224,6 +225,7 @@ def test_three_clicks_lead_from_an_error_to_the_guilty_line(window, tmp_path):
 
     def script(driver):
         panel, ctx = driver.panel("console"), driver.ctx
+        hurry(panel.session)
         driver.until(lambda: panel.session.fault)
         driver.frames(3)
         ctx.item_click(ctx.window_info("banner").window.get_id("###Debug"))

@@ -75,7 +75,7 @@ class ReadKeys:
 
 @dataclass(frozen=True)
 class ReadPins:
-    """Asks for each pin's value and text, as a Reading has them. The cart's code may run."""
+    """Asks for each pin's value and text, as a Reading has them."""
 
     texts: tuple[str, ...]
 
@@ -212,7 +212,7 @@ class Trace:
     complete: bool
     # The colour at each place before the frame.
     before: Bytes
-    # The place that each displayed pixel shows, and what each colour is displayed as.
+    # The place that each displayed pixel shows, and what each row displays each colour as.
     displayed_places: NDArray[np.uint16]
     displayed_colours: Bytes
     profile: Profile
@@ -244,7 +244,7 @@ class Trace:
         latest = np.full(SIZE * SIZE, -1)
         np.maximum.at(latest, self.places[:end], np.arange(end))
         screen = np.where(latest < 0, self.before, self.colours[latest])
-        return self.displayed_colours.take(screen[self.displayed_places])
+        return np.take_along_axis(self.displayed_colours, screen[self.displayed_places], axis=1)
 
     def area(self, call: int) -> Area | None:
         """Return the box around the displayed pixels that a call drew."""
@@ -351,7 +351,7 @@ class Bits(NamedTuple):
 
 
 class OwnLocal(NamedTuple):
-    """A variable of a function that is running. Only these sites of that call can have set it."""
+    """A variable of a function that is running. `sites` are the statements that can set it."""
 
     sites: frozenset[int]
     call: Mark
@@ -394,13 +394,8 @@ class Debuggable(Protocol):
     def read(self, inputs: Inputs) -> Reading: ...
     def log_steps(self, inputs: Inputs) -> Steps: ...
     def pause_before(self, visit: int, inputs: Inputs) -> None: ...
-    def watch(self, target: Watched, by_path: bool, closely_from: int) -> None: ...
+    def watch(self, target: Watched, by_path: bool) -> None: ...
     def sighting(self, wanted: Watched | Mention | None) -> Sighting: ...
-
-
-def may_call(expression: str) -> bool:
-    """Tell whether a pin or a condition could change anything."""
-    return any(each in expression for each in "({'\"[")
 
 
 def profile_table(profile: Profile) -> str:

@@ -57,7 +57,7 @@ class Emitter(ExpressionEmitter):
         # The first and last lines of each loop that is not a `for`.
         self.open_loops: list[tuple[int, int]] = []
         self._labels: dict[str, int] = {}
-        # The line of a site that control must just have passed, or 0.
+        # The line of the site that always runs just before the next one, or 0 if that varies.
         self._covered = 0
         # How many functions have the same first and last lines.
         self._spans = Counter[tuple[int, int]]()
@@ -131,7 +131,7 @@ class Emitter(ExpressionEmitter):
     def finish_site(self, number: int, last_line: int, cycles: int) -> None:
         """Fill in what is known of a site only once its code has been emitted."""
         site, node = self.sites[number], self.site_code[number].node
-        role = site.role | role_of(node, self._called)
+        role = site.role | role_of(node, self._called, self.scope[-1].depth)
         self.sites[number] = Site(site.line, last_line, site.function, cycles, role)
         self.site_code[number] = SiteCode(node, frozenset(self._called))
 
@@ -237,10 +237,8 @@ class Emitter(ExpressionEmitter):
                 return self.conditional(node)
             case n.While():
                 self._covered = 0
-                condition, covered = (
-                    self.test(node.condition, self.expression, op.LOOP),
-                    self._covered,
-                )
+                condition = self.test(node.condition, self.expression, op.LOOP)
+                covered = self._covered
                 text = f"while {condition} do {self.loop_body(node.body, self.cycles)} end"
                 self._covered = covered
                 self.open_loops.append((node.line, self.line))

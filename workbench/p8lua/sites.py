@@ -6,6 +6,7 @@ from typing import NamedTuple
 from workbench.p8lua import nodes as n
 
 CHANGES_TABLES = frozenset("add del deli rawset setmetatable".split())
+HAS_EFFECT = CHANGES_TABLES - {"setmetatable"} | {"coresume"}
 CHANGES_RAM = frozenset(
     "poke poke2 poke4 memcpy memset reload mset sset fset dset cartdata cls pset line rect "
     "rectfill rrect rrectfill circ circfill oval ovalfill spr sspr map tline print pal palt camera "
@@ -24,6 +25,8 @@ class Role(IntFlag):
     # What the statement may do by itself, apart from the cart's functions that it calls.
     WRITES_VALUE = auto()
     WRITES_RAM = auto()
+    # It changes something besides RAM that outlasts its function's call, so no pin may run it.
+    HAS_EFFECT = auto()
 
 
 class Site(NamedTuple):
@@ -62,17 +65,19 @@ def assigned_locals(node: n.Statement | n.Expression) -> list[n.Binding]:
     return []
 
 
-def role_of(statement: n.Statement | n.Expression, called: set[str]) -> Role:
-    """Say what a statement or a test can change, given the names of the functions that it calls."""
-    role = Role.STATEMENT
-    if isinstance(statement, n.Return):
-        is_call = len(statement.values) == 1 and isinstance(statement.values[0], n.Call)
-        role |= Role.LEAVES | Role.TAIL_CALL if is_call else Role.LEAVES
+def role_of(statement: n.Statement | n.Expression, called: set[str], depth: int) -> Role:
+    """Say what a statement or a test can change, given what it calls and its function's depth."""
+    role, targets = Role.STATEMENT, list[n.Name | n.Index]()
+    match statement:
+        case n.Return(values=values):
+            is_call = len(values) == 1 and isinstance(values[0], n.Call)
+            role |= Role.LEAVES | Role.TAIL_CALL if is_call else Role.LEAVES
+        case n.Assign() | n.CompoundAssign():
+            targets = statement.targets if isinstance(statement, n.Assign) else [statement.target]
+    is_shared = any(isinstance(each, n.Index) or each.variable.depth < depth for each in targets)
     is_top_level = any(each.outermost for each in assigned_locals(statement))
-    if (
-        isinstance(statement, n.Assign | n.CompoundAssign)
-        or is_top_level
-        or called & CHANGES_TABLES
-    ):
+    if is_shared or is_top_level or called & CHANGES_TABLES:
         role |= Role.WRITES_VALUE
+    if is_shared or called & HAS_EFFECT:
+        role |= Role.HAS_EFFECT
     return role | Role.WRITES_RAM if called & CHANGES_RAM else role

@@ -92,8 +92,7 @@ class Batch:
         frame, tape = self.frames, self._expected
         if frame >= len(tape) or step.checksum == tape.checksums[frame]:
             return None
-        changed = (step.parts ^ tape.parts[frame] if frame < len(tape.parts) else 0).to_bytes(
-            8, "little"
-        )
+        bits = step.parts ^ tape.parts[frame] if frame < len(tape.parts) else 0
+        changed = bits.to_bytes(8, "little")
         names = [name for name, byte in zip(self.machine.parts, changed, strict=False) if byte]
         return frame, " and ".join(names) or "the machine's memory"

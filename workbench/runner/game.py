@@ -100,10 +100,8 @@ class Game:
 
     def seek(self, frame: int) -> None:
         """Go back, or forward again, to the state after this many frames."""
-        if not 0 <= frame <= len(self._run.history):
-            raise WorkbenchError(
-                f"expected a frame of 0 to {len(self._run.history)}, found {frame}"
-            )
+        if not 0 <= frame <= (last := len(self._run.history)):
+            raise WorkbenchError(f"expected a frame of 0 to {last}, found {frame}")
         self._run.seek(frame)
         self.frame, self._stopped = frame, None
 
@@ -266,7 +264,7 @@ class Game:
         return self._stop(stopped)
 
     def _stop(self, stopped: Stopped, frame: int | None = None) -> Location:
-        """`frame` is the count to keep, if the stop is only a look back."""
+        """Stand at a stop. `self.frame` moves to it, unless `frame` gives another count."""
         stack = self._debuggee.ask(DescribeStop(), stopped.place).stack
         self._stopped, self.frame = stopped, frame or stopped.place.frame + 1
         function, (path, line) = stack[0]

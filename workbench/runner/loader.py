@@ -29,7 +29,7 @@ class Loader:
         self.first_change: int | None = None
         # Saves of this program that could not be written, the latest first.
         self.offers: Sequence[Offer] = ()
-        # The start of the latest request to open a program, until that has been done.
+        # Identifies the latest request to open a program, until it is done.
         self._opening: object = None
         # Tries again to open a program that had a mistake in it.
         self._retry: Callable[[], None] | None = None
@@ -123,6 +123,10 @@ class Loader:
                 self.problem = Fault.located(str(error), [launch.path, *self.sources[1:]])
             else:
                 self._adopt(job.result(), None if was_at_head else playback.cursor)
+                change = "No picture has changed"
+                if self.first_change is not None:
+                    change = f"The picture first differs at frame {self.first_change:,}"
+                self._log(f"Reloaded. {change}")
 
         self._requests.add(Job("Reloading", partial(loading.reload, playback.run, launch)), then)
 
@@ -151,16 +155,18 @@ class Loader:
         if launch == run.history.tape.launch:
             playback.add_job("Replaying", replay, adopt)
         else:
-            tape = Tape(replace(launch, carts=self.launch.carts), "", inputs)
+            tape = Tape(replace(launch, path=self.launch.path, carts=self.launch.carts), "", inputs)
             load = partial(loading.bring_back, tape, len(inputs))
             self._open("Replaying", tape.launch, load, arrive)
 
     def _adopt(self, loaded: Loaded, cursor: int | None) -> None:
-        playback = self._playback
         run, self.problem, self.notices, self.first_change, _ = loaded
-        playback.adopt(run, cursor)
+        self._playback.adopt(run, cursor)
         for notice in self.notices:
-            playback.history.note(max(playback.cursor, 0), LogLine(notice, notice=True))
+            self._log(notice)
+
+    def _log(self, notice: str) -> None:
+        self._playback.history.note(max(self._playback.cursor, 0), LogLine(notice, notice=True))
 
 
 def _was_cancelled(job: Job[Loaded]) -> bool:

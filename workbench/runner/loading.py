@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.console import Fault, Inputs, Launch, LogLine
+from workbench.console import Fault, Inputs, Launch
 from workbench.console.kinds import save_folder
 from workbench.errors import WorkbenchError
 from workbench.progress import Report
@@ -43,7 +43,7 @@ def _replayed(
     report: Report,
     saved_to: int | None = None,
 ) -> Run:
-    """Return a run of these inputs. `saved_to` is for a keeper that is new to them."""
+    """Return a run of these inputs. A new keeper needs `saved_to`, to know what it has."""
     run = Run(runner, history, keeper)
     try:
         run.adopt(run.extended(inputs, report), inputs)
@@ -128,15 +128,13 @@ def reload(old: Run, launch: Launch, report: Report) -> Loaded:
         old.store_saves()
     launch, notices = without_outdated(replace(launch, saves=old.history.tape.launch.saves))
     history = History(Tape.blank(launch), old.history.cap)
-    run = _replayed(old.pool.runner, history, old.keeper, old.inputs, report)
+    # A Riko4 program that was saved as a copy in another folder has saved files of its own.
+    folder = save_folder(launch)
+    keeper = Keeper(folder, {}) if old.keeper and old.keeper.folder != folder else old.keeper
+    run = _replayed(old.pool.runner, history, keeper, old.inputs, report)
     run.branches, run.saved_to, run.is_reload = old.branches, old.saved_to, True
     run.undone = old.undone
     old.close()
     frame = first_difference(old.history.looks, run.history.looks)
-    change = (
-        "No picture has changed"
-        if frame is None
-        else f"The picture first differs at frame {frame:,}"
-    )
-    run.history.note(len(run.history) - 1, LogLine(f"Reloaded. {change}", notice=True))
-    return Loaded(run, None, [*notices, *(set(run.warnings) - set(old.warnings))], frame)
+    warnings = [each for each in run.warnings if each not in old.warnings]
+    return Loaded(run, None, [*notices, *warnings], frame)

@@ -89,7 +89,7 @@ class Forks(Parking):
 
     def __init__(self) -> None:
         super().__init__()
-        # Copies where the user has been looking. The one that was last of use is dropped last.
+        # Copies where the user has been looking, the least recently used first.
         self._nearby: list[Machine] = []
 
     def machines(self) -> list[Machine]:
@@ -120,24 +120,24 @@ class Forks(Parking):
         (self.parked if machine in self.parked else self._nearby).remove(machine)
 
     def _park(self, machine: Machine) -> None:
-        """Then drop the machines whose neighbours are close enough, and more if memory is short."""
+        """Park a machine. Drop those whose neighbours are close, and more if memory is short."""
         self._add(machine)
         parked = self.parked
 
-        def strain(index: int) -> float:
+        def gap_without(index: int) -> float:
             before, after = parked[index - 1], parked[index + 1]
             return abs(after.work - before.work) / (NEAR if after.position > self.recent else FAR)
 
         while len(parked) > 2:
-            index = min(range(1, len(parked) - 1), key=strain)
+            index = min(range(1, len(parked) - 1), key=gap_without)
             size = sum(map(_size, parked)) + MOST_NEARBY * _size(machine)
-            if len(parked) <= MOST_FORKS and size <= MEMORY and strain(index) > 1:
+            if len(parked) <= MOST_FORKS and size <= MEMORY and gap_without(index) > 1:
                 break
             self.remove(parked[index])
 
 
 class Post(NamedTuple):
-    """A place along the run, and the follower that is nearest before it."""
+    """A position at which a follower should wait, and the nearest one before it."""
 
     place: int
     machine: Machine | None

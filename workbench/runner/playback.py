@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from workbench.console import Event, Fault, Frame, Inputs, Launch
 from workbench.errors import WorkbenchError
@@ -15,6 +15,7 @@ from workbench.jobs import Job, pass_on
 from workbench.progress import Report
 from workbench.recordings.history import History, Played
 from workbench.recordings.tape import Tape
+from workbench.runner.operations import EVALUATE
 from workbench.runner.pacing import Pacer
 from workbench.runner.requests import Requests
 from workbench.runner.run import FindStop, Run
@@ -24,11 +25,12 @@ Result = TypeVar("Result")
 
 class Mode(Enum):
     PAUSED = auto()
-    # New frames, which replace any after the cursor: without end, or one, or one to stop inside.
+    # Runs new frames, which replace any after the cursor.
     PLAYING = auto()
+    # Runs one new frame. With STEPPING_IN, the debugger then stops inside it.
     STEPPING = auto()
     STEPPING_IN = auto()
-    # Along the recorded inputs.
+    # Replays the recorded inputs.
     WATCHING = auto()
 
 
@@ -44,7 +46,7 @@ class InputSource(Protocol):
 
 
 class Tap(NamedTuple):
-    """The debugger's hold on the play of one run."""
+    """The callbacks by which the debugger stops one run's play."""
 
     run: Run
     # Sees frames before they are played, on the worker's thread.
@@ -67,13 +69,14 @@ class Playback:
         self.revision = 0
         # Why the machine is gone.
         self.failure = ""
-        # Whether the cursor has jumped back since the last new frame, which steps do not count as.
+        # Whether the user has gone back since the last new frame, other than by steps.
         self.has_jumped = False
         self._nothing, self._pacer = History(Tape(Launch(Path()), ""), cap), Pacer()
         self._lacks_picture = False
         # The history and the cursor at which the controller last gave a frame.
         self._controlled: object = None
         self._heard: list[Frame] = []
+        # Statements that `tune` adds to the next new frame.
         self._tuning: list[Event] = []
 
     @property
@@ -168,7 +171,10 @@ class Playback:
         label: str = "Replaying",
         needs_frame: bool = True,
     ) -> Future[Result]:
-        """Have `work` done with the run and the position after the cursor's frame."""
+        """Have `work` done with the run and the position after the cursor's frame.
+
+        It is cancelled if the run is replaced first, or if it is `fleeting` and the cursor moves.
+        """
         history, cursor, playing = self.history, self.cursor, self.playing
         answer: Future[Result] = Future()
 
@@ -183,6 +189,28 @@ class Playback:
 
         self.requests.waiting.append(start)
         return answer
+
+    def evaluate(self, code: str) -> Future[Any]:
+        """Run code in the paused cart. If play goes on from here, replays repeat it."""
+        self.pause()
+        # Whatever is asked from now on is answered after the code has run.
+        self.revision += 1
+        return self.request(lambda run, at, report: run.evaluate(code, at, report), fleeting=False)
+
+    def tune(self, code: str) -> None:
+        """Run a statement in the cart without pausing it."""
+        if self.mode is Mode.PLAYING:
+            self._tuning.append((EVALUATE, code))
+        else:
+            self.evaluate(code)
+
+    def advance(self, controller: InputSource, suspended: bool) -> list[Frame]:
+        """Finish the last round of work and plan the next. Return the frames to be heard."""
+        if self.requests.plan_round() and self.run:
+            self._plan(self.run, controller, suspended)
+        self.requests.pass_on_answers()
+        heard, self._heard = self._heard, []
+        return heard
 
     def add_job(
         self,
@@ -213,8 +241,8 @@ class Playback:
         if self.run and self.run.held is not None and self.at_head and self.visit is None:
             self.request(lambda run, *_: run.pass_stop(), fleeting=False, label="")
 
-    def _advance(self, run: Run, controller: InputSource, suspended: bool) -> None:
-        """Add what it takes to show the cursor's frame, and to go on from it."""
+    def _plan(self, run: Run, controller: InputSource, suspended: bool) -> None:
+        """Add the jobs that show the cursor's frame, and that play on from it."""
         cursor, position, watching = self.cursor, self.cursor + 1, self.mode is Mode.WATCHING
         if self._lacks_picture:
             self._lacks_picture = False
@@ -287,7 +315,7 @@ class Playback:
 def _play(
     run: Run, first: int, batch: list[Inputs], mode: Mode, tap: Tap | None, scrubbed: bool
 ) -> tuple[list[Played], int | None]:
-    """On the worker's thread: play frames, up to any in which the debugger stops, and name that."""
+    """Play frames on the worker's thread. Return them, and the one in which the debugger stops."""
     stop = first if mode is Mode.STEPPING_IN else None
 
     def find_stop(first: int, inputs: list[Inputs]) -> int | None:

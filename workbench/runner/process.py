@@ -82,7 +82,7 @@ class Process:
         self.kill("the console was closed")
         self.channel.close()
         if self.popen:
-            # Elsewhere its forks play on, and what else it started ends with the last of them.
+            # On other systems, its forks are still in use. Its helpers end with the last of them.
             if sys.platform == "win32":
                 kill_family(self.popen)
             self.popen.wait()
@@ -92,6 +92,7 @@ class Runner:
     """Loads machines. One thread at a time may use it and them, and any thread may `kill`."""
 
     def __init__(self, deadline: float = FRAME_DEADLINE) -> None:
+        self.deadline = deadline
         # Whether the child is importing or compiling, which no deadline counts.
         self.preparing = False
         self.processes: list[Process] = []
@@ -99,7 +100,7 @@ class Runner:
         self._waiting: list[Process] | None = None
         self._numbers = itertools.count()
         self._closed = threading.Event()
-        threading.Thread(target=self._supervise, args=(deadline,), daemon=True).start()
+        threading.Thread(target=self._supervise, daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -120,7 +121,7 @@ class Runner:
 
     @contextmanager
     def waiting_for(self, process: Process) -> Iterator[Channel]:
-        """Hold a request and its reply to the deadline."""
+        """Wrap one request and its reply, to which the deadline applies."""
         # A new list each time, by which the supervisor tells one request from the next.
         self._waiting = [process]
         try:
@@ -158,7 +159,7 @@ class Runner:
         self.processes.append(Process(channel, popen.pid, popen.pid, popen))
         return self.processes[-1]
 
-    def _supervise(self, deadline: float) -> None:
+    def _supervise(self) -> None:
         """End a process that passes its deadline.
 
         Counting ticks, rather than reading a clock, leaves out any time that we are suspended.
@@ -167,7 +168,7 @@ class Runner:
         while not self._closed.wait(TICK_SECONDS):
             waiting = None if self.preparing else self._waiting
             watched, waited = waiting, waited + TICK_SECONDS if waiting is watched else 0
-            if waiting and waited >= deadline:
+            if waiting and waited >= (deadline := self.deadline):
                 waiting[0].kill(f"one frame took over {deadline:g} s, so the console was stopped")
 
 
@@ -214,9 +215,8 @@ class Machine:
 
     def play(self, inputs: Iterable[Inputs], checked: bool = False) -> Iterator[Step]:
         """Yield a step for each input, up to the frame on which the program ends."""
-        for step in self._batched(
-            lambda batch: self.run_frames(operations.step, batch, checked), inputs
-        ):
+        steps = self._batched(lambda each: self.run_frames(operations.step, each, checked), inputs)
+        for step in steps:
             self.work += step.seconds
             yield step
             if step.frame.ended:

@@ -31,7 +31,7 @@ FindStop = Callable[[int, list[Inputs]], int | None]
 
 
 class Branch(NamedTuple):
-    """A run that another has replaced, as all that it takes to bring it back."""
+    """A run that another has replaced, with what is needed to replay it."""
 
     launch: Launch
     inputs: list[Inputs]
@@ -55,14 +55,14 @@ class Run:
         self.branches: deque[Branch] = deque(maxlen=KEPT_BRANCHES)
         # How many of those Undo has gone back through.
         self.undone = 0
-        # The inputs after the frame at which a replay of them ended.
+        # Inputs that a reload did not reach, because the program ended first. The next may.
         self.unplayed: list[Inputs] = []
         self.has_unstored_play = self.is_reload = False
         # The position up to which the keeper has this run's save data.
         self.saved_to = 0
-        # The save data after a frame in which the debugger stands. It waits for `pass_stop`.
+        # The save data of a frame in which the debugger has stopped. `pass_stop` writes it.
         self.held: SaveFiles | None = None
-        # The position from which the tape has changed, for each time that it has.
+        # For each change to the tape, the position from which the debugger must read it again.
         self.edits: list[int] = []
         # What the debugger has opened on this run, which closes with it.
         self.dependants = ExitStack()
@@ -97,7 +97,7 @@ class Run:
         return machine
 
     def spare(self, position: int, report: Report = unreported, pinned: bool = False) -> Machine:
-        """Return a machine at this position that the caller may spoil, and must close.
+        """Return a machine at this position that the caller may change, and must close.
 
         `pinned` says that the same position will be wanted again.
         """
@@ -107,7 +107,7 @@ class Run:
             return twin
         before = range(max(position - parking.lead, 0), position)
         if pinned and before and not any(map(parking.at, before)):
-            # Stepping back leads into the frames before.
+            # Keep a copy from a little earlier too, since the user may step back.
             parking.keep_nearby(self.seek(before[0], report, typed=False))
         machine = self.seek(position, report, typed=False)
         if pinned:
@@ -253,7 +253,7 @@ class Run:
             self.keeper.rewind(machine.saves)
 
     def put_saves_aside(self) -> Path | None:
-        """Before the run ends: write its saves. Return the backup of any that cannot be."""
+        """Write the saves of a run that is ending. Return the backup of any that are refused."""
         with suppress(WorkbenchError):
             self.store_saves()
         tape = self.history.tape

@@ -6,16 +6,16 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workbench.console import Fault, Frame, Launch
+from workbench.console import Fault, Frame, Kind, Launch
+from workbench.console.kinds import MACHINES, MachineType, machine_of
 from workbench.jobs import Job
 from workbench.pixels.image import IndexedImage
 from workbench.progress import Report
 from workbench.recordings.history import CAP
 from workbench.recordings.tape import Tape
 from workbench.runner.loader import Loader
-from workbench.runner.operations import EVALUATE
-from workbench.runner.playback import InputSource, Mode, Playback
-from workbench.runner.process import FRAME_DEADLINE, Runner
+from workbench.runner.playback import InputSource, Playback
+from workbench.runner.process import Runner
 from workbench.runner.requests import Requests
 from workbench.runner.run import Run
 
@@ -32,16 +32,18 @@ class Session(Playback):
     from any thread, when there is news.
     """
 
-    def __init__(
-        self, wake: Callable[[], object], deadline: float = FRAME_DEADLINE, cap: int = CAP
-    ) -> None:
+    def __init__(self, wake: Callable[[], object], cap: int = CAP) -> None:
         super().__init__(Requests(wake), cap)
-        self.runner = Runner(deadline)
+        self.runner = Runner()
         self.loader = Loader(self, self.runner)
 
     @property
     def launch(self) -> Launch | None:
         return self.loader.launch
+
+    @property
+    def machine(self) -> MachineType:
+        return machine_of(self.launch) if self.launch else MACHINES[Kind.PICO8]
 
     @property
     def sources(self) -> list[Path]:
@@ -87,20 +89,6 @@ class Session(Playback):
         """Ask the debugger about the machine as it is after the frame at the cursor."""
         return self.request(lambda run, position, report: run.ask(question, position, report))
 
-    def evaluate(self, code: str) -> Future[Any]:
-        """Run code in the paused cart. If play goes on from here, replays repeat it."""
-        self.pause()
-        # Whatever is asked from now on is answered after the code has run.
-        self.revision += 1
-        return self.request(lambda run, at, report: run.evaluate(code, at, report), fleeting=False)
-
-    def tune(self, code: str) -> None:
-        """Run a statement in the cart without pausing it."""
-        if self.mode is Mode.PLAYING:
-            self._tuning.append((EVALUATE, code))
-        else:
-            self.evaluate(code)
-
     def images(self) -> Future[dict[str, IndexedImage]]:
         return self.request(lambda run, position, report: run.seek(position, report).images())
 
@@ -123,11 +111,7 @@ class Session(Playback):
         is_overdue = job and job.stopped and time.perf_counter() > job.stopped + PATIENCE
         if is_overdue and not self.runner.preparing:
             self.runner.kill("the console did not answer, so it was stopped")
-        if self.requests.plan_round() and self.run:
-            self._advance(self.run, controller, suspended)
-        self.requests.pass_on_answers()
-        heard, self._heard = self._heard, []
-        return heard
+        return self.advance(controller, suspended)
 
     def start_work(self) -> None:
         """Begin what `poll` planned. Any sooner, and its thread would compete with the drawing."""

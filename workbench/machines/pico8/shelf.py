@@ -20,7 +20,7 @@ class Shelf:
 
     def __init__(self, cart: Path) -> None:
         self._cart = cart
-        # The first cart that it was refused for want of the user's leave.
+        # The first cart that it could not read, because the user has not allowed its folder.
         self.withheld: OutsideProject | None = None
         self._roms: dict[Path, bytearray] = {}
 

@@ -24,13 +24,14 @@ from workbench.runner.session import Session
 SURVEY_SECONDS = {True: 0.004, False: 0.03}
 
 Result = TypeVar("Result")
+# Runs on the worker's thread, from wherever the move before has ended.
+Work = Callable[[Debuggee, Place, Report], Result]
 
 
 class Move(NamedTuple):
-    label: str
-    # Runs on the worker's thread, from wherever the move before has ended.
-    work: Callable[[Debuggee, Place, Report], Any]
+    work: Work[Any]
     arrive: Callable[[Any], object]
+    label: str = "Replaying"
 
 
 class Controls:
@@ -54,6 +55,7 @@ class Controls:
         # A step that waits for a new frame to be played.
         self._unfinished: UnfinishedStep | None = None
         self._probes: object = None
+        # The survey's current slice of work, and a survey that has failed and is not tried again.
         self._reading: Future[None] | None = None
         self._broken: RunSurvey | None = None
         self._failure_shown: object = None
@@ -136,6 +138,9 @@ class Controls:
         With none ahead in the recorded frames, play goes on until there is one.
         """
 
+        def work(debuggee: Debuggee, place: Place, report: Report) -> Stopped:
+            return debuggee.to_breakpoint(start or place, forwards, report)
+
         def arrive(stopped: Stopped) -> None:
             self._arrive(stopped)
             if stopped.reason is Reason.OUT_OF_FRAMES:
@@ -143,12 +148,7 @@ class Controls:
                 self.session.play()
 
         self._update_survey()
-        self._queue(
-            lambda debuggee, place, report: debuggee.to_breakpoint(
-                start or place, forwards, report
-            ),
-            arrive,
-        )
+        self._queue(work, arrive)
 
     def go_to_error(self, frame: int, where: SourceLine | None = None) -> None:
         self._jump(lambda debuggee, _, report: debuggee.to_error(frame, where, report))
@@ -168,28 +168,25 @@ class Controls:
 
         self._jump(work)
 
-    def go_to_write(self, name: str, write: Write | None) -> None:
-        if write is None:
-            self.remark = f"Nothing changed {name} before this."
-        else:
-            self._arrive(Stopped(write.place, Reason.WRITE))
-            self.write = name, write
-
     def find_write(self, what: Mention | Bits, name: str) -> None:
-        self._queue(
-            lambda debuggee, place, report: debuggee.last_write(what, place, report),
-            partial(self.go_to_write, name),
-            f"Looking for what wrote {name}",
-        )
+        self._seek_write(name, lambda debuggee, at, report: debuggee.last_write(what, at, report))
 
-    def find_earlier_write(self) -> None:
-        if self.write:
-            name, write = self.write
-            self._queue(
-                lambda debuggee, _, report: debuggee.earlier_write(write, report),
-                partial(self.go_to_write, name),
-                f"Looking for what wrote {name}",
-            )
+    def find_earlier_write(self, name: str, write: Write) -> None:
+        self._seek_write(name, lambda debuggee, _, report: debuggee.earlier_write(write, report))
+
+    def let_go(self) -> None:
+        """Stop meeting breakpoints in play, until the next `update`."""
+        self.session.tap = None
+
+    def _seek_write(self, name: str, find: Work[Write | None]) -> None:
+        def arrive(write: Write | None) -> None:
+            if write is None:
+                self.remark = f"Nothing changed {name} before this."
+            else:
+                self._arrive(Stopped(write.place, Reason.WRITE))
+                self.write = name, write
+
+        self._queue(find, arrive, f"Looking for what wrote {name}")
 
     def _explain_colour(
         self, drawn: DrawnPixel, debuggee: Debuggee, report: Report
@@ -222,29 +219,21 @@ class Controls:
             self._moves.clear()
             self.go_to_breakpoint(forwards=True, start=Place(frame - 1))
         elif step:
-            self._moves.appendleft(
-                Move(
-                    "Replaying",
-                    lambda debuggee, _, report: debuggee.finish_step(step, report),
-                    self._arrive_by_step,
-                )
-            )
+            finish = Move(lambda each, _, to: each.finish_step(step, to), self._arrive_by_step)
+            self._moves.appendleft(finish)
             self._start_move()
 
-    def _jump(self, work: Callable[[Debuggee, Place, Report], Stopped]) -> None:
-        """Make a move that does not depend on those that are waiting, in their place."""
+    def _jump(self, work: Work[Stopped]) -> None:
+        """Make a move in place of any that are waiting."""
         self._moves.clear()
         self._queue(work, self._arrive)
 
     def _queue(
-        self,
-        work: Callable[[Debuggee, Place, Report], Result],
-        arrive: Callable[[Result], object],
-        label: str = "Replaying",
+        self, work: Work[Result], arrive: Callable[[Result], object], label: str = "Replaying"
     ) -> None:
         if self._moving and self._moving.cancelled():
             self._drop_moves()
-        self._moves.append(Move(label, work, arrive))
+        self._moves.append(Move(work, arrive, label))
         self._start_move()
 
     def _drop_moves(self) -> None:

@@ -27,7 +27,7 @@ class Reason(Enum):
     ERROR = auto()
     DRAW = auto()
     WRITE = auto()
-    # The rest stand between frames. A step has left the latest frame's last function.
+    # The rest are between frames. This is for a step that left the latest frame's last function.
     FRAME_END = auto()
     # The move would go on if there were more frames.
     OUT_OF_FRAMES = auto()
@@ -87,9 +87,8 @@ class Debuggee:
         if not forwards:
             return self._step_back(place, goal, report)
         first = place.frame + (place.visit is None)
-        return self._step_on(
-            UnfinishedStep(goal, first, first + LONGEST_SEARCH), place.visit, report
-        )
+        step = UnfinishedStep(goal, first, first + LONGEST_SEARCH)
+        return self._step_on(step, place.visit, report)
 
     def finish_step(self, step: UnfinishedStep, report: Report = unreported) -> Stopped:
         """Go on with a step, now that there are more frames."""
@@ -155,10 +154,8 @@ class Debuggee:
 
     def _step_back(self, place: Place, goal: Goal, report: Report) -> Stopped:
         for frame in range(place.frame, max(place.frame - LONGEST_SEARCH, -1), -1):
-            steps, origin = self._replayer.steps(frame, report), place.visit
-            visit, goal = stepping.previous_stop(
-                steps, origin if frame == place.frame else None, goal
-            )
+            origin = place.visit if frame == place.frame else None
+            visit, goal = stepping.previous_stop(self._replayer.steps(frame, report), origin, goal)
             if visit is not None:
                 return Stopped(Place(frame, visit), Reason.STEP)
             report(place.frame - frame, LONGEST_SEARCH)

@@ -47,8 +47,8 @@ def pause_before(slot: Slot, visit: int, inputs: Inputs) -> None:
     _debuggable(slot).pause_before(visit, after_prompt(slot, inputs))
 
 
-def watch(slot: Slot, target: Watched, by_path: bool, closely_from: int) -> None:
-    _debuggable(slot).watch(target, by_path, closely_from)
+def watch(slot: Slot, target: Watched, by_path: bool) -> None:
+    _debuggable(slot).watch(target, by_path)
 
 
 def sighting(slot: Slot, wanted: Watched | Mention | None) -> Sighting:

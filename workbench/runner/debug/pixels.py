@@ -17,7 +17,6 @@ from workbench.runner.debug.replayer import LONGEST_SEARCH, Replayer
 from workbench.runner.debug.writes import Write, last_write
 
 READS_THE_SHEET = "spr", "sspr", "map", "tline"
-SCANLINE_MODE = 0x5F5F
 
 
 class DrawnPixel(NamedTuple):
@@ -89,7 +88,12 @@ def explain_colour(replayer: Replayer, drawn: DrawnPixel, report: Report) -> lis
         is_last = call.mark.visits >= len(replayer.steps(drawn.frame, report))
         after_call = Place(drawn.frame, None if is_last else call.mark.visits)
         clauses.append(by(f"drawn as {colour}", Bits(DRAW_PALETTE + source, 0, 0xF), after_call))
-    if (shown := ram[DISPLAY_PALETTE + colour] & 0x8F) != colour:
+    index, by_palette = trace.displayed_colours[drawn.y, colour], ram[DISPLAY_PALETTE + colour]
+    # Carts number the second sixteen colours from 128.
+    shown = int(index % 16 + index // 16 * 128)
+    if shown != by_palette & 0x8F:
+        clauses.append(Clause(f"displayed as {shown} by the scanline palette"))
+    elif shown != colour:
         entry = Bits(DISPLAY_PALETTE + colour, 0, 0x8F)
         clauses.append(by(f"displayed as {shown}", entry, Place(drawn.frame)))
-    return clauses + [Clause("unless the scanline palette replaces it")] * bool(ram[SCANLINE_MODE])
+    return clauses

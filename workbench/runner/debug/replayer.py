@@ -8,15 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.console import Inputs
-from workbench.console.debugging import (
-    Breakpoint,
-    Evaluate,
-    Mark,
-    Place,
-    ReadPins,
-    Steps,
-    may_call,
-)
+from workbench.console.debugging import Breakpoint, Evaluate, Mark, Place, Steps
 from workbench.progress import Report, unreported
 from workbench.runner.debug import operations
 from workbench.runner.operations import answer
@@ -37,6 +29,7 @@ class Replayer:
         # A machine that is paused in the middle of a frame, and where it can go on from.
         self._paused: Machine | None = None
         self._place: Place | None = None
+        # Whether a line typed at the prompt may have changed that machine.
         self._is_spoilt = False
 
     def steps(
@@ -62,7 +55,7 @@ class Replayer:
     def unfinished(
         self, frame: int, mark: Mark, floor: int, report: Report = unreported
     ) -> Iterator[tuple[Place, Steps]]:
-        """Yield what a coroutine's functions were last at, from the mark's level to `floor`."""
+        """Yield the statement that each function on a mark's stack is in, down to level `floor`."""
         above = mark.level + 1
         for number, steps, own in self.history(frame, mark.visits, mark.thread, report):
             while len(own := own[steps.levels[own] < above]):
@@ -81,11 +74,6 @@ class Replayer:
         if place.visit is None:
             return self.run.ask(question, place.frame + 1, report)
         machine = self._machine_at(place, report)
-        if isinstance(question, ReadPins) and any(map(may_call, question.texts)):
-            if twin := machine.fork():
-                with closing(twin):
-                    return twin.call(answer, question)
-            self._place = None
         self._is_spoilt |= isinstance(question, Evaluate)
         return machine.call(answer, question)
 

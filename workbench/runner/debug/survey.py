@@ -66,7 +66,8 @@ class RunSurvey:
     def read(self, first: int, inputs: Sequence[Inputs], seconds: float, report: Report) -> int:
         """Read frames from this one on, for about so long, and return how many that was."""
         self._follow_edits()
-        machine = next((each for each in self._readers if each.position == first), None)
+        alive = (each for each in self._readers if not each.process.death)
+        machine = next((each for each in alive if each.position == first), None)
         if machine is None:
             machine = self.run.spare(first, report)
             for old in self._readers[:-1]:
@@ -96,7 +97,7 @@ class RunSurvey:
             self.read(first, self.run.history.tape.inputs[first : first + count], seconds, report)
 
     def first_hit(self, first: int, inputs: Sequence[Inputs]) -> int | None:
-        """Read the frames that have just been played, and return any that met a breakpoint."""
+        """Read frames that are about to be played, and return the first that meets a breakpoint."""
         self._follow_edits()
         if np.count_nonzero(self._states[first : first + len(inputs)]) < len(inputs):
             self.read(first, inputs, math.inf, unreported)
@@ -108,11 +109,8 @@ class RunSurvey:
     ) -> Place | None:
         """Return the nearest breakpoint on one side of a moment, reading as much as that takes."""
         frames = np.arange(len(self.run.history))
-        ahead = (
-            frames[place.frame + (place.visit is None) :]
-            if forwards
-            else frames[: place.frame + 1][::-1]
-        )
+        after, before = frames[place.frame + (place.visit is None) :], frames[: place.frame + 1]
+        ahead = after if forwards else before[::-1]
         while len(ahead := ahead[self.states[ahead] != READ]):
             frame = int(ahead[0])
             report(int(np.count_nonzero(self.states)), len(frames))
@@ -120,10 +118,8 @@ class RunSurvey:
                 self.read_next(frame if forwards else 0, SLICE_SECONDS, report)
                 continue
             hits = replayer.steps(frame, report, self.breakpoints).hits
-            if frame == place.frame and place.visit is not None:
-                hits = [
-                    hit for hit in hits if (hit > place.visit if forwards else hit < place.visit)
-                ]
+            if frame == place.frame and (visit := place.visit) is not None:
+                hits = [hit for hit in hits if (hit > visit if forwards else hit < visit)]
             if hits:
                 return Place(frame, hits[0 if forwards else -1])
             ahead = ahead[1:]

@@ -17,11 +17,9 @@ class Traces(dict[int, Trace]):
     def make(self, pool: Pool, position: int, seek: Callable[[int], Machine]) -> Trace:
         count = pool.parking.look_behind if position + 1 in self else 1
         for frame in range(max(position - count, 0), position):
-            machine = seek(frame)
+            machine, inputs = seek(frame), pool.tape.inputs[frame]
             try:
-                self[frame + 1], checksum = machine.run_frame(
-                    operations.trace, pool.tape.inputs[frame]
-                )
+                self[frame + 1], checksum = machine.run_frame(operations.trace, inputs)
             except WorkbenchError:
                 pool.drop_current()
                 raise

@@ -24,9 +24,6 @@ from workbench.progress import Report, unreported
 from workbench.runner.debug import operations
 from workbench.runner.debug.replayer import LONGEST_SEARCH, Replayer
 
-# So many of the latest frames are watched at every statement, which takes ten times as long. In
-# earlier ones, a change that is undone within its frame goes unseen.
-CLOSELY_WATCHED = 300
 # The stretches of the run that are watched in turn, from the latest back, are at least this long.
 SHORTEST_STRETCH = 64
 EARLY_STARTS = 64, 256, 1024
@@ -64,7 +61,6 @@ class Write(NamedTuple):
 class _Search:
     def __init__(self, replayer: Replayer, last_frame: int, report: Report) -> None:
         self._replayer, self._report, self._frames = replayer, report, last_frame + 1
-        self._closely_from = self._frames - CLOSELY_WATCHED
 
     def watch(self, trail: Trail, end: Place, wanted: Watched | Mention | None) -> Sighting:
         """Watch the target through a stretch of frames.
@@ -72,14 +68,12 @@ class _Search:
         `wanted` is the target as it is called at the end.
         """
         run, done = self._replayer.run, self._frames - end.frame - 1
-        inputs, closely_from = run.history.tape.inputs, self._closely_from
-        with closing(
-            run.spare(trail.frame, lambda *_: self._report(done, self._frames))
-        ) as machine:
-            machine.call(operations.watch, trail.target, trail.is_new, closely_from)
-            for number, _ in enumerate(
-                machine.skip(inputs[trail.frame : end.frame + (end.visit is None)])
-            ):
+        inputs = run.history.tape.inputs
+        spare = run.spare(trail.frame, lambda *_: self._report(done, self._frames))
+        with closing(spare) as machine:
+            machine.call(operations.watch, trail.target, trail.is_new)
+            whole_frames = inputs[trail.frame : end.frame + (end.visit is None)]
+            for number, _ in enumerate(machine.skip(whole_frames)):
                 self._report(done + number, self._frames)
             if end.visit is not None:
                 machine.call(operations.pause_before, end.visit, inputs[end.frame])
@@ -111,9 +105,8 @@ class _Search:
     def _stretch_start(self, end: int) -> int:
         """Choose the first frame of the next stretch to watch.
 
-        A stretch starts at a parked machine where it can, since that takes no replay.
-
-        The first few are short: most tables are made in them, and finding where means halving.
+        A stretch starts at a parked machine where it can, since that takes no replay. Those at
+        the start of the run are short: most tables are made there, and finding where is slow.
         """
         starts = *EARLY_STARTS, *(each.position for each in self._replayer.run.pool.parking.parked)
         return max((each for each in starts if each <= end - SHORTEST_STRETCH), default=0)
@@ -124,9 +117,6 @@ class _Search:
                 return None
             first = self._stretch_start(trail.frame)
             change, trail = self.stretch(first, Place(trail.frame - 1), trail.target, trail.target)
-        if change.frame < self._closely_from:
-            self._closely_from = change.frame
-            change = self.watch(trail, Place(change.frame), None).change or change
         place = _writer(self._replayer, change, isinstance(trail.target, Bits), self._report)
         values = change.old, change.new, change.text
         if place is None:
@@ -180,7 +170,7 @@ def _last_assignment(replayer: Replayer, local: OwnLocal, frame: int, report: Re
 
 
 def _writer(replayer: Replayer, change: Change, in_ram: bool, report: Report) -> Place | None:
-    """Return the statement that made a change: the first of the candidates that could have."""
+    """Return the statement that made a change: the first candidate that is able to write."""
     first = None
     for place, steps in _candidates(replayer, change.frame, change.visit, report):
         if steps.is_statement[place.visit]:
@@ -193,9 +183,9 @@ def _writer(replayer: Replayer, change: Change, in_ram: bool, report: Report) ->
 def _candidates(
     replayer: Replayer, frame: int, seen_at: int, report: Report
 ) -> Iterator[tuple[Place, Steps]]:
-    """Yield the statements that ran on between a visit and the one before it.
+    """Yield the statements that ran between a visit and the one before it.
 
-    They are the latest, and those that were waiting for a call to return, as in `x=f()`.
+    They are the latest one, and those that were waiting for a call to return, as in `x=f()`.
     """
     steps, last = replayer.steps(frame, report), seen_at - 1
     if last < 0:

@@ -24,7 +24,7 @@ load = Instrumented
 
 
 def answer(machine: Pico8, question: object) -> object:
-    """Describe the machine as it is now. Only `Evaluate` and `ReadPins` can change it."""
+    """Describe the machine as it is now. Only `Evaluate` can change it."""
     match question, machine:
         case ReadMemory(), _:
             return read_memory(machine)

@@ -15,13 +15,12 @@ from workbench.console.debugging import (
     Stop,
     Trace,
     Watched,
-    displayed_colours,
 )
 from workbench.errors import WorkbenchError
 from workbench.formats.p8scii import to_unicode
 from workbench.machines.pico8.debug.probe import Pin, Probe
 from workbench.machines.pico8.debug.profile import Tally
-from workbench.machines.pico8.debug.state import picture_at, read_memory
+from workbench.machines.pico8.debug.state import colours_by_row, picture_at, read_memory
 from workbench.machines.pico8.debug.tracer import Tracer
 from workbench.machines.pico8.debug.watcher import WriteWatcher
 from workbench.machines.pico8.graphics import display
@@ -46,7 +45,6 @@ class Instrumented(Pico8):
         self._pin_texts: Sequence[str] = ()
         self._pins: list[Pin] = []
         self._watcher: WriteWatcher | None = None
-        self._closely_from = 0
         # The tally of the whole run, if that is wanted, and of the frame that is being traced.
         self._tallies: list[Tally] = []
         self._logs, self._pause_before, self._was_hit = False, NO_PAUSE, False
@@ -77,7 +75,7 @@ class Instrumented(Pico8):
             tracer.complete,
             screen,
             display.mode_sources(ram.item(layout.SCREEN_MODE)).astype(np.uint16),
-            displayed_colours(ram[layout.DISPLAY_PALETTE :][:16]),
+            colours_by_row(ram),
             tally.profile(program, frame.rate),
             read_memory(self),
         )
@@ -119,12 +117,7 @@ class Instrumented(Pico8):
             self._pause_before = visit
             self._advance(inputs)
 
-    def watch(self, target: Watched, by_path: bool, closely_from: int) -> None:
-        """Start to watch a value.
-
-        Before the frame `closely_from`, only the ends of frames are compared.
-        """
-        self._closely_from = closely_from
+    def watch(self, target: Watched, by_path: bool) -> None:
         self._watcher = WriteWatcher(self.probe, target, by_path)
 
     def sighting(self, wanted: Watched | Mention | None) -> Sighting:
@@ -137,8 +130,7 @@ class Instrumented(Pico8):
         if not (logs or self._watcher or self._breakpoints or self._pause_before != NO_PAUSE):
             super()._advance(inputs)
             return
-        visits = self._number > self._closely_from
-        probe.begin_frame(self._number - 1, visits, logs, bool(self._tallies), self._pause_before)
+        probe.begin_frame(self._number - 1, logs, bool(self._tallies), self._pause_before)
         super()._advance(inputs)
         probe.visits, self._was_hit = probe.lua.end_frame()
         for tally in self._tallies:

@@ -161,7 +161,10 @@ end
 function paths.path_reader(path)
   local name, length = path[1], #path
   if length == 1 then return function() return (root(name)) end end
-  return function() return (follow(path, length)) end
+  return function()
+    local owner = paths.owner(path)
+    if owner then return field(owner, path[length]), owner end
+  end
 end
 
 function paths.field_reader(owner, key) return function() return (field(owner, key)) end end

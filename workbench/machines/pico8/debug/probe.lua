@@ -1,6 +1,6 @@
 -- What happens at each site of debuggable code: counting, logging, watching and pausing.
 -- A visit's index is the number of visits before it in the frame.
-local rt, ram, capacity, functions, roles, ENTERS, LEAVES, LEVELS_PER_THREAD, brief = ...
+local rt, ram, capacity, functions, roles, ENTERS, LEAVES, HAS_EFFECT, LEVELS_PER_THREAD, brief = ...
 local ffi = require("ffi")
 local getinfo, rawequal, running, band = debug.getinfo, rawequal, coroutine.running, bit.band
 
@@ -12,7 +12,9 @@ local probe = { frame = 0, hits = {}, spent = {}, endings = {}, failures = {} }
 local count, pause_at, log = 0, -1, nil
 -- By site: true, or a function that tells whether the breakpoint's condition holds.
 local conditions = {}
-local read, seen
+local read, seen, seen_owner
+-- True while a pin or a condition runs.
+local is_read_only = false
 local last_site, last_thread, levels, depth, thread_number = nil, nil, 2, 0, 0
 local below = 0
 local kept_ram = ffi.new("uint8_t[65536]")
@@ -59,14 +61,20 @@ local function note_end(thread, has_failed, problem)
 end
 
 local function look()
-  local value = read()
-  if not rawequal(value, seen) then
+  local value, owner = read()
+  local is_new_table = not rawequal(owner, seen_owner)
+  if not rawequal(value, seen) or (is_new_table and value ~= nil) then
     probe.changed_in, probe.changed_before, probe.old, probe.new = probe.frame, count, seen, value
-    seen = value
+    probe.is_new_table = is_new_table and owner ~= nil
   end
+  seen, seen_owner = value, owner
 end
 
 function rt.hidden.visit(site)
+  if is_read_only then
+    if band(roles[site], HAS_EFFECT) == 0 then return end
+    error("a pin or a condition cannot run this line, which changes a variable or a table", 0)
+  end
   if read then look() end
   if log and count < capacity then add_to_log(site) end
   local condition = conditions[site]
@@ -90,7 +98,7 @@ local function attribute(cycles)
   end
 end
 
-function probe.begin_frame(frame, visits, frame_log, profiles, pause_before)
+function probe.begin_frame(frame, frame_log, profiles, pause_before)
   probe.frame, probe.most_hits = frame, frame_log and capacity or 1
   count, log, pause_at, last_site = 0, frame_log, pause_before, nil
   if probe.hits[1] then probe.hits = {} end
@@ -98,14 +106,14 @@ function probe.begin_frame(frame, visits, frame_log, profiles, pause_before)
   if log then probe.endings, probe.failures = {}, {} end
   rt.on_end = log and note_end
   rt.attribute = profiles and attribute or nil
-  rt.probe(visits)
+  rt.probe(true)
 end
 
 -- Returns the number of visits, and whether a breakpoint was hit.
 function probe.end_frame()
   if read and not rt.paused then look() end
   -- Python may free it from here on.
-  log, last_thread = nil, nil
+  log, last_thread, rt.attribute = nil, nil, nil
   rt.probe(false)
   return count, probe.hits[1] ~= nil
 end
@@ -118,11 +126,14 @@ end
 
 local function first(value) return value end
 
--- Returns a function that gives why a line stopped, and its value. `rnd` and the like leave no mark.
+-- Returns a function that runs a pin or a condition, and gives why it stopped and its value.
+-- RAM is put back afterwards, so that `rnd` and the like change nothing.
 local function quietly(run, has_calls, sees_locals)
   return function()
     if has_calls then ffi.copy(kept_ram, ram, 65536) end
-    local why, value = run(first, 1, sees_locals and rt.threads(), 0)
+    is_read_only = true
+    local why, value = run(first, 1, sees_locals and rt.threads(), 0, true)
+    is_read_only = false
     if has_calls then ffi.copy(ram, kept_ram, 65536) end
     return why, value
   end
@@ -160,7 +171,8 @@ function probe.break_at(site, condition)
 end
 
 -- Notes the last change in what `reader` returns: at each visit, and at the end of each frame.
-function probe.watch(reader) read, seen = reader, reader() end
+-- A reader that follows a path also returns the table at its end, which may become another.
+function probe.watch(reader) read, seen, seen_owner = reader, reader() end
 
 function probe.with_value(variable, a, b) return a(variable.get()), b(variable.get()) end
 

@@ -14,15 +14,14 @@ from workbench.console.debugging import (
     Mark,
     MarkedFault,
     Steps,
-    may_call,
 )
 from workbench.errors import WorkbenchError
-from workbench.formats.p8scii import to_unicode
+from workbench.formats.p8scii import from_unicode, to_unicode
 from workbench.machines.pico8.debug.prompt import TypedLine, compile_line
 from workbench.machines.pico8.debug.state import LUA_FOLDER, tools_of
 from workbench.machines.pico8.program import Program
 from workbench.machines.sandbox import LuaValue
-from workbench.p8lua.compiler import Compiled
+from workbench.p8lua.compiler import Compiled, compile_cart
 from workbench.p8lua.sites import Role
 
 # A frame's cycles allow fewer than this.
@@ -39,6 +38,10 @@ def site_columns(code: Compiled) -> NDArray[np.int32]:
     return np.ascontiguousarray(np.array(code.sites, np.int32).reshape(-1, 5).T)
 
 
+def may_call(expression: str) -> bool:
+    return any(each in expression for each in "({'\"[")
+
+
 class Probe:
     def __init__(self, program: Program, ram: Bytes) -> None:
         self.program, self.tools, sandbox = program, tools_of(program, ram), program.sandbox
@@ -52,19 +55,16 @@ class Probe:
             sandbox.pointer(ram),
             MOST_VISITS,
             *(sandbox.pointer(each, "int32_t*") for each in (self.functions, self.roles)),
-            int(Role.ENTERS),
-            int(Role.LEAVES),
+            *map(int, (Role.ENTERS, Role.LEAVES, Role.HAS_EFFECT)),
             LEVELS_PER_THREAD,
             self.tools.values.arguments,
         )
 
-    def begin_frame(
-        self, frame: int, visits: bool, logs: bool, profiles: bool, pause_before: int
-    ) -> None:
+    def begin_frame(self, frame: int, logs: bool, profiles: bool, pause_before: int) -> None:
         """Prepare for a frame. A log is 16 MB, so only a frame that `logs` has one."""
         self._log = np.zeros((MOST_VISITS, 4), np.int32) if logs else NO_LOG
         log = self.program.sandbox.pointer(self._log, "int32_t*") if logs else None
-        self.lua.begin_frame(frame, visits, log, profiles, pause_before)
+        self.lua.begin_frame(frame, log, profiles, pause_before)
 
     def drop_log(self) -> None:
         self._log = NO_LOG
@@ -125,6 +125,9 @@ class Probe:
     def _expression(self, text: str, place: str) -> tuple[TypedLine, LuaValue]:
         """Compile a pin or a condition. It fails if it reads a global that the cart never names."""
         line, (globals_, locals_), unknown = compile_line(text, False), self._names, {}
+        sites = compile_cart(b"return " + from_unicode(text), debuggable=True).sites
+        if any(each.role & Role.HAS_EFFECT for each in sites):
+            raise WorkbenchError("a pin or a condition cannot change a variable or a table")
         for name in {name for _, name in line.code.glossary.globals} - globals_:
             reason = f"the cart has no variable called {name}"
             if name in locals_:

@@ -45,13 +45,14 @@ return function(source, needs_varargs, unknown)
   local chunk, problem = load(source, "=prompt.lua", "t", hidden)
   if not chunk then return nil, problem end
 
-  return function(finish, frames, threads, level)
+  return function(finish, frames, threads, level, visits_sites)
     local thread = coroutine.create(function()
       scope = scopes.at(threads, level)
       local varargs = needs_varargs and scope.varargs and scope.varargs()
       if needs_varargs and not varargs then error("there is no ... here", 0) end
       local main = chunk()
       rt.share_budget(main)
+      rt.probe(visits_sites or false)
       if varargs then return finish(main(unpack(varargs, 1, varargs.n))) end
       return finish(main())
     end)

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.console.debugging import Bytes, ListVariables, Memory, Variable
 from workbench.formats.cart import sheet_of
 from workbench.formats.p8scii import from_unicode, to_unicode
+from workbench.machines.pico8.graphics import display
 from workbench.machines.pico8.graphics.kernels import layout, scan
 from workbench.machines.pico8.machine import Pico8
 from workbench.machines.pico8.program import Program
@@ -65,6 +66,15 @@ def tools_of(program: Program, ram: Bytes) -> Tools:
 
 def picture_at(ram: Bytes, start: int) -> Bytes:
     return sheet_of(ram[start : start + layout.PICTURE_BYTES].tobytes()).pixels
+
+
+def colours_by_row(ram: Bytes) -> Bytes:
+    """Return what each row displays each colour as, shaped (128, 16). Scanline palettes count."""
+    filled, columns = ram.copy(), []
+    for colour in range(16):
+        filled[layout.SCREEN :][: layout.PICTURE_BYTES] = colour * 0x11
+        columns.append(display.show(filled)[0][:, 0])
+    return np.column_stack(columns)
 
 
 def read_memory(machine: Pico8) -> Memory:

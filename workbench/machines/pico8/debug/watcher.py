@@ -53,8 +53,7 @@ def _own_local(probe: Probe, name: str, variable: LuaValue) -> OwnLocal:
 class WriteWatcher:
     """Finds the last change of one value.
 
-    A field is watched in one table, whatever names that has meanwhile. What it inherits counts.
-
+    A field is watched in one table, whatever names that has meanwhile. An inherited value counts.
     The table is the one that the target's path leads to at the start. With `by_path`, the path is
     followed afresh at each statement.
     """
@@ -110,5 +109,6 @@ class WriteWatcher:
         if lua.changed_in is None:
             return self._change
         old, new = (python_values(values.packed(each)) for each in (lua.old, lua.new))
-        texts = (to_unicode(values.results(each)) for each in (lua.old, lua.new))
-        return Change(lua.changed_in, lua.changed_before, old, new, " → ".join(texts))
+        was, now = (to_unicode(values.results(each)) for each in (lua.old, lua.new))
+        text = f"{now} when its table was put there" if lua.is_new_table else f"{was} → {now}"
+        return Change(lua.changed_in, lua.changed_before, old, new, text)

@@ -50,8 +50,6 @@ def holds(buttons: NDArray[np.uint8], per_column: int) -> list[tuple[int, int, i
 def draw_track(buttons: NDArray[np.uint8], top: float, x_of: Callable[[float], float]) -> None:
     lines, height = imgui.get_window_draw_list(), em(LANE_HEIGHT)
     per_column, size = max(int(em(0.25) / (x_of(1) - x_of(0))), 1), height - 1
-    if not buttons.any():
-        lines.add_text((x_of(0) + em(0.4), top), theme.MUTED, "No buttons were held")
     for lane, (mask, colour) in enumerate(LANES):
         y = round(top + lane * height)
         for first, end, held in holds(buttons & np.uint8(mask), per_column):

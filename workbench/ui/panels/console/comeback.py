@@ -4,6 +4,7 @@ from pathlib import Path
 
 from workbench.errors import about
 from workbench.formats.json_files import fit
+from workbench.recordings.tape import Tape
 from workbench.resources import asset
 from workbench.ui.drafts import Snapshot, as_it_is
 from workbench.ui.panels.console.controller import Controller
@@ -14,7 +15,7 @@ from workbench.ui.panels.console.state import ConsoleState, Marks, with_run
 class ConsoleComeback:
     def __init__(self, programs: Programs, controller: Controller) -> None:
         self._programs, self._session, self._controller = programs, programs.session, controller
-        # A draft whose run has yet to be replayed. Until then it stands for the panel.
+        # A draft whose run has not been replayed yet. Until it has, snapshots repeat it.
         self._waiting: ConsoleState | None = None
 
     def snapshot(self, marks: Marks) -> Snapshot | None:
@@ -25,18 +26,15 @@ class ConsoleComeback:
         self._waiting = None
         if not launch or self._programs.is_viewer(launch):
             return None
-        tape, is_untouched = (
-            session.history.tape,
-            marks == Marks() and not self._controller.has_pressed,
-        )
+        is_untouched = marks == Marks() and not self._controller.has_pressed
         if launch.path == asset(FIRST_SAMPLE) and is_untouched:
             return None
         files = tuple(each for each in session.sources if not each.is_relative_to(asset("")))
         # A trial's cart is not on disk, so its run could not be played again.
-        if not session.run or not tape or launch.carts:
+        if not (run := session.run) or not (inputs := run.inputs) or launch.carts:
             return Snapshot(ConsoleState, (str(launch.path), marks), files)
-        place = session.run.saved_to, session.cursor, session.visit
-        return Snapshot(with_run, (tape.shareable(set(tape.launch.saves)), marks, *place), files)
+        tape, place = run.history.tape, (run.saved_to, session.cursor, session.visit)
+        return Snapshot(with_run, (Tape(tape.launch, tape.digest, inputs), marks, *place), files)
 
     def restore(self, state: object, files_changed: bool) -> ConsoleState:
         """Start on the run, and return the state, whose marks are the debugger's to restore."""

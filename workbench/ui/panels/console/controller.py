@@ -15,7 +15,7 @@ from workbench.ui.widgets.wheel import Wheel
 
 # ImGui's left, right and middle buttons, as Riko4 numbers them.
 RIKO4_MOUSE_BUTTONS = 1, 3, 2
-# What piles up while the machine is busy is stale beyond these.
+# While the machine is busy, only this many of the latest events and changes of buttons are kept.
 PENDING_EVENTS = 256
 PENDING_CHANGES = 8
 LONGEST_PASTE = 1 << 20
@@ -90,7 +90,7 @@ class Controller:
         self._events += [("keyUp", name) for name in sorted(self._keys - names)]
         if not keys_are_buttons and (io.key_ctrl or io.key_super):
             self._follow_clipboard(names - self._keys)
-        # Ctrl and Shift come first, as they do under the fingers.
+        # Report Ctrl and Shift first, so that the program sees them held for the other keys.
         for key in sorted(down, key=lambda key: not imgui.internal.is_lr_mod_key(key)):
             repeats = imgui.is_key_pressed(key) and not imgui.internal.is_lr_mod_key(key)
             if name_of[key] not in self._keys or repeats:
@@ -144,10 +144,8 @@ class Controller:
     def _scroll(self) -> None:
         io = imgui.get_io()
         # ImGui counts sideways scrolling to the left, and Riko4 to the right.
-        up, right = (
-            self._wheel[0].notches(io.mouse_wheel),
-            self._wheel[1].notches(-io.mouse_wheel_h),
-        )
+        up = self._wheel[0].notches(io.mouse_wheel)
+        right = self._wheel[1].notches(-io.mouse_wheel_h)
         if up or right:
             self._scrolled += up
             self._events.append(("mouseWheel", up, right, *self._position))

@@ -41,16 +41,9 @@ def buttons_held() -> int:
     )
 
 
-# The panel's own keys. Programs get every other one.
-RESTART, RUN, SAVE_PNG, STEP_BACK, STEP, SAVE_GIF, FULL_SCREEN = SHORTCUTS = (
-    Key.f4,
-    Key.f5,
-    Key.f6,
-    Key.f7,
-    Key.f8,
-    Key.f9,
-    Key.f11,
-)
+# The panel's own keys, and the window's F11. Programs get every other one.
+SHORTCUTS = Key.f4, Key.f5, Key.f6, Key.f7, Key.f8, Key.f9, Key.f11
+RESTART, RUN, SAVE_PNG, STEP_BACK, STEP, SAVE_GIF = SHORTCUTS[:6]
 
 
 def camel_case(name: str) -> str:

@@ -1,7 +1,5 @@
 """Pictures from along the run. A click goes back to one."""
 
-import math
-
 from imgui_bundle import imgui
 
 from workbench.recordings.history import unpack
@@ -16,6 +14,16 @@ from workbench.ui.widgets.canvas import PixelCanvas
 MOST_MOMENTS = 24
 # In em. A picture that is wider than this at true size is halved.
 WIDEST = 12
+
+
+def spread(first: int, end: int, count: int) -> list[int]:
+    """Choose this many frames of a range. The gap only ever doubles, so most of them stay put."""
+    gap = 1
+    while len(even := range(end // gap * gap - 1, first - 1, -gap)) > count:
+        gap *= 2
+    # The places that are left go to the latest frames half way between those.
+    halves = [frame - gap // 2 for frame in even if frame - gap // 2 >= first]
+    return sorted({*even, *halves[: count - len(even)]})
 
 
 class Moments:
@@ -36,7 +44,7 @@ class Moments:
         if min(columns, rows) < 1:
             return
         imgui.separator_text("Earlier in this run")
-        frames = self._frames(min(columns * rows, MOST_MOMENTS))
+        frames = spread(history.first_still, len(history), min(columns * rows, MOST_MOMENTS))
         self._shown = {frame: self._shown[frame] for frame in frames if frame in self._shown}
         for number, frame in enumerate(frames):
             if number % columns:
@@ -48,14 +56,6 @@ class Moments:
                 if view.pressed:
                     session.seek(frame)
             controls.tooltip(f"Go back to {clock(history.time_of(frame))}")
-
-    def _frames(self, count: int) -> list[int]:
-        """Spread pictures over the run. The gap only ever doubles, so most of them stay put."""
-        history = self._session.history
-        first, end = history.first_still, len(history)
-        gap = 30 << max(math.ceil(math.log2(max(end - first, 1) / count / 30)), 0)
-        frames = range(gap - 1, end, gap)
-        return [frame for frame in frames if frame >= first][-count:]
 
     def _canvas(self, frame: int) -> PixelCanvas:
         history = self._session.history

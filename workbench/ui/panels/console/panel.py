@@ -10,7 +10,6 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from workbench.console import Frame, SourceLine
-from workbench.console.kinds import MachineType
 from workbench.pixels.image import IndexedImage
 from workbench.resources import asset
 from workbench.runner.session import Session
@@ -89,10 +88,6 @@ class ConsolePanel(Panel):
         self._shown: tuple[Frame | None, IndexedImage] = None, BLANK
         self.open(asset(programs.FIRST_SAMPLE))
 
-    @property
-    def machine(self) -> MachineType:
-        return self.programs.machine
-
     def claim(self, path: Path) -> Claim:
         return programs.claim(path)
 
@@ -103,18 +98,18 @@ class ConsolePanel(Panel):
         from workbench.ui.panels.console.received import sheet_pokes
 
         show = partial(self.programs.show_picture, image)
-        if self.options.paste_pictures and self.machine.debugger and self.session.can_run:
+        if self.options.paste_pictures and self.session.machine.debugger and self.session.can_run:
             self.controller.send(sheet_pokes(image))
             self.session.play()
             self.workspace.notify(f"Pasted {name} into the running cart. Its file is unchanged.")
-        elif self.machine.needs_system and not self.session.ended:
+        elif self.session.machine.needs_system and not self.session.ended:
             question = "This stops Riko4's OS, and whatever is unsaved in its editors is lost."
             self.workspace.ask("Stop Riko4?", question, {"Show the picture": show})
         else:
             show()
 
     def takes_every_key(self) -> bool:
-        return self.focused and not self.machine.has_buttons and self.session.running
+        return self.focused and not self.session.machine.has_buttons and self.session.running
 
     def takes_tab(self) -> bool:
         return self.focused and self.session.running
@@ -124,7 +119,7 @@ class ConsolePanel(Panel):
         hidden = imgui.get_frame_count() > self._drawn_in + 2
         self.focused &= not (hidden or workspace.dialogs)
         if session.wants_input and not hidden:
-            self.controller.sample(self.focused, keys_are_buttons=self.machine.has_buttons)
+            self.controller.sample(self.focused, keys_are_buttons=session.machine.has_buttons)
         self.programs.update()
         self.trying.update()
         heard = session.poll(self.controller, suspended=hidden)
@@ -137,11 +132,8 @@ class ConsolePanel(Panel):
             self.speaker.play([frame.audio for frame in heard], options.volume / 100)
         else:
             self.speaker.stop()
-        if self.debugger and workspace.layout == "debug":
+        if self.debugger:
             self.debugger.update()
-        else:
-            # Breakpoints stop the game only where they can be seen.
-            session.tap = None
         if vars(options) != self._stored:
             self._stored = asdict(options)
             for name, value in self._stored.items():
@@ -173,15 +165,9 @@ class ConsolePanel(Panel):
         beside = scale(room.x - em(NARROWEST_COLUMN) - gap, room.y)
         if beside >= max(scale(room.x, room.y - bar - strip), 1) and room.y > em(14):
             spare = room.x - beside * image.width / pixel_density() - gap
-            self._draw_screen(
-                (
-                    room.x
-                    - min(spare, em(WIDEST_WITH_TIMELINE if strip else WIDEST_COLUMN))
-                    - gap
-                    + 0.01,
-                    room.y,
-                )
-            )
+            column = min(spare, em(WIDEST_WITH_TIMELINE if strip else WIDEST_COLUMN))
+            # A rounding error must not cost the picture a whole step of its scale.
+            self._draw_screen((room.x - column - gap + 0.01, room.y))
             imgui.same_line()
             imgui.begin_child("controls")
             self.toolbar.draw_column(self.focused)
@@ -255,14 +241,10 @@ class ConsolePanel(Panel):
         return self.debugger
 
     def debug_views(self) -> Sequence[View]:
+        log = partial(draw_log, self.session, self._go_to_error)
         return [
             View("timeline", f"{icons.ICON_FA_TIMELINE}  Timeline", self.timeline.draw, "timeline"),
-            View(
-                "log",
-                f"{icons.ICON_FA_LIST}  Log",
-                partial(draw_log, self.session, self._go_to_error),
-                "log",
-            ),
+            View("log", f"{icons.ICON_FA_LIST}  Log", log, "log"),
             *self.open_debugger().views(),
         ]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.console import Kind, Launch
-from workbench.console.kinds import MACHINES, MachineType, find_system, machine_of, resolve
+from workbench.console.kinds import MACHINES, find_system, resolve
 from workbench.errors import WorkbenchError, about
 from workbench.formats.cart import outside_include
 from workbench.formats.reach import OutsideProject, allow_for_good, is_common
@@ -39,9 +39,8 @@ def claim(path: Path) -> Claim:
     if path.is_dir():
         system = find_system(path)
         return Claim.INSISTS if system and path.resolve() in (system, system.parent) else Claim.NO
-    return (
-        Claim.PREFERS if path.name.lower().endswith((*PREFERRED, replay_files.SUFFIX)) else Claim.NO
-    )
+    is_ours = path.name.lower().endswith((*PREFERRED, replay_files.SUFFIX))
+    return Claim.PREFERS if is_ours else Claim.NO
 
 
 class Programs:
@@ -51,7 +50,7 @@ class Programs:
         stored = workspace.settings.get("console.refresh_rate", 60)
         self.refresh_rate = stored if stored in replay_files.REFRESH_RATES else 60
         self._watches: dict[Path, Watch] = {}
-        # The launch whose wish for a file has been put to the user.
+        # The launch for which the user has been asked to allow a folder.
         self._asked_for: Launch | None = None
         self._viewer_folder: TemporaryDirectory[str] | None = None
 
@@ -111,10 +110,6 @@ class Programs:
             question += " It is safer to move the program and its files to a folder of their own."
         self.workspace.ask("A file outside the project", question, {"Allow this folder": allow})
 
-    @property
-    def machine(self) -> MachineType:
-        return machine_of(self.session.launch) if self.session.launch else MACHINES[Kind.PICO8]
-
     def keep_saves(self) -> None:
         def kept(backup: Path | None) -> None:
             old = f"; what it replaced is in {backup}" if backup else ""
@@ -155,11 +150,9 @@ class Programs:
         self.workspace.ask_save("Save the recording", self._record_to, name, [replay_files.SUFFIX])
 
     def update(self) -> None:
-        problem = self.session.problem
-        paths = [
-            *self.session.sources,
-            *([problem.where.path] if problem and problem.where else []),
-        ]
+        problem, paths = self.session.problem, self.session.sources
+        if problem and problem.where and problem.where.path not in paths:
+            paths = [*paths, problem.where.path]
         if paths != list(self._watches):
             self._watches = {p: self._watches.get(p) or self.workspace.watch(p) for p in paths}
         launch = self.session.launch
@@ -190,7 +183,7 @@ class Programs:
     def _open_recording(self, path: Path) -> None:
         """Play a recording.
 
-        The program is looked for where it was, then among the open one, then asked for.
+        Its program is the one that it names, or else the open one, or else one that the user picks.
         """
         tape = replay_files.read_recording(path)
         running = [self.session.launch.path] if self.session.launch else []

@@ -1,5 +1,7 @@
 """What the console keeps in its draft: the program, its run, and the debugger's marks and edits."""
 
+from array import array
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -46,5 +48,7 @@ class ConsoleState(msgspec.Struct, frozen=True):
 def with_run(
     tape: Tape, marks: Marks, saved_to: int, cursor: int, visit: int | None
 ) -> ConsoleState:
+    # A recording's length is that of its checksums. Coming back compares none of them.
+    tape = replace(tape, checksums=array("I", [0]) * len(tape))
     recording = fields_of(tape, user_folders.user_data_path)
     return ConsoleState(str(tape.launch.path), marks, recording, saved_to, cursor, visit)

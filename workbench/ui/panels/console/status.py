@@ -12,6 +12,7 @@ from workbench.formats.rif import decode_rif
 from workbench.pixels.palettes import RIKO4
 from workbench.runner.session import Session
 from workbench.saves.backups import Offer
+from workbench.saves.keeper import Keeper
 from workbench.ui import theme
 from workbench.ui.panels.console.programs import Programs
 from workbench.ui.state import chosen_outputs
@@ -51,7 +52,7 @@ class Status:
 
     def draw(self, low: ImVec2, high: ImVec2, debug: Callable[[], None] | None) -> None:
         session, job = self.session, self.session.job
-        age = job.age if job else 0
+        age, keeper = job.age if job else 0, session.run and session.run.keeper
         if session.runner.preparing and (age > NOTICEABLE_SECONDS or not session.launch):
             with banner(low, high):
                 controls.message("Preparing the console…", theme.TEXT)
@@ -81,12 +82,9 @@ class Status:
         elif session.loader.offers:
             with banner(low, high):
                 self._offer_save(session.loader.offers[0])
-        elif (keeper := session.run and session.run.keeper) and keeper.picture not in (
-            None,
-            self._offered,
-        ):
+        elif keeper and keeper.picture and keeper.picture != self._offered:
             with banner(low, high):
-                self._offer_picture(keeper.folder, keeper.picture, keeper.unkept)
+                self._offer_picture(keeper, keeper.picture)
 
     def _offer_save(self, offer: Offer) -> None:
         text = f"A save from {offer.date} could not be written then, and is among the backups."
@@ -100,10 +98,7 @@ class Status:
             offer.withdraw()
         controls.tooltip(f"It stays in {offer.backup}")
 
-    def _offer_picture(
-        self, folder: Path, picture: tuple[str, bytes] | None, unkept: list[str]
-    ) -> None:
-        assert picture
+    def _offer_picture(self, keeper: Keeper, picture: tuple[str, bytes]) -> None:
         (place, data), workspace = picture, self._programs.workspace
         name = Path(place).name
 
@@ -112,10 +107,10 @@ class Status:
 
         controls.message(f"The program saved {name}, among its own files.", theme.TEXT)
         if inspects := "rif" in workspace.panels and controls.primary("Open in the inspector"):
-            if place in unkept or not place.lower().endswith(".rif"):
+            if place in keeper.unkept or not place.lower().endswith(".rif"):
                 workspace.send(decode_rif(data, RIKO4), name, "rif")
             else:
-                workspace.open(folder / place, "rif")
+                workspace.open(keeper.folder / place, "rif")
         controls.flow("Save among my files…")
         if saves := imgui.button("Save among my files…"):
             workspace.ask_save("Save the picture", save, f"{Path(name).stem}.rif", [".rif"])
@@ -145,9 +140,8 @@ class Status:
         if session.cursor > 0:
             earlier = history.frame_at(history.time_of(session.cursor) - SECONDS_BACK)
             tip = "Show the run a second earlier. You can play on from there."
-            remedies.append(
-                (icons.ICON_FA_BACKWARD, "Go back", tip, partial(self._go_back, earlier))
-            )
+            go_back = partial(self._go_back, earlier)
+            remedies.append((icons.ICON_FA_BACKWARD, "Go back", tip, go_back))
         if debug and not session.failure:
             remedies.append((icons.ICON_FA_BUG, "Debug", "See the line and what led to it", debug))
         tip = "Run the program from its start. Undo brings this run back."

@@ -6,7 +6,6 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from workbench.console.kinds import machine_of
 from workbench.runner.playback import Mode
 from workbench.runner.session import Session
 from workbench.ui import theme
@@ -22,6 +21,8 @@ FEWEST_FRAMES = 120
 # The plot's guide line is at the first of these shares of a frame that covers most of the run.
 GUIDES = 0.05, 0.1, 0.25, 0.5
 HEADROOM = 1.25
+# In em: the margin on the left of the strip, which names its rows.
+MARGIN = 4.6
 GESTURES = (
     ("Drag on the timeline", "Scrub through the run"),
     ("Wheel, Left, Right on the timeline", "Move by one frame"),
@@ -47,8 +48,9 @@ class Timeline:
     def draw(self, height: float = 0) -> None:
         """Draw the buttons, and a strip of this height, or else one that fills the window."""
         self._draw_transport()
-        room = imgui.get_content_region_avail()
-        self._low = imgui.get_cursor_screen_pos()
+        has_rows = self.session.machine.counts_cycles or self.session.machine.has_buttons
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + em(MARGIN) * has_rows)
+        room, self._low = imgui.get_content_region_avail(), imgui.get_cursor_screen_pos()
         size = ImVec2(max(room.x, em(4)), height or max(room.y, em(1.2)))
         self._high = self._low + size
         imgui.invisible_button("strip", size)
@@ -58,6 +60,7 @@ class Timeline:
             plot_high = self._high - ImVec2(0, em(TRACK_HEIGHT) * self._has_track)
             self._draw_plot(plot_high.y)
             if self._has_track:
+                self._name_row("Buttons", plot_high.y + em(TRACK_HEIGHT / 2))
                 draw_track(np.array(self.session.history.buttons), plot_high.y + 1, self.x_of)
             self._draw_marks()
             if self.draw_over:
@@ -65,8 +68,8 @@ class Timeline:
 
     @property
     def _has_track(self) -> bool:
-        launch, has_room = self.session.launch, self._high.y - self._low.y > em(TRACK_HEIGHT + 1)
-        return bool(has_room and launch and machine_of(launch).has_buttons)
+        has_room = self._high.y - self._low.y > em(TRACK_HEIGHT + 1)
+        return has_room and self.session.machine.has_buttons
 
     def x_of(self, frame: float) -> float:
         """Return where a frame starts on the screen."""
@@ -74,6 +77,11 @@ class Timeline:
 
     def _span(self) -> int:
         return max(len(self.session.history), FEWEST_FRAMES)
+
+    def _name_row(self, name: str, middle: float) -> None:
+        size = imgui.calc_text_size(name)
+        corner = round(self._low.x - size.x - em(0.3)), round(middle - size.y / 2)
+        imgui.get_window_draw_list().add_text(corner, theme.MUTED, name)
 
     def _draw_transport(self) -> None:
         session, history = self.session, self.session.history
@@ -101,11 +109,8 @@ class Timeline:
         elif button(icons.ICON_FA_EYE, "Play back", tip, ahead, labelled=True):
             session.play(watch=True)
         tip = "Bring back the frames that a restart or a rewind replaced"
-        if (
-            session.run
-            and session.run.branches
-            and button(icons.ICON_FA_ROTATE_LEFT, "Undo", tip, True, True)
-        ):
+        can_undo = session.run and session.run.branches
+        if can_undo and button(icons.ICON_FA_ROTATE_LEFT, "Undo", tip, True, True):
             session.loader.undo()
         marked = self.captures.marked
         if marked and button(icons.ICON_FA_XMARK, "Unmark", "Clear the range", True, True):
@@ -164,14 +169,12 @@ class Timeline:
         calm = theme.faded(theme.ACCENT, 0.5)
         for left, right, peak in zip(edges, edges[1:], peaks.tolist(), strict=False):
             top = bottom - max(round(height * min(peak / guide / HEADROOM, 1)), 1)
-            draw_list.add_rect_filled(
-                (left, top), (right, bottom), theme.ERROR if peak > 1 else calm
-            )
+            colour = theme.ERROR if peak > 1 else calm
+            draw_list.add_rect_filled((left, top), (right, bottom), colour)
         level = round(bottom - height / HEADROOM)
         faint = theme.faded(theme.MUTED, 0.5)
         draw_list.add_rect_filled((self._low.x, level), (self._high.x, level + 1), faint)
-        if height > em(1.6):
-            draw_list.add_text((self._low.x + em(0.4), level + 1), theme.TEXT, f"{guide:.0%} CPU")
+        self._name_row(f"CPU {guide:.0%}", level)
 
     def _draw_marks(self) -> None:
         session, draw_list = self.session, imgui.get_window_draw_list()
@@ -184,9 +187,8 @@ class Timeline:
         if not session.at_head:
             shade(cursor, end, theme.faded(theme.BACKDROP, 0.45))
         if marked := self.captures.marked:
-            shade(
-                self.x_of(marked[0]), self.x_of(marked[1] + 1), theme.faded(theme.HIGHLIGHT, 0.25)
-            )
+            left, right = self.x_of(marked[0]), self.x_of(marked[1] + 1)
+            shade(left, right, theme.faded(theme.HIGHLIGHT, 0.25))
         if session.history.ending and session.history.ending.fault:
             shade(end - em(0.3), end, theme.ERROR)
         if session.divergence is not None:

@@ -56,12 +56,8 @@ class Toolbar:
         export: Callable[[], object],
     ) -> None:
         self.programs, self.session, self.workspace = programs, programs.session, programs.workspace
-        self.options, self.speaker, self.controller, self.export = (
-            options,
-            speaker,
-            controller,
-            export,
-        )
+        self.options, self.speaker = options, speaker
+        self.controller, self.export = controller, export
         # The program's live pictures, as they were when the menu that sends them opened.
         self.images: dict[str, IndexedImage] = {}
 
@@ -69,17 +65,14 @@ class Toolbar:
         width = imgui.get_content_region_avail().x
         controls.caption(controls.shortened(self._title(), width), theme.TEXT)
         controls.tooltip(str(self.session.launch.path) if self.session.launch else "")
-        self._draw_transport(labelled=width > em(15))
+        self._draw_transport(labelled=width > em(11.4))
         if width > em(36):
             imgui.same_line(0, em(1))
         self._draw_extras(labelled=width > em(19))
         draw_what_fits(self._status())
         imgui.separator()
         self._draw_focus(focused)
-        if self.programs.machine.has_buttons:
-            self._draw_legend()
-        else:
-            controls.message(as_labelled(RIKO4_KEYS))
+        self._draw_legend()
 
     def draw_bar(self, focused: bool) -> None:
         roomy = imgui.get_content_region_avail().x > em(38)
@@ -88,14 +81,12 @@ class Toolbar:
         self._draw_extras(labelled=roomy)
         self._draw_focus(focused)
         if imgui.begin_item_tooltip():
-            if self.programs.machine.has_buttons:
-                self._draw_legend()
-            else:
-                imgui.text_unformatted(as_labelled(RIKO4_KEYS))
+            imgui.dummy((em(18), 0))
+            self._draw_legend()
             imgui.end_tooltip()
         imgui.same_line()
         parts = [*self._status(), self._title()]
-        if self.programs.machine.has_buttons:
+        if self.session.machine.has_buttons:
             parts.insert(1, "Arrows, Z, X")
         draw_what_fits(parts)
 
@@ -111,12 +102,12 @@ class Toolbar:
             parts.append(f"frame {session.cursor:,}")
         elif session.frame:
             parts.append(f"{session.frame.rate} fps")
-        if session.frame and self.programs.machine.counts_cycles:
+        if session.frame and session.machine.counts_cycles:
             parts.append(f"CPU {session.frame.cpu:.0%}")
         return parts
 
     def _draw_transport(self, labelled: bool) -> None:
-        session, can_run = self.session, self.session.can_run
+        session = self.session
         if session.running:
             icon, name, tip = icons.ICON_FA_PAUSE, "Pause", "Stop the machine (F5)"
         elif session.at_head:
@@ -124,22 +115,18 @@ class Toolbar:
         else:
             icon, name = icons.ICON_FA_PLAY, "Resume"
             tip = "Play on from this frame, in place of the later ones, which Undo brings back (F5)"
-        imgui.begin_disabled(not can_run)
+        imgui.begin_disabled(not session.can_run)
         if controls.primary(f"{icon} {name}###Run", em(5.2)):
             self.programs.toggle()
         imgui.end_disabled()
         controls.tooltip(tip)
-        imgui.same_line()
-        tip = "One frame on (F8)"
-        if controls.tool(icons.ICON_FA_FORWARD_STEP, "Step", tip, False, can_run, labelled):
-            session.step()
         imgui.same_line()
         tip = "Run the program from its start. Undo brings this run back (F4)"
         if controls.tool(icons.ICON_FA_ROTATE_LEFT, "Restart", tip, labelled=labelled):
             self.programs.restart()
 
     def _draw_extras(self, labelled: bool) -> None:
-        options = self.options
+        options, started = self.options, self.session.frame is not None
         silent = options.muted or not self.speaker.available
         icon = icons.ICON_FA_VOLUME_XMARK if silent else icons.ICON_FA_VOLUME_HIGH
         if controls.tool(icon, "Sound", "Volume and mute", labelled=False):
@@ -149,14 +136,12 @@ class Toolbar:
             options.crt = not options.crt
         imgui.same_line()
         tip = "Open the screen or a live image in another panel"
-        if controls.tool(
-            icons.ICON_FA_SHARE, "Send to", tip, False, bool(self.session.frame), labelled
-        ):
+        if controls.tool(icons.ICON_FA_SHARE, "Send to", tip, False, started, labelled):
             self.images = {}
             self.session.when_done(self.session.images(), self.images.update)
             imgui.open_popup("send to")
         imgui.same_line()
-        tip, started = "Save a picture, a GIF or a recording (Ctrl+E)", bool(self.session.frame)
+        tip = "Save a picture, a GIF or a recording (Ctrl+E)"
         if controls.tool(icons.ICON_FA_FILE_EXPORT, "Export…", tip, False, started, labelled):
             self.export()
         popups = {"sound": self._draw_sound, "send to": self._draw_send}
@@ -178,9 +163,8 @@ class Toolbar:
         controls.keep_in_sight()
         pictures = {"screen": self.session.frame.image()} if self.session.frame else {}
         for row, (name, image) in enumerate((pictures | self.images).items()):
-            if imgui.begin_menu(
-                f"{controls.plain(name.capitalize())}###{row}", image.pixels.size > 0
-            ):
+            label = f"{controls.plain(name.capitalize())}###{row}"
+            if imgui.begin_menu(label, image.pixels.size > 0):
                 destinations(self.workspace, "console", partial(self._named, image, name))
                 imgui.end_menu()
 
@@ -195,6 +179,9 @@ class Toolbar:
         imgui.text_colored(theme.vec4(colour), f"{icons.ICON_FA_KEYBOARD}  {text}")
 
     def _draw_legend(self) -> None:
+        if not self.session.machine.has_buttons:
+            controls.message(as_labelled(RIKO4_KEYS))
+            return
         held = self.controller.buttons.held if self.session.wants_input else 0
         if imgui.begin_table("keys", 3, imgui.TableFlags_.sizing_stretch_prop):
             for heading in "", "Player 1", "Player 2":

@@ -1,7 +1,6 @@
 """The Debug layout's views of a PICO-8 cart. None asks the console anything while it is hidden."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from imgui_bundle import imgui
 
 from workbench.console import SourceLine, debugging
 from workbench.console.debugging import Area, Memory, Trace, Variable
-from workbench.console.kinds import machine_of
 from workbench.pixels.image import IndexedImage
 from workbench.runner.debug.controls import Controls
 from workbench.runner.debug.debuggee import Reason
@@ -34,16 +32,14 @@ from workbench.ui.panels.console.state import Marks
 from workbench.ui.state import Unsaved, Workspace
 from workbench.ui.widgets.canvas import CanvasView
 
-NEXT_CALL = imgui.Key.f10
-PREVIOUS_CALL = SHIFT + imgui.Key.f10
+FIND, FUNCTIONS, DEFINITION = CTRL + imgui.Key.f, CTRL + imgui.Key.r, CTRL + imgui.Key.b
+NEXT_CALL, PREVIOUS_CALL = imgui.Key.f10, SHIFT + imgui.Key.f10
 
 
 class Debugger:
     def __init__(self, workspace: Workspace, session: Session) -> None:
         self._workspace, self._session = workspace, session
         self._launch = session.launch
-        # The program that the breakpoints and pins are for.
-        self._program = session.launch.path if session.launch else None
         self.controls = debug = Controls(session)
         self.trace = Query[Trace](workspace, debug, debugging.TraceFrame(), False, whole_frame=True)
         self.memory = Query[Memory](workspace, debug, debugging.ReadMemory(), True)
@@ -62,8 +58,9 @@ class Debugger:
 
     def views(self) -> Sequence[View]:
         sound = partial(draw_sound, self.memory, self.trace, self._session.running)
+        palettes = partial(draw_palettes, self.memory, self.controls)
         code = View("code", f"{icons.ICON_FA_CODE}  Code", self.code.draw, "code")
-        if (launch := self._session.launch) and not machine_of(launch).debugger:
+        if not self.code.can_stop:
             return [code]
         return [
             code,
@@ -72,33 +69,28 @@ class Debugger:
             View("prompt", f"{icons.ICON_FA_TERMINAL}  Prompt", self.prompt.draw, "log"),
             View("sheet", "Sheet", self.sheet.draw, "state"),
             View("map", "Map", self.map.draw, "state"),
-            View(
-                "palettes", "Palettes", partial(draw_palettes, self.memory, self.controls), "state"
-            ),
+            View("palettes", "Palettes", palettes, "state"),
             View("ram", "RAM", self.ram.draw, "state"),
             View("globals", "Globals", self.globals.draw, "state"),
             View("sound", "Sound", sound, "state"),
         ]
 
     def marks(self) -> Marks:
-        self._follow_program()
+        self.code.breakpoints.follow_program()
         return Marks(self.code.keep(), tuple(self.controls.pins))
 
     def restore(self, program: Path, marks: Marks) -> None:
-        self._program, self.controls.pins = program, list(marks.pins)
+        self.code.breakpoints.program, self.controls.pins = program, list(marks.pins)
         self.controls.breakpoints.clear()
         self.code.restore(marks.files)
 
-    def _follow_program(self) -> None:
-        launch = self._session.launch
-        if launch and launch.path != self._program and not self._session.loading:
-            self._program = launch.path
-            self.controls.breakpoints.clear()
-            self.controls.pins.clear()
-
     def update(self) -> None:
         session, debug = self._session, self.controls
-        self._follow_program()
+        if self._workspace.layout != "debug":
+            # Breakpoints stop the game only where they can be seen.
+            debug.let_go()
+            return
+        self.code.breakpoints.follow_program()
         if self._launch != session.launch:
             self._launch, self.sheet.marked = session.launch, None
             self.pixels.choose_pixel(None)
@@ -111,44 +103,27 @@ class Debugger:
             self._workspace.next_focus = "globals"
         self._was_stopped = is_stopped
         # The trace is asked for first: it stops at the frame that the other questions need.
-        for part in (
-            self.trace,
-            self.code,
-            self._pins_at_stop,
-            self.memory,
-            self.variables,
-            self.pixels,
-            self.prompt,
-            self.profile,
-        ):
+        self.trace.update()
+        for part in self.code, self._pins_at_stop, self.memory, self.variables, self.pixels:
             part.update()
+        self.prompt.update()
+        self.profile.update()
 
     def commands(self) -> Sequence[Command]:
-        pixels = self.pixels
-        is_shown = self._workspace.layout == "debug"
-        traced = is_shown and pixels.trace is not None
-        code, has_code = self.code, is_shown and self.code.can_stop
+        pixels, code, is_shown = self.pixels, self.code, self._workspace.layout == "debug"
+        traced, has_code = is_shown and pixels.trace is not None, is_shown and code.can_stop
         has_text = is_shown and code.document is not None and not code.document.read_only
-        on, back = (
-            [
-                replace(each, enabled=each.enabled and is_shown)
-                for each in step_commands(self.controls, way)
-            ]
-            for way in (True, False)
-        )
         return [
             *under(
                 "Edit",
-                Command("Find in the code", code.find.open, CTRL + imgui.Key.f, is_shown),
-                Command("Go to a function…", code.list_functions, CTRL + imgui.Key.r, has_code),
-                Command(
-                    "Go to the definition", code.go_to_definition, CTRL + imgui.Key.b, has_code
-                ),
+                Command("Find in the code", code.find.open, FIND, is_shown),
+                Command("Go to a function…", code.list_functions, FUNCTIONS, has_code),
+                Command("Go to the definition", code.go_to_definition, DEFINITION, has_code),
                 Command("Open this line in my editor", code.open_in_own_editor, 0, has_text),
                 Command("Choose my editor…", self._choose_editor),
             ),
-            *under("Debug", *on),
-            *under("Debug", *back),
+            *under("Debug", *step_commands(self.controls, True, is_shown)),
+            *under("Debug", *step_commands(self.controls, False, is_shown)),
             *under(
                 "Debug",
                 Command("List the breakpoints", code.list_breakpoints, 0, has_code),
@@ -158,14 +133,13 @@ class Debugger:
                 "Debug",
                 Command("Next draw call", partial(pixels.step, 1), NEXT_CALL, traced),
                 Command("Previous draw call", partial(pixels.step, -1), PREVIOUS_CALL, traced),
-                Command("Overdraw map on or off", pixels.toggle_overdraw, 0, traced),
+                Command("Overdraw", pixels.toggle_overdraw, 0, traced, pixels.overdraw),
             ),
         ]
 
     def unsaved(self) -> Sequence[Unsaved]:
-        return [
-            Unsaved(each.name, partial(self.code.save_file, each)) for each in self.code.unsaved()
-        ]
+        files = self.code.files
+        return [Unsaved(each.name, partial(files.save, each)) for each in files.unsaved()]
 
     def picture(self) -> IndexedImage | None:
         # A click on a pixel leaves the whole picture on show, for the next click.

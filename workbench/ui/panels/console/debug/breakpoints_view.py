@@ -24,6 +24,8 @@ class BreakpointsView:
     ) -> None:
         self._workspace, self._debug, self._show = workspace, debug, show
         self.points = debug.breakpoints
+        # The program that the breakpoints and the pins are for.
+        self.program = debug.session.launch and debug.session.launch.path
         # Each file's text and header lines, as its breakpoints count them.
         self._texts: dict[Path, tuple[str, int]] = {}
         # The line whose condition is open.
@@ -40,6 +42,22 @@ class BreakpointsView:
         path = Path(kept.path)
         self._texts[path] = kept.saved, kept.header_lines
         self.points.update({SourceLine(path, line): test for line, test in kept.breakpoints})
+
+    def follow_program(self) -> None:
+        """Drop the breakpoints and the pins once another program has opened."""
+        session = self._debug.session
+        if session.launch and session.launch.path != self.program and not session.loading:
+            self.program = session.launch.path
+            self.points.clear()
+            self._debug.pins.clear()
+
+    def follow_copy(self, original: Path, copy: Path) -> None:
+        """Keep them for a copy of the program."""
+        self.program = copy
+        if original in self._texts:
+            self._texts[copy] = self._texts.pop(original)
+        for where in [each for each in self.points if each.path == original]:
+            self.points[where._replace(path=copy)] = self.points.pop(where)
 
     def follow(self, document: Document, outline: Outline | None) -> None:
         """Move a file's breakpoints with its saved edits, and then to where they can stop."""

@@ -1,7 +1,6 @@
-"""The cart's code, open in an editor: its files, saving them, and the parts around it."""
+"""The Code view: the editor, with its toolbars and what is listed below it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +9,8 @@ from imgui_bundle import imgui
 
 from workbench.console import Fault, SourceLine
 from workbench.console.debugging import Trace
-from workbench.console.kinds import machine_of
-from workbench.errors import WorkbenchError, about
-from workbench.files import write_atomic
-from workbench.formats.cart import is_cart
 from workbench.jobs import Latest
 from workbench.p8lua.limits import LIMITS, UNITS, CodeSize, code_size
-from workbench.resources import asset
 from workbench.runner.debug.controls import Controls
 from workbench.ui import theme
 from workbench.ui.panels.console.debug import own_editor, parts
@@ -27,11 +21,12 @@ from workbench.ui.panels.console.debug.find_bar import FindBar
 from workbench.ui.panels.console.debug.function_list import FunctionList
 from workbench.ui.panels.console.debug.gutter import Gutter
 from workbench.ui.panels.console.debug.names import CodeNames
+from workbench.ui.panels.console.debug.open_files import OpenFiles
 from workbench.ui.panels.console.debug.queries import Query
 from workbench.ui.panels.console.debug.step_buttons import draw_step_buttons
 from workbench.ui.panels.console.debug.stop_view import StopView
 from workbench.ui.panels.console.state import OpenCode
-from workbench.ui.state import Then, Workspace, chosen_outputs, nothing
+from workbench.ui.state import Workspace
 from workbench.ui.widgets import controls
 
 # The height of the stack's area. It never changes, so that a stop does not move the code.
@@ -42,23 +37,19 @@ class CodeView:
     def __init__(self, workspace: Workspace, debug: Controls, trace: Query[Trace]) -> None:
         self._workspace, self._session, self._trace = workspace, debug.session, trace
         self._debug = debug
-        self.stops, self.map = (
-            StopView(workspace, debug, self.show),
-            CodeMap(workspace, self._session),
-        )
+        self.files = OpenFiles(workspace, self._session, self._follow_copy)
+        self.stops = StopView(workspace, debug, self.show)
+        self.map = CodeMap(workspace, self._session)
         self.breakpoints = BreakpointsView(workspace, debug, self.show)
-        self.gutter, self.find = (
-            Gutter(self.breakpoints),
-            FindBar(lambda each: self._open(each.path)),
-        )
+        self.gutter = Gutter(self.breakpoints)
+        self.find = FindBar(lambda each: self._open(each.path))
         self.functions = FunctionList(self.show)
         self.names = CodeNames(workspace, debug, self.map, self.functions, self.show)
-        # Whether the breakpoints are listed in the stack's place, and what last brought that back.
+        # Whether the breakpoints are listed in the stack's place. A new stop, error or remark
+        # brings the stack back.
         self._lists_breakpoints = False
         self._news: object = None
         self._size = Latest[CodeSize]()
-        self._documents: dict[Path, Document] = {}
-        self._unreadable: dict[Path, str] = {}
         self.document: Document | None = None
         # The line that the user was last taken to.
         self.pointed: SourceLine | None = None
@@ -72,8 +63,7 @@ class CodeView:
 
     @property
     def can_stop(self) -> bool:
-        launch = self._session.launch
-        return bool(launch and machine_of(launch).debugger)
+        return bool(self._session.machine.debugger)
 
     def list_functions(self) -> None:
         self.functions.open(self.map.functions())
@@ -89,21 +79,16 @@ class CodeView:
         if document := self.document:
             own_editor.open_line(self._workspace, document.where(document.editor.cursor_line))
 
-    def unsaved(self) -> list[Path]:
-        return [path for path, each in self._documents.items() if each.editor.modified]
-
     def keep(self) -> tuple[OpenCode, ...]:
-        for path in {where.path for where in self._debug.breakpoints} - self._documents.keys():
-            shown = self.document
-            self._open(path)
-            self.document = shown
-        files = map(self.breakpoints.keep, self._documents.values())
+        for where in self._debug.breakpoints:
+            self.files.open(where.path)
+        files = map(self.breakpoints.keep, self.files.values())
         return tuple(each for each in files if each.breakpoints or each.text != each.saved)
 
     def restore(self, files: Iterable[OpenCode]) -> None:
         for kept in files:
             path = Path(kept.path)
-            self._documents[path] = Document(self._workspace.watch(path), kept)
+            self.files[path] = Document(self._workspace.watch(path), kept)
             self.breakpoints.restore(kept)
 
     def show(self, where: SourceLine) -> None:
@@ -113,46 +98,24 @@ class CodeView:
 
     def save(self) -> None:
         if self.document:
-            self.save_file(self.document.path, nothing)
-
-    def save_as(self, then: Then = nothing) -> None:
-        """Save a copy of a program that is one file, and go on with that."""
-        if document := self._open(self._session.sources[0]):
-            copy = partial(self._save_copy, document, then)
-            self._workspace.ask_save("Save your own copy", copy, document.path.name)
-
-    def save_file(self, path: Path, then: Then) -> None:
-        document = self._documents[path]
-
-        def saved() -> None:
-            document.editor.mark_saved()
-            then()
-
-        samples = asset("").resolve()
-        if document.path.resolve().parent == samples:
-            self.save_as(then)
-        elif document.path.resolve().is_relative_to(samples):
-            main = self._session.sources[0]
-            copy = partial(self._save_folder_copy, main, then)
-            self._workspace.ask_save("Name a folder for your copy of the sample", copy, main.stem)
-        else:
-            self._workspace.save_edited(document.file, document.contents(), saved)
+            self.files.save(self.document.path)
 
     def update(self) -> None:
         session = self._session
         main = session.sources[0] if session.sources else None
         if self._history is not session.history:
             self._history, self.pointed = session.history, None
-            self._unreadable.clear()
+            self.files.problems.clear()
             marked = (where.path for where in self._debug.breakpoints)
-            kept = {*session.sources, *self.unsaved(), *marked}
-            self._documents = {p: each for p, each in self._documents.items() if p in kept}
+            kept = {*session.sources, *self.files.unsaved(), *marked}
+            for path in self.files.keys() - kept:
+                del self.files[path]
             if main != self._main or not (self.document and self.document.path in kept):
                 self._main, self.document = main, None
         if main and not self.document:
             self._open(main)
         self.map.update()
-        for document in self._documents.values():
+        for document in self.files.values():
             document.follow_file()
             self.breakpoints.follow(document, self.map.outline(document))
         self._mark(session.problem or session.fault)
@@ -162,7 +125,7 @@ class CodeView:
     def draw(self) -> None:
         document = self.document
         if document is None:
-            controls.message(next(iter(self._unreadable.values()), "There is no code to show."))
+            controls.message(next(iter(self.files.problems.values()), "There is no code to show."))
             return
         self._draw_toolbar(document)
         if self.can_stop:
@@ -170,7 +133,8 @@ class CodeView:
         if document.file.conflict and controls.conflict_notice():
             document.revert()
         if self.find.is_open:
-            self.find.draw(self._all_documents(document), document)
+            paths = dict.fromkeys([*self._session.sources, document.path])
+            self.find.draw([each for path in paths if (each := self.files.open(path))], document)
         document = self.document or document
         trace, gutter = self._trace.get(), self.gutter
         # After an edit, or a save that did not load, the lines are no longer those that ran.
@@ -181,13 +145,10 @@ class CodeView:
         below = LINES_BELOW * imgui.get_text_line_height_with_spacing()
         size = 0, -below - imgui.get_frame_height_with_spacing() * self.can_stop
         corner, name = imgui.get_cursor_screen_pos(), controls.plain(str(document.path))
-        document.editor.draw(
-            name, size, partial(gutter.draw_cell, document), Gutter.glyphs(document)
-        )
+        editor, mouse = document.editor, imgui.get_mouse_pos()
+        editor.draw(name, size, partial(gutter.draw_cell, document), Gutter.glyphs(document))
         is_hovered = imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
-        is_over_text = is_hovered and document.editor.native.is_mouse_pos_over_text_area(
-            imgui.get_mouse_pos()
-        )
+        is_over_text = is_hovered and editor.native.is_mouse_pos_over_text_area(mouse)
         self.names.draw(document, is_over_text)
         self._draw_below()
         self.breakpoints.draw_condition()
@@ -203,9 +164,8 @@ class CodeView:
             count = f" {icons.ICON_FA_TRIANGLE_EXCLAMATION}" * has_problem
             count += f" {len(debug.breakpoints)}" * bool(debug.breakpoints)
             tabs = "Stack", f"Breakpoints{count}###Breakpoints"
-            self._lists_breakpoints = (
-                controls.segmented(tabs, tabs[self._lists_breakpoints]) != tabs[0]
-            )
+            chosen = controls.segmented(tabs, tabs[self._lists_breakpoints])
+            self._lists_breakpoints = chosen != "Stack"
             self._draw_size()
         imgui.begin_child("below")
         if self._lists_breakpoints and self.can_stop:
@@ -214,13 +174,8 @@ class CodeView:
             self.stops.draw(self._fault)
         imgui.end_child()
 
-    def _all_documents(self, shown: Document) -> list[Document]:
-        found = [self._open(path) for path in dict.fromkeys([*self._session.sources, shown.path])]
-        self.document = shown
-        return [each for each in found if each]
-
     def _line_at(self, where: SourceLine) -> str:
-        document = self._documents.get(where.path)
+        document = self.files.get(where.path)
         return document.editor.line_text(where.line - document.header_lines) if document else ""
 
     def _draw_size(self) -> None:
@@ -233,62 +188,30 @@ class CodeView:
             both = f"{text}  ·  {size.compressed:,} of {LIMITS.compressed:,} compressed"
             imgui.same_line()
             fits = imgui.calc_text_size(both).x < imgui.get_content_region_avail().x
-            parts.text(
-                both if fits else text, theme.ERROR if size.excesses() else theme.MUTED, right=True
-            )
-            controls.tooltip(
-                "\n".join(
-                    f"{a:,} of {b:,} {unit}" for a, b, unit in zip(size, LIMITS, UNITS, strict=True)
-                )
-            )
+            colour = theme.ERROR if size.excesses() else theme.MUTED
+            parts.text(both if fits else text, colour, right=True)
+            figures = zip(size, LIMITS, UNITS, strict=True)
+            controls.tooltip("\n".join(f"{a:,} of {b:,} {unit}" for a, b, unit in figures))
 
     def _open(self, path: Path) -> Document | None:
-        if path not in self._documents and path not in self._unreadable:
-            try:
-                self._documents[path] = Document(self._workspace.watch(path))
-            except WorkbenchError as error:
-                self._unreadable[path] = str(error)
-        self.document = self._documents.get(path, self.document)
-        return self._documents.get(path)
+        self.document = self.files.open(path) or self.document
+        return self.files.get(path)
 
-    def _save_copy(self, document: Document, then: Then, path: Path) -> None:
-        def go_on() -> None:
-            document.revert()
-            self._go_on_with(path)
-            then()
-
-        data = document.contents()
-        outputs = chosen_outputs(path, self._session.sources, is_cart=is_cart(data))
-        self._workspace.save(outputs, {path: data}, then=go_on)
-
-    def _save_folder_copy(self, main: Path, then: Then, folder: Path) -> None:
-        with about(folder):
-            folder.mkdir()
-            for path in main.parent.iterdir():
-                each = self._documents.get(path)
-                write_atomic(folder / path.name, each.contents() if each else path.read_bytes())
-        for path in main.parent.iterdir():
-            if each := self._documents.get(path):
-                each.revert()
-        self._go_on_with(folder / main.name)
-        self._workspace.notify(f"Saved {folder}")
-        then()
-
-    def _go_on_with(self, copy: Path) -> None:
-        if launch := self._session.launch:
-            self._session.loader.reload(replace(launch, path=copy.absolute(), carts={}))
-        self._workspace.remember(copy)
+    def _follow_copy(self, original: Path, copy: Path) -> None:
+        self.breakpoints.follow_copy(original, copy)
+        if self.document and self.document.path == original:
+            self.show(SourceLine(copy, self.document.cursor_line))
 
     def _mark(self, fault: Fault | None) -> None:
         if fault != self._fault:
             self._fault = fault
-            for document in self._documents.values():
+            for document in self.files.values():
                 document.editor.clear_error()
             if fault and fault.where:
                 self.show(fault.where)
         # Reloading a file's text drops its marker, so this is checked in every frame.
         if fault and fault.where:
-            failed = self._documents.get(fault.where.path)
+            failed = self.files.get(fault.where.path)
             if failed and failed.editor.marked_line is None:
                 failed.editor.mark_error(fault.where.line - failed.header_lines, fault.message)
 
@@ -317,7 +240,7 @@ class CodeView:
         if controls.tool(icon, "Open in my editor", tip, False, not document.read_only, False):
             self.open_in_own_editor()
         imgui.same_line()
-        unsaved = self.unsaved()
+        unsaved = self.files.unsaved()
         paths = list(dict.fromkeys([*self._session.sources, *unsaved, document.path]))
         names = [path.name + " *" * (path in unsaved) for path in paths]
         if len(paths) == 1:

@@ -62,11 +62,8 @@ class FindBar:
             self.is_open = False
             shown.editor.native.set_focus()
         elif matches and (changed or on or back):
-            here = (
-                self._current
-                if self._current and not changed
-                else (documents.index(shown), shown.editor.cursor_line, -1)
-            )
+            cursor = documents.index(shown), shown.editor.cursor_line, -1
+            here = cursor if changed else self._current or cursor
             later = [each for each in matches if each > here] or matches
             earlier = [each for each in matches if each < here] or matches
             self._select(documents, earlier[-1] if back else later[0])

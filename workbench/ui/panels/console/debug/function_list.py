@@ -40,9 +40,8 @@ class FunctionList:
         wanted = self._search.strip().lower()
         found = [each for each in self._entries if wanted in each[0].lower()]
         found.sort(key=lambda each: not each[0].lower().startswith(wanted))
-        moved = imgui.is_key_pressed(imgui.Key.down_arrow) - imgui.is_key_pressed(
-            imgui.Key.up_arrow
-        )
+        up, down = map(imgui.is_key_pressed, (imgui.Key.up_arrow, imgui.Key.down_arrow))
+        moved = down - up
         self._chosen = 0 if changed else max(min(self._chosen + moved, len(found) - 1), 0)
         picked = found[self._chosen] if found and imgui.is_key_pressed(imgui.Key.enter) else None
         rows = min(max(len(self._entries), 1), ROWS_IN_SIGHT)

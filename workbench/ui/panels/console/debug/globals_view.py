@@ -44,27 +44,23 @@ class GlobalsView:
         name, columns = ("found", FOUND_COLUMNS) if typed else ("variables", COLUMNS)
         with parts.table(name, columns, headed=False) as visible:
             for index in parts.rows_in_sight(len(variables)) if visible else ():
-                following = variables[index + 1 : index + 2]
-                self._draw_row(
-                    variables[index], any(each.depth > variables[index].depth for each in following)
-                )
+                row, *following = variables[index : index + 2]
+                self._draw_row(row, is_open=any(each.depth > row.depth for each in following))
 
     def _draw_row(self, variable: Variable, is_open: bool) -> None:
         start = imgui.get_cursor_pos_x() + theme.em(0.8 * variable.depth)
         if imgui.selectable("##row", False, parts.WHOLE_ROW)[0] and variable.has_children:
             self._expanded ^= {variable.path}
-        controls.tooltip(
-            f"{variable.expression or variable.name} = {variable.value}" * bool(variable.value)
-        )
+        if variable.value:
+            controls.tooltip(f"{variable.expression or variable.name} = {variable.value}")
         if variable.expression and imgui.begin_popup_context_item("menu"):
             self._draw_menu(variable)
             imgui.end_popup()
         if variable.has_children:
             imgui.same_line()
             imgui.set_cursor_pos_x(start)
-            parts.text(
-                icons.ICON_FA_CARET_DOWN if is_open else icons.ICON_FA_CARET_RIGHT, theme.MUTED
-            )
+            caret = icons.ICON_FA_CARET_DOWN if is_open else icons.ICON_FA_CARET_RIGHT
+            parts.text(caret, theme.MUTED)
         imgui.same_line()
         imgui.set_cursor_pos_x(start + theme.em(0.9))
         parts.text(variable.name)

@@ -9,8 +9,6 @@ from workbench.ui.panels.console.debug import parts
 from workbench.ui.panels.console.debug.breakpoints_view import BreakpointsView
 from workbench.ui.panels.console.debug.document import Document
 
-COST = theme.rgb(0x9B8CFF)
-
 
 class Gutter:
     def __init__(self, breakpoints: BreakpointsView) -> None:
@@ -38,7 +36,7 @@ class Gutter:
         self.cells[where.line] = low + size / 2
         if profile and (cycles := profile.lines.get(where)):
             length = max((size.x - size.y * 0.8) * (cycles / hottest) ** 0.5, 2)
-            lines.add_rect_filled((high.x - length, low.y + 1), high, theme.faded(COST, 0.38))
+            lines.add_rect_filled((high.x - length, low.y + 1), high, theme.faded(parts.COST, 0.38))
             cost = f"About {cycles:,.0f} cycles, {cycles / profile.budget:.1%} of the frame.\n"
         is_stop = where == self.stopped
         is_marked = (is_stop or where == self.pointed) and not document.editor.modified
@@ -60,9 +58,8 @@ class Gutter:
     def _draw_breakpoint(self, where: SourceLine, low: ImVec2, size: ImVec2, cost: str) -> None:
         view, points = self._breakpoints, self._breakpoints.points
         flags = imgui.HoveredFlags_.allow_when_blocked_by_active_item
-        is_hovered = imgui.is_window_hovered(flags) and imgui.is_mouse_hovering_rect(
-            low, low + size
-        )
+        is_in_window = imgui.is_window_hovered(flags)
+        is_hovered = imgui.is_mouse_hovering_rect(low, low + size) and is_in_window
         if where in points or is_hovered:
             colour = theme.WARNING if points.get(where) else theme.ERROR
             shade = theme.faded(colour, 1 if where in points else 0.35)

@@ -54,11 +54,8 @@ class CodeNames:
 
     def mention(self, document: Document, line: int, column: int) -> Mention | None:
         """Return what is written at a place in the editor, if it is a variable or its field."""
-        outline, code, where = (
-            self._map.outline(document),
-            document.editor.line_text(line),
-            document.where(line),
-        )
+        outline, where = self._map.outline(document), document.where(line)
+        code = document.editor.line_text(line)
         text, start = path_at(code, column)
         start = len(from_unicode(code[:start]))
         is_variable = text and outline and outline.mention(where, start)
@@ -67,9 +64,8 @@ class CodeNames:
     def at_cursor(self, document: Document) -> Mention | None:
         cursor = document.editor.native.get_main_cursor_position()
         columns = cursor.index, max(cursor.index - 1, 0)
-        return next(
-            filter(None, (self.mention(document, cursor.line + 1, n) for n in columns)), None
-        )
+        found = (self.mention(document, cursor.line + 1, column) for column in columns)
+        return next(filter(None, found), None)
 
     def go_to_definition(self, document: Document, mention: Mention | None) -> None:
         outline = self._map.outline(document)
@@ -77,11 +73,9 @@ class CodeNames:
             self._workspace.notify("Put the cursor on a name, in code that has been saved")
             return
         names = from_unicode(mention.text).decode("latin-1").split(".")
-        found = [
-            SourceLine(*each) for each in outline.definitions(mention.where, mention.column, names)
-        ]
+        found = outline.definitions(mention.where, mention.column, names)
         if len(found) == 1:
-            self._show(found[0])
+            self._show(SourceLine(*found[0]))
         elif found:
             self._functions.open([each for each in self._map.functions() if each[1] in found])
         else:

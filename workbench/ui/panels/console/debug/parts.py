@@ -13,6 +13,8 @@ from workbench.ui import theme
 from workbench.ui.theme import packed
 from workbench.ui.widgets import controls
 
+# The colour of the bars that show cycles.
+COST = theme.rgb(0x9B8CFF)
 TABLE = imgui.TableFlags_.row_bg | imgui.TableFlags_.scroll_y | imgui.TableFlags_.pad_outer_x
 WHOLE_ROW = imgui.SelectableFlags_.span_all_columns | imgui.SelectableFlags_.allow_overlap
 
@@ -40,11 +42,9 @@ def table(name: str, columns: dict[str, float], headed: bool = True) -> Iterator
     if not imgui.begin_table(name, len(columns), TABLE):
         yield False
         return
+    fixed, stretched = imgui.TableColumnFlags_.width_fixed, imgui.TableColumnFlags_.width_stretch
     for title, width in columns.items():
-        flags = (
-            imgui.TableColumnFlags_.width_fixed if width else imgui.TableColumnFlags_.width_stretch
-        )
-        imgui.table_setup_column(title, flags, theme.em(width))
+        imgui.table_setup_column(title, fixed if width else stretched, theme.em(width))
     if headed:
         imgui.table_setup_scroll_freeze(0, 1)
         imgui.table_headers_row()

@@ -27,7 +27,7 @@ def _series(debug: Controls) -> list[tuple[str, NDArray[np.float64], int]]:
 
 
 def describe(pin: str, reading: tuple[float, str] | None) -> tuple[str, bool]:
-    """Return a pin with its value, or with why it has none, and whether it is the latter."""
+    """Return a pin's label, with its value or its error, and whether it has failed."""
     if reading is None:
         return pin, False
     value, text = reading

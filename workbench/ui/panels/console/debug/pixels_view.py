@@ -46,6 +46,7 @@ class PixelsView:
         self.trace: Trace | None = None
         self._area: Area | None = None
         self._picture: IndexedImage | None = None
+        # Whether a click is waiting for the trace, and whether the list must scroll to its call.
         self._awaits_jump = self._scrolls = False
 
     def update(self) -> None:
@@ -103,9 +104,7 @@ class PixelsView:
         if self.overdraw:
             self._draw_legend(trace)
         if not trace.complete:
-            controls.message(
-                "The frame's later calls are missing: it drew too much.", theme.WARNING
-            )
+            controls.message("The frame drew too much: later calls are missing.", theme.WARNING)
         if self.pixel:
             if controls.tool(icons.ICON_FA_XMARK, "All calls", "List every call", labelled=False):
                 self.choose_pixel(None)
@@ -115,8 +114,6 @@ class PixelsView:
             self._offer_earlier_frame(trace, self.pixel)
         elif self.pixel and self.selected in dict(self.rows):
             self._draw_colour(DrawnPixel(*self.pixel, self._debug.session.cursor, self.selected))
-        if self.selected is not None and self._debug.reason is not Reason.DRAW:
-            self._draw_callers(trace, self.selected)
         with parts.table("calls", COLUMNS, headed=False) as visible:
             if visible:
                 self._draw_rows(trace)
@@ -155,9 +152,8 @@ class PixelsView:
     def _repaint(self) -> None:
         trace, self._picture = self.trace, None
         if trace and self.overdraw:
-            self._picture = IndexedImage(
-                trace.overdraw.clip(0, len(HEAT) - 1).astype(np.uint8), HEAT
-            )
+            counts = trace.overdraw.clip(0, len(HEAT) - 1).astype(np.uint8)
+            self._picture = IndexedImage(counts, HEAT)
         elif trace and self.stepping and self.selected is not None:
             self._picture = IndexedImage(trace.picture_after(self.selected), PICO8_ALL)
 
@@ -239,16 +235,6 @@ class PixelsView:
                 imgui.same_line(0, 0)
                 parts.text(comma)
 
-    def _draw_callers(self, trace: Trace, call: int) -> None:
-        for index, (name, where) in enumerate(trace.calls[call].stack[:6]):
-            if index:
-                controls.flow(f"< {name}")
-            parts.text("<" if index else "in", theme.MUTED)
-            imgui.same_line()
-            if imgui.text_link(f"{controls.plain(name)}###caller {index}"):
-                self._show_line(where)
-            controls.tooltip(parts.location(where))
-
     def _draw_rows(self, trace: Trace) -> None:
         numbers = [call for call, _ in self.rows] if self._scrolls else []
         if self.selected in numbers:
@@ -257,7 +243,7 @@ class PixelsView:
             lowest = top + pitch - imgui.get_window_height()
             imgui.set_scroll_y(min(max(imgui.get_scroll_y(), lowest), top))
         self._scrolls = False
-        rows = self.rows
+        rows, displayed = self.rows, trace.displayed_colours[self.pixel[1] if self.pixel else 0]
         for index in parts.rows_in_sight(len(rows)):
             number, colour = rows[index]
             call = trace.calls[number]
@@ -268,7 +254,7 @@ class PixelsView:
             imgui.same_line(0, 0)
             parts.text(str(number + 1), theme.MUTED, right=True)
             imgui.table_next_column()
-            parts.swatch(int(trace.displayed_colours[colour]), imgui.get_text_line_height())
+            parts.swatch(int(displayed[colour]), imgui.get_text_line_height())
             imgui.same_line()
             parts.text(str(call))
             imgui.table_next_column()

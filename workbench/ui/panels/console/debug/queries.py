@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from imgui_bundle import imgui
 
-from workbench.console.kinds import machine_of
 from workbench.jobs import Latest
 from workbench.runner.debug.controls import Controls
 from workbench.runner.session import Session
@@ -22,15 +21,14 @@ REST = 0.15
 
 
 def has_cart(session: Session) -> bool:
-    is_cart = session.launch is not None and bool(machine_of(session.launch).debugger)
-    return is_cart and session.frame is not None and not session.failure
+    return bool(session.machine.debugger and session.frame and not session.failure)
 
 
 class Query(Latest[Answer]):
     """One question and its latest answer.
 
-    `value` may be about another moment; `current` never is. Only a `live` one asks in play. One
-    that is about the `whole_frame` holds wherever in it the debugger stands.
+    `value` may be about an earlier moment, and `current` is always about this one. Only a `live`
+    query asks during play. A `whole_frame` query is not asked again for a step within the frame.
     """
 
     def __init__(

@@ -24,8 +24,8 @@ MOVES = (
 ROW_WIDTH = 23
 
 
-def step_commands(debug: Controls, forwards: bool) -> list[Command]:
-    commands, usable = [], has_cart(debug.session)
+def step_commands(debug: Controls, forwards: bool, is_shown: bool = True) -> list[Command]:
+    commands, usable = [], is_shown and has_cart(debug.session)
     for word, key, *_ in MOVES:
         if stride := Stride.__members__.get(word.upper()):
             label = f"Step {word.lower()}" + ", backwards" * (not forwards)

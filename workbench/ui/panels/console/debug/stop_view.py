@@ -63,21 +63,18 @@ class StopView:
         if debug.write:
             name, write = debug.write
             outside = ", from outside the cart's code" * (write.line is None)
-            controls.message(
-                f"{name}: {write.text[:200]}, in frame {write.frame:,}{outside}", theme.GOOD
-            )
+            text = f"{name}: {write.text[:200]}, in frame {write.frame:,}{outside}"
+            controls.message(text, theme.GOOD)
             if write.trail:
                 controls.flow("Further back")
                 if imgui.small_button("Further back"):
-                    debug.find_earlier_write()
+                    debug.find_earlier_write(name, write)
         if debug.remark:
             controls.message(debug.remark, theme.WARNING)
         if stack := stop.stack if stop else fault.stack if fault else ():
             self._draw_stack(stack)
         elif not (fault or debug.write or debug.remark) and has_cart(debug.session):
-            controls.message(
-                "Step, set a breakpoint, or pause and click a pixel, to stop on a line."
-            )
+            controls.message("Step, set a breakpoint, or pause and click a pixel.")
 
     def _draw_suspects(self, fault: Fault) -> None:
         self._suspects.question = ListSuspects(fault.message)
