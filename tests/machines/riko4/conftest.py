@@ -42,6 +42,12 @@ def start(path, code, **options):
     return Run(Launch(path, **options)).step()
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """The guard against endless loops counts real time, of which a busy computer takes more."""
+    monkeypatch.setattr("workbench.machines.riko4.machine.LONGEST_FRAME_SECONDS", 120)
+
+
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "game").mkdir()

@@ -51,6 +51,10 @@ def rename(source, target):
     source.replace(target)
 
 
+def disk_of(root, saves):
+    return Disk(root, Overlay(saves, root.parent), {}, Path("main.lua"), print)
+
+
 def tree(disk, place=()):
     if disk.attribute(place) == Attribute.FILE:
         return disk.read(place)
@@ -67,10 +71,7 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
     for root in (home / "user", home / "real"):
         (root / "a").mkdir(parents=True)
         (root / "a/b").write_bytes(b"original")
-    disk, keeper = (
-        Disk(home / "user", Overlay({}, home), {}, Path("main.lua"), print),
-        Keeper(home / "saves", {}),
-    )
+    disk, keeper = disk_of(home / "user", {}), Keeper(home / "saves", {})
 
     def save():
         keeper.store(disk.overlay.saves())
@@ -94,20 +95,8 @@ def test_the_overlay_behaves_as_a_real_folder_would(tmp_path_factory, steps):
         }[action]
         assert works(*ours) == works(*real)
     save()
-    expected = tree(Disk(home / "real", Overlay({}, home), {}, Path("main.lua"), print))
-    assert (
-        tree(disk)
-        == tree(
-            Disk(
-                home / "user",
-                Overlay(read_saves(home / "saves"), home),
-                {},
-                Path("main.lua"),
-                print,
-            )
-        )
-        == expected
-    )
+    reopened = disk_of(home / "user", read_saves(home / "saves"))
+    assert tree(disk) == tree(reopened) == tree(disk_of(home / "real", {}))
 
 
 @pytest.fixture
@@ -116,7 +105,7 @@ def caseless(tmp_path, monkeypatch):
     monkeypatch.setattr("workbench.machines.riko4.overlay.IGNORES_CASE", True)
     (tmp_path / "own").mkdir()
     (tmp_path / "own/Score.txt").write_text("old")
-    return Disk(tmp_path / "own", Overlay({}, tmp_path / "saves"), {}, Path("main.lua"), print)
+    return disk_of(tmp_path / "own", {})
 
 
 def test_where_case_is_ignored_a_file_has_one_spelling(caseless):

@@ -8,7 +8,7 @@ from workbench.machines.pico8.graphics import display
 
 
 class Bench:
-    """One machine, given a line at a time, since starting one for each test is slow."""
+    """One machine, given a line at a time."""
 
     def __init__(self):
         self.machine = boot("function _draw() end")
@@ -42,11 +42,6 @@ class Bench:
         return display.show(self.ram)[0]
 
 
-@pytest.fixture(scope="session")
-def only_bench():
-    return Bench()
-
-
 @pytest.fixture
-def p8(only_bench):
-    return only_bench.clear()
+def p8():
+    return Bench().clear()
