@@ -1,17 +1,20 @@
 import json
 import sys
+from pathlib import Path
 
 import numpy as np
 from imgui_bundle import imgui
 
 from tests.ui.test_console_panel import hurry
 from workbench.console import SourceLine
+from workbench.console.debugging import FunctionCost, Profile
 from workbench.formats.p8 import replace_sheet, write_p8
 from workbench.resources import asset
 from workbench.runner.debug.debuggee import Reason
 from workbench.ui.panels.console.button_track import holds, spell_buttons
 from workbench.ui.panels.console.debug import own_editor
 from workbench.ui.panels.console.debug.names import path_at
+from workbench.ui.panels.console.debug.profile_view import _identity
 
 Key = imgui.Key
 SIZE = 1000, 600
@@ -405,6 +408,14 @@ def test_the_path_under_the_mouse_ends_at_the_part_that_is_pointed_at():
     ]
     assert found == ["foes", "p", "p.i", "foes[p.i].hp", "é.go", "..."]
     assert [path_at(line, line.index(each))[0] for each in ("and", "y", "=")] == [""] * 3
+
+
+def test_a_profile_knows_its_functions_again_in_an_edited_copy():
+    def identities(path, *lines):
+        functions = [FunctionCost("f", SourceLine(path, line), 1, 1, 1, 1) for line in lines]
+        return [_identity(Profile(1, 1, {}, functions), each) for each in functions]
+
+    assert identities(Path("a.p8"), 9, 2) == identities(Path("b.p8"), 12, 3) == [("f", 1), ("f", 0)]
 
 
 def test_the_track_of_buttons_loses_no_press():

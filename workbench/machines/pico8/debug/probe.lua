@@ -15,6 +15,8 @@ local conditions = {}
 local read, seen, seen_owner
 -- True while a pin or a condition runs.
 local is_read_only = false
+-- True in a frame that needs nothing but the watch. A search can run thousands of those.
+local only_watches = false
 local last_site, last_thread, levels, depth, thread_number = nil, nil, 2, 0, 0
 local below = 0
 local kept_ram = ffi.new("uint8_t[65536]")
@@ -71,6 +73,11 @@ local function look()
 end
 
 function rt.hidden.visit(site)
+  if only_watches then
+    look()
+    count = count + 1
+    return
+  end
   if is_read_only then
     if band(roles[site], HAS_EFFECT) == 0 then return end
     error("a pin or a condition cannot run this line, which changes a variable or a table", 0)
@@ -101,6 +108,7 @@ end
 function probe.begin_frame(frame, frame_log, profiles, pause_before)
   probe.frame, probe.most_hits = frame, frame_log and capacity or 1
   count, log, pause_at, last_site = 0, frame_log, pause_before, nil
+  only_watches = read ~= nil and not log and pause_at < 0 and next(conditions) == nil
   if probe.hits[1] then probe.hits = {} end
   if profiles then probe.spent = {} end
   if log then probe.endings, probe.failures = {}, {} end
@@ -113,7 +121,8 @@ end
 function probe.end_frame()
   if read and not rt.paused then look() end
   -- Python may free it from here on.
-  log, last_thread, rt.attribute = nil, nil, nil
+  log = nil
+  last_thread, rt.attribute, only_watches = nil, nil, false
   rt.probe(false)
   return count, probe.hits[1] ~= nil
 end

@@ -1,7 +1,6 @@
 """Where one frame's cycles went, by function, and what the last edit did to them."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from imgui_bundle import imgui
 
@@ -22,14 +21,13 @@ FIGURES = (
 )
 
 
-# A function's name, its file, and how many of that name come before it. An edit moves its line.
-Identity = tuple[str, Path, int]
+# A function's name, and how many of that name come before it. Its line and its file can change.
+Identity = tuple[str, int]
 
 
 def _identity(profile: Profile, function: FunctionCost) -> Identity:
-    name, (path, line) = function.name, function.where
-    namesakes = (each for each in profile.functions if (each.name, each.where.path) == (name, path))
-    return name, path, sum(each.where.line < line for each in namesakes)
+    namesakes = (each for each in profile.functions if each.name == function.name)
+    return function.name, sum(each.where < function.where for each in namesakes)
 
 
 class ProfileView:

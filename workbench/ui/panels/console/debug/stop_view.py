@@ -74,7 +74,9 @@ class StopView:
         if stack := stop.stack if stop else fault.stack if fault else ():
             self._draw_stack(stack)
         elif not (fault or debug.write or debug.remark) and has_cart(debug.session):
-            controls.message("Step, set a breakpoint, or pause and click a pixel.")
+            controls.message(
+                "To stop on a line: step, set a breakpoint, or pause and click a pixel."
+            )
 
     def _draw_suspects(self, fault: Fault) -> None:
         self._suspects.question = ListSuspects(fault.message)
