@@ -148,14 +148,38 @@ def test_a_pin_or_a_condition_that_would_change_the_cart_is_refused(start):
         game.run_to(8, condition="next_id()>0", frames=2)
 
 
-def test_a_field_of_a_new_table_leads_to_where_the_table_was_stored(start):
-    game = start(
-        "function spawn()\n local new={hp=3}\n hero=new\nend\nspawn()\n"
-        "function _update() if (t()>1 and not done) done=true spawn()\nend",
-        40,
-    )
-    write = game.last_write("hero.hp")
-    assert (write.frame, write.line, write.text) == (30, 3, "3 when its table was put there")
+SPAWNER = """foes={{},{}} base={speed=2} base.__index=base
+function spawn(kind)
+ local new={x=flr(roll()),bag={n=1}}
+ new.hp=kind.hp
+ setmetatable(new,base)
+ return add(foes,new)
+end
+function roll() return 7 end
+function _update()
+ if t()>1 and not done then
+  done=spawn({hp=3})
+  words=split"a,b"
+  deli(foes,1)
+ end
+end"""
+
+
+def test_a_field_of_a_new_table_leads_to_the_line_that_set_it_before_it_had_a_name(start, parking):
+    game = start(SPAWNER, 40)
+    names = "foes[2].x", "foes[2].bag.n", "foes[2].hp", "foes[2].speed", "words[1]"
+    writes = list(map(game.last_write, names))
+    assert [(each.frame, each.line, each.text) for each in writes] == [
+        (30, 3, "7 when its table was made"),
+        (30, 3, "1 when its table was made"),
+        (30, 4, "nil → 3"),
+        (30, 5, "nil → 2"),
+        (30, 12, '"a" when its table was put there'),
+    ]
+    assert [game.last_write("", each) for each in writes] == [None] * 5
+    game.seek(0)
+    game.run_to(6)
+    assert (game.last_write("new.hp").line, game.last_write("kind.hp").line) == (4, 11)
 
 
 def test_a_search_finds_fields_of_closed_tables_by_their_paths(start):

@@ -359,9 +359,16 @@ class OwnLocal(NamedTuple):
     text: str
 
 
+class NewField(NamedTuple):
+    """A field of a table that has no name yet: the one that a frame makes as its `number`th."""
+
+    number: int
+    key: bytes | float
+
+
 # A global's name or a top-level local's identity, and then the keys that lead to a field.
 Keys = list[bytes | float]
-Watched = Keys | Bits
+Watched = Keys | Bits | NewField
 
 
 class Change(NamedTuple):
@@ -372,6 +379,8 @@ class Change(NamedTuple):
     old: Any
     new: Any
     text: str
+    # For a value that its table was made with, where that happened.
+    birth: Mark | None = None
 
 
 class Sighting(NamedTuple):
@@ -381,6 +390,7 @@ class Sighting(NamedTuple):
     # Whether the table that was watched is the one that the target names at the stretch's end.
     is_right_table: bool
     # The target's path at the start and at the end, or None where no path led to its table.
+    # A table that the stretch's first frame makes has a NewField for the start.
     at_start: Watched | None
     at_end: Watched | None
 

@@ -31,7 +31,7 @@ class Compiled:
 
     Its globals must hold the runtime's helpers, and PICO-8's built-in locals with `_ENV`, each
     prefixed `api_`, and `expose`. Debuggable code calls their `visit` with the number of a site,
-    while its upvalue `probing` is true.
+    while its upvalue `probing` is true. It passes each table that it makes through their `born`.
     """
 
     lua: bytes

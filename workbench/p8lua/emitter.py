@@ -44,6 +44,8 @@ WALKS = {
 }
 # Below the smallest 16.16 step. Lua 5.2 takes a step of 0 as counting down, and LuaJIT as up.
 ZERO_STEP = "-2^-200"
+# Passing a new table to `born` takes registers, which deeper nesting would use up.
+DEEPEST_REPORTED_TABLE = 12
 
 
 class Emitter(ExpressionEmitter):
@@ -65,7 +67,7 @@ class Emitter(ExpressionEmitter):
         self._called: set[str] = set()
         # Rises at each statement after which the rest of its block might not run at once.
         self._exits = 0
-        self._loops = 0
+        self._loops = self._tables = 0
 
     def program(self, program: n.Chunk) -> str:
         """Emit the main function, which ends by handing over a reader of the callbacks."""
@@ -207,6 +209,13 @@ class Emitter(ExpressionEmitter):
             return body
         role = Role(0) if self._covered == line else Role.STATEMENT
         return f"do {body} end {self.site(node, line, op.LOOP + cycles, role)}"
+
+    def table(self, node: n.Table) -> str:
+        self._tables += 1
+        text = super().table(node)
+        self._tables -= 1
+        is_reported = self._debuggable and self._tables < DEEPEST_REPORTED_TABLE
+        return self.helper("born", text) if is_reported else text
 
     def call(self, node: n.Call) -> Code:
         self._exits += last_name(node.target) in OBSERVERS

@@ -12,6 +12,7 @@ from workbench.console.debugging import (
     DescribeStop,
     Mark,
     Mention,
+    NewField,
     OwnLocal,
     Place,
     ReadKeys,
@@ -34,7 +35,7 @@ class Trail(NamedTuple):
 
     frame: int
     target: Watched
-    # Whether its table got a name only during that frame. The target is then that name.
+    # Whether its table was made or got a name only during that frame, so the trail ends there.
     is_new: bool = False
 
 
@@ -86,7 +87,7 @@ class _Search:
 
         `wanted` is what it is called at the end, and `target` a guess at its path at the start.
         A table can change its name, as in a list from which others are deleted. If it had none at
-        the start, the stretch is halved, down to the frame in which it got one.
+        the start, the stretch is halved, down to the frame in which it was made or got one.
         """
         seen = self.watch(Trail(first, target), end, wanted)
         if seen.is_right_table:
@@ -94,7 +95,8 @@ class _Search:
         if seen.at_start is None and seen.at_end is None:
             raise WorkbenchError("no global or top-level local leads to that table")
         if seen.at_start is not None or first == end.frame:
-            trail = Trail(first, seen.at_start or seen.at_end or target, seen.at_start is None)
+            is_new = seen.at_start is None or isinstance(seen.at_start, NewField)
+            trail = Trail(first, seen.at_start or seen.at_end or target, is_new)
             return self.watch(trail, end, None).change, trail
         middle = (first + end.frame + 1) // 2
         change, trail = self.stretch(middle, end, target, wanted)
@@ -171,6 +173,8 @@ def _last_assignment(replayer: Replayer, local: OwnLocal, frame: int, report: Re
 
 def _writer(replayer: Replayer, change: Change, in_ram: bool, report: Report) -> Place | None:
     """Return the statement that made a change: the first candidate that is able to write."""
+    if change.birth:
+        return replayer.statement_at(change.frame, change.birth, report)
     first = None
     for place, steps in _candidates(replayer, change.frame, change.visit, report):
         if steps.is_statement[place.visit]:

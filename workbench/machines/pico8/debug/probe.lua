@@ -15,6 +15,8 @@ local conditions = {}
 local read, seen, seen_owner
 -- True while a pin or a condition runs.
 local is_read_only = false
+-- Is given each table that the cart makes, during the first frame of a watch.
+local on_birth
 -- True in a frame that needs nothing but the watch. A search can run thousands of those.
 local only_watches = false
 local last_site, last_thread, levels, depth, thread_number = nil, nil, 2, 0, 0
@@ -67,7 +69,7 @@ local function look()
   local is_new_table = not rawequal(owner, seen_owner)
   if not rawequal(value, seen) or (is_new_table and value ~= nil) then
     probe.changed_in, probe.changed_before, probe.old, probe.new = probe.frame, count, seen, value
-    probe.is_new_table = is_new_table and owner ~= nil
+    probe.is_new_table, probe.birth = is_new_table and owner ~= nil, nil
   end
   seen, seen_owner = value, owner
 end
@@ -93,6 +95,11 @@ function rt.hidden.visit(site)
     rt.paused, probe.site = rt.threads(), site
     rt.suspend("paused")
   end
+end
+
+function rt.hidden.born(t)
+  if on_birth then on_birth(t) end
+  return t
 end
 
 local function attribute(cycles)
@@ -122,7 +129,7 @@ function probe.end_frame()
   if read and not rt.paused then look() end
   -- Python may free it from here on.
   log = nil
-  last_thread, rt.attribute, only_watches = nil, nil, false
+  last_thread, rt.attribute, on_birth, only_watches = nil, nil, nil, false
   rt.probe(false)
   return count, probe.hits[1] ~= nil
 end
@@ -182,6 +189,28 @@ end
 -- Notes the last change in what `reader` returns: at each visit, and at the end of each frame.
 -- A reader that follows a path also returns the table at its end, which may become another.
 function probe.watch(reader) read, seen, seen_owner = reader, reader() end
+
+-- Returns the tables that the next frame will make, each with its number from 1.
+function probe.number_births()
+  local numbers, made = setmetatable({}, { __mode = "k" }), 0
+  function on_birth(t)
+    made = made + 1
+    numbers[t] = made
+  end
+  return numbers
+end
+
+-- Watches a field of the next frame's table with this number, from the moment that it is made.
+function probe.watch_birth(number, field_reader, key)
+  probe.watch(function() return nil end)
+  function on_birth(t)
+    number = number - 1
+    if number ~= 0 then return end
+    read = field_reader(t, key)
+    look()
+    if seen ~= nil then probe.birth = { probe.mark(running()) } end
+  end
+end
 
 function probe.with_value(variable, a, b) return a(variable.get()), b(variable.get()) end
 

@@ -6,6 +6,7 @@ from workbench.console.debugging import (
     Keys,
     Mark,
     Mention,
+    NewField,
     OwnLocal,
     Sighting,
     Watched,
@@ -61,11 +62,13 @@ class WriteWatcher:
     def __init__(self, probe: Probe, target: Watched, by_path: bool) -> None:
         self._target, self._first_probe = target, probe
         self._owner: LuaValue = None
-        self._known: LuaValue = None
         self._change: Change | None = None
         self._probe, paths = probe, probe.tools.paths
+        if isinstance(target, NewField):
+            probe.lua.watch_birth(target.number, paths.field_reader, target.key)
+            return
         if isinstance(target, list):
-            self._known = paths.known_tables()
+            self._known, self._births = paths.known_tables(), probe.lua.number_births()
             if len(target) > 1 and not by_path:
                 self._owner = paths.owner(probe.tools.table(target))
         is_field = self._owner is not None
@@ -78,7 +81,7 @@ class WriteWatcher:
 
     def sighting(self, wanted: Watched | Mention | None) -> Sighting:
         """Return what was seen. `wanted` is what the target is called now, at the stretch's end."""
-        if wanted is None or isinstance(wanted, Bits):
+        if wanted is None or isinstance(wanted, Bits | NewField):
             return Sighting(self._last_change(), True, wanted, wanted)
         tools, paths = self._probe.tools, self._probe.tools.paths
         if isinstance(wanted, Mention):
@@ -95,6 +98,8 @@ class WriteWatcher:
             None if entry is None else list(paths.of(entry, key).values())
             for entry in (self._known[owner] if is_same_run else None, paths.known_tables()[owner])
         )
+        if is_same_run and (number := self._births[owner]):
+            return Sighting(None, False, NewField(number, key), now)
         is_right = is_same_run and paths.rawequal(owner, self._owner)
         return Sighting(self._last_change(), is_right, at_start, now)
 
@@ -110,5 +115,7 @@ class WriteWatcher:
             return self._change
         old, new = (python_values(values.packed(each)) for each in (lua.old, lua.new))
         was, now = (to_unicode(values.results(each)) for each in (lua.old, lua.new))
-        text = f"{now} when its table was put there" if lua.is_new_table else f"{was} → {now}"
-        return Change(lua.changed_in, lua.changed_before, old, new, text)
+        birth, text = lua.birth and Mark(*lua.birth.values()), f"{was} → {now}"
+        if birth or lua.is_new_table:
+            text = f"{now} when its table was {'made' if birth else 'put there'}"
+        return Change(lua.changed_in, lua.changed_before, old, new, text, birth)
