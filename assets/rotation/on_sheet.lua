@@ -8,14 +8,14 @@ function $routine(rows,count,frames,x,y,angle,flip_x,frame)
  if swap>0 then
   -- sspr cannot make a quarter turn
   for row=0,h-1 do
-   local dx,dy,v=x+fx*(row+.5-py),y+fy*(.5-px),sy+row
+   local dx,dy,v=x+fx*(row+.5-py)&-1,y+fy*(.5-px)&-1,sy+row
    for u=sx,sx+w-1 do
     sspr(u,v,1,1,dx,dy)
     dy+=fy
    end
   end
  else
-  sspr(sx,sy,w,h,x+.5-(fx<0 and w-px or px),
-   y+.5-(fy<0 and h-py or py),w,h,fx<0,fy<0)
+  sspr(sx,sy,w,h,x+.5-(fx<0 and w-px or px)&-1,
+   y+.5-(fy<0 and h-py or py)&-1,w,h,fx<0,fy<0)
  end
 end

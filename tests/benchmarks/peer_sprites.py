@@ -2,9 +2,10 @@
 
     python -m tests.benchmarks.peer_sprites CORE.so [PICTURE...]
 
-Each cart draws its sprite at 16 angles, flipped and not, and then prints its screen, its sheet and
-its map. The screens must be alike, and the sheet and the map as the cart holds them. If not,
-the core plays again with PICO-8's own sines, from which FAKE-08's can differ in the last bit.
+Each cart draws its sprite at 16 angles, flipped and not, on both sides of 0,0. It then prints its
+screen, its sheet and its map. The screens must be alike, and the sheet and the map as the cart
+holds them. If not, the core plays again with PICO-8's own sines, from which FAKE-08's can differ in
+the last bit.
 """
 
 import argparse
@@ -27,17 +28,20 @@ from workbench.formats.p8 import replace_bytes, replace_sheet, write_p8
 from workbench.machines.pico8.machine import Pico8
 from workbench.p8lua import fixed
 from workbench.pixels.animation import Animation
+from workbench.resources import asset
 from workbench.rotate.methods import METHODS
 from workbench.rotate.opening import whole_setup
 from workbench.rotate.pico8.cart_write import Way
 from workbench.rotate.pico8.lua import literal
+from workbench.rotate.setup_files import read_setup
+from workbench.rotate.shadows import Shadow
 from workbench.rotate.sheet import Sheet, load_sheet
 from workbench.rotate.sprite import rgba_of
 
 WAYS = {"Packed": (Way.PACKED, "spr_r"), "On the sheet": (Way.ON_SHEET, "spr_r")}
 WAYS |= {f"`{key}`": (Way.LIVE, key) for key, each in METHODS.items() if each.function}
 # What the game has set before it draws. The last two put sprites over an edge.
-STATES = "", "pal(7,8) palt(11,true)", "camera(14,14)", "camera(-13,-15) clip(9,9,100,100)"
+STATES = "", "pal(7,8) palt(11,true)", "camera(-50,-50)", "camera(-77,-79) clip(9,9,100,100)"
 GAME = """
 function dump(from,to)
  for row=from,to-1,64 do
@@ -48,8 +52,8 @@ function dump(from,to)
 end
 function _draw()
  if (done) return
- cls(3) $state
- for n=0,15 do ship(n%4*30+19,n\\4*30+19,n/16,n%3==0,n) end
+ cls(3) camera(-64,-64) $state
+ for n=0,15 do ship(n%4*30-45,n\\4*30-45,n/16,n%3==0,n) end
  dump(0x6000,0x7fff) dump(0,0x3000)
  done=true
 end
@@ -67,6 +71,9 @@ def sprites(pictures):
     ]
     for sheet in sheets:
         yield sheet.name, sheet, whole_setup(sheet)
+    sheet, stack = read_setup(asset("rigs/fire_engine.rotation"))
+    rig = replace(stack.rig, shadow=Shadow(colour="#00000040"))
+    yield "a stack with a faint shadow", sheet, replace(stack, rig=rig, scale=0.5, directions=8)
     yield "the cart's tile 0", None, in_tiles((0, 0), (2, 2), (8, 8))
     yield "the cart's tile 18", None, in_tiles((2, 1), (2, 1), (5, 3), transparent=14)
 

@@ -5,6 +5,7 @@ Every sprite is turned by quarter turns, so that numpy can say what each frame m
 
 import json
 import shutil
+import struct
 import subprocess
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +15,8 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+from tests.formats.test_animations import aseprite, layer, text
+from tests.formats.test_animations import cel as cel_chunk
 from tests.rotate.rigs import FIGHTER, TANK
 from tests.rotate.samples import COLOURS, FROG, SWORD
 from tests.test_docs import ROOT, blocks
@@ -52,6 +55,12 @@ def folder(tmp_path_factory):
     slots = Image.fromarray((SWORD.colours % 17).astype(np.uint8))
     slots.putpalette(np.pad(COLOURS[:, :3], ((0, 1), (0, 0))).tobytes())
     slots.save(folder / "art/sword.png", transparency=16)
+    # Its tag is a reversed ping-pong, which is direction 3 in Aseprite's specification.
+    tag = 0x2018, struct.pack("<H8xHHB12x", 1, 0, 2, 3) + text("back")
+    cels = [[cel_chunk(0, each)] for each in WALK]
+    (folder / "bounce.aseprite").write_bytes(
+        aseprite([layer(), tag, *cels[0]], *cels[1:], size=(16, 16))
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         for line in (
@@ -61,6 +70,8 @@ def folder(tmp_path_factory):
             "art/sword.png --pivot 1.5,11.5 --trim -o blade.png",
             "art -o atlas.png",
             "art --as aseprite -o .",
+            "bounce.aseprite -o bounce.png",
+            "bounce.aseprite --separate -o files.png",
         ):
             arguments = [*line.split(), "--bake", "4"]
             assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
@@ -160,6 +171,24 @@ def test_the_manuals_lines_play_several_sprites_in_one_game(folder, engine):
         held = [(frame, len(list(run)) * STEP) for frame, run in groupby(seen)]
         # The first and the last are cut short.
         assert held[1:-1] == ([(1, 140), (2, 100), (0, 60), (1, 140)] if frames[1:] else []), name
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@pytest.mark.parametrize("engine", ENGINES[:2])
+def test_phaser_plays_a_reversed_ping_pong_from_a_sheet_and_from_numbered_files(folder, engine):
+    sprites, (of_sheet, _, of_files) = [], blocks(ROOT / "docs/engines.md", "js")
+    for number, (name, lines) in enumerate({"bounce": of_sheet, "files": of_files}.items()):
+        code = lines.replace("ship_2", f"{name}_back_1").replace("ship", name)
+        code = code.replace("100, 80", f"{(number + 0.5) * SIDE}, {SIDE / 2}")
+        sprites.append(f"() => {{\n{code}\nreturn {{preload, create}}}}")
+    (folder / "sprites.js").write_text(f"const sprites = [{', '.join(sprites)}];")
+    node(folder, "play.js", CHROMIUM, engine, 2 * SIDE, SIDE, STEP, 24)
+    shots = [np.asarray(Image.open(folder / f"shot_{n}.png").convert("RGBA")) for n in range(24)]
+    frames = [each.tobytes() for each in expected("walk", 1)]
+    for number in 0, 1:
+        squares = (placed(each[:, number * SIDE :][:, :SIDE], [-SIDE / 2] * 2) for each in shots)
+        seen = [frame for frame, _ in groupby(frames.index(each.tobytes()) for each in squares)]
+        assert seen[:8] == [2, 1, 0, 1] * 2
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")

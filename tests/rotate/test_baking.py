@@ -17,6 +17,8 @@ from workbench.pixels.animation import still
 from workbench.pixels.image import IndexedImage
 from workbench.pixels.palettes import PICO8
 from workbench.rotate.methods import METHODS
+from workbench.rotate.reel import reel_at
+from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR
 
@@ -42,6 +44,14 @@ SQUARE = -30, -30, 30, 30
 )
 def test_only_frames_that_symmetry_cannot_give_are_stored(sheet, setup, directions, reuse, stored):
     assert len(reeled(sheet, setup, directions=directions, reuse=reuse).packing.stored) == stored
+
+
+def test_one_angle_has_the_retouches_of_its_direction():
+    setup = replace(SHIP.using(METHODS["rotsprite"]), directions=8)
+    setup = replace(setup, retouches=baked(SAMPLE, setup).painted(1, 0, [(9, 9)], 11))
+    puppet = puppet_of(SAMPLE, setup)
+    pictures = (reel_at(puppet, setup, [each]).pictures[0][0] for each in (1 / 8, 3 / 8, 0.13))
+    assert [(each.at(9, 9), each.at(9, -10)).count(11) for each in pictures] == [1, 1, 0]
 
 
 @pytest.mark.parametrize("setup", [SHIP, replace(SHIP, pivot=(4, 12), flip_x=True), SWORD, STATION])

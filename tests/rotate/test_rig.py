@@ -29,6 +29,7 @@ from workbench.rotate.rig.model import MOST_PARTS, Part, Rig, RigPoint, Source
 from workbench.rotate.rig.plan import plan
 from workbench.rotate.rig.puppet import puppet_of
 from workbench.rotate.rig.reaching import limbs_above, reach
+from workbench.rotate.rig.shapes import inks_of, likely_joint
 from workbench.rotate.rig.sources import Reader
 from workbench.rotate.rig.tracks import Keyframe, Motion, Track
 from workbench.rotate.setup_files import encode_setup, read_setup
@@ -148,6 +149,20 @@ def test_a_cut_closes_both_outlines(tmp_path):
     rim = is_drawn & ~beside(is_drawn).all(axis=0)
     assert (body[rim] == COLOURS[0]).all() and not is_drawn[:, 11:].any()
     assert np.array_equal(body[:, :9], WAVING_RGBA[:, :9])
+
+
+def test_a_limbs_joint_is_in_the_middle_of_where_it_joins_on():
+    body, arm = np.zeros((2, 30, 30), np.bool_)
+    body[:, :10], arm[2:8, 10:] = True, True
+    assert abs(likely_joint(arm, body)[1] - 5) <= 0.5
+
+
+def test_an_outline_may_be_in_two_shades_of_black():
+    crate = np.full((12, 12), 0xFF3060A0, np.uint32)
+    crate[::2], crate[:, ::11], crate[-1] = 0xFF101010, 0xFF101010, 0xFF101010
+    crate[:, 6:][crate[:, 6:] == 0xFF101010] = 0xFF212121
+    crate[1:-1, 2:10:7] = 0xFF101010, 0xFF212121
+    assert set(inks_of(crate)) == {0xFF101010, 0xFF212121}
 
 
 def test_a_bent_limb_has_a_closed_outline_with_no_whisker(tmp_path):

@@ -36,7 +36,8 @@ def test_a_column_of_slices_stacks_with_one_click_and_all_can_be_undone(window, 
         for label in "Shaded", "Outline", "Reverse":
             click(driver, f"sidebar/{label}")
         assert lab.setup.rig.parts[0].stack == Stack(reverse=True, outline="#000000", shaded=True)
-        for view in "Rig", "Compare", "Bake", "Turn":
+        assert panel.views == ["Turn", "Rig", "Bake"]
+        for view in panel.views[::-1]:
             panel.show(view)
             driver.frames(2)
             assert not lab.problem

@@ -78,7 +78,7 @@ def turn_rig(
     """Turn a saved rig, or the layers of an Aseprite file, to each angle.
 
     `animation` names the one to take, in place of them all. `pose` holds parts at angles, by name.
-    All angles are in turns anticlockwise. Retouches belong to baked directions, and are left out.
+    All angles are in turns anticlockwise. Retouches show if each angle is a baked direction.
     """
     path = Path(path)
     if suffix_of(path) == SUFFIX:

@@ -118,6 +118,13 @@ def _reel(
 def reel_at(
     puppet: Puppet, setup: Setup, angles: Sequence[float], report: Report = unreported
 ) -> Reel:
+    """Turn to these angles. If they are all baked directions, they have their retouches."""
+    numbers = [round(each * setup.directions, 4) % setup.directions for each in angles]
+    if setup.retouches and setup.method is setup.bake_method and not any(n % 1 for n in numbers):
+        whole, taken = Reel.of(bake(puppet, setup, report)), list(map(int, numbers))
+        pictures = [whole.pictures[each] for each in taken]
+        rendered = [whole.rendered[each] for each in taken if whole.rendered]
+        return replace(whole, pictures=pictures, rendered=rendered, angles=list(angles))
     turned = turn_to(puppet, setup, angles, report)
     pictures = [[each.picture for each in frames] for frames in turned.frames.values()]
     return _reel(turned, turned.palette, pictures, list(angles), "none")

@@ -32,6 +32,10 @@ from workbench.rotate.setups import Setup
 from workbench.rotate.sheet import Sheet
 from workbench.rotate.sprite import CLEAR, TILE
 
+# The routines add a half to these, so that they draw at whole numbers. PICO-8 would round a
+# negative fraction down, but FAKE-08 rounds it up.
+POSITION = "x-.5&-1|.5", "y-.5&-1|.5"
+
 
 def _check_runs_in_a_cart(setup: Setup) -> None:
     if not setup.rig.is_plain:
@@ -143,7 +147,7 @@ def live_addition(sheet: Sheet, setup: Setup, rom: bytes) -> Addition:
         body.append(f"angle+=flip_x and {heading} or -{heading}")
     place = ["n%16", "n\\16"] if numbers and count > 1 else list(tile)
     flips = "not flip_x" if setup.flip_x else "flip_x", setup.flip_y
-    arguments = *place, "x", "y", width / TILE, height / TILE, *flips, *pose.pivot, ANGLE
+    arguments = *place, *POSITION, width / TILE, height / TILE, *flips, *pose.pivot, ANGLE
     draw = [call(ROUTINE, *arguments, *[clear] * method.has_disc)]
     if not method.has_disc:
         draw = with_transparency(draw, clear, shows_black=sheet.rom is None)

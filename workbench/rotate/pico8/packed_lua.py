@@ -5,6 +5,7 @@ bytes for each row, its first column and its width, and then the pixels of those
 laid end to end in lines of 128, as they will be on the sheet, and no span is split between lines.
 
 The routine reads memory with `peek` and `%`, since FAKE-08's `peek2` and `peek4` give one value.
+It rounds places down with `&-1`, since FAKE-08 rounds a negative one up.
 """
 
 import struct

@@ -149,6 +149,11 @@ class Rig:
         return self.is_uncut and not (self.shadow or self.light)
 
     @property
+    def is_solid(self) -> bool:
+        """Tell whether every part is a stack, to which no method and no lamp applies."""
+        return all(each.stack for each in self.parts)
+
+    @property
     def turns_rigidly(self) -> bool:
         """Tell whether a quarter turn of one direction's frames gives another direction's."""
         for part in self.parts:

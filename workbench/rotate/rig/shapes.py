@@ -11,6 +11,8 @@ from workbench.rotate.sprite import nearest
 
 # An outline's colours make up at least this share of the silhouette's rim.
 OUTLINED = 0.6
+# An outline may be drawn in several colours whose channels differ by no more than this.
+SAME_INK = 24
 # A part that has more than this share of its pixels over its parent turns on it, as a turret does.
 LIES_ON = 0.65
 # The share of its length for which a limb touches its parent, if it lies along that.
@@ -30,7 +32,9 @@ def inks_of(colours: Packed) -> Packed:
     inside = np.array([np.count_nonzero(colours[inner] == each) for each in found[:256]])
     found, on_rim = found[:256], on_rim[:256]
     is_dark = lightness(found) < np.percentile(lightness(colours[inner]), 60)
-    is_ink = is_dark & ((on_rim > inside) | (on_rim > OUTLINED * on_rim.sum()))
+    rgba = unpacked(found).astype(int)
+    alike = abs(rgba[:, np.newaxis] - rgba).max(axis=2) <= SAME_INK
+    is_ink = is_dark & ((on_rim > inside) | (alike @ on_rim > OUTLINED * on_rim.sum()))
     if on_rim[is_ink].sum() < OUTLINED * edge.sum():
         return colours[:0, 0]
     return np.asarray(found[is_ink][np.argsort(-on_rim[is_ink], kind="stable")])
@@ -72,6 +76,8 @@ def likely_joint(part: Mask, parent: Mask) -> tuple[float, float]:
         way = np.sign(-axis[1] if abs(axis[1]) > 0.5 else (towards - centre) @ axis) or 1
         end = points[along * way >= (along * way).max() - (2 * thickness - 1)]
         return on_lattice(*end.mean(axis=0).tolist())
-    innermost = contact[np.hypot(*(contact - towards).T).argmin()]
-    seam = contact[np.hypot(*(contact - innermost).T) <= thickness + 1]
-    return on_lattice(*seam.mean(axis=0).tolist())
+    # Start from the innermost contact, which may be an armpit, and move to the middle of its seam.
+    joint = contact[np.hypot(*(contact - towards).T).argmin()]
+    for _ in range(3):
+        joint = contact[np.hypot(*(contact - joint).T) <= thickness + 1].mean(axis=0)
+    return on_lattice(*joint.tolist())

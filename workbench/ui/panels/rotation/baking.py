@@ -131,12 +131,17 @@ class Baking:
                 self.brush = slot
 
     def _choose_brushes(self, bake: Bake) -> list[int]:
-        """A small palette whole, or else the colours that the sprite uses most."""
+        """A small palette whole, or else the colours that the sprite uses most.
+
+        A brush that is not among them becomes the first.
+        """
         palette = bake.clip.palette
         uses = np.bincount(bake.clip.frames[0].lookup + 1, minlength=len(palette) + 1)[1:]
         slots = np.argsort(-uses, kind="stable")[:MOST_BRUSHES]
         wanted = (palette[slots, 3] > 0) & ((uses[slots] > 0) | (len(palette) <= MOST_BRUSHES))
-        return sorted(slots[wanted].tolist()) or [0]
+        brushes = sorted(slots[wanted].tolist()) or [0]
+        self.brush = self.brush if self.brush in (None, CLEAR, *brushes) else brushes[0]
+        return brushes
 
     def _draw_frame(self, bake: Bake, direction: int, size: tuple[float, float]) -> None:
         bounds, frame = self.bounds, self.lab.frame

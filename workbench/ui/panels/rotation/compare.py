@@ -29,7 +29,6 @@ FLAWS_NOTE = (
     "Each flaw is marked: point at a mark for its name, or hold Shift to hide them all. "
     "Wheel zooms, and the right button pans."
 )
-STACK_NOTE = "A stack has its own way of turning, so there are no methods to compare."
 RIG_NOTE = "Flaws are counted only for a sprite with no parts, drawings, light or shadow."
 FLAW_TIPS = {
     "gaps": "Gap: the outline is open here",
@@ -80,10 +79,6 @@ class Compare:
     def _has_costs(self) -> bool:
         return self.lab.sheet.is_pico8 and self.lab.setup.rig.is_plain
 
-    @property
-    def _is_solid(self) -> bool:
-        return all(each.stack for each in self.lab.setup.rig.parts)
-
     def fit(self) -> None:
         for card in self.cards.values():
             card.canvas.fit()
@@ -96,7 +91,6 @@ class Compare:
                 return compare_costs(run, sheet, setup, report)
 
         keys = [method.key for method in pictures.methods_for(sheet)]
-        keys = [setup.method.key] if self._is_solid else keys
         if self._has_costs:
             keys.append(BAKED)
             self.costs.get((sheet, setup), measure)
@@ -107,15 +101,13 @@ class Compare:
             height = (room.y - imgui.get_frame_height()) / math.ceil(len(keys) / columns) - gap.y
             return ImVec2((room.x + gap.x) // columns - gap.x, max(height, text + em(3)) // 1)
 
-        columns = max(
-            range(min(2, len(keys)), 6), key=lambda n: min(size_for(n).x, size_for(n).y - text)
-        )
+        columns = max(range(2, 6), key=lambda n: min(size_for(n).x, size_for(n).y - text))
         for number, key in enumerate(keys):
             if number % columns:
                 imgui.same_line()
             self._draw_card(key, size_for(columns), text)
         note = self.costs.problem or COSTS_NOTE if self._has_costs else FLAWS_NOTE
-        note = note if self.lab.setup.rig.is_plain else STACK_NOTE if self._is_solid else RIG_NOTE
+        note = note if self.lab.setup.rig.is_plain else RIG_NOTE
         controls.caption(controls.shortened(note, room.x))
 
     def _draw_card(self, key: str, size: ImVec2, text_height: float) -> None:
@@ -133,7 +125,6 @@ class Compare:
         controls.tooltip(f"{about}\n{pictures.sentence(cost)}" if cost else about)
         lines.add_rect_filled(low, high, theme.RAISED)
         title = method.title if method else f"Baked, {lab.setup.directions} directions"
-        title = "Stack" if self._is_solid else title
         details = self._costs(key) if self._has_costs else self._flaws(key, sources)
         lines.push_clip_rect(low, high, True)
         for row, (text, colour) in enumerate([(title, theme.TEXT), *details]):

@@ -65,7 +65,9 @@ class SetupFiles:
         setup, saved = self._lab.setup, self._saved
         if (setup.rig, setup.retouches) == (saved.rig, saved.retouches):
             return []
-        what = "retouches" if setup.rig == saved.rig else "rig"
+        what = (
+            "retouches" if setup.rig == saved.rig else "setup" if setup.rig.is_one_sprite else "rig"
+        )
         return [Unsaved(f"the {what} of {self._lab.sheet.name}", self.save)]
 
     def ask_open(self) -> None:

@@ -91,19 +91,15 @@ class LightView:
     def _lighting(self) -> Lighting | None:
         return None if self.lab.problem else self.lab.puppet.art.lighting
 
-    @property
-    def _finds_none(self) -> bool:
-        if study := self.study:
-            return not study.has_light
-        return bool(self.lab.setup.rig.light and not self.lab.problem and not self._lighting)
-
     def draw_switch(self) -> None:
         """Draw the sidebar's row."""
+        if self.lab.setup.rig.is_solid:
+            return
         controls.field("Light")
         if imgui.checkbox("Keep the light", self.lab.setup.rig.light is not None)[0]:
             self.toggle()
         controls.tooltip(ABOUT)
-        if self._finds_none:
+        if (study := self.study) and not study.has_light:
             imgui.same_line()
             controls.caption("None found", theme.WARNING)
             controls.tooltip(pictures.sentence(NO_LIGHT))
@@ -148,7 +144,7 @@ class LightView:
             imgui.pop_style_color()
             imgui.end_child()
         else:
-            controls.message("Looking for the light…" if self._lighting else "A stack has no lamp.")
+            controls.message("Looking for the light…")
         imgui.end_child()
         imgui.same_line()
         self.stage.draw((room.x - width - gap.x, room.y))

@@ -188,6 +188,7 @@ class RotationPanel(Panel):
     @property
     def views(self) -> list[str]:
         offered = {"Lua": self.lab.sheet.is_pico8, ARTEFACTS: self.lab.runs_in_cart}
+        offered[LIGHT] = offered["Compare"] = not self.lab.setup.rig.is_solid
         return [name for name in self._views if offered.get(name, True)]
 
     def show(self, view: str) -> None:

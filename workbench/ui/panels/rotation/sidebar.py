@@ -97,7 +97,7 @@ class Sidebar:
             sprite_controls.draw_selection(lab)
         sprite_controls.draw_transparency(lab)
         parts = lab.setup.rig.parts
-        imgui.begin_disabled(all(each.stack for each in parts))
+        imgui.begin_disabled(lab.setup.rig.is_solid)
         sprite_controls.draw_method(lab, baking)
         imgui.end_disabled()
         # Beside the other panels, these rows would leave no room for the sheet.
