@@ -3,7 +3,7 @@
 
 // Draws a frame on d. The canvas runs from a to b, and t is in seconds.
 void FX(ImDrawList* d, ImVec2 a, ImVec2 b, ImVec2 sz, ImVec4 mouse, float t) {
-  // A control appears beside the picture.
+  // A control appears below the picture.
   static int count = 12;
   ImGui::SliderInt("Dots", &count, 1, 60);
 

@@ -5,7 +5,7 @@ from math import cos, pi, sin
 
 # Draws a frame on d. The canvas runs from a to b, and t is in seconds.
 def fx(d, a, b, sz, mouse, t):
-    # A control appears beside the picture.
+    # A control appears below the picture.
     _, count = imgui.slider_int("Dots", 12, 1, 60)
 
     # Colours are 0xAABBGGRR.
