@@ -25,10 +25,10 @@ BT709 = 1
 
 
 def require_video(size: Size) -> None:
-    if not find_spec("av"):
-        raise missing_extra("Video needs PyAV", "video")
     if size[0] % 2 or size[1] % 2:
         raise WorkbenchError(f"a video needs an even width and height, found {size[0]}x{size[1]}")
+    if not find_spec("av"):
+        raise missing_extra("Video needs PyAV", "video")
 
 
 def encode_video(kind: str, pictures: Iterable[NDArray[np.uint8]], size: Size, fps: int) -> bytes:

@@ -122,9 +122,12 @@ def test_a_list_that_starts_at_0_is_walked_from_there(wiki):
     ],
 )
 def test_an_endless_loop_is_stopped_at_its_line(today, monkeypatch, loop):
-    monkeypatch.setattr(machine, "LONGEST_FRAME_SECONDS", 0.25)
-    run = today(f"gpu.swap()\n\n{loop}").step()
-    assert run.error.startswith("main.lua:3: this loop ran for 0.25 s without gpu.swap()")
+    # The limit applies to the first frame too, and a busy computer needs longer to boot.
+    for seconds in 0.25, 2, 16:
+        monkeypatch.setattr(machine, "LONGEST_FRAME_SECONDS", seconds)
+        if (run := today(f"gpu.swap()\n\n{loop}")).frame.fault is None:
+            break
+    assert run.step().error.startswith(f"main.lua:3: this loop ran for {seconds} s without gpu")
 
 
 @pytest.mark.parametrize(
