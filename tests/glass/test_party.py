@@ -113,7 +113,7 @@ def test_an_exception_names_its_line_and_leaves_the_process_working():
     [
         ("x = 1\nx = (", "party.py:3: SyntaxError"),
         ("import os\nos._exit(3)", "party.py: the effect's process ended: status 3"),
-        ("import ctypes\nctypes.string_at(0)", "party.py:3: crashed"),
+        ("import faulthandler\nfaulthandler._read_null()", "party.py:3: crashed"),
         ("d.prim_reserve(0, 3_000_000)", "OverflowError: a frame may have"),
         ("x = 10\nx = x**x**x", "party.py:3: stopped after running for over 1 s"),
     ],
