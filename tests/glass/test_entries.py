@@ -197,11 +197,11 @@ def test_an_entry_that_scribbles_on_its_calls_gets_a_message():
 def test_the_compiler_reads_no_file_that_an_entry_names(tmp_path, line):
     (tmp_path / "mine.h").write_text("int harmless;\n")
     with pytest.raises(EffectError, match=r"only standard headers|inline assembly is disabled"):
-        picture(entry("", line % (tmp_path / "mine.h") + "\n"))
+        picture(entry("", line % (tmp_path / "mine.h").as_posix() + "\n"))
 
 
 def test_a_running_entry_opens_no_file(tmp_path):
-    body = f'if(!fopen("{tmp_path}/new","w"))d->AddRectFilled(a,b,~0);'
+    body = f'if(!fopen("{tmp_path.as_posix()}/new","w"))d->AddRectFilled(a,b,~0);'
     assert picture(entry(body)).all() and not list(tmp_path.iterdir())
 
 
