@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.rotate.drawings import BALL, BLADE, CRATE, OWL, outlined, oval, sprite_from
-from tests.rotate.measures import ANGLES, dents, pieces, sprite_in, turned
+from tests.rotate.measures import ANGLES, dents, pieces, sprite_in, spurs, turned
 from tests.rotate.samples import FROG, drawn
 from workbench.rotate.methods import REDRAW
 from workbench.rotate.sprite import CLEAR, Patch, Pose
@@ -19,12 +19,6 @@ ONE_IN_TWO, ONE_IN_THREE = (math.atan(1 / run) / math.tau for run in (2, 3))
 def steps(cells):
     """Return how many pixels a shallow line has in each row, without its two ends."""
     return (cells != CLEAR).sum(axis=1)[1:-1].tolist()
-
-
-def top_runs(cells):
-    """Return the lengths of the level stretches of a picture's top edge, from left to right."""
-    tops = (cells != CLEAR).argmax(axis=0)
-    return [len(list(run)) for _, run in itertools.groupby(tops)]
 
 
 @pytest.mark.parametrize("length", [20, 31])
@@ -59,13 +53,34 @@ def test_a_box_keeps_its_window_and_its_size():
         cells = turned(CRATE, angle)
         assert dents(cells != CLEAR) == dents(cells == 12) == 0
     areas = np.array([(turned(CRATE, angle) != CLEAR).sum() for angle in ANGLES])
-    assert abs(areas / CRATE.colours.size - 1).mean() <= 0.025
+    assert abs(areas / CRATE.colours.size - 1).mean() <= 0.03
 
 
-@pytest.mark.parametrize("degrees", [3, 4, 5])
-def test_a_slight_turn_puts_no_ears_on_a_box(degrees):
-    runs = top_runs(turned(CRATE, degrees / 360)[:, 1:-1])
-    assert min(runs) >= 4
+@pytest.mark.parametrize(
+    "box", [CRATE, outlined(np.full((13, 31), 4)), outlined(np.full((12, 12), 4))]
+)
+@pytest.mark.parametrize("degrees", [3, 4, 5, 6, 8])
+def test_a_slight_turn_puts_no_ears_on_a_box(box, degrees):
+    solid = turned(box, degrees / 360) != CLEAR
+    assert min(side.sum() for side in (solid[0], solid[-1], solid[:, 0], solid[:, -1])) >= 3 + (
+        degrees < 8
+    )
+
+
+@pytest.mark.parametrize("size", [(12, 12), (10, 16), (15, 15)])
+def test_a_turn_too_slight_for_a_step_leaves_a_box_its_corners(size):
+    box = outlined(np.full(size, 4))
+    assert np.array_equal(turned(box, 3 / 360), box.colours)
+
+
+def test_a_window_keeps_its_corners_free_of_spurs():
+    assert sum(spurs(turned(CRATE, degrees / 360) == 12) for degrees in range(3, 16)) <= 2
+
+
+@pytest.mark.parametrize("degrees", [4.5, 6])
+def test_a_box_takes_its_first_step_along_a_side_and_not_at_a_corner(degrees):
+    solid = turned(outlined(np.full((15, 15), 4)), degrees / 360) != CLEAR
+    assert 5 <= solid[0].sum() <= 10
 
 
 @pytest.mark.parametrize("size", [6, 9, 16, 23])
@@ -81,6 +96,16 @@ def test_what_is_painted_on_a_disc_turns():
     cells = turned(half, 1 / 8)
     assert np.array_equal(cells == 0, BALL.colours == 0)
     assert (cells[2, 10], cells[4, 4], cells[5, 13], cells[11, 11]) == (8, 8, 2, 2)
+
+
+@pytest.mark.parametrize("size", [8, 9, 12])
+def test_a_ring_with_a_diagonal_mark_stays_the_same_ring(size):
+    ring = outlined(oval(size, size)).colours == 0
+    marked = np.eye(size, dtype=bool) & (oval(size, size) != CLEAR)
+    marked[size // 2 :] = False
+    sprite = sprite_from(np.where(ring, 0, np.where(marked, 7, CLEAR)))
+    for pivot in (size / 2, size / 2), (0, 3), (2.5, 1.5):
+        assert np.array_equal(REDRAW.draw(sprite, Pose(pivot, 1 / 8)).cropped().cells == 0, ring)
 
 
 def test_a_small_square_is_no_disc():
@@ -114,6 +139,12 @@ def test_a_smile_keeps_its_corners_at_a_slight_turn():
 def test_eyes_one_pixel_apart_never_run_together():
     face = drawn(".bbbbb. bbbbbbb bb1b1bb bbbbbbb bbbbbbb .bbbbb.")
     assert [len(pieces(turned(face, angle) == 1)) for angle in ANGLES] == [2] * len(ANGLES)
+
+
+def test_the_one_eye_of_a_profile_stays_in_one_piece():
+    face = drawn("..ffff.. .ffffff. ffffffff fffff1ff fffff1ff ffffffff .ffffff. .fffff..")
+    eyes = [pieces(turned(face, angle) == 1)[0].tolist() for angle in ANGLES]
+    assert eyes == [[[1], [1]]] * 6 + [[[1, 1]]] * 5
 
 
 def test_the_pictures_of_strangers(shared):

@@ -13,13 +13,16 @@ from tests.rotate.drawings import (
     CURL,
     EGG,
     IMP,
+    KEY,
     MELON,
     OWL,
     PALE_EGG,
     ROBOT,
     SNAIL,
+    outlined,
     oval,
     sprite_from,
+    striped,
 )
 from tests.rotate.measures import (
     ANGLES,
@@ -83,6 +86,8 @@ def test_eyes_keep_their_size_through_a_spin():
 
 def test_a_thin_outline_has_few_doubled_corners():
     assert through_a_spin(lambda cells, _: doubled_corners(cells == 0), MELON) <= len(ANGLES)
+    plank = outlined(striped(20, 0, 7, 6, 13, 5, 4, 0))
+    assert sum(doubled_corners(turned(plank, angle) == 0) for angle in ANGLES[3:8]) <= 3 * 5
 
 
 def test_a_thick_outline_stays_thick():
@@ -104,7 +109,7 @@ def test_a_neat_silhouette_grows_no_spurs():
     assert through_a_spin(bumps, CRATE, BLADE) == 0
     # These have notches between their limbs, which must not turn up elsewhere.
     assert through_a_spin(bumps, ROBOT, OWL) <= 2 * len(ANGLES)
-    assert through_a_spin(bumps, SHIP_SPRITE, SWORD) <= 36
+    assert through_a_spin(bumps, SHIP_SPRITE, SWORD) <= 2.5 * len(ANGLES)
 
 
 def test_no_pixel_floats_off_to_save_itself():
@@ -135,6 +140,18 @@ def test_a_spiral_neither_breaks_nor_closes():
         return abs(np.subtract(*counts)).sum()
 
     assert through_a_spin(changes, SNAIL) <= 3
+
+
+def test_the_ring_of_a_small_key_stays_open_inside_and_closed_round():
+    assert through_a_spin(lambda cells, _: holes(cells != CLEAR) != 1, KEY) <= 1
+
+    def hole(cells, _):
+        regions = label_regions(
+            np.pad(cells == CLEAR, 1, constant_values=True), False, at_corners=False
+        )[0]
+        return (regions > 1).sum()
+
+    assert through_a_spin(hole, KEY) >= 0.9 * hole(KEY.colours, KEY) * len(ANGLES)
 
 
 def test_shapes_of_one_colour_seldom_run_together():

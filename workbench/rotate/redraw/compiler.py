@@ -30,7 +30,7 @@ def compile_search() -> None:
         seen=np.zeros(1, np.uint8),
         queue=numbers,
     )
-    sweep(search, numbers, np.zeros(0), False)
+    sweep(search, numbers, 0.0, False)
 
 
 def compile_the_rest() -> None:

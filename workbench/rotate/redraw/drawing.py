@@ -1,6 +1,5 @@
 """What Redraw knows of a sprite before it turns it: shapes, lines, dithering and smooth edges."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,15 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions
+from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, touching
 from workbench.rotate.redraw.kernels.records import FINE, NOTHING, PIXEL, SHAPE, Records
 from workbench.rotate.redraw.kernels.slopes import cut_corners
+from workbench.rotate.redraw.placement import Balance
 from workbench.rotate.smoothing import LUMA
 from workbench.rotate.sprite import CLEAR, Colours, Sprite, rgba_of
 
 # Clear pixels round the drawing, so that the kernels need no test for its edge.
 BORDER = 4
-SIDES = (1, 0), (0, 1), (-1, 0), (0, -1)
-CORNERS = (1, 1), (-1, 1), (-1, -1), (1, -1)
+# A line covers less of the pixels that it runs through than a filled area does.
+LINE_BOOST = 1.8
+# Smoothing the silhouette would fill its hollows, such as a neck or a keyhole.
+HOLLOW_BOOST = 1.0
 BLACK = np.array([[0, 0, 0, 255]], np.uint8)
 
 
@@ -31,6 +34,7 @@ class Drawing:
     borders: NDArray[np.int32]
     # See `cut_corners`.
     owners: NDArray[np.uint8]
+    balance: Balance
 
     @property
     def neatness(self) -> float:
@@ -38,32 +42,33 @@ class Drawing:
         return float(self.shapes["weight"][NOTHING])
 
 
-def _shifted(grid: NDArray[Any]) -> Callable[[int, int], NDArray[Any]]:
-    """Return a function that gives each cell's neighbour. The clear border wraps round."""
-    return lambda x, y: np.roll(grid, (-y, -x), (0, 1))
+def _around(grid: NDArray[Any], beyond: int = 0) -> dict[tuple[int, int], NDArray[Any]]:
+    """Return each cell's eight neighbours, by their x and y."""
+    return dict(zip(SIDES + CORNERS, beside(grid, SIDES + CORNERS, beyond), strict=True))
 
 
 def study(sprite: Sprite) -> Drawing:
     colours = np.pad(sprite.colours, BORDER, constant_values=CLEAR)
     labels, count = label_regions(colours, CLEAR)
-    alike = {step: _shifted(colours)(*step) == colours for step in SIDES + CORNERS}
-    pairs = [(labels[~alike[side]], _shifted(labels)(*side)[~alike[side]]) for side in SIDES]
-    borders = np.concatenate(pairs, axis=1)
+    alike = {step: each == colours for step, each in _around(colours, CLEAR).items()}
+    others = beside(labels)
+    unlike = others != labels
+    borders = np.array([np.broadcast_to(labels, others.shape)[unlike], others[unlike]])
     shapes = _shapes(sprite, colours, labels, count, alike, borders)
 
     pixels = np.zeros(colours.shape, PIXEL)
     pixels["shape"] = labels
-    for side in SIDES:
-        pixels["touches"] |= _shifted(shapes["bit"][labels])(*side)
+    pixels["touches"] = np.bitwise_or.reduce(shapes["bit"][others])
     in_squares = [alike[x, 0].astype(np.int8) + alike[0, y] + alike[x, y] for x, y in CORNERS]
     fullest = np.max(in_squares, axis=0)
     # A thin pixel is in no square of four of its colour. One in a line is in no corner of three.
     thin, pixels["line"] = fullest < 3, fullest < 2
     solid = colours != CLEAR
-    same = {side: _shifted(solid)(*side) == solid for side in SIDES}
+    same = dict(zip(SIDES, (others != NOTHING) == solid, strict=True))
     # A bare line is nothing but spurs once it runs diagonally.
     pixels["bump"] = ~((same[1, 0] | same[-1, 0]) & (same[0, 1] | same[0, -1]))
     pixels["dither"] = _dithering(colours, alike)
+    pixels["weight"] = 1 + LINE_BOOST * pixels["line"] + HOLLOW_BOOST * _hollows(solid)
 
     shapes["keeps_loops"] = np.bincount(labels.ravel(), np.where(thin, 1, -1).ravel()) > 0
     shapes["slack"] = 0.4 * (np.bincount(labels.ravel(), pixels["line"].ravel()) - 2).clip(0)
@@ -72,7 +77,15 @@ def study(sprite: Sprite) -> Drawing:
     lightness = np.append(sprite.palette[:, :3] @ LUMA, np.inf)
     owners = np.zeros((colours.size, FINE, FINE), np.uint8)
     cut_corners(colours.ravel(), lightness, colours.shape[1], owners)
-    return Drawing(sprite, colours, pixels, shapes, borders, owners)
+    return Drawing(sprite, colours, pixels, shapes, borders, owners, Balance.of(colours))
+
+
+def _hollows(solid: Mask) -> NDArray[np.float64]:
+    """Rate each clear pixel, from 0 beside a straight edge to 1 deep in an inner corner."""
+    share = solid.astype(np.float32)
+    for _ in range(2):
+        share = (share + beside(share, SIDES + CORNERS).sum(axis=0)) / 9
+    return np.asarray(np.interp(share, (0.35, 0.55), (0, 1)) * ~solid)
 
 
 def _shapes(
@@ -142,12 +155,13 @@ def _dithering(
 
     A pixel is dithered if it lies in a checkerboard of three by three.
     """
-    beside = _shifted(colours)
+    sides = beside(colours, SIDES, CLEAR)
     middles = ~alike[1, 0] & np.all([alike[corner] for corner in CORNERS], axis=0)
-    middles &= np.all([beside(*side) == beside(1, 0) for side in SIDES], axis=0)
+    middles &= (sides == sides[0]).all(axis=0)
     # One such square alone is a small cross or ring.
-    middles &= np.any([_shifted(middles)(*step) for step in SIDES + CORNERS], axis=0)
+    middles &= touching(middles, SIDES + CORNERS)
     offsets = np.array(middles, np.int32)
-    for x, y in CORNERS + SIDES:
-        offsets[_shifted(middles)(x, y)] = x if x else y * colours.shape[1]
+    if middles.any():
+        for (x, y), near in zip(CORNERS + SIDES, beside(middles, CORNERS + SIDES), strict=True):
+            offsets[near] = x if x else y * colours.shape[1]
     return offsets

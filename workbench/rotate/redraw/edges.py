@@ -30,12 +30,12 @@ EDGE = np.dtype(
         ("along", np.float64, 2),
         ("across", np.float64, 2),
         ("length", np.float64),
-        # For the side before it and the side beyond it: the stretch, counted from its middle,
-        # whose pixels must keep to that side. The outside of an outline's corner is left out, so
-        # that a corner which would be a spur can be cut.
-        ("spans", np.float64, (2, 2)),
-        # Whether it is part of the silhouette.
+        # Its corners. Indexed by the side, before the edge or beyond it, and then by the end:
+        # whether what lies on that side wraps round the end.
+        ("wraps", np.bool_, (2, 2)),
+        # Whether it is part of the silhouette, and whether it is that or the inside of an outline.
         ("outer", np.bool_),
+        ("outline", np.bool_),
     ]
 )
 STRIPE = np.dtype(
@@ -114,12 +114,11 @@ def _left_to_right(
     edges["length"] = length / edges["along"][:, 0]
     edges["outer"][owners[(flat[below] == NOTHING) | (flat[below - stride] == NOTHING)]] = True
     stripes = _stripes(edges, owners, below, flat, stride, looks)
-    outline, pairs = edges["outer"].copy(), np.array([stripes["first"], stripes["second"]])
-    outline[pairs[:, outline[pairs].any(axis=0) & (stripes["line"] > 0)]] = True
+    edges["outline"], pairs = edges["outer"], np.array([stripes["first"], stripes["second"]])
+    edges["outline"][pairs[:, edges["outer"][pairs].any(axis=0) & (stripes["line"] > 0)]] = True
     for end, (last, onward) in enumerate(zip(_tips(found, slopes, stride), (-1, 1), strict=True)):
         for side, (own, other) in enumerate([(last - stride, last), (last, last - stride)]):
-            wraps_round = outline & (flat[own] == flat[other + onward])
-            edges["spans"][:, side, end] = onward * (edges["length"] / 2 - wraps_round)
+            edges["wraps"][:, side, end] = flat[own] == flat[other + onward]
     return edges, stripes
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,20 @@ from workbench.rotate.shearing import MIRRORS, QUARTERS, Symmetry
 from workbench.rotate.sprite import CLEAR, Bounds, Colours, Patch, Pose
 
 Matrix = NDArray[np.float64]
+
+
+class Balance(NamedTuple):
+    """The box round what was drawn, and the turns and mirrors that leave it as it is."""
+
+    box: Bounds
+    symmetries: list[Symmetry]
+
+    @classmethod
+    def of(cls, cells: Colours) -> "Balance":
+        drawn = Patch(cells, 0, 0).cropped()
+        ways = QUARTERS[1:] + MIRRORS
+        alike = [way for way in ways if np.array_equal(way.apply(drawn).cells, drawn.cells)]
+        return cls(drawn.bounds, alike)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +49,11 @@ class Placement:
         return points @ self.matrix.T + self.shift
 
     def undone(self, points: Matrix) -> Matrix:
-        return (points - self.shift) @ np.linalg.inv(self.matrix).T
+        return (points - self.shift) @ self.inverse.T
+
+    @property
+    def inverse(self) -> Matrix:
+        return self.matrix.T / self.scale**2
 
     @property
     def scale(self) -> float:
@@ -42,7 +61,7 @@ class Placement:
 
     @property
     def area_scale(self) -> float:
-        return round(abs(float(np.linalg.det(self.matrix))), 6)
+        return round(self.scale**2, 6)
 
     def middle(self, box: Bounds) -> Matrix:
         return self(np.add(box[:2], box[2:]) / 2)
@@ -54,29 +73,28 @@ class Placement:
         right, bottom = np.ceil(self.middle(box) + half).astype(int).tolist()
         return left, top, right, bottom
 
-    def _turned_symmetries(self, cells: Colours) -> Iterator[tuple[Symmetry, "Placement"]]:
+    def _turned_symmetries(self, balance: Balance) -> Iterator[tuple[Symmetry, "Placement"]]:
         """Yield the drawing's symmetries whose axes are level or diagonal on the screen."""
-        drawn = Patch(cells, 0, 0).cropped()
-        middle = self.middle(drawn.bounds)
-        for each in QUARTERS + MIRRORS:
-            matrix = self.matrix @ each.matrix @ np.linalg.inv(self.matrix)
-            if _whole(matrix) and np.array_equal(each.apply(drawn).cells, drawn.cells):
+        for each in balance.symmetries:
+            matrix = self.matrix @ each.matrix @ self.inverse
+            if _whole(matrix):
+                middle = self.middle(balance.box)
                 yield each, Placement(matrix.round(), middle - matrix.round() @ middle)
 
-    def symmetries(self, cells: Colours) -> list[tuple[Symmetry, "Placement"]]:
+    def symmetries(self, balance: Balance) -> list[tuple[Symmetry, "Placement"]]:
         """Return each symmetry that takes screen pixels to screen pixels, and how it does so."""
-        return [pair for pair in self._turned_symmetries(cells) if _whole(pair[1].shift)]
+        return [pair for pair in self._turned_symmetries(balance) if _whole(pair[1].shift)]
 
-    def mirrors(self, cells: Colours) -> list["Placement"]:
-        return [move for each, move in self.symmetries(cells) if each.mirrors]
+    def mirrors(self, balance: Balance) -> list["Placement"]:
+        return [move for each, move in self.symmetries(balance) if each.mirrors]
 
-    def aligned(self, cells: Colours, like: Colours) -> "Placement":
-        """Move by up to half a pixel, so that the axes of symmetry of `cells` are the screen's own.
+    def aligned(self, balance: Balance, like: Colours) -> "Placement":
+        """Move by up to half a pixel, so that a silhouette's axes of symmetry are the screen's own.
 
         If `like`, the same drawing in colour, has a line along an axis, that goes through pixels.
         """
         shift = self.shift
-        mirrors = [pair for pair in self._turned_symmetries(cells) if pair[0].mirrors]
+        mirrors = [pair for pair in self._turned_symmetries(balance) if pair[0].mirrors]
         # Of four mirrors, the first two are at right angles, and they settle the others.
         for each, mirror in mirrors[:2]:
             # Both parts of a diagonal mirror's shift must round the same way.

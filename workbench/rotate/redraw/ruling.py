@@ -24,9 +24,11 @@ Numbers = NDArray[np.float64]
 LEEWAY = 0.3
 # The cost of a pixel on the wrong side of an edge, which is less for one shorter than LONG.
 CROSSING, LONG = 3.0, 6
-# Against an inner edge's wish to stay in its place, which is 1: the silhouette's wish to, a line's
-# wish to stay one pixel wide, and the wish to take no step just before a corner.
-OUTER_STAYS, THIN_STAYS, NO_STUB = 3.0, 12.0, 0.5
+# Against an edge's wish to stay in its place, which is 1: a line's wish to stay one pixel wide,
+# and the wish to take no step just before a corner.
+THIN_STAYS, NO_STUB = 12.0, 0.3
+# Beside steps of LONG_STEP or more, a short one at a corner looks like an ear, and is cut off.
+LONG_STEP, LONGEST_EAR, WIDEST_ROD = 3.5, 3, 7
 MOST_PHASES, EASING_ROUNDS = 16, 24
 
 
@@ -48,6 +50,11 @@ class Rulers:
     def periods(self) -> Whole:
         """After this many pixels, an edge's pattern of steps repeats."""
         return np.asarray(abs(self.normals).max(axis=1))
+
+    @property
+    def steps(self) -> Numbers:
+        """The mean length of each edge's steps."""
+        return np.asarray(self.periods / abs(self.normals).min(axis=1).clip(1e-6))
 
     @property
     def steep(self) -> Whole:
@@ -75,11 +82,15 @@ def rule(sketch: Sketch, straights: Straights, mirrored: bool, neatness: float) 
     owners, steps = counting((lasts - firsts).astype(np.intp) + 5)
     along, across = (each[owners] for each in rulers.along_and_across)
     steep, major = rulers.steep[owners], firsts[owners].astype(np.intp) - 2 + steps
-    before = np.floor((levels[owners] - along * major) / across).astype(np.intp)
+    earless = major.clip(*_without_ears(straights, rulers, sketch.placement)[owners].T)
+    before = np.floor((levels[owners] - along * earless) / across).astype(np.intp)
     minor = before + np.arange(-1, 3)[:, np.newaxis]
     places = sketch.places(np.where(steep, minor, major), np.where(steep, major, minor))
+    # A nearly level outline keeps the tip of a corner. On a slanted one, that would be a spur.
+    loose_tips = edges["wraps"] & (edges["outline"] & (rulers.steps < LONG_STEP))[:, None, None]
+    spans = edges["length"][:, None, None] / 2 - loose_tips
     for row, beyond in zip(places, (minor > before) == (across > 0), strict=True):
-        crossed = _crossed(sketch.near(row), edges[owners], beyond)
+        crossed = _crossed(sketch.near(row), edges[owners], spans[owners, 1 - beyond], beyond)
         costs = CROSSING * firmness[owners, np.newaxis] * crossed
         np.add.at(sketch.costs, row, costs.astype(np.float32))
 
@@ -93,13 +104,39 @@ def rule(sketch: Sketch, straights: Straights, mirrored: bool, neatness: float) 
     sketch.slide(places, 1 - steep, ruled - exact, np.outer((0.6, 1, 1, 0.6), firmness[owners]))
 
 
-def _crossed(pixels: tuple[Whole, Whole], edges: Records, beyond: Mask) -> Mask:
-    """Tell which pixels of the drawing lie along their row's edge, but not on the side asked."""
+def _longest_ears(straights: Straights, rulers: Rulers) -> Numbers:
+    """Return the length up to which each edge loses a step that sticks out at a corner."""
+    edges, stripes, bundles = straights.edges, straights.stripes, straights.bundles
+    # The inside of an outline ends a pixel before its outside, and must step with it.
+    of_outline = np.minimum(rulers.steps // 2, LONGEST_EAR) - ~edges["outer"]
+    # Both sides of a rod or a line must take every step, or its end would be pinched off.
+    sides = np.bincount(bundles, edges["outer"] & (abs(rulers.offsets) < WIDEST_ROD / 2))[bundles]
+    of_outline *= (edges["length"] > LONG) & (sides < 2)
+    lines = stripes[stripes["line"] > 0]
+    of_fill = np.isin(np.arange(len(edges)), [lines["first"], lines["second"]], invert=True)
+    return np.asarray(np.where(edges["outline"], of_outline, of_fill) * (rulers.steps >= LONG_STEP))
+
+
+def _without_ears(straights: Straights, rulers: Rulers, placement: Placement) -> Numbers:
+    """Return the first and last column where each edge may step, so that no corner has an ear."""
+    edges, ears = straights.edges, _longest_ears(straights, rulers)[:, np.newaxis]
+    rows, ways = np.arange(len(edges))[:, np.newaxis], np.array([-1, 1])
+    backwards = (edges["along"] @ placement.matrix.T)[rows, rulers.steep[:, np.newaxis]] < 0
+    heads_beyond = rulers.along_and_across[0][:, np.newaxis] * ways < 0
+    sticks_out = edges["wraps"][rows, heads_beyond.astype(np.intp), backwards ^ np.arange(2)]
+    furthest = np.where(sticks_out & (ears > 0), np.floor(ways * rulers.ends) - ears, np.inf)
+    return np.asarray(furthest * ways)
+
+
+def _crossed(pixels: tuple[Whole, Whole], edges: Records, spans: Numbers, beyond: Mask) -> Mask:
+    """Tell which pixels of the drawing lie along their row's edge, but not on the side asked.
+
+    `spans` is how far each edge reaches from its middle, backwards and forwards.
+    """
     x, y = np.array(pixels) + 0.5 - edges["middle"].T[..., np.newaxis]
     along = x * edges["along"][:, :1] + y * edges["along"][:, 1:]
     drawn_beyond = x * edges["across"][:, :1] + y * edges["across"][:, 1:] > 0
-    span = edges["spans"][np.arange(len(edges)), 1 - beyond]
-    beside = (along > span[:, :1]) & (along < span[:, 1:])
+    beside = (along > -spans[:, :1]) & (along < spans[:, 1:])
     return np.asarray(beside & (drawn_beyond != beyond[:, np.newaxis]))
 
 
@@ -149,7 +186,7 @@ def _settle(straights: Straights, rulers: Rulers, scale: float, mirrored: bool) 
     first, second, places = stripes["first"], stripes["second"], rulers.places
     line = stripes["line"] * (scale < 1.5)
     widths = np.where(line, 1, (places[second] - places[first]).clip(1))
-    holds = edges["length"] * np.where(edges["outer"], OUTER_STAYS, 1)
+    holds = edges["length"]
     springs = stripes["length"] * (0.5 + THIN_STAYS * line)
 
     eased, ends, both = places, np.append(first, second), np.tile(springs, 2)
@@ -176,10 +213,10 @@ def _settle(straights: Straights, rulers: Rulers, scale: float, mirrored: bool) 
 
 
 def _stubs(rulers: Rulers, tries: Numbers) -> Numbers:
-    """Return the cost of steps close to the ends of nearly level edges. They look like ears."""
+    """Return the cost of steps close to the ends of nearly level edges, which spoil a corner."""
     slopes = rulers.along_and_across[0] / rulers.periods
-    lengths, steps = np.diff(rulers.ends)[:, 0], 1 / abs(slopes).clip(1e-6)
-    wanted = np.minimum(np.minimum(steps, lengths) / 2, 6)
+    lengths, steps = np.diff(rulers.ends)[:, 0], rulers.steps
+    wanted = np.minimum(0.7 * np.minimum(steps, lengths), 6)
     costs = np.zeros(tries.shape)
     for end, inwards in zip(rulers.ends.T, (1, -1), strict=True):
         run = (inwards * np.sign(slopes) * (tries - slopes * (end - inwards / 4))) % 1 * steps

@@ -13,10 +13,8 @@ from workbench.rotate.redraw.sketch import Sketch
 from workbench.rotate.redraw.symmetry import images_of
 from workbench.rotate.sprite import CLEAR, Sources
 
-HOTTEST, COLDEST = 0.45, 0.1
-MOST_SWEEPS, PUSHES = 30, 2
-# A large picture gets fewer sweeps, so that it makes about this many offers in all.
-OFFERS = 300_000
+# A large picture is pushed only once, since that takes most of the time.
+PUSHES, MANY_OFFERS = 2, 300_000
 # What a change may cost at first, if the changes next to it may yet win that back.
 WORTH_A_PUSH = 12.0
 
@@ -29,17 +27,13 @@ def solve(drawing: Drawing, sketch: Sketch, guide: Guide, report: Report) -> Sou
     """Return the source of each screen pixel."""
     search = begin_search(drawing, sketch, guide)
     offers, closest = _offers(search)
-    sweep(search, closest, np.full(len(closest), np.inf), False)
-    sweeps = min(OFFERS // max(len(offers), 1), MOST_SWEEPS)
-    pushes = PUSHES if sweeps else 1
-    # Unlike numpy's newer generators, this one will always give the same numbers.
-    luck = np.random.RandomState(0)
-    for number, temperature in enumerate(np.geomspace(COLDEST, HOTTEST, sweeps + 1)[::-1]):
-        report(number, sweeps + 1 + pushes)
-        sweep(search, offers, luck.exponential(temperature, len(offers)), False)
+    sweep(search, closest, np.inf, False)
+    pushes = PUSHES if len(offers) < MANY_OFFERS else 1
+    report(0, 1 + pushes)
+    sweep(search, offers, 0.0, False)
     for number in range(pushes):
-        report(sweeps + 1 + number, sweeps + 1 + pushes)
-        sweep(search, offers, np.full(len(offers), WORTH_A_PUSH), True)
+        report(1 + number, 1 + pushes)
+        sweep(search, offers, WORTH_A_PUSH, True)
     y, x = np.divmod(search.screen["source"], drawing.pixels.shape[1])
     sources = (y - BORDER) * drawing.sprite.width + x - BORDER
     return np.where(search.screen["shape"] == NOTHING, CLEAR, sources).reshape(guide.shape)
@@ -72,7 +66,7 @@ def begin_search(drawing: Drawing, sketch: Sketch, guide: Guide) -> Search:
 
 
 def _choices(drawing: Drawing, sketch: Sketch, guide: Guide) -> tuple[Numbers, Records]:
-    to_drawing = np.linalg.inv(sketch.placement.matrix)
+    to_drawing = np.ascontiguousarray(sketch.placement.inverse)
     starts = np.zeros(guide.size + 1, np.int64)
     # Only the part that gets filled takes up memory.
     choices = np.empty(guide.size * MOST_CHOICES, CHOICE)

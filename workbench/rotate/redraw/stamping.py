@@ -57,11 +57,17 @@ def pin_features(sketch: Sketch, drawing: Drawing, groups: list[list[Patch]], ri
 
     `rim` tells which screen pixels are on the edge of the silhouette or outside it.
     """
-    mirrors = sketch.placement.mirrors(drawing.colours)
+    mirrors = sketch.placement.mirrors(drawing.balance)
     # How far each part of the drawing has been moved by a stamp nearby. A mouth follows its eyes.
     moves = np.full((*drawing.colours.shape, 2), np.nan)
     for group in sorted(groups, key=lambda each: (-len(each), each[0].cells.size)):
-        landings = [_landings(sketch, drawing, feature, rim, mirrors) for feature in group]
+        # As a diagonal, the one eye of a profile would look like two.
+        solid = len(group) == 1 and group[0].cells.size == 2 and not mirrors
+        stamps = (_stamp(feature.cells, sketch.placement.matrix, solid) for feature in group)
+        landings = [
+            _landings(sketch, drawing, feature, stamp, rim, mirrors)
+            for feature, stamp in zip(group, stamps, strict=True)
+        ]
         if not all(each.stamps for each in landings):
             continue
         costs = [
@@ -84,9 +90,13 @@ def pin_features(sketch: Sketch, drawing: Drawing, groups: list[list[Patch]], ri
 
 
 def _landings(
-    sketch: Sketch, drawing: Drawing, feature: Patch, rim: Mask, mirrors: list[Placement]
+    sketch: Sketch,
+    drawing: Drawing,
+    feature: Patch,
+    cells: Cells | None,
+    rim: Mask,
+    mirrors: list[Placement],
 ) -> Landings:
-    cells = _stamp(feature.cells, sketch.placement.matrix)
     # A horn or a foot would fall apart as a diagonal. The search keeps it solid.
     if cells is None or (
         _is_limb(drawing, feature) and _is_slanted(sketch.placement.matrix, feature.cells)
@@ -152,21 +162,25 @@ def _crowding(
         axis=2
     )
     costs = CROWDING * (covers + 2 * runs_into) + against_sketch.min(axis=2) / OFF_STAMP
-    return np.where(rim.take(places) & (NOTHING not in neighbours), np.inf, costs).sum(axis=1)  # type: ignore[no-any-return]
+    return np.where(rim.take(places) & (not _is_limb(drawing, feature)), np.inf, costs).sum(axis=1)  # type: ignore[no-any-return]
 
 
-def _stamp(cells: Cells, matrix: Numbers) -> Cells | None:
-    """Return a feature as it is drawn at an angle, or None if no drawing keeps all its parts."""
+def _stamp(cells: Cells, matrix: Numbers, solid: bool) -> Cells | None:
+    """Return a feature as it is drawn at an angle, or None if no drawing keeps all its parts.
+
+    A `solid` one is only given whole quarter turns.
+    """
     if matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]:
         cells, matrix = cells[:, ::-1], matrix * (-1, 1)
-    quarters, rest = divmod(math.atan2(matrix[0, 1], matrix[0, 0]) / math.tau * 4 + 0.5, 1)
+    # At 45 degrees, the drawing's own direction is the one to keep.
+    quarters, rest = divmod(math.atan2(matrix[0, 1], matrix[0, 0]) / math.tau * 4 + 0.499999, 1)
     if max(cells.shape) <= 3:
         # Three pixels can only point eight ways. Upright they read best, so they stay so longest.
         angle = math.copysign(1 / 8, rest - 0.5) * (abs(rest - 0.5) * 90 > UPRIGHT_UNTIL)
     else:
         angle = round((rest - 0.5) * 4) / 16
     cells = np.rot90(cells, int(quarters))
-    if not angle or cells.size == 1:
+    if not angle or cells.size == 1 or solid:
         return cells
     # Features that differ only in their colours share the work.
     colours, parts = np.unique(np.append(cells, CLEAR), return_inverse=True)

@@ -15,7 +15,7 @@ Numbers = NDArray[np.int64]
 
 def images_of(choices: Records, drawing: Drawing, sketch: Sketch) -> Numbers:
     """Return `Search.images`."""
-    symmetries = sketch.placement.symmetries(drawing.colours)[1:]
+    symmetries = sketch.placement.symmetries(drawing.balance)
     if drawing.pixels["dither"].any():
         # A symmetry that swaps a checkerboard's squares would leave a seam along its axis.
         symmetries = [pair for pair in symmetries if pair[1](np.full(2, 0.5)).sum().round() % 2]

@@ -7,9 +7,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from workbench.progress import Report, part_of
-from workbench.rotate.redraw.drawing import SIDES, silhouette_of, study
+from workbench.rotate.neighbours import touching
+from workbench.rotate.redraw.drawing import silhouette_of, study
+from workbench.rotate.redraw.features import SMALLEST_DISC
 from workbench.rotate.redraw.kernels.records import INSIDE, NO_WISH, OUTSIDE
-from workbench.rotate.redraw.placement import Placement
+from workbench.rotate.redraw.placement import Balance, Placement
 from workbench.rotate.redraw.recognition import figures_of
 from workbench.rotate.redraw.ruling import rule
 from workbench.rotate.redraw.sketch import Sketch
@@ -25,9 +27,8 @@ STEADY_RADIUS = 2
 
 def solve_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Patch]:
     """Yield each frame's sources. What stands still in the animation is turned only once."""
-    first = frames[0].colours
     everything = Patch(np.maximum.reduce([each.colours for each in frames]), 0, 0).cropped()
-    placement = Placement.of(pose).aligned(np.minimum(first, 0), like=first)
+    placement = _on_the_grid(Placement.of(pose), frames[0])
     left, top, right, bottom = placement.bounds(everything.bounds, MARGIN)
     placement = Placement(placement.matrix, placement.shift - (left, top))
     done: list[tuple[Sprite, Sources]] = []
@@ -41,6 +42,18 @@ def solve_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterat
             sources = _turn(sprite, placement, guide, part_of(report, number, len(frames)))
             done.append((sprite, sources))
         yield Patch(sources, left, top, pose.on_pixel)
+
+
+def _on_the_grid(exact: Placement, sprite: Sprite) -> Placement:
+    """Move a round sprite onto whole pixels, and any other so that it keeps its symmetry."""
+    balance = Balance.of(np.minimum(sprite.colours, 0))
+    left, top, right, bottom = balance.box
+    size = bottom - top, right - left
+    could_be_round = exact.area_scale == 1 and size[0] == size[1] >= SMALLEST_DISC
+    if could_be_round and any(disc.cells.shape == size for disc in figures_of(sprite).discs):
+        corner = exact.middle(balance.box) - size[0] / 2
+        return Placement(exact.matrix, exact.shift + corner.round(6).round() - corner)
+    return exact.aligned(balance, like=sprite.colours)
 
 
 def _same(first: Sprite, second: Sprite) -> bool:
@@ -57,14 +70,14 @@ def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) ->
 
     sketch = Sketch(placement, guide.shape, drawing.pixels.shape)
     if len(figures.straights.edges):
-        mirrored = bool(sketch.placement.mirrors(silhouette.colours))
+        mirrored = bool(sketch.placement.mirrors(silhouette.balance))
         rule(sketch, figures.straights, mirrored, drawing.neatness)
     for disc in discs:
         pin_disc(sketch, disc)
     body = solve(silhouette, sketch.without_slides(), np.minimum(guide, 0), part_of(report, 0, 2))
 
     outside = body == CLEAR
-    rim = outside | np.any([np.roll(outside, side, (0, 1)) for side in SIDES], axis=0)
+    rim = outside | touching(outside)
     pin_features(sketch, drawing, features, rim)
     guide = np.where(guide == NO_WISH, np.where(outside, OUTSIDE, INSIDE), guide).astype(np.int32)
     return solve(drawing, sketch, guide, part_of(report, 1, 2))

@@ -18,12 +18,10 @@ REACH = 1.48
 SAMPLES = 5
 # The mismatch between the most alike of colours, where black and white have 1.
 LEAST_DIFFERENCE = 0.45
-# A line covers less of the pixels that it runs through than a filled area does.
-LINE_BOOST = 1.8
 # For the square of the distance that a colour moves.
 DISTANCE = 0.25
 # For leaving the silhouette that was found first, and the colour of an earlier frame.
-OFF_SILHOUETTE = 2.0
+OFF_SILHOUETTE = 3.0
 UNSTEADY = 12.0
 
 
@@ -122,7 +120,7 @@ def list_choices(
                 at = other
             for number in range(count):
                 if found[number].shape == pixels[at].shape:
-                    work[1, number] += (1 + LINE_BOOST * pixels[at].line) / SAMPLES**2
+                    work[1, number] += pixels[at].weight / SAMPLES**2
         for number in range(count):
             choice, wish = found[number], guide[y, x]
             choice.no_bump *= shapes[NOTHING].weight

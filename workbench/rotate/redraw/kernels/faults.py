@@ -14,11 +14,11 @@ OUTER_EDGE = 0.18
 # Three pixels of a one-pixel line in a square of four.
 DOUBLED_CORNER = 0.7
 # A spur or notch where the sprite has none, and each one beyond the number that the sprite has.
-BUMP, EXTRA_BUMP = 0.4, 3.0
+BUMP, EXTRA_BUMP = 0.7, 3.0
 # A shape that falls apart, that opens or closes a loop, that vanishes, or that changes its size.
-EXTRA_PIECE, LOOP, LOST, RESIZED = 5.0, 1.5, 6.0, 6.0
+EXTRA_PIECE, LOOP, LOST, RESIZED = 8.0, 1.5, 8.0, 6.0
 # A silhouette that changes its size, which makes a spin throb.
-BULK = 0.12
+BULK = 0.16
 
 
 @helper

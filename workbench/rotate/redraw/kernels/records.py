@@ -25,6 +25,8 @@ PIXEL = np.dtype(
         ("shape", np.int32),
         # In a checkerboard, the offset to a neighbour in the other colour. Otherwise 0.
         ("dither", np.int32),
+        # How much it counts where it lies under a screen pixel. Most count 1.
+        ("weight", np.float32),
         # Whether it is in a clean one-pixel line, away from its corners and junctions.
         ("line", np.bool_),
         # Whether it is a spur or notch of the silhouette.

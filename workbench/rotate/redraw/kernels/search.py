@@ -139,15 +139,14 @@ def _attempt(search: Search, offer: int, limit: float) -> float:
 
 
 @compiled
-def sweep(search: Search, offers: Records, limits: Records, pushing: bool) -> None:
-    """Make each offered choice that costs less than its limit. An infinite limit forces it.
+def sweep(search: Search, offers: Records, limit: float, pushing: bool) -> None:
+    """Make each offered choice that costs less than `limit`. An infinite limit forces it.
 
     When `pushing`, the neighbours answer with their own best changes, and all of that is kept only
     if it pays in the end. That is the only way that a line can move.
     """
     screen, stride, shapes, choices = search.screen, search.stride, search.shapes, search.choices
-    for number in range(len(offers)):
-        offer, limit = offers[number], limits[number]
+    for offer in offers:
         if limit < np.inf and not _could_help(screen, stride, shapes, choices[offer]):
             continue
         search.undo[0] = 0
