@@ -98,6 +98,12 @@ def tool(
     return pressed
 
 
+def next_tool(icon: str, name: str, tip: str, on: bool = False) -> bool:
+    """A `tool` beside the last item, or on a new row if it would not fit."""
+    flow(f"M {name}")
+    return tool(icon, name, tip, on)
+
+
 def field(label: str) -> str:
     """Put a label in the left column, and return the ID for a control that fills the row."""
     start = imgui.get_cursor_pos_x()

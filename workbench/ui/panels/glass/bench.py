@@ -24,6 +24,7 @@ from workbench.ui.state import Then, Unsaved, Workspace, chosen_outputs, nothing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
 from workbench.ui.widgets.code_editor import CodeEditor
+from workbench.ui.widgets.controls import next_tool
 
 HINT = "Drag a number, or click a colour"
 WARNING = "A Python effect is a program, and can do whatever you can. It runs only when you ask."
@@ -218,16 +219,11 @@ class Bench:
             icons.ICON_FA_PLAY, name, "Run what is in the editor (F5)", not self.running
         ):
             self.run()
-        controls.flow("M Save")
-        if controls.tool(icons.ICON_FA_FLOPPY_DISK, "Save", "A running effect reloads (Ctrl+S)"):
+        if next_tool(icons.ICON_FA_FLOPPY_DISK, "Save", "A running effect reloads (Ctrl+S)"):
             self.save()
-        controls.flow("M Open…")
-        if controls.tool(
-            icons.ICON_FA_FOLDER_OPEN, "Open…", "Choose a Python or C++ file, and run it"
-        ):
+        if next_tool(icons.ICON_FA_FOLDER_OPEN, "Open…", "Choose a Python or C++ file, and run it"):
             ask_open()
-        controls.flow("M New effect")
-        if controls.tool(icons.ICON_FA_PLUS, "New effect", "Start from a short example"):
+        if next_tool(icons.ICON_FA_PLUS, "New effect", "Start from a short example"):
             ask_new()
         controls.flow(em(7))
         self.stage.draw_canvas_choice()

@@ -23,6 +23,7 @@ from workbench.ui.screen import pixel_density
 from workbench.ui.state import Workspace, nothing
 from workbench.ui.theme import em
 from workbench.ui.widgets import controls
+from workbench.ui.widgets.controls import next_tool
 
 SLIDE_SECONDS = 10
 THUMBNAIL_RATE = 30
@@ -148,16 +149,12 @@ class Gallery:
             self.thumbnails.popitem()[1].player.stop()
 
     def draw_grid_tools(self) -> None:
-        controls.flow("M Slideshow")
         if self._slideshow_button():
             self.step(1)
-        controls.flow("M Folder…")
-        if controls.tool(icons.ICON_FA_FOLDER_OPEN, "Folder…", "Show your own effects"):
+        if next_tool(icons.ICON_FA_FOLDER_OPEN, "Folder…", "Show your own effects"):
             self._workspace.ask_open("Choose a folder of effects", self.open, folders=True)
-        if self.folder:
-            controls.flow("M Bundled")
-            if controls.tool(icons.ICON_FA_HOUSE, "Bundled", "Go back to the bundled effects"):
-                self.enter(None)
+        if self.folder and next_tool(icons.ICON_FA_HOUSE, "Bundled", "Go back to our effects"):
+            self.enter(None)
 
     def draw_watching_tools(self) -> None:
         controls.flow(em(4))
@@ -166,15 +163,13 @@ class Gallery:
         imgui.same_line(0, 1)
         if controls.tool(icons.ICON_FA_ANGLE_RIGHT, "Next", "Page Down", labelled=False):
             self.step(1)
-        controls.flow("M Slideshow")
         self._slideshow_button()
-        controls.flow("M Source")
         tip = "Show the code beside the picture"
-        self.shows_source ^= controls.tool(icons.ICON_FA_CODE, "Source", tip, self.shows_source)
+        self.shows_source ^= next_tool(icons.ICON_FA_CODE, "Source", tip, self.shows_source)
 
     def _slideshow_button(self) -> bool:
         tip = f"Move on every {SLIDE_SECONDS} seconds. F11 fills the screen."
-        if pressed := controls.tool(icons.ICON_FA_PLAY, "Slideshow", tip, self.is_slideshow):
+        if pressed := next_tool(icons.ICON_FA_PLAY, "Slideshow", tip, self.is_slideshow):
             self.is_slideshow, self._chosen_at = not self.is_slideshow, imgui.get_time()
         return pressed
 

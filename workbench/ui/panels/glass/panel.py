@@ -204,7 +204,6 @@ class GlassPanel(Panel):
         is_plain = not (self.tool or self._shows_effect)
         return [
             Standard.NEW(self._ask_new),
-            *under("File", Command("New effect…", self._ask_new_effect)),
             Standard.SAVE(file.save),
             Standard.SAVE_AS(file.save_as),
             Standard.EXPORT(partial(self.use, Column.EXPORT)),
@@ -321,18 +320,13 @@ class GlassPanel(Panel):
     def _draw_tools(self) -> None:
         chosen = self.tool
         for index, tool in enumerate(Column):
-            if index:
-                controls.flow(f"M {tool.label}")
-            if controls.tool(tool.icon, tool.label, tool.tip, on=tool == self.tool):
+            button = controls.next_tool if index else controls.tool
+            if button(tool.icon, tool.label, tool.tip, on=tool == self.tool):
                 chosen = None if tool == self.tool else tool
-        if self.tool:
-            controls.flow("M Close")
-            if controls.tool(icons.ICON_FA_XMARK, "Close", "Show just the picture"):
-                chosen = None
-        elif self._shows_effect:
-            controls.flow("M Glass")
-            if controls.tool(self.icon, "Glass", "Go back to the glass"):
-                self._just_the_glass()
+        if self.tool and controls.next_tool(icons.ICON_FA_XMARK, "Close", "Show just the picture"):
+            chosen = None
+        if self._is_watching and controls.next_tool(self.icon, "Glass", "Go back to the glass"):
+            self._just_the_glass()
         if chosen != self.tool:
             self.use(chosen)
         elif self.tool == Column.GALLERY or self._is_watching:
