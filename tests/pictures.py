@@ -100,7 +100,7 @@ def photograph_rig(ui):
 
 def photograph_light(ui):
     panel = ui.workspace.panels["rotation"]
-    panel.light.open_sample()
+    panel.lab.open_sample("beetle")
     panel.show("Light")
     ui.frames(3)
     ui.until(lambda: panel.light.study and panel.ready())

@@ -19,7 +19,7 @@ KERNELS = Path(__file__).parent / "kernels"
 # Each of these modules is the last that one of the processes compiles.
 PARTS = "search", "choices"
 # The compiler tells nothing of its progress, so that goes by the clock.
-TICK, USUAL_TICKS = 0.05, 90
+TICK, USUAL_TICKS = 0.05, 75
 
 _starting = Lock()
 
