@@ -49,7 +49,7 @@ def main():
     seconds = best_seconds(partial(display.show, machine.ram))
     print(f"| The display stage | {seconds * 1e6:.1f} µs | 10 µs |")
     machine = debug.load(Launch(asset("sun_skimmer.p8")))
-    seconds = best_seconds(partial(debug.trace, machine, Inputs()))
+    seconds = best_seconds(partial(machine.trace, Inputs()))
     print(f"| Tracing a frame of Sun Skimmer | {seconds * 1e3:.1f} ms | 100 ms |")
 
 

@@ -56,15 +56,13 @@ def test_a_box_keeps_its_window_and_its_size():
     assert abs(areas / CRATE.colours.size - 1).mean() <= 0.03
 
 
-@pytest.mark.parametrize(
-    "box", [CRATE, outlined(np.full((13, 31), 4)), outlined(np.full((12, 12), 4))]
-)
-@pytest.mark.parametrize("degrees", [3, 4, 5, 6, 8])
-def test_a_slight_turn_puts_no_ears_on_a_box(box, degrees):
-    solid = turned(box, degrees / 360) != CLEAR
-    assert min(side.sum() for side in (solid[0], solid[-1], solid[:, 0], solid[:, -1])) >= 3 + (
-        degrees < 8
-    )
+@pytest.mark.parametrize("size", [(12, 12), (16, 16), (14, 24), (13, 31)])
+def test_a_slight_turn_puts_no_ears_on_a_box(size):
+    box = outlined(np.full(size, 4))
+    for degrees in range(3, 11):
+        solid = turned(box, degrees / 360) != CLEAR
+        outermost = solid[0], solid[-1], solid[:, 0], solid[:, -1]
+        assert min(map(np.sum, outermost)) >= (4 if degrees < 8 else 3)
 
 
 @pytest.mark.parametrize("size", [(12, 12), (10, 16), (15, 15)])

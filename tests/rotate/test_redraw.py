@@ -167,6 +167,10 @@ def test_small_shapes_keep_their_size():
     assert abs(spin - drawn)[:, drawn <= 8].sum(axis=1).mean() < 4
 
 
+def test_a_thin_handle_keeps_its_length():
+    assert through_a_spin(lambda cells, _: (cells == 4).sum(), SWORD) >= 2.8 * len(ANGLES)
+
+
 def test_hardly_a_pixel_of_confetti_is_lost():
     spin = np.array([shape_areas(CONFETTI, sources_of(CONFETTI, a).cells) for a in ANGLES])
     assert (spin == 0).mean() < 0.01

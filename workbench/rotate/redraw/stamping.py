@@ -162,7 +162,8 @@ def _crowding(
         axis=2
     )
     costs = CROWDING * (covers + 2 * runs_into) + against_sketch.min(axis=2) / OFF_STAMP
-    return np.where(rim.take(places) & (not _is_limb(drawing, feature)), np.inf, costs).sum(axis=1)  # type: ignore[no-any-return]
+    costs[rim.take(places) & (NOTHING not in neighbours)] = np.inf
+    return np.asarray(costs.sum(axis=1))
 
 
 def _stamp(cells: Cells, matrix: Numbers, solid: bool) -> Cells | None:
