@@ -162,8 +162,9 @@ def _crowding(
         axis=2
     )
     costs = CROWDING * (covers + 2 * runs_into) + against_sketch.min(axis=2) / OFF_STAMP
-    costs[rim.take(places) & (NOTHING not in neighbours)] = np.inf
-    return np.asarray(costs.sum(axis=1))
+    # What was drawn close to the edge may push the outline out, but keeps off it if it can.
+    on_rim = 2 * CROWDING * (not _is_limb(drawing, feature)) if NOTHING in neighbours else np.inf
+    return np.asarray((costs + np.where(rim.take(places), on_rim, 0)).sum(axis=1))
 
 
 def _stamp(cells: Cells, matrix: Numbers, solid: bool) -> Cells | None:
