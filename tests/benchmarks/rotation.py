@@ -92,14 +92,14 @@ def drag_slider(driver, drawn, path):
     return times
 
 
-def drag_times(sheet, setup):
+def drag_times(sheet, setup, views=("Turn", "Compare")):
     """Return the panel's CPU time for each frame of a drag of the angle, by view."""
     drawn, results = [], {}
 
     def script(driver):
         panel = driver.panel("rotation")
         panel.lab.load(sheet, setup)
-        for view in "Turn", "Compare":
+        for view in views:
             panel.show(view)
             driver.frames(5)
             driver.until(lambda: not driver.workspace.jobs)

@@ -39,7 +39,7 @@ def main():
         seconds = bake_seconds(*stack(count, side))
         print(f"| 32 directions of {count} slices of {side}x{side} | {seconds:.2f} s |", flush=True)
     for count, side in (16, 32), (64, 64):
-        for view, times in drag_times(*stack(count, side)).items():
+        for view, times in drag_times(*stack(count, side), ["Turn"]).items():
             figures = f"{statistics.mean(times):.1f} ms, {np.percentile(times, 99):.1f} ms"
             what = f"Dragging {count} slices of {side}x{side} in {view}, mean and p99"
             print(f"| {what} | {figures} |", flush=True)
