@@ -37,9 +37,13 @@ class ExportJob:
     # Its frames, if they have been turned already.
     baked: Reel | None = None
 
+    @property
+    def directions(self) -> int:
+        return self.setup.directions if self.every_direction else 1
+
     def paths(self) -> list[Path]:
         """Return the files that it may write. An atlas can overflow into more."""
-        path, directions = self.path, self.setup.directions if self.every_direction else 1
+        path, directions = self.path, self.directions
         if not self.parts_alone:
             return exports.output_paths(path, self.options, directions, len(self.puppet.moments))
         if not self.options.is_sheet(path):
@@ -94,7 +98,7 @@ class ExportJob:
 
     def _check_size(self) -> None:
         """Refuse an export that is sure to be too large, before any time is spent on it."""
-        setup, count = self.setup, self.setup.directions if self.every_direction else 1
+        setup, count = self.setup, self.directions
         angles = [each / count for each in range(count)] if self.every_direction else [setup.angle]
         boxes = np.array(
             [self.puppet.clip.least_box(replace(setup, angle=it).pose) for it in angles]

@@ -88,7 +88,7 @@ class Entry:
             self._watch(LISTING_SECONDS)
             ends = play_one_by_one(d, frame)
             drawing = np.flatnonzero(np.diff(ends, prepend=0))
-            places = np.unique(frame.places[drawing]).tolist()
+            places = np.unique(frame.places(drawing)).tolist()
             origins = {each: self._origin(*divmod(each, 1 << 32)) for each in places}
             calls = CallList(RecordedCalls(frame, drawing, origins), ends[drawing])
         else:

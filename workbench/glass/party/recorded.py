@@ -29,10 +29,10 @@ class RecordedFrame:
     def methods(self) -> NDArray[np.uint8]:
         return self.order[:, 0].astype(np.uint8)
 
-    @property
-    def places(self) -> NDArray[np.uint64]:
-        """Each call's line and column, as the compiler counts them, in 32 bits each."""
-        return (self.order[:, 0] >> 8).astype(np.uint64) << np.uint64(32) | self.order[:, 1]
+    def places(self, indices: NDArray[np.intp]) -> NDArray[np.uint64]:
+        """Return some calls' lines and columns, as the compiler counts them, in 32 bits each."""
+        words, columns = self.order[indices].T
+        return np.asarray((words >> 8).astype(np.uint64) << np.uint64(32) | columns)
 
     def call(self, index: int) -> tuple[str, dict[str, Any]]:
         """Return a call's method and its arguments."""
@@ -70,6 +70,5 @@ class RecordedCalls:
     def __getitem__(self, number: int) -> MadeCall:
         index = int(self.indices[number])
         method, arguments = self.frame.call(index)
-        return MadeCall(
-            method, tuple(arguments.items()), *self.origins[int(self.frame.places[index])]
-        )
+        place = self.frame.places(np.array([index])).item()
+        return MadeCall(method, tuple(arguments.items()), *self.origins[place])

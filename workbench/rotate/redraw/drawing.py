@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.pixels.regions import label_regions
-from workbench.rotate.neighbours import CORNERS, SIDES, Mask, beside, touching
+from workbench.rotate.neighbours import AROUND, CORNERS, SIDES, Mask, beside, rim, shifted, touching
 from workbench.rotate.redraw.kernels.records import FINE, NOTHING, PIXEL, SHAPE, Records
 from workbench.rotate.redraw.kernels.slopes import cut_corners
 from workbench.rotate.redraw.placement import Balance
@@ -42,15 +42,11 @@ class Drawing:
         return float(self.shapes["weight"][NOTHING])
 
 
-def _around(grid: NDArray[Any], beyond: int = 0) -> dict[tuple[int, int], NDArray[Any]]:
-    """Return each cell's eight neighbours, by their x and y."""
-    return dict(zip(SIDES + CORNERS, beside(grid, SIDES + CORNERS, beyond), strict=True))
-
-
 def study(sprite: Sprite) -> Drawing:
     colours = np.pad(sprite.colours, BORDER, constant_values=CLEAR)
     labels, count = label_regions(colours, CLEAR)
-    alike = {step: each == colours for step, each in _around(colours, CLEAR).items()}
+    colour_at = shifted(colours, CLEAR)
+    alike = {step: colour_at(*step) == colours for step in AROUND}
     others = beside(labels)
     unlike = others != labels
     borders = np.array([np.broadcast_to(labels, others.shape)[unlike], others[unlike]])
@@ -84,7 +80,7 @@ def _hollows(solid: Mask) -> NDArray[np.float64]:
     """Rate each clear pixel, from 0 beside a straight edge to 1 deep in an inner corner."""
     share = solid.astype(np.float32)
     for _ in range(2):
-        share = (share + beside(share, SIDES + CORNERS).sum(axis=0)) / 9
+        share = (share + beside(share, AROUND).sum(axis=0)) / 9
     return np.asarray(np.interp(share, (0.35, 0.55), (0, 1)) * ~solid)
 
 
@@ -141,9 +137,9 @@ def _weights(shapes: Records, pixels: Records, thin: NDArray[np.bool_]) -> NDArr
     few_colours = np.interp(len(np.unique(shapes["colour"])), (12, 32), (1, 0))
     weights[areas <= 2] *= max(sparse, few_colours)
     # Without an outline, bumps are feet and horns, and tidying them up would leave a blob.
-    rim = (pixels["shape"] != NOTHING) & (pixels["touches"] & shapes["bit"][NOTHING] != 0)
-    one_line = np.bincount(shapes["colour"][pixels["shape"][rim]], thin[rim]).max() / rim.sum()
-    smooth = np.interp((pixels["bump"].sum() + 2) / rim.sum(), (0.07, 0.17), (1, 0.15))
+    edge = rim(pixels["shape"] != NOTHING)
+    one_line = np.bincount(shapes["colour"][pixels["shape"][edge]], thin[edge]).max() / edge.sum()
+    smooth = np.interp((pixels["bump"].sum() + 2) / edge.sum(), (0.07, 0.17), (1, 0.15))
     weights[NOTHING] = max(np.interp(one_line, (0.45, 0.65), (0, 1)), smooth)
     return np.asarray(weights)
 
@@ -159,9 +155,10 @@ def _dithering(
     middles = ~alike[1, 0] & np.all([alike[corner] for corner in CORNERS], axis=0)
     middles &= (sides == sides[0]).all(axis=0)
     # One such square alone is a small cross or ring.
-    middles &= touching(middles, SIDES + CORNERS)
+    middles &= touching(middles, AROUND)
     offsets = np.array(middles, np.int32)
     if middles.any():
-        for (x, y), near in zip(CORNERS + SIDES, beside(middles, CORNERS + SIDES), strict=True):
-            offsets[near] = x if x else y * colours.shape[1]
+        middle_at = shifted(middles, False)
+        for x, y in CORNERS + SIDES:
+            offsets[middle_at(x, y)] = x if x else y * colours.shape[1]
     return offsets

@@ -66,6 +66,10 @@ class Placement:
     def middle(self, box: Bounds) -> Matrix:
         return self(np.add(box[:2], box[2:]) / 2)
 
+    def upright_corner(self, box: Bounds) -> Matrix:
+        """Return the top left corner of a box that is moved to its place, but not turned."""
+        return self.middle(box) - np.subtract(box[2:], box[:2]) / 2
+
     def bounds(self, box: Bounds, margin: float) -> Bounds:
         """Return the screen pixels within `margin` of a box of the sprite."""
         half = abs(self.matrix) @ (np.subtract(box[2:], box[:2]) / 2 + margin) + margin

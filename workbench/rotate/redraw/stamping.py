@@ -47,8 +47,7 @@ def _middle(cells: Cells) -> Numbers:
 
 
 def pin_disc(sketch: Sketch, disc: Patch) -> None:
-    middle = np.full(2, len(disc.cells) / 2)
-    left, top = (sketch.placement(middle + disc.bounds[:2]) - middle).round(6).round().tolist()
+    left, top = sketch.placement.upright_corner(disc.bounds).round(6).round().tolist()
     sketch.pin(disc, replace(disc, left=int(left), top=int(top)), OFF_STAMP)
 
 

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from workbench.progress import Report, part_of
 from workbench.rotate.neighbours import touching
-from workbench.rotate.redraw.drawing import silhouette_of, study
-from workbench.rotate.redraw.features import SMALLEST_DISC
+from workbench.rotate.redraw.drawing import Drawing, silhouette_of, study
 from workbench.rotate.redraw.kernels.records import INSIDE, NO_WISH, OUTSIDE
 from workbench.rotate.redraw.placement import Balance, Placement
 from workbench.rotate.redraw.recognition import figures_of
@@ -28,7 +27,8 @@ STEADY_RADIUS = 2
 def solve_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterator[Patch]:
     """Yield each frame's sources. What stands still in the animation is turned only once."""
     everything = Patch(np.maximum.reduce([each.colours for each in frames]), 0, 0).cropped()
-    placement = _on_the_grid(Placement.of(pose), frames[0])
+    drawing = _studied(frames[0])
+    placement = _on_the_grid(Placement.of(pose), frames[0], drawing)
     left, top, right, bottom = placement.bounds(everything.bounds, MARGIN)
     placement = Placement(placement.matrix, placement.shift - (left, top))
     done: list[tuple[Sprite, Sources]] = []
@@ -39,19 +39,23 @@ def solve_frames(frames: Sequence[Sprite], pose: Pose, report: Report) -> Iterat
             for earlier, turned in done[-1:] + done[:-1][:1]:
                 steady = _unchanged(earlier, sprite, placement, guide.shape)
                 guide[steady] = earlier.lookup[turned[steady]]
-            sources = _turn(sprite, placement, guide, part_of(report, number, len(frames)))
+            drawing = _studied(sprite) if number else drawing
+            sources = _turn(drawing, placement, guide, part_of(report, number, len(frames)))
             done.append((sprite, sources))
         yield Patch(sources, left, top, pose.on_pixel)
 
 
-def _on_the_grid(exact: Placement, sprite: Sprite) -> Placement:
+def _studied(sprite: Sprite) -> Drawing | None:
+    return study(sprite) if (sprite.colours != CLEAR).any() else None
+
+
+def _on_the_grid(exact: Placement, sprite: Sprite, drawing: Drawing | None) -> Placement:
     """Move a round sprite onto whole pixels, and any other so that it keeps its symmetry."""
     balance = Balance.of(np.minimum(sprite.colours, 0))
     left, top, right, bottom = balance.box
-    size = bottom - top, right - left
-    could_be_round = exact.area_scale == 1 and size[0] == size[1] >= SMALLEST_DISC
-    if could_be_round and any(disc.cells.shape == size for disc in figures_of(sprite).discs):
-        corner = exact.middle(balance.box) - size[0] / 2
+    discs = figures_of(sprite, drawing).discs if drawing and exact.area_scale == 1 else []
+    if any(disc.cells.shape == (bottom - top, right - left) for disc in discs):
+        corner = exact.upright_corner(balance.box)
         return Placement(exact.matrix, exact.shift + corner.round(6).round() - corner)
     return exact.aligned(balance, like=sprite.colours)
 
@@ -60,11 +64,10 @@ def _same(first: Sprite, second: Sprite) -> bool:
     return np.array_equal(first.colours, second.colours)
 
 
-def _turn(sprite: Sprite, placement: Placement, guide: Guide, report: Report) -> Sources:
-    if (sprite.colours == CLEAR).all():
+def _turn(drawing: Drawing | None, placement: Placement, guide: Guide, report: Report) -> Sources:
+    if drawing is None:
         return np.full_like(guide, CLEAR)
-    drawing = study(sprite)
-    silhouette, figures = silhouette_of(drawing), figures_of(sprite, drawing)
+    silhouette, figures = silhouette_of(drawing), figures_of(drawing.sprite, drawing)
     # At another size, a disc or a feature cannot be the same pixels.
     discs, features = (figures.discs, figures.features) if placement.area_scale == 1 else ([], [])
 

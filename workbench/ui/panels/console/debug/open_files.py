@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError, about
 from workbench.files import write_atomic
 from workbench.formats.cart import is_cart
-from workbench.resources import asset
+from workbench.resources import asset, is_bundled
 from workbench.runner.session import Session
 from workbench.ui.panels.console.debug.document import Document
 from workbench.ui.state import Then, Workspace, chosen_outputs, nothing
@@ -36,15 +36,15 @@ class OpenFiles(dict[Path, Document]):
 
     def save(self, path: Path, then: Then = nothing) -> None:
         """Save a file. For a bundled sample, ask where to put a copy."""
-        document, samples = self[path], asset("").resolve()
+        document = self[path]
 
         def saved() -> None:
             document.editor.mark_saved()
             then()
 
-        if path.resolve().parent == samples:
+        if path.resolve().parent == asset("").resolve():
             self.save_as(then)
-        elif path.resolve().is_relative_to(samples):
+        elif is_bundled(path):
             main = self._session.sources[0]
             copy = partial(self._copy_folder, main, then)
             self._workspace.ask_save("Name a folder for your copy of the sample", copy, main.stem)
